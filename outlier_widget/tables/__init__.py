@@ -1,0 +1,21 @@
+"""Frames and files in, numeric columns out."""
+
+from .codes import Code, find_codes
+from .columns import Column, numeric_columns
+from .files import read_table
+from .size import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, check_size
+from .table import Table, load_table
+
+__all__ = [
+    "MAX_CELLS",
+    "MAX_COLUMNS",
+    "MAX_ROWS",
+    "Code",
+    "Column",
+    "Table",
+    "check_size",
+    "find_codes",
+    "load_table",
+    "numeric_columns",
+    "read_table",
+]

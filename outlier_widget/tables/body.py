@@ -1,0 +1,141 @@
+"""From a file's cells to typed columns, without the blank rows and the totals below them."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import polars as pl
+
+from .dates import DateOrder, holds_clock_times, holds_dates, parse_dates
+from .names import counted, listed, unnamed
+from .numbers import (
+    Mark,
+    column_mark,
+    decimal_mark,
+    holds_numbers,
+    is_missing,
+    is_padded,
+    parse_numbers,
+)
+
+_SUMMARY = re.compile(
+    r"(?:grand |sub-?)?(?:totals?|totale|totaal|sum|summe|gesamt|suma|somme|average|avg|mean"
+    r"|mittelwert|moyenne|median|min(?:imum)?|max(?:imum)?|count|st(?:d|dev|d\.? ?dev)|合計|合计|итого)"
+    r"\.?\s*:?(?:\s*\(.*\))?",
+    re.IGNORECASE,
+)
+_FOOTER_ROWS = 12
+_EXACT_INTEGERS = 2**53
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user said about a file; None leaves it to be worked out."""
+
+    sheet: str | int | None = None
+    separator: str | None = None
+    decimal: Mark | None = None
+    encoding: str | None = None
+    header: int | bool | None = None
+    date_order: DateOrder | None = None
+    as_text: Collection[str] = ()
+
+
+def _footer_label(frame: pl.DataFrame, row: int) -> str | None:
+    """The text that shows a last row to be a total or a remark, if it is one."""
+    cells = [(name, cell) for name, cell in frame.row(row, named=True).items() if cell is not None]
+    words = [(name, cell.strip()) for name, cell in cells if isinstance(cell, str) and cell.strip()]
+    if not words:
+        return None
+    name, word = words[0]
+    above = frame[name].slice(max(0, row - 200), min(row, 200)).drop_nulls().str.strip_chars()
+    if _SUMMARY.fullmatch(word):
+        # Under a column of such words ("min", "max", "mean") it is a label like the others.
+        labels = sum(bool(_SUMMARY.fullmatch(cell)) for cell in above)
+        return word if word not in above and 2 * labels <= len(above) else None
+    alone = len(cells) == 1 and frame.width > 1 and name == frame.columns[0]
+    prose = word.startswith(("#", "```")) or word.count(" ") > above.str.count_matches(" ").mean()  # type: ignore[operator]
+    return word if alone and len(above) and prose and not word[0].isdigit() else None
+
+
+def _without_footer(frame: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
+    labels: list[str] = []
+    while frame.height > 1 and len(labels) < _FOOTER_ROWS:
+        if (label := _footer_label(frame, frame.height - 1)) is None:
+            break
+        labels.insert(0, label)
+        frame = frame.head(-1)
+    if labels:
+        notes.append(f"Skipped {counted(len(labels), 'row')} below the table: {listed(labels)}.")
+    return frame
+
+
+def _without_blank_rows(frame: pl.DataFrame) -> pl.DataFrame:
+    if any(not cells.has_nulls() for cells in frame):
+        return frame
+    return frame.filter(~pl.all_horizontal(pl.all().is_null()))
+
+
+def _without_repeated_headers(frame: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
+    """Exports joined end to end repeat their header, which leaves every column as text."""
+    named = [name for at, name in enumerate(frame.columns) if name != unnamed(at)]
+    if not named or any(frame[name].dtype != pl.String for name in named):
+        return frame
+    repeats = frame[named[0]].eq_missing(named[0])
+    for name in named[1:3]:
+        repeats &= frame[name].eq_missing(name)
+    if not repeats.any():
+        return frame
+    notes.append(f"Skipped {counted(int(repeats.sum()), 'repeat')} of the header.")
+    return frame.filter(~repeats)
+
+
+def _typed(cells: pl.Series, mark: Mark) -> pl.Series:
+    values, text_rows = parse_numbers(cells, mark)
+    if len(text_rows):
+        # The column stays text, to keep those cells, with its numbers in one plain spelling.
+        return values.cast(pl.String).scatter(text_rows, cells.gather(text_rows))
+    if cells.str.contains(f"[{mark}][0-9]|[0-9][eE]|(?i:inf)").any():
+        return values
+    if (values.abs() < _EXACT_INTEGERS).all():
+        return values.fill_nan(None).cast(pl.Int64)
+    whole = cells.cast(pl.Int64, strict=False)
+    return whole if whole.null_count() == values.null_count() else cells
+
+
+def finish(
+    frame: pl.DataFrame, options: Options, notes: list[str], *, points_may_group: bool = False
+) -> pl.DataFrame:
+    """Give each text column of a file its type, and drop the rows that are not data."""
+    text = [cells.name for cells in frame if cells.dtype == pl.String]
+    frame = frame.with_columns(frame[name].str.strip_chars().replace("", None) for name in text)
+    height = frame.height
+    frame = _without_blank_rows(frame)
+    blank = height - frame.height
+    frame = _without_footer(_without_repeated_headers(frame, notes), notes)
+
+    open_columns = [frame[name] for name in text if name not in options.as_text]
+    numeric = {cells.name: cells for cells in open_columns if holds_numbers(cells)}
+    has_floats = any(dtype.is_float() for dtype in frame.dtypes)
+    usual = decimal_mark(numeric.values()) or ("." if has_floats else None)
+    typed = []
+    for cells in open_columns:
+        if cells.name in numeric:
+            if not is_padded(cells):
+                mark = options.decimal or column_mark(
+                    cells, usual, points_may_group=points_may_group
+                )
+                typed.append(_typed(cells, mark))
+        elif is_missing(cells.head(50)).all() and is_missing(cells).all():
+            typed.append(pl.Series(cells.name, dtype=pl.Float64).extend_constant(None, len(cells)))
+        elif options.date_order and holds_dates(cells) and not holds_clock_times(cells):
+            typed.append(parse_dates(cells, options.date_order))
+    height = frame.height
+    frame = _without_blank_rows(frame.with_columns(typed))
+    if blank := blank + height - frame.height:
+        notes.append(f"Skipped {counted(blank, 'empty row')}; row numbers do not count them.")
+    return frame.drop(
+        cells.name
+        for position, cells in enumerate(frame)
+        if cells.name == unnamed(position) and cells.null_count() == frame.height
+    )

@@ -1,0 +1,147 @@
+"""Finds the numbers that stand for "missing", such as 9999 and -200.
+
+A code is one exact value that looks chosen by a person and stands apart from the readings.
+Zero never is one. Nor is a value that the readings lead up to (saturation) or surround (a cluster).
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+_HUGE = 1e30
+_NEIGHBOURS = 10
+_NEVER = np.iinfo(np.int64).max
+
+
+@dataclass(frozen=True)
+class Code:
+    """A suspected code. A `certain` one is unmistakable; any other is a suggestion."""
+
+    column: str
+    value: float
+    count: int
+    certain: bool
+
+
+def _known_codes() -> dict[float, int]:
+    """The customary codes, each with the number of repeats that makes it unmistakable."""
+    codes = {9.0: _NEVER, -9.0: 5, -999.25: 2, -32767.0: 3}
+    codes |= dict.fromkeys(
+        [-32768.0, 32767.0, 65535.0, 2.0**31 - 1, -(2.0**31), 2.0**32 - 1], _NEVER
+    )
+    for digits in range(2, 16):
+        nines = 10.0**digits - 1
+        repeats = {2: 5, 3: 3}.get(digits, 2)
+        for decimals in range(5 if digits < 7 else 1):
+            value = round(nines + 1 - 10.0**-decimals, decimals)
+            codes |= {value: repeats, -value: min(repeats, 3)}
+        if 3 <= digits <= 6:
+            for value in (nines - 1, nines - 2, nines / 9 * 8, nines / 9 * 7):
+                codes |= {value: _NEVER, -value: 3}
+    # A code with decimals that passed through 32 bits is a slightly different number.
+    narrowed = {float(np.float32(value)): repeats for value, repeats in codes.items()}
+    return {value: repeats for value, repeats in narrowed.items() if abs(value) % 1} | codes
+
+
+_KNOWN = _known_codes()
+_KNOWN_VALUES = np.array(sorted(_KNOWN))
+
+
+def _repeats_needed(value: float) -> int | None:
+    """How often a value must occur to be unmistakable; None if it does not look like a code."""
+    if value in _KNOWN:
+        return _KNOWN[value]
+    if abs(value) >= _HUGE:
+        return 2
+    if value == -1 or (value <= -100 and float(f"{value:.0e}") == value):
+        return 5
+    return _NEVER if value <= -10 and value % 10 == 0 else None
+
+
+def _runs(values: Floats) -> dict[float, tuple[int, int]]:
+    """Where each value that looks like a code starts and stops in a sorted column."""
+    starts = values.searchsorted(_KNOWN_VALUES)
+    present = _KNOWN_VALUES[values[np.minimum(starts, len(values) - 1)] == _KNOWN_VALUES]
+    return {
+        value: (int(values.searchsorted(value)), int(values.searchsorted(value, "right")))
+        for value in {*present.tolist(), *_distinct(values, 3), *_distinct(values, 1, top=True)}
+        if _repeats_needed(value) is not None
+    }
+
+
+def _distinct(values: Floats, count: int, *, top: bool = False) -> list[float]:
+    """The lowest or highest few distinct values of a sorted array, from the outside in."""
+    found: list[float] = []
+    while len(values) and len(found) < count:
+        found.append(float(values[-1 if top else 0]))
+        edge = values.searchsorted(found[-1], "left" if top else "right")
+        values = values[:edge] if top else values[edge:]
+    return found
+
+
+def _readings(values: Floats, runs: dict[float, tuple[int, int]]) -> Floats:
+    """The column without the possible codes at its two ends."""
+    start, stop = 0, len(values)
+    while start < stop and values[start] < 0 and (run := runs.get(values[start])):
+        start = run[1]
+    while start < stop and values[stop - 1] > 0 and (run := runs.get(values[stop - 1])):
+        stop = run[0]
+    return values[start:stop]
+
+
+def _standing(value: float, count: int, readings: Floats) -> str | None:
+    """How a value stands to the readings: "far", "apart", or None if it is one of them."""
+    low, middle, high = (float(readings[round(p * (len(readings) - 1))]) for p in (0.1, 0.5, 0.9))
+    above = value > middle
+    start, stop = readings.searchsorted(value), readings.searchsorted(value, "right")
+    inner, outer = (
+        (readings[:start], readings[stop:]) if above else (readings[stop:], readings[:start])
+    )
+    near = _distinct(inner, _NEIGHBOURS, top=above)
+    if not near or len(outer) > max(2, 0.01 * len(readings)):
+        return None
+    gap, distance = abs(value - near[0]), abs(value - middle)
+    if len(outer) and abs(outer[0 if above else -1] - value) < 0.05 * distance:
+        return None
+    spacing = float(np.median(np.abs(np.diff(near)))) if len(near) > 1 else 0.0
+    if gap <= 3 * spacing:
+        return None
+    if gap >= 0.3 * distance and abs(value - (high if above else low)) > 3 * (high - low):
+        return "far"
+    if value < 0 <= readings[0] and gap > 10 * spacing and count > 1:
+        return "far"  # a quantity that is never negative
+    return "apart" if gap >= 0.3 * distance and count > 1 else None
+
+
+def _column_codes(column: str, values: Floats) -> list[tuple[Code, bool]]:
+    """Each suspect, and whether it would be worth listing on this column's evidence alone."""
+    runs = _runs(values) if len(values) else {}
+    if not runs or not len(readings := _readings(values, runs)):
+        return []
+    varied = len(_distinct(readings, 3)) == 3
+    suspects = []
+    for value, (start, stop) in sorted(runs.items()):
+        count, needed = stop - start, _repeats_needed(value) or _NEVER
+        if standing := _standing(value, count, readings):
+            customary = (value in _KNOWN and abs(value) >= 99) or abs(value) >= _HUGE
+            certain = standing == "far" and count >= needed and (varied or customary)
+            listed = customary or (count >= 3 and varied)
+            suspects.append((Code(column, value, count, certain), listed))
+    return suspects
+
+
+def find_codes(columns: Mapping[str, Floats]) -> list[Code]:
+    """The suspected codes of each column, given its finite values in ascending order."""
+    suspects = [pair for name, values in columns.items() for pair in _column_codes(name, values)]
+    # A logger uses one code for all its sensors, so the clear columns vouch for the others.
+    vouched = Counter(code.value for code, _ in suspects if code.certain)
+    return [
+        replace(code, certain=True) if vouched[code.value] >= 2 else code
+        for code, listed in suspects
+        if listed or vouched[code.value] >= 2
+    ]

@@ -1,0 +1,259 @@
+"""CSV, TSV and other delimited text."""
+
+import csv
+import gzip
+import io
+import re
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+
+from ..errors import InputError
+from .body import Options, finish
+from .layout import HEAD_ROWS, Layout, find_layout
+from .numbers import MISSING_WORDS
+from .size import MAX_TEXT_BYTES, check_bytes, check_size
+
+_HEAD_BYTES = 1 << 20
+_SEPARATORS = [",", ";", "\t", "|"]
+# What Windows, Excel and loggers write. Among all encodings, a lone ° or µ could be anything.
+_ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949"),
+]
+_INTEGER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})")
+_FLOAT = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
+_PROVES_POINT = re.compile(r"\.(?![0-9]{3}$)|^-?0\.|[0-9]{4}\.")
+
+
+def _encoding_of(raw: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(raw, max_bytes=len(raw) or 1, include_encodings=_ENCODINGS)["encoding"]
+    if found is None:
+        raise InputError("It is not a text file. Save the table as CSV, Excel or Parquet.")
+    return found
+
+
+def _decoded(raw: bytes, encoding: str | None) -> str:
+    encoding = encoding or _encoding_of(raw)
+    try:
+        text = io.TextIOWrapper(io.BytesIO(raw), encoding).read()
+    except (UnicodeError, LookupError) as error:
+        raise InputError(
+            f"The text cannot be read as {encoding} ({error}). "
+            'Name its encoding, as in read_table(path, encoding="cp1252").'
+        ) from None
+    return text.removeprefix("\ufeff").replace("\0", "").rstrip("\x1a")
+
+
+def _separator_of(lines: list[str]) -> str:
+    import clevercsv
+
+    filled = [line for line in lines if line.strip(" \t\r\n,;|") and not line.startswith("#")]
+    # The last lines are clear of any title, and a few thousand characters are enough.
+    sample = "".join(filled[-max(3, min(20, 4000 // max(map(len, filled), default=1))) :])
+    present = [separator for separator in _SEPARATORS if separator in sample]
+    if not present:
+        spaced = all(len(line.split()) > 1 for line in filled[-20:])
+        return " " if spaced and re.search(r"[0-9] +[-+.0-9]", sample) else ","
+    if len(present) == 1:
+        return present[0]
+    dialect = clevercsv.Detector().detect(sample, delimiters=present)
+    if dialect is None or not dialect.delimiter:
+        raise InputError(
+            f"The separator could be {' or '.join(map(repr, present))}. "
+            f"Say which, as in read_table(path, separator={present[-1]!r})."
+        )
+    return str(dialect.delimiter)
+
+
+class _Text:
+    """The start of a file, split into cells, and what that says about the rest."""
+
+    def __init__(self, text: str, options: Options, *, complete: bool) -> None:
+        wanted = HEAD_ROWS + (options.header or 0)
+        lines = list(islice(io.StringIO(text[: 64 * _HEAD_BYTES]), wanted))
+        if not complete and len(lines) < wanted:
+            lines = lines[:-1] or lines
+        declared = re.match(r'"?sep=(.)', lines[0]) if lines else None
+        if declared:
+            lines[0] = "\n"
+        self.separator = options.separator or (declared[1] if declared else _separator_of(lines))
+        if self.separator == "," and not options.separator and _is_one_column(lines, options):
+            self.separator = ";"
+        if self.separator == " ":
+            lines = [line.strip() + "\n" for line in lines]
+        check_size(0, max((line.count(self.separator) for line in lines), default=0) // 2)
+        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
+        self.rows: list[list[str]] = []
+        self.line_of = [0]
+        for row in reader:
+            self.rows.append(row)
+            self.line_of.append(reader.line_num)
+        self.lines = lines
+
+
+def _is_one_column(lines: list[str], options: Options) -> bool:
+    """Whether the commas are decimal commas: one name, and below it cells such as 12,5."""
+    filled = [line.strip() for line in lines if line.strip()]
+    if len(filled) < 2 or ("," in filled[0] and options.decimal != ","):
+        return False
+    return all(re.fullmatch(r"[^,]*|-?[0-9.]+,[0-9]+", line) for line in filled[1:])
+
+
+def _plain_types(
+    head: _Text, layout: Layout, options: Options
+) -> tuple[dict[str, pl.DataType], dict[str, str]]:
+    """The types that polars can parse directly if the file goes on as it starts.
+
+    The second result is the word, such as NA, that each numeric column has for missing.
+    """
+    types: dict[str, pl.DataType] = dict.fromkeys(layout.names, pl.String())
+    missing = {}
+    width = len(types)
+    rows = [row + [""] * (width - len(row)) for row in head.rows[layout.first_data_row :]]
+    if options.decimal == ",":
+        return types, {}
+    for name, column in zip(layout.names, zip(*rows, strict=True), strict=False):
+        cells = set(column) - {""}
+        words = {cell for cell in cells if cell.lower() in MISSING_WORDS}
+        cells -= words
+        if name in options.as_text or not cells or len(words) > 1:
+            continue
+        if all(map(_INTEGER.fullmatch, cells)):
+            types[name] = pl.Int64()
+        elif all(map(_FLOAT.fullmatch, cells)) and any(map(_PROVES_POINT.search, cells)):
+            types[name] = pl.Float64()
+        if words and types[name] != pl.String:
+            missing[name] = words.pop()
+    return types, missing
+
+
+def _refuse_unnamed_fields(head: _Text, layout: Layout) -> None:
+    """A row longer than the header has its values under the wrong names, or may have."""
+    start = layout.first_data_row
+    named = head.rows[start if layout.header_row is None else layout.header_row]
+    for at, row in enumerate(head.rows[start:], start):
+        if any(cell.strip() for cell in row[len(named) :]):
+            raise _too_many_fields(head.line_of[at] + 1, len(row), len(named))
+
+
+def _too_many_fields(line: int, found: int, expected: int) -> InputError:
+    return InputError(
+        f"Line {line:,} has {found} fields, but the table has {expected} columns. "
+        "Put quotes around values that hold the separator, or give every column a name."
+    )
+
+
+def _read_body(
+    source: Path | bytes,
+    head: _Text,
+    layout: Layout,
+    types: dict[str, pl.DataType],
+    missing: dict[str, str],
+) -> pl.DataFrame:
+    return pl.read_csv(
+        source,
+        has_header=False,
+        separator=head.separator,
+        skip_lines=head.line_of[layout.first_data_row],
+        schema=types,
+        null_values=missing or None,
+        missing_columns="insert",
+        glob=False,
+    )
+
+
+def _rewritten(text: str, head: _Text, layout: Layout) -> bytes:
+    """The file in the strict form polars reads, for stray quotes and ragged or padded lines."""
+    lines = io.StringIO(text)
+    skipped = head.line_of[layout.first_data_row]
+    body = islice(lines, skipped, None)
+    reader = csv.reader(
+        (line.strip() for line in body) if head.separator == " " else body,
+        delimiter=head.separator,
+        skipinitialspace=True,
+    )
+    out = io.StringIO("\n" * skipped)
+    out.seek(skipped)
+    writer = csv.writer(out, delimiter=head.separator, lineterminator="\n")
+    width, start = len(layout.names), 1
+    for row in reader:
+        if any(cell.strip() for cell in row[width:]):
+            raise _too_many_fields(skipped + reader.line_num, len(row), width)
+        if reader.line_num > start and row[-1].endswith("\n") and len(row) < width:
+            raise InputError(f"A quote opens on line {skipped + start:,} and never closes.")
+        writer.writerow(row[:width] + [""] * (width - len(row)))
+        start = reader.line_num + 1
+    return out.getvalue().encode()
+
+
+def _raw_bytes(path: Path) -> bytes:
+    if path.suffix.lower() != ".gz":
+        return path.read_bytes()
+    with gzip.open(path) as file:
+        size = 0
+        while block := file.read(_HEAD_BYTES):
+            size += len(block)
+            check_bytes(size, MAX_TEXT_BYTES)
+        file.seek(0)
+        return file.read()
+
+
+def _laid_out(head: _Text, options: Options, size: int) -> Layout:
+    layout = find_layout(head.rows, options.header)
+    if layout.first_data_row >= len(head.rows):
+        raise InputError("The file has a header but no rows of data. Export the table again.")
+    _refuse_unnamed_fields(head, layout)
+    # Judged by its first lines, and halved because later ones may be longer.
+    rows = size * len(head.lines) // sum(map(len, head.lines)) // 2
+    check_size(rows, len(layout.names))
+    return layout
+
+
+def _read_in_place(path: Path, options: Options) -> tuple[pl.DataFrame, _Text, Layout] | None:
+    """Let polars parse a large, regular UTF-8 file straight from disk; None if it is not one."""
+    with path.open("rb") as file:
+        start = file.read(_HEAD_BYTES)
+    if options.encoding or b"\0" in start or re.search(b"\r[^\n]", start):
+        return None
+    try:
+        head = _Text(_decoded(start[: start.rfind(b"\n") + 1], "utf-8"), options, complete=True)
+        if len(head.rows) < 10 or not _is_regular(head):
+            return None
+    except InputError:
+        return None
+    layout = _laid_out(head, options, path.stat().st_size)
+    types, missing = _plain_types(head, layout, options)
+    try:
+        return _read_body(path, head, layout, types, missing), head, layout
+    except pl.exceptions.PolarsError:
+        return None
+
+
+def _is_regular(head: _Text) -> bool:
+    """Whether polars will split the lines as the csv module has."""
+    loose_quote = re.compile(rf'(?:^|{re.escape(head.separator)}) +"')
+    stray = any('"' in cell for row in head.rows for cell in row)
+    return head.separator != " " and not stray and not any(map(loose_quote.search, head.lines))
+
+
+def read_delimited(path: Path, options: Options, notes: list[str]) -> pl.DataFrame:
+    check_bytes(path.stat().st_size, MAX_TEXT_BYTES)
+    if read := _read_in_place(path, options):
+        frame, head, layout = read
+    else:
+        text = _decoded(_raw_bytes(path), options.encoding)
+        head = _Text(text, options, complete=True)
+        layout = _laid_out(head, options, len(text))
+        types: dict[str, pl.DataType] = dict.fromkeys(layout.names, pl.String())
+        try:
+            source = text.encode() if _is_regular(head) else _rewritten(text, head, layout)
+            frame = _read_body(source, head, layout, types, {})
+        except pl.exceptions.PolarsError:
+            frame = _read_body(_rewritten(text, head, layout), head, layout, types, {})
+    check_size(*frame.shape)
+    notes += layout.notes
+    return finish(frame, options, notes, points_may_group=head.separator == ";")

@@ -1,0 +1,88 @@
+"""Reads a table from a file of any supported kind."""
+
+import csv
+import os
+import zlib
+from collections.abc import Collection
+from pathlib import Path
+
+import polars as pl
+
+from ..errors import InputError
+from .body import Options
+from .dates import DateOrder
+from .delimited import read_delimited
+from .numbers import Mark
+from .size import check_size
+from .workbook import read_workbook
+
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def read_table(
+    path: str | os.PathLike[str],
+    *,
+    sheet: str | int | None = None,
+    separator: str | None = None,
+    decimal: Mark | None = None,
+    encoding: str | None = None,
+    header: int | bool | None = None,
+    date_order: DateOrder | None = None,
+    as_text: Collection[str] = (),
+) -> pl.DataFrame:
+    """Read a CSV, TSV, Excel, Parquet or Arrow file. Options left out are worked out from it.
+
+    sheet: a workbook's sheet, by name or 0-based position.
+    separator: the character between fields.
+    decimal: the decimal mark, "." or ",".
+    encoding: the name of a Python codec.
+    header: the header's 0-based row, True for the first filled row, or False for none.
+    date_order: "dmy" or "mdy"; also turns the columns that hold dates from text into dates.
+    as_text: columns to keep as typed.
+    """
+    if decimal not in (None, ".", ","):
+        raise InputError(f'decimal must be "." or ",", not {decimal!r}.')
+    if date_order not in (None, "dmy", "mdy"):
+        raise InputError(f'date_order must be "dmy" or "mdy", not {date_order!r}.')
+    if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n'):
+        raise InputError(f'separator must be one character such as ";", not {separator!r}.')
+    names = [as_text] if isinstance(as_text, str) else as_text
+    options = Options(sheet, separator, decimal, encoding, header, date_order, names)
+    return read_file(Path(path).expanduser(), options)[0]
+
+
+def _read_columnar(scan: pl.LazyFrame) -> pl.DataFrame:
+    check_size(scan.select(pl.len()).collect().item(), scan.collect_schema().len())
+    return scan.collect()
+
+
+def _read(path: Path, options: Options, notes: list[str]) -> pl.DataFrame:
+    if path.is_dir():
+        parts = sorted(path.rglob("*.parquet"))
+        if not parts:
+            raise InputError("It is a folder with no Parquet files. Name a table's file.")
+        return _read_columnar(pl.scan_parquet(parts, glob=False))
+    with path.open("rb") as file:
+        signature = file.read(6)
+    # The content decides, because exports named .xls are often text.
+    if signature.startswith(b"PAR1") or path.suffix.lower() == ".parquet":
+        return _read_columnar(pl.scan_parquet(path, glob=False))
+    if signature == b"ARROW1":
+        return _read_columnar(pl.scan_ipc(path, glob=False))
+    if signature.startswith(_WORKBOOK_SIGNATURES):
+        return read_workbook(path, options, notes)
+    return read_delimited(path, options, notes)
+
+
+def read_file(path: Path, options: Options) -> tuple[pl.DataFrame, list[str]]:
+    """The table, and a note on everything that was skipped or assumed."""
+    notes: list[str] = []
+    try:
+        return _read(path, options, notes), notes
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except FileNotFoundError:
+        raise InputError(f"There is no file {path} (looked from {Path.cwd()}).") from None
+    except (OSError, EOFError, zlib.error, csv.Error, pl.exceptions.PolarsError) as error:
+        cause = str(error).splitlines()[0]
+        raise InputError(f"{path} cannot be read: {cause}. Check it or save it again.") from None

@@ -1,0 +1,177 @@
+"""Where the table is among a file's first rows: titles, the header, a row of units, the data."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from .dates import is_date
+from .names import counted, listed, refuse_repeats, unnamed
+from .numbers import is_missing, is_number
+from .size import check_size
+
+HEAD_ROWS = 200
+
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|.*[°%µμ²³‰Ω].*|\w{1,5}(?:/\w{1,5})+|units?|deg ?[cfk]?|pp[mbt]|rpm|psi[ag]?|pcs"
+    r"|[kmcn]?(?:m[23]?|g|s|l|v|a|wh?|pa|hz|n|j|bar|mol)|sec|min|h|[cfk]|t|db|ph|ft|lbs?|usd|eur|[$€£]",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: list[str]
+    first_data_row: int
+    header_row: int | None
+    notes: list[str]
+
+
+class _Head:
+    """The first rows, with each cell classed as blank, missing, a value or a word."""
+
+    def __init__(self, rows: Sequence[Sequence[str]]) -> None:
+        width = max(map(len, rows))
+        check_size(0, width)
+        self.rows = [[cell.strip() for cell in row] + [""] * (width - len(row)) for row in rows]
+        cells = pl.Series([cell for row in self.rows for cell in row], dtype=pl.String)
+
+        def grid(mask: pl.Series) -> NDArray[np.bool_]:
+            return mask.to_numpy().reshape(len(rows), width)
+
+        self.filled = grid(cells != "")
+        self.value = grid(is_number(cells) | is_date(cells))
+        self.word = ~self.value & ~grid(is_missing(cells))
+        self.used = np.flatnonzero(self.filled.any(axis=1))
+        # Titles are at the top, so the lower rows show what the table is like.
+        with_values = self.used[self.value[self.used].any(axis=1)]
+        lower = with_values if len(with_values) else self.used
+        lower = lower[len(lower) // 2 :]
+        values, words = self.value[lower].sum(axis=0), self.word[lower].sum(axis=0)
+        self.measured = (values > 0) & (values >= words)
+        self.occupied = self.filled[lower].any(axis=0)
+
+    def is_wide(self, row: int) -> bool:
+        """Whether a row spans the table, as a title or a line of export details does not."""
+        if self.rows[row][0].endswith(":") or self.rows[row][0].startswith("```"):
+            return False
+        span, filled = int(self.occupied.sum()), int(self.filled[row, self.occupied].sum())
+        corner_blank = filled == span - 1 and not self.filled[row, self.occupied.argmax()]
+        return corner_blank or filled > max(span / 2, min(span - 1, 2))
+
+    def is_wordy(self, row: int) -> bool:
+        words = self.word[row, self.measured].sum()
+        return bool(words > 0 and words >= self.value[row, self.measured].sum())
+
+    def is_data(self, row: int) -> bool:
+        return bool(self.value[row, self.measured].any()) and not self.is_wordy(row)
+
+    def distinct(self, row: int) -> int:
+        return len(set(self.rows[row]) - {""})
+
+    def is_units(self, row: int) -> bool:
+        if self.value[row].any() or not self.is_wordy(row):
+            return False
+        words = [self.rows[row][at] for at in np.flatnonzero(self.word[row] & self.measured)]
+        return 2 * sum(bool(_UNIT.fullmatch(word)) for word in words) >= len(words)
+
+    def is_scale(self, row: int) -> bool:
+        """Whether a row's numbers rise as years, wavelengths or positions do."""
+        cells = pl.Series(self.rows[row]).filter(self.measured).str.replace(",", ".")
+        numbers = cells.cast(pl.Float64, strict=False).drop_nulls().to_numpy()
+        if len(numbers) < 2 or not np.isfinite(numbers).all():
+            return False
+        steps = np.diff(numbers)
+        if len(numbers) < 4:
+            return bool((steps == 1).all() and (numbers[0] == 0 or 1900 <= numbers[0] <= 2100))
+        return bool((steps > 0).all() and (len(steps) >= 8 or np.allclose(steps, steps[0])))
+
+
+def _find_header(head: _Head) -> tuple[int | None, int]:
+    """The header's row, if there is one, and the table's first row."""
+    used = [int(row) for row in head.used]
+    wide = [row for row in used if head.is_wide(row)] or used
+    if not head.measured.any():
+        return wide[0], wide[0]
+    # Export details can be as wide as a narrow table; then a blank row sets the table off.
+    for position, row in enumerate(wide[1:20], start=1):
+        set_off = not head.filled[row - 1].any() and not head.value[row].any()
+        if set_off and head.is_wordy(row) and head.occupied.sum() <= 3:
+            if head.rows[row] != head.rows[wide[0]] and position < len(wide) - 1:
+                wide = wide[position:]
+            break
+    data = next((row for row in wide if head.is_data(row)), len(head.rows))
+    above = [row for row in wide if row < data and head.word[row].any()]
+    if above:
+        named = [row for row in above if row == above[0] or not head.is_units(row)]
+        header = max(named, key=head.distinct)
+        return header, header
+    later = [row for row in wide if row > data][:5]
+    scale = bool(later) and head.is_scale(data) and not any(map(head.is_scale, later))
+    if scale or head.word[data, head.measured].any():
+        return data, data
+    # A sparse row just above the first full one is data too, or a header with gaps.
+    first = min(data, wide[0])
+    while first and head.filled[first - 1].any():
+        if head.is_wordy(first - 1) and head.filled[first - 1].sum() > 1:
+            return first - 1, first - 1
+        if head.word[first - 1, head.measured].any() or not head.value[first - 1].any():
+            break
+        first -= 1
+    return None, first
+
+
+def _names(head: _Head, header: int) -> list[str]:
+    names = [" ".join(cell.split()) for cell in head.rows[header]]
+    given = [name for name in names if name]
+    if len(set(given)) < len(given) and header and head.filled[header - 1].sum() > 1:
+        # Names that repeat under group names, each of which spans the columns up to the next.
+        groups = pl.Series(head.rows[header - 1]).replace("", None).forward_fill().fill_null("")
+        names = [
+            name and f"{group} {name}".strip() for group, name in zip(groups, names, strict=True)
+        ]
+    return names
+
+
+def find_layout(rows: Sequence[Sequence[str]], header: int | bool | None) -> Layout:
+    """Lay out a table from its first rows. `header` is as `read_table` takes it."""
+    if not any(cell.strip() for row in rows for cell in row):
+        raise InputError("The file is empty. Export the table again.")
+    head = _Head(rows)
+    notes = []
+    header_row: int | None
+    if header is None:
+        header_row, top = _find_header(head)
+        if header_row is None:
+            notes.append(
+                "The first row holds values, so it was read as data and the columns were "
+                "numbered. If it holds names, use read_table(path, header=True)."
+            )
+        elif head.is_data(header_row):
+            notes.append(
+                "The first row was read as names although it holds numbers. "
+                "If it is data, use read_table(path, header=False)."
+            )
+    elif isinstance(header, bool):
+        top = int(head.used[0])
+        header_row = top if header else None
+    elif 0 <= header < len(rows):
+        header_row = top = header
+    else:
+        raise InputError(f"header={header} is not among the file's {counted(len(rows), 'row')}.")
+    if skipped := int((head.used < top).sum()):
+        notes.append(f"Skipped {counted(skipped, 'row')} above the table.")
+    names, first = [""] * len(head.rows[0]), top
+    if header_row is not None:
+        names, first = _names(head, header_row), header_row + 1
+        while first < len(rows) and (head.is_units(first) or not head.filled[first].any()):
+            if units := [cell for cell in head.rows[first] if cell]:
+                notes.append(f"Skipped a row of units below the header: {listed(units, 4)}.")
+            first += 1
+    names = [name or unnamed(position) for position, name in enumerate(names)]
+    refuse_repeats(names)
+    return Layout(names, first, header_row, notes)

@@ -1,0 +1,165 @@
+"""A table from any source, with its columns in polars and a way back to what came in."""
+
+import os
+from collections.abc import Collection, Hashable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+
+from ..errors import InputError
+from .body import Options
+from .dates import holds_clock_times, parse_clock, parse_dates
+from .files import read_file
+from .frames import from_pandas_column, is_from, snapshot
+from .names import listed, name_of, no_such_column, unnamed
+from .numbers import column_mark, holds_numbers, parse_numbers
+from .rebuild import rebuild
+
+# Excel's day zero, on which it also puts a time of day that has no date.
+_SPREADSHEET_EPOCH = datetime(1899, 12, 30)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`frame` has every input column, in order; `native` is a snapshot of what came in."""
+
+    frame: pl.DataFrame
+    native: Any
+    path: Path | None = None
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return self.frame.height
+
+    def _index_levels(self) -> dict[str, int]:
+        if not is_from(self.native, "pandas", "DataFrame", "Series"):
+            return {}
+        labels = enumerate(self.native.index.names)
+        return {"index" if label is None else name_of(label): level for level, label in labels}
+
+    def require(self, name: Hashable, role: str) -> pl.Series:
+        """The column or pandas index level that the option `role` names.
+
+        A whole number that is no column's label is the position of an unnamed column.
+        """
+        text = name_of(name)
+        candidates = [text, unnamed(int(name))] if isinstance(name, int | np.integer) else [text]
+        for candidate in candidates:
+            if (column := self.frame.get_column(candidate, default=None)) is not None:
+                return column
+        levels = self._index_levels()
+        if text in levels:
+            return from_pandas_column(text, self.native.index.get_level_values(levels[text]))
+        raise no_such_column(text, role, [*self.frame.columns, *levels.keys() - {"index"}])
+
+    def ids(self, name: Hashable) -> pl.Series:
+        """The column as text. Every row must have an id, and one of its own."""
+        column = self.require(name, "id")
+        if column.dtype.is_nested() or column.dtype == pl.Object:
+            raise InputError(f"Column {column.name!r} cannot be the id: use text or numbers.")
+        ids = _as_text(column)
+        empty = (ids.str.strip_chars() == "").fill_null(True)
+        if empty.any():
+            raise InputError(
+                f"The id column {ids.name!r} is empty (null) in rows "
+                f"{listed(empty.arg_true().to_list())}. Fill them, or leave out id=."
+            )
+        if ids.n_unique() < len(ids):
+            repeated = ids.filter(ids.is_duplicated()).unique(maintain_order=True)
+            raise InputError(
+                f"The id column {ids.name!r} has repeated values: {listed(repeated.to_list())}. "
+                "Choose a column that differs in every row, or leave out id=."
+            )
+        return ids
+
+    def times(self, name: Any) -> pl.Series:
+        """A column, or a date column plus a time-of-day column, as Datetime, Date or numbers."""
+        names = name if isinstance(name, list | tuple) else [name]
+        if isinstance(name, tuple) and name_of(name) in self.frame.columns:
+            names = [name]
+        if len(names) not in (1, 2):
+            raise InputError("time takes one column, or a date column and a time-of-day column.")
+        first = _moments(self.require(names[0], "time"))
+        if len(names) == 1:
+            return first
+        if not first.dtype.is_temporal():
+            raise InputError(f"Column {first.name!r} holds no dates. Name the date column first.")
+        days = first.cast(pl.Date).cast(pl.Datetime("us"))
+        return days + _time_of_day(self.require(names[1], "time"))
+
+    def rebuild(
+        self, keep: ArrayLike, replace: Mapping[str, tuple[ArrayLike, ArrayLike]] | None = None
+    ) -> Any:
+        """A new object of the kind that came in, with only the rows in the mask `keep`.
+
+        `replace` maps a column to rows of the input and their new values; NaN blanks a cell.
+        """
+        edits = {}
+        for name, (rows, values) in (replace or {}).items():
+            positions = np.asarray(rows, dtype=np.intp)
+            if positions.size:
+                new = np.broadcast_to(np.asarray(values, dtype=np.float64), positions.shape)
+                edits[self.frame.get_column_index(name)] = (positions, new)
+        return rebuild(self.native, self.frame.columns, np.asarray(keep, dtype=bool), edits)
+
+
+def _as_text(column: pl.Series) -> pl.Series:
+    if column.dtype.is_float():
+        column = column.fill_nan(None)
+        # 7.0 and 7 are one id, whichever way a library stored it.
+        if ((column == column.floor()) & (column.abs() < 2**63)).all():
+            column = column.cast(pl.Int64)
+    if column.dtype == pl.Duration:
+        return column.dt.to_string()
+    if column.dtype == pl.Binary:
+        return column.bin.encode("hex")
+    if column.dtype == pl.Datetime:
+        return column.cast(pl.String).str.replace(r"\.0+(\+|-|$)", "$1")
+    return column.cast(pl.String)
+
+
+def _time_of_day(column: pl.Series) -> pl.Series:
+    if column.dtype == pl.Datetime:
+        column = column.dt.time()
+    if column.dtype in (pl.Time, pl.Duration):
+        return column.cast(pl.Duration("us"))
+    return parse_clock(column.cast(pl.String))
+
+
+def _moments(column: pl.Series) -> pl.Series:
+    if isinstance(column.dtype, pl.Categorical | pl.Enum):
+        column = column.cast(pl.String)
+    if column.dtype in (pl.Date, pl.Datetime):
+        return column
+    if column.dtype.is_numeric():
+        return column.cast(pl.Float64) if column.dtype.is_decimal() else column
+    if column.dtype == pl.Duration:
+        return column.dt.total_microseconds() / 1e6
+    if column.dtype == pl.Time or (column.dtype == pl.String and holds_clock_times(column)):
+        clock = _time_of_day(column).to_frame()
+        return clock.select(pl.first() + _SPREADSHEET_EPOCH).to_series()
+    if column.dtype != pl.String:
+        raise InputError(f"Column {column.name!r} cannot be the time: use dates or numbers.")
+    if holds_numbers(column):
+        return parse_numbers(column, column_mark(column, None))[0]
+    return parse_dates(column)
+
+
+def load_table(data: Any, *, as_text: Collection[str] = ()) -> Table:
+    """A path, frame, series, array, list or dict as a `Table`.
+
+    `as_text` names columns of a file to keep as typed, such as ids like 007.
+    """
+    if isinstance(data, Table):
+        return data
+    if isinstance(data, str | os.PathLike):
+        path = Path(data).expanduser()
+        frame, notes = read_file(path, Options(as_text=as_text))
+        return Table(frame, frame, path.absolute(), tuple(notes))
+    native, frame = snapshot(data)
+    return Table(frame, native)
