@@ -1,0 +1,66 @@
+"""Array types, input checks and the threads that the methods share."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from numbers import Real
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Bools = NDArray[np.bool_]
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+CACHE_CELLS = 1 << 16  # a slice of this many values stays in a core's cache
+THREADED_CELLS = 1 << 18  # below this, starting threads costs more than it saves
+
+
+class NotApplicable(ValueError):
+    """A method cannot run on this data. The message says why in a plain sentence."""
+
+
+def as_table(X: ArrayLike) -> Floats:
+    """`X` as rows by columns, without a copy where possible. A vector is one column."""
+    table = np.asarray(X, dtype=np.float64)
+    if table.ndim not in (1, 2):
+        raise ValueError(f"Expected rows by columns, but the array has shape {table.shape}.")
+    return table[:, None] if table.ndim == 1 else table
+
+
+def check_number(name: str, value: object, low: float = -np.inf, high: float = np.inf) -> float:
+    """`value` as a float, if it is a number from `low` to `high`."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not low <= float(value) <= high:
+        span = f" from {low:g} to {high:g}" if high < np.inf else f" of at least {low:g}"
+        raise ValueError(f"{name} must be a number{span if low > -np.inf else ''}, not {value!r}.")
+    return float(value)
+
+
+def threaded(work: Callable[[Task], Result], tasks: Iterable[Task], cells: int) -> list[Result]:
+    """`work` on every task, in threads when `cells` values are enough to pay for them."""
+    workers = min(8, os.cpu_count() or 1)
+    if cells < THREADED_CELLS or workers == 1:
+        return [work(task) for task in tasks]
+    with ThreadPoolExecutor(workers) as pool:
+        return list(pool.map(work, tasks))
+
+
+def slices(count: int, width: int, cells: int = CACHE_CELLS) -> list[slice]:
+    """Cut `count` lines of `width` values into slices of about `cells` values."""
+    step = max(1, cells // max(1, width))
+    return [slice(start, start + step) for start in range(0, count, step)]
+
+
+def copy_columns(table: Floats) -> Floats:
+    """A (p, n) copy in which each of the table's columns is contiguous."""
+    n, p = table.shape
+    columns = np.empty((p, n))
+    if table.flags.f_contiguous:
+        threaded(lambda part: np.copyto(columns[part], table.T[part]), slices(p, n), table.size)
+    else:
+        threaded(lambda part: np.copyto(columns[:, part], table[part].T), slices(n, p), table.size)
+    return columns
