@@ -1,0 +1,44 @@
+"""Array types, and the one way that this package spreads array work over threads."""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Items = Ints | slice
+
+Piece = TypeVar("Piece")
+Result = TypeVar("Result")
+
+CELLS_WORTH_A_THREAD = 300_000
+CELLS_PER_CHUNK = 160_000  # a chunk and its temporaries stay in the processor's cache
+
+
+def in_threads(
+    work: Callable[[Piece], Result], pieces: Iterable[Piece], cells: int
+) -> list[Result]:
+    """Map `work` over `pieces`, in parallel if the job of `cells` numbers is large enough."""
+    if cells < CELLS_WORTH_A_THREAD:
+        return [work(piece) for piece in pieces]
+    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
+        return list(pool.map(work, pieces))
+
+
+def chunks(count: int, width: int) -> list[slice]:
+    """Slices that cover `count` rows of `width` columns."""
+    step = max(512, CELLS_PER_CHUNK // max(width, 20))
+    return [slice(start, min(start + step, count)) for start in range(0, max(count, 1), step)]
+
+
+def sample_of(items: Ints, size: int, seed: int) -> Ints:
+    """At most `size` of the items, in order, the same for the same seed."""
+    if len(items) <= size:
+        return items
+    chosen = np.random.default_rng(seed).choice(len(items), size, replace=False, shuffle=False)
+    return items[np.sort(chosen)]

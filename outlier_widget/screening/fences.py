@@ -1,0 +1,213 @@
+"""Fences for every column and group, and the cells outside them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from ..errors import InputError
+from ..stats import (
+    ConstantThreshold,
+    QuantileRangeThreshold,
+    Threshold,
+    resolve_threshold,
+    sorted_quantiles,
+)
+from .arrays import Bools, Floats, Ints, Items, in_threads
+from .data import Data
+from .scaling import LEAST_GROUP
+from .sorted_columns import SortedColumns, finite_counts
+from .transforms import Transform
+
+SMALL_SAMPLE_ALARMS = 0.01  # the share of clean rows that the small-sample rule may flag
+LARGEST = np.finfo(np.float64).max
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """`lower` and `upper` are (groups, columns), infinite where there is no fence."""
+
+    lower: Floats
+    upper: Floats
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def none(cls, shape: tuple[int, int]) -> "Bounds":
+        return cls(np.full(shape, -np.inf), np.full(shape, np.inf))
+
+
+class Fences:
+    """Bounds applied to data. An infinite cell is outside any fence."""
+
+    def __init__(self, data: Data, bounds: Bounds) -> None:
+        self._data = data
+        self.lower, self.upper, self.notes = bounds.lower, bounds.upper, bounds.notes
+
+    @cached_property
+    def cell_items(self) -> list[Ints]:
+        """For each column, the items whose cell is outside."""
+        lower, upper = np.maximum(self.lower, -LARGEST).T, np.minimum(self.upper, LARGEST).T
+
+        def find(column: int) -> Ints:
+            values = self._data.columns[column]
+            # Only what passes the tightest group's fence needs its own group's looked up.
+            beyond = values < lower[column].max()
+            beyond |= values > upper[column].min()
+            items = np.flatnonzero(beyond)
+            if len(self.lower) == 1:
+                return items
+            codes, values = self._data.groups.codes[items], values[items]
+            return items[(values < lower[column][codes]) | (values > upper[column][codes])]
+
+        return in_threads(find, range(len(lower)), len(self._data) * len(lower))
+
+    @cached_property
+    def outside(self) -> Bools:
+        outside = np.zeros(len(self._data), dtype=np.bool_)
+        for items in self.cell_items:
+            outside[items] = True
+        return outside
+
+    @cached_property
+    def infinite(self) -> Bools:
+        infinite = np.zeros(len(self._data), dtype=np.bool_)
+        for values, items in zip(self._data.columns, self.cell_items, strict=True):
+            infinite[items[np.isinf(values[items])]] = True
+        return infinite
+
+    @cached_property
+    def counts(self) -> Ints:
+        counts = np.zeros(self.lower.shape, dtype=np.int64)
+        for column, items in enumerate(self.cell_items):
+            counts[:, column] = np.bincount(self._data.groups.codes[items], minlength=len(counts))
+        return counts
+
+    def around(self, items: Items) -> tuple[Floats, Floats]:
+        """The lower and upper fences of these items, a line per column."""
+        spread = self._data.groups.spread
+        return spread(self.lower, items).T, spread(self.upper, items).T
+
+
+def column_thresholds(like: object, names: Sequence[str]) -> list[Threshold]:
+    """One threshold per column. In a mapping, the key `None` serves the columns not named."""
+    wanted = like if isinstance(like, Mapping) else {None: like}
+    try:
+        resolved = {
+            name: resolve_threshold(each) for name, each in wanted.items() if each is not None
+        }
+    except (TypeError, ValueError) as error:
+        raise InputError(f"threshold cannot be used: {error}") from error
+    usual = resolved.get(None, QuantileRangeThreshold())
+    return [resolved.get(name, usual) for name in names]
+
+
+def fit_bounds(
+    thresholds: Sequence[Threshold],
+    transforms: Sequence[Transform | None],
+    grouped: SortedColumns,
+    whole: SortedColumns,
+) -> Bounds:
+    found = _fences_of(grouped, thresholds, transforms)
+    least = np.array([least_sample(threshold) for threshold in thresholds], dtype=np.int64)
+    short = (grouped.counts < least) & (grouped.counts >= LEAST_GROUP)
+    notes = [_short_note(short, least, grouped is not whole)] if short.any() else []
+    tiny = (grouped.counts < np.minimum(least, LEAST_GROUP)) & (grouped.counts > 0)
+    if tiny.any() and grouped is not whole:
+        found = np.where(tiny, _fences_of(whole, thresholds, transforms), found)
+        notes.append(
+            f"Groups with fewer than {LEAST_GROUP} values in a column are judged by the whole "
+            f"table's fences ({tiny.any(axis=1).sum():,} of {len(tiny):,} groups)."
+        )
+    elif tiny.any():
+        notes.append(f"A column with fewer than {LEAST_GROUP} values cannot have fences.")
+    return Bounds(found[0], found[1], tuple(notes))
+
+
+@lru_cache(maxsize=256)
+def least_sample(threshold: Threshold) -> int:
+    """The fewest values among which this rule can flag one, however wild; 0 if it never can."""
+
+    def can_flag(size: int) -> bool:
+        ordinary, wild = np.linspace(0, 1, size - 1), [1e100]
+        lower, upper = threshold.fences(np.array([[*ordinary, *wild], [-wild[0], *ordinary]]))
+        return bool(upper[0] < wild[0] or lower[1] > -wild[0])
+
+    enough = next((size for size in (32, 512, 8192) if can_flag(size)), 0)
+    too_few = 0
+    while enough - too_few > 1:
+        middle = (enough + too_few) // 2
+        too_few, enough = (too_few, middle) if can_flag(middle) else (middle, enough)
+    return enough
+
+
+def _fences_of(
+    columns: SortedColumns, thresholds: Sequence[Threshold], transforms: Sequence[Transform | None]
+) -> Floats:
+    """Neighbouring columns with the same rule are fitted in one call."""
+    found = np.empty((2, *columns.shape))
+    rules = list(zip(thresholds, transforms, strict=True))
+    start = 0
+    for stop in range(1, len(rules) + 1):
+        if stop == len(rules) or rules[stop] != rules[start]:
+            rule = _rule(*rules[start], width=len(rules))
+            found[:, :, start:stop] = columns.summarise(rule, 2, slice(start, stop))
+            start = stop
+    return found
+
+
+def _rule(
+    threshold: Threshold, transform: Transform | None, width: int
+) -> Callable[[Floats], list[Floats]]:
+    def fences(block: Floats) -> list[Floats]:
+        lower, upper = (np.array(side) for side in threshold.fences(block))
+        counts = finite_counts(block)
+        short = np.flatnonzero(counts < least_sample(threshold))
+        if len(short):
+            lower[short], upper[short] = _small_sample_fences(block[short], counts[short], width)
+        return [lower, upper]
+
+    # Hard bounds are written in the user's units, so no transform may touch them.
+    has_limits = any(
+        getattr(threshold, f"{side}_limit", None) is not None for side in ("lower", "upper")
+    )
+    if transform is None or has_limits or isinstance(threshold, ConstantThreshold):
+        return fences
+
+    def transformed_fences(block: Floats) -> list[Floats]:
+        scaled = transform.forward(block)
+        sides = []
+        for side in fences(scaled):
+            # A fence that sits on a value must not round to the wrong side of it.
+            on_value = np.fmax.reduce(np.where(scaled == side[:, None], block, np.nan), axis=1)
+            sides.append(np.where(np.isnan(on_value), transform.back(side), on_value))
+        return sides
+
+    return transformed_fences
+
+
+def _small_sample_fences(block: Floats, counts: Ints, width: int) -> tuple[Floats, Floats]:
+    """Median ± k MADs, with k from Student's t, since the MAD of a few values is unsteady."""
+    from scipy.special import stdtrit
+
+    median = sorted_quantiles(block, [0.5])[:, 0]
+    departures = np.sort(np.abs(block - median[:, None]))
+    mad = 1.4826 * sorted_quantiles(departures, [0.5])[:, 0]
+    sizes, size_of_line = np.unique(np.maximum(counts, LEAST_GROUP), return_inverse=True)
+    k = stdtrit(1 + 0.4 * sizes, 1 - SMALL_SAMPLE_ALARMS / (2 * width))[size_of_line]
+    # With most values equal, the smallest step is the scale, or else the value itself.
+    steps = np.where(departures > 0, departures, np.nan)
+    step = np.where((departures > 0).sum(axis=1) > 1, np.fmin.reduce(steps, axis=1), 0)
+    reach = np.where(mad > 0, k * mad, np.maximum(k * step, np.abs(median)))
+    enough = counts >= LEAST_GROUP
+    return np.where(enough, median - reach, -np.inf), np.where(enough, median + reach, np.inf)
+
+
+def _short_note(short: Bools, least: Ints, grouped: bool) -> str:
+    where = f"{short.any(axis=1).sum():,} of {len(short):,} groups" if grouped else ""
+    where = where or f"{short.sum():,} of {short.size:,} columns"
+    return (
+        f"Too few rows: this threshold cannot flag anything among fewer than "
+        f"{least[short.any(axis=0)].max()} values. In {where} the fences come from the median "
+        "and MAD instead."
+    )

@@ -1,0 +1,104 @@
+"""Views of all columns at once: the biplot, kurtosis directions and distances."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .. import stats
+from ..errors import InputError
+from .analysis import Analysis
+from .arrays import Bools, Floats, sample_of
+
+BULK = 9.0  # in scales; about where the default fences of a normal column lie
+WIDEST_EXACT = 300
+WIDEST_FOR_KURTOSIS = 100
+KURTOSIS_ROWS = 2000
+DIRECTIONS_OFFERED = 3
+CLASSICAL, ROBUST = "classical distance", "robust distance"
+
+
+@dataclass(frozen=True)
+class Biplot:
+    """Scores per item, each column's correlation with the two axes, and their variance shares."""
+
+    x: Floats
+    y: Floats
+    loadings: Floats
+    shares: Floats
+
+
+class Projections:
+    """Computes each view on request, and keeps those that no threshold can change."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+
+    @cached_property
+    def biplot(self) -> Biplot:
+        return self.biplot_without(None)
+
+    def biplot_without(self, items: Bools | None) -> Biplot:
+        """Principal components of the correlations, with wild values pulled in for the fit only."""
+        sample = np.clip(np.nan_to_num(self._analysis.plot_sample(items)), -BULK, BULK)
+        mean, spread = sample.mean(axis=1, keepdims=True), sample.std(axis=1, keepdims=True)
+        spread[spread < 1e-12] = 1
+        sample = (sample - mean) / (spread * np.sqrt(sample.shape[1]))
+        axes, variances = _two_components(sample)
+        weights = (axes / spread).T
+        x, y = np.hstack(
+            self._analysis.over_rows(lambda block: weights @ np.nan_to_num(block - mean))
+        )
+        return Biplot(x, y, axes * np.sqrt(variances), variances / (np.square(sample).sum() or 1))
+
+    @property
+    def axis_names(self) -> list[str]:
+        data = self._analysis.data
+        width, count = len(data.names), len(data.fitted_items)
+        names = [ROBUST]
+        if count >= width + 2 and width <= WIDEST_EXACT:
+            names.insert(0, CLASSICAL)
+        if count > 2 * width and 2 <= width <= WIDEST_FOR_KURTOSIS:
+            places = range(1, min(width, DIRECTIONS_OFFERED) + 1)
+            names += [f"{end} kurtosis {place}" for end in ("max", "min") for place in places]
+        return names
+
+    def axis(self, name: str) -> Floats:
+        if name not in self.axis_names:
+            raise InputError(f"No axis {name!r}. Choose from: {', '.join(self.axis_names)}.")
+        if name == ROBUST:
+            return np.sqrt(self._analysis.judgement.distance)
+        try:
+            if name == CLASSICAL:
+                return np.sqrt(stats.mahalanobis(self._analysis.matrix).scores)
+            end, _, place = name.split()
+            directions = np.array_split(self._kurtosis_directions, 2, axis=1)[end == "min"]
+        except stats.NotApplicable as reason:
+            raise InputError(f"The axis {name!r} cannot be drawn. {reason}") from reason
+        return self._analysis.matrix @ directions[:, min(int(place), directions.shape[1]) - 1]
+
+    @cached_property
+    def _kurtosis_directions(self) -> Floats:
+        analysis = self._analysis
+        sample = sample_of(analysis.data.fitted_items, KURTOSIS_ROWS, analysis.seed)
+        return stats.kurtosis(analysis.matrix[sample]).directions
+
+
+def _two_components(sample: Floats) -> tuple[Floats, Floats]:
+    """The two leading eigenvectors and eigenvalues of `sample @ sample.T`."""
+    if min(sample.shape) > WIDEST_EXACT:
+        from scipy.sparse.linalg import svds
+
+        vectors, sizes, _ = svds(sample, k=2, v0=np.ones(min(sample.shape)), tol=1e-4)
+        values = np.square(sizes)
+    elif len(sample) > WIDEST_EXACT:
+        vectors, sizes, _ = np.linalg.svd(sample, full_matrices=False)
+        values = np.square(sizes)
+    else:
+        values, vectors = np.linalg.eigh(sample @ sample.T)
+    axes, variances = np.zeros((len(sample), 2)), np.zeros(2)
+    for place, which in enumerate(np.argsort(-values)[:2]):
+        vector = vectors[:, which]
+        axes[:, place] = vector * np.sign(vector[np.abs(vector).argmax()])
+        variances[place] = max(values[which], 0)
+    return axes, variances

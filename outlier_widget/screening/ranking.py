@@ -1,0 +1,91 @@
+"""Turns the methods' evidence and the fences into flags, scores and an order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .arrays import Bools, Floats, Ints
+from .data import Data
+from .fences import Fences
+from .methods import LOG_FENCE, MethodRun
+
+BELOW_ONE = np.nextafter(np.float32(1), np.float32(0))
+
+
+def squash(level: Floats) -> Floats:
+    """Map any number into [0, 1), keeping the order."""
+    level = np.clip(level, -1e6, 1e6)
+    return np.minimum((0.5 + 0.5 * level / (4 + np.abs(level))).astype(np.float32), BELOW_ONE)
+
+
+def descending(oddness: Floats) -> Ints:
+    """Highest first, ties in input order. Packed keys sort far faster than a stable argsort."""
+    bits = np.ascontiguousarray(oddness, dtype=np.float32).view(np.uint32)
+    keys = (~bits).astype(np.uint64) << np.uint64(32) | np.arange(len(bits), dtype=np.uint64)
+    keys.sort()
+    return (keys & np.uint64(0xFFFFFFFF)).view(np.int64)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """How odd each item is, in [0, 1), and whether that is enough to call it strong."""
+
+    oddness: Floats
+    strong: Bools
+
+    @cached_property
+    def order(self) -> Ints:
+        return descending(self.oddness)
+
+    def with_worst(self, items: Bools) -> "Evidence":
+        return Evidence(np.where(items, BELOW_ONE, self.oddness), self.strong | items)
+
+
+def evidence_of_methods(runs: Sequence[MethodRun]) -> Evidence:
+    level = np.mean([run.level for run in runs], axis=0)
+    return Evidence(squash(level), level > LOG_FENCE)
+
+
+def evidence_of_fences(data: Data, fences: Fences, scale: Floats) -> Evidence:
+    """The farthest cell decides; strong is beyond a fence by more than the fences are apart."""
+    farthest, strong = np.zeros(len(data)), np.zeros(len(data), dtype=np.bool_)
+    spread = data.groups.spread
+    for column, items in enumerate(fences.cell_items):
+        values = data.columns[column][items]
+        lower, upper = (spread(side[:, column], items) for side in (fences.lower, fences.upper))
+        with np.errstate(invalid="ignore", over="ignore"):
+            beyond = np.fmax(lower - values, values - upper)
+            strong[items] |= beyond > upper - lower
+            farthest[items] = np.fmax(farthest[items], beyond / spread(scale[:, column], items))
+    return Evidence(squash(np.log1p(farthest)), strong)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Strong items come first, then the other flagged ones, each by their oddness."""
+
+    evidence: Evidence
+    flagged: Bools
+    strong: Bools
+
+    @cached_property
+    def tier(self) -> Ints:
+        return self.flagged.view(np.int8) + self.strong.view(np.int8)
+
+    @cached_property
+    def score(self) -> Floats:
+        return np.add(self.tier, self.evidence.oddness.astype(np.float32), dtype=np.float64)
+
+    @cached_property
+    def order(self) -> Ints:
+        order = self.evidence.order
+        tier = self.tier[order]
+        return np.concatenate([order[tier == each] for each in (2, 1, 0)])
+
+    @cached_property
+    def rank(self) -> Ints:
+        rank = np.empty(len(self.flagged), dtype=np.int64)
+        rank[self.order] = np.arange(1, len(rank) + 1)
+        return rank

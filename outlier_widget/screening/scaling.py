@@ -1,0 +1,115 @@
+"""Puts every column, within each group, on one robust scale."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..stats import QuantileRangeThreshold, sorted_quantiles
+from .arrays import Floats, Ints, Items
+from .data import Data
+from .sorted_columns import SortedColumns, count_while, finite_counts
+from .transforms import Transform
+
+FARTHEST = 1e9  # in scales; keeps the squares of wild values finite in 32 bits
+LEAST_GROUP = 3  # fewer values than this have no centre of their own
+BORROWED_ROWS = 10  # the weight of the other groups' scale, so a small group's is steady
+LONE_DEPARTURE = 20.0  # in scales, the distance of a wild value in an otherwise constant column
+
+
+@dataclass(frozen=True)
+class Scaler:
+    """`centre` and `scale` are (groups, columns), on the transformed scale."""
+
+    centre: Floats
+    scale: Floats
+    transforms: tuple[Transform | None, ...]
+
+    def standardise(self, data: Data, items: Items, dtype: type = np.float64) -> Floats:
+        """A line per column, NaN where a cell is missing or infinite."""
+        codes = data.groups.codes[items]
+        block: Floats = np.empty((len(data.columns), len(codes)), dtype=dtype)
+        one_group = len(self.centre) == 1
+        with np.errstate(over="ignore"):
+            for column, transform in enumerate(self.transforms):
+                values = data.columns[column][items]
+                if transform:
+                    values = np.where(np.isinf(values), values, transform.forward(values))
+                centre, scale = self.centre[:, column], self.scale[:, column]
+                if not one_group:
+                    centre, scale = centre[codes], scale[codes]
+                # Centring comes before narrowing, or values near 1e15 would lose their digits.
+                np.multiply(values - centre, 1 / scale, out=block[column], casting="same_kind")
+        wild = np.abs(block) > FARTHEST
+        if wild.any():
+            infinite = np.isinf(data.values(items)[wild])
+            block[wild] = np.where(infinite, np.nan, np.copysign(FARTHEST, block[wild]))
+        return block
+
+    def restore(self, block: Floats, codes: Ints) -> Floats:
+        """Standardised values back in the user's units."""
+        values: Floats = block * self.scale[codes].T + self.centre[codes].T
+        for column, transform in enumerate(self.transforms):
+            if transform:
+                values[column] = transform.back(values[column])
+        return values
+
+
+def fit_scaler(
+    grouped: SortedColumns, whole: SortedColumns, transforms: Sequence[Transform | None]
+) -> Scaler:
+    centre, scale = _centre_and_scale(grouped, transforms)
+    if grouped is not whole:
+        whole_centre, whole_scale = _centre_and_scale(whole, transforms)
+        own = (grouped.counts >= LEAST_GROUP) & (scale > 0)
+        logs = np.log(np.where(own, scale, 1.0))
+        weights = np.where(own, grouped.counts, 0)
+        total = weights.sum(axis=0)
+        pooled = np.where(
+            total > 0,
+            (weights * logs).sum(axis=0) / np.maximum(total, 1),
+            np.log(np.where(whole_scale[0] > 0, whole_scale[0], 1.0)),
+        )
+        steady = np.exp((weights * logs + BORROWED_ROWS * pooled) / (weights + BORROWED_ROWS))
+        tiny = grouped.counts < LEAST_GROUP
+        centre, scale = np.where(tiny, whole_centre, centre), np.where(tiny, whole_scale, steady)
+    usable = scale > np.finfo(np.float64).tiny
+    return Scaler(np.nan_to_num(centre), np.where(usable, scale, 1.0), tuple(transforms))
+
+
+def _centre_and_scale(columns: SortedColumns, transforms: Sequence[Transform | None]) -> Floats:
+    found = columns.summarise(_of_block, 2)
+    for column, transform in enumerate(transforms):
+        if transform:
+            found[:, :, column : column + 1] = columns.summarise(
+                lambda block, forward=transform.forward: _of_block(forward(block)),  # type: ignore[misc]
+                2,
+                slice(column, column + 1),
+            )
+    return found
+
+
+def _of_block(block: Floats) -> list[Floats]:
+    low, q1, median, q3, high = sorted_quantiles(block, [0.1, 0.25, 0.5, 0.75, 0.9], "numpy").T
+    counts = finite_counts(block)
+    # In a short column the outer deciles lean on the extremes.
+    scale = np.maximum((q3 - q1) / 1.349, np.where(counts >= 20, (high - low) / 2.563, 0))
+    tied = np.flatnonzero((scale == 0) & (counts > 1))
+    if len(tied):
+        scale[tied] = _scale_of_ties(block[tied], median[tied])
+    return [median, scale]
+
+
+def _scale_of_ties(block: Floats, common: Floats) -> Floats:
+    """The usual size of a departure from the common value, wild departures aside."""
+    lower, upper = QuantileRangeThreshold().fences(block)
+    below = count_while(block, lambda values: values < common).max()
+    tie_ends = count_while(block, lambda values: values <= common).min()
+    block = np.hstack([block[:, :below], block[:, max(below, tie_ends) :], common[:, None]])
+    departures = np.abs(block - common[:, None])
+    departures[departures == 0] = np.nan
+    ordinary = (block >= lower[:, None]) & (block <= upper[:, None])
+    usual = sorted_quantiles(np.sort(np.where(ordinary, departures, np.nan)), [0.5], "numpy")[:, 0]
+    least = np.fmin.reduce(departures, axis=1)
+    scale: Floats = np.nan_to_num(np.where(np.isnan(usual), least / LONE_DEPARTURE, usual))
+    return scale

@@ -1,0 +1,93 @@
+"""The options of a screening, checked, and written back as a line of Python."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+from ..errors import InputError
+from ..stats import Threshold
+
+FENCES = "quantile_range"
+METHODS = (FENCES, "mahalanobis", "mcd", "stahel_donoho", "pcout", "kurtosis", "neighbours")
+FLAG_RULES = ("default", "any", "all")
+TRANSFORMS = ("log", "sqrt")
+
+MissingCodes = Sequence[float] | Mapping[str, Sequence[float]] | None
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Every option of `screen`. `None` means the default."""
+
+    columns: Sequence[str] | None = None
+    id: str | None = None
+    by: str | Sequence[str] | None = None
+    time: str | Sequence[str] | None = None
+    image: str | None = None
+    threshold: Any = None
+    methods: Sequence[str] | None = None
+    flag_rule: str = "default"
+    transform: str | Mapping[str, str] | None = None
+    missing_codes: MissingCodes = None
+    exclude: Sequence[int] | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.methods is not None:
+            methods = [self.methods] if isinstance(self.methods, str) else self.methods
+            object.__setattr__(self, "methods", tuple(dict.fromkeys(methods)))
+        if self.exclude is not None:
+            object.__setattr__(self, "exclude", tuple(int(row) for row in self.exclude) or None)
+        for method in self.named_methods:
+            _require_one_of("methods", method, METHODS)
+        _require_one_of("flag_rule", self.flag_rule, FLAG_RULES + METHODS)
+        if self.flag_rule in ("any", "all") and self.methods == ():
+            raise InputError(f"Name at least one method: {', '.join(METHODS)}.")
+        kinds = self.transform.values() if isinstance(self.transform, Mapping) else [self.transform]
+        for kind in kinds:
+            if kind is not None:
+                _require_one_of("transform", kind, TRANSFORMS)
+
+    @property
+    def named_methods(self) -> tuple[str, ...]:
+        """The methods to run besides the default ranking."""
+        named = (FENCES,) if self.methods is None else tuple(self.methods)
+        if self.flag_rule in FLAG_RULES or self.flag_rule in named:
+            return named
+        return (*named, self.flag_rule)
+
+    @property
+    def deciding_methods(self) -> tuple[str, ...]:
+        """The named methods that set `flagged`; none under the default rule."""
+        if self.flag_rule == "default":
+            return ()
+        return self.named_methods if self.flag_rule in FLAG_RULES else (self.flag_rule,)
+
+    def arguments(self) -> list[str]:
+        """The keyword arguments that differ from the defaults, as Python source."""
+        usual = {field.name: field.default for field in fields(self)}
+        usual["flag_rule"] = usual_flag_rule(self.methods)
+        chosen = {name: getattr(self, name) for name in usual}
+        return [
+            f"{name}={_source(value)}" for name, value in chosen.items() if value != usual[name]
+        ]
+
+
+def usual_flag_rule(methods: Sequence[str] | None) -> str:
+    """Whoever names methods means them to decide."""
+    return "default" if methods is None else "any"
+
+
+def _require_one_of(option: str, value: object, allowed: Sequence[str]) -> None:
+    if value not in allowed:
+        raise InputError(f"{option} cannot be {value!r}. Choose from: {', '.join(allowed)}.")
+
+
+def _source(value: object) -> str:
+    if isinstance(value, Threshold):
+        return f"ow.{value!r}"
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{key!r}: {_source(part)}" for key, part in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(_source(part) for part in value) + "]"
+    return repr(value.item() if hasattr(value, "item") else value)
