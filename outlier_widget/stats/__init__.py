@@ -1,6 +1,10 @@
 """Outlier statistics: arrays in, frozen results out."""
 
 from .arrays import NotApplicable
+from .classical import Mahalanobis, mahalanobis
+from .ellipsoids import DistanceRule, Ellipsoid, chi2_quantile, truncation_factor
+from .minimum_determinant import MCD, mcd
+from .nearest import Neighbours, neighbours
 from .order import (
     BoxSummary,
     box_summary,
@@ -9,8 +13,12 @@ from .order import (
     sorted_block,
     sorted_quantiles,
 )
+from .outlyingness import OutlyingnessRule, StahelDonoho, stahel_donoho
+from .pena_prieto import Kurtosis, KurtosisDirections, kurtosis, kurtosis_directions
+from .principal_components import PCOut, PCOutRule, Phase, pcout
 from .quantile_fences import QuantileRange, QuantileRangeThreshold, quantile_range
 from .robust_fit import RobustFitThreshold
+from .scaling import Scaling
 from .short_forms import ThresholdLike, resolve_threshold
 from .thresholds import (
     ConstantThreshold,
@@ -21,22 +29,44 @@ from .thresholds import (
 )
 
 __all__ = [
+    "MCD",
     "BoxSummary",
     "ConstantThreshold",
+    "DistanceRule",
+    "Ellipsoid",
     "IQRThreshold",
+    "Kurtosis",
+    "KurtosisDirections",
+    "Mahalanobis",
     "ModifiedZScoreThreshold",
+    "Neighbours",
     "NotApplicable",
+    "OutlyingnessRule",
+    "PCOut",
+    "PCOutRule",
+    "Phase",
     "QuantileRange",
     "QuantileRangeThreshold",
     "RobustFitThreshold",
+    "Scaling",
+    "StahelDonoho",
     "Threshold",
     "ThresholdLike",
     "ZScoreThreshold",
     "box_summary",
+    "chi2_quantile",
+    "kurtosis",
+    "kurtosis_directions",
+    "mahalanobis",
+    "mcd",
+    "neighbours",
+    "pcout",
     "quantile_positions",
     "quantile_range",
     "quantiles",
     "resolve_threshold",
     "sorted_block",
     "sorted_quantiles",
+    "stahel_donoho",
+    "truncation_factor",
 ]
