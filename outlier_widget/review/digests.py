@@ -1,0 +1,171 @@
+"""Digests of content, in 64-bit integer arithmetic that no library release can change.
+
+They are part of the verdict file's format: any change here needs a new format version.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from .events import Digests
+
+Items = NDArray[np.integer[Any]]
+
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_MISSING = np.uint64(0x7FF8000000000000)
+_EXACT_INTEGERS = 2**53
+_BLOCK_ROWS = 1 << 15  # keeps the working arrays in the processor's cache
+_BLOCK_BYTES = 1 << 18
+_DROPPED_BITS = 12
+
+
+def _mix(words: Digests) -> Digests:
+    """SplitMix64's finaliser, in place."""
+    words ^= words >> np.uint64(30)
+    words *= np.uint64(0xBF58476D1CE4E5B9)
+    words ^= words >> np.uint64(27)
+    words *= np.uint64(0x94D049BB133111EB)
+    words ^= words >> np.uint64(31)
+    return words
+
+
+def text_digests(texts: pl.Series) -> Digests:
+    """Each text's bytes, plus one, weighted by a mixed word per position and summed."""
+    texts = texts.fill_null("")
+    lengths = texts.str.len_bytes().to_numpy().astype(np.intp)
+    ends = np.cumsum(lengths)
+    weights = _mix(np.arange(1, lengths.max(initial=0) + 1, dtype=np.uint64) * _GOLDEN)
+    sums = np.zeros(len(texts), np.uint64)
+    start = 0
+    while start < len(texts):
+        before = ends[start] - lengths[start]
+        stop = max(start + 1, int(np.searchsorted(ends, before + _BLOCK_BYTES)))
+        octets = np.frombuffer(texts[start:stop].str.join("").item().encode(), np.uint8)
+        sizes = lengths[start:stop]
+        firsts = ends[start:stop] - before - sizes
+        terms = weights[np.arange(len(octets)) - np.repeat(firsts, sizes)]
+        terms *= octets + np.uint64(1)
+        sums[start:stop][sizes > 0] = np.add.reduceat(terms, firsts[sizes > 0])
+        start = stop
+    return _mix(sums)
+
+
+def _float_words(values: NDArray[np.float64]) -> Digests:
+    """Whole numbers exactly; others to 12 digits, since CSV parsers differ in the last bits."""
+    values = values + 0.0  # a copy, with -0 as 0
+    fractional, missing = values != np.rint(values), np.isnan(values)
+    words = values.view(np.uint64)
+    rounded = words + np.uint64(1 << (_DROPPED_BITS - 1))
+    rounded &= ~np.uint64((1 << _DROPPED_BITS) - 1)
+    words = np.where(fractional, rounded, words)
+    words[missing] = _MISSING
+    return words
+
+
+def _number_words(cells: pl.Series) -> Digests:
+    values = cells.cast(pl.Float64).to_numpy()
+    words = _float_words(values)
+    if cells.dtype.is_integer():
+        large = np.flatnonzero(np.abs(values) >= _EXACT_INTEGERS)
+        if len(large):
+            exact = cells.gather(large)
+            rounded = exact.cast(pl.Float64).cast(exact.dtype, strict=False).ne_missing(exact)
+            words[large[rounded.to_numpy()]] = text_digests(exact.filter(rounded).cast(pl.String))
+    return words
+
+
+def _text_words(cells: pl.Series) -> Digests:
+    """Text that spells a number counts as that number: a reader's options decide which it is."""
+    numbers = cells.cast(pl.Float64, strict=False)
+    words = _number_words(numbers)
+    long_integer = (numbers.abs() >= _EXACT_INTEGERS) & numbers.is_finite()
+    long_at = long_integer.arg_true().to_numpy()
+    if len(long_at):
+        integers = cells.gather(long_at).cast(pl.Int128, strict=False)
+        words[long_at] = _number_words(integers)
+        numbers = numbers.clone().scatter(long_at[integers.is_null().to_numpy()], None)
+    wordy = numbers.is_null() & (cells != "").fill_null(False)
+    words[wordy.to_numpy()] = text_digests(cells.filter(wordy))
+    return words
+
+
+def _cell_words(cells: pl.Series) -> Digests:
+    kind = cells.dtype
+    if kind.is_numeric() or kind in (pl.Boolean, pl.Null):
+        return _number_words(cells)
+    if kind in (pl.Date, pl.Datetime):
+        return _number_words(cells.dt.epoch("us"))
+    if kind == pl.Duration:
+        return _number_words(cells.dt.total_microseconds())
+    if kind == pl.Time:
+        return _number_words(cells.to_physical())
+    if kind == pl.Binary:
+        return text_digests(cells.bin.encode("hex"))
+    if kind == pl.Struct:
+        return row_digests(cells.struct.unnest(), cells.struct.fields, len(cells))
+    if kind in (pl.List, pl.Array):
+        return _list_words(cells.arr.to_list() if kind == pl.Array else cells)
+    if kind == pl.Object:  # an arbitrary object has no stable spelling
+        return np.full(len(cells), _MISSING)
+    return _text_words(cells.cast(pl.String))
+
+
+def _list_words(cells: pl.Series) -> Digests:
+    sizes = cells.list.len().fill_null(0).to_numpy().astype(np.intp)
+    filled = sizes > 0
+    firsts = np.cumsum(sizes) - sizes
+    positions = np.arange(sizes.sum()) - np.repeat(firsts, sizes)
+    terms = _mix(_cell_words(cells.filter(filled).explode())[: len(positions)])
+    terms += positions.astype(np.uint64) * _GOLDEN
+    words = np.zeros(len(cells), np.uint64)
+    words[filled] = np.add.reduceat(_mix(terms), firsts[filled])
+    return words
+
+
+def row_digests(frame: pl.DataFrame, columns: Sequence[str], height: int) -> Digests:
+    """A sum over the cells, each mixed with its column's name, so column order plays no part."""
+    sums = np.zeros(height, np.uint64)
+    salts = text_digests(pl.Series(columns, dtype=pl.String))
+    for name, salt in zip(columns, salts, strict=True):
+        cells = frame.get_column(name)
+        for start in range(0, height, _BLOCK_ROWS):
+            words = _mix(_cell_words(cells.slice(start, _BLOCK_ROWS)))
+            words ^= salt
+            sums[start : start + _BLOCK_ROWS] += _mix(words)
+    return sums
+
+
+class DigestIndex:
+    """Finds items by digest, and tells equal ones apart by their order of occurrence."""
+
+    def __init__(self, digests: Digests) -> None:
+        self.digests = digests
+        by_digest = pl.DataFrame({"digest": digests}).with_row_index("item")
+        by_digest = by_digest.sort("digest", maintain_order=True)
+        self.ascending: Digests = by_digest["digest"].to_numpy()
+        self._items = by_digest["item"].to_numpy()
+        self._places = np.empty_like(self._items)
+        self._places[self._items] = np.arange(len(digests))
+
+    def occurrences(self, items: Items) -> Items:
+        firsts = np.searchsorted(self.ascending, self.digests[items])
+        return np.asarray(self._places[items] - firsts, np.intp)
+
+    def find(self, digests: Digests, occurrences: Items | int = 0) -> Items:
+        """The item with each digest and occurrence, or -1."""
+        places = np.searchsorted(self.ascending, digests) + occurrences
+        inside = np.clip(places, 0, len(self.ascending) - 1)
+        found = (places == inside) & (self.ascending[inside] == digests)
+        return np.where(found, self._items[inside].astype(np.intp), -1)
+
+    def equal_to(self, digest: int) -> list[int]:
+        """Every item with this digest, in order."""
+        first = np.searchsorted(self.ascending, np.uint64(digest))
+        stop = np.searchsorted(self.ascending, np.uint64(digest), "right")
+        return list(self._items[first:stop].tolist())
+
+    def distinct(self) -> Digests:
+        return self.ascending[np.r_[True, self.ascending[1:] != self.ascending[:-1]]]

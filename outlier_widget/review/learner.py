@@ -1,0 +1,178 @@
+"""A Gaussian process over the verdicts, which says what to review next.
+
+Its prior mean is the screening's rank. Its kernel has two parts: items near a true outlier are
+likelier to be one, and so are items that are odd in the same way. After a run of false alarms it
+also tries small clusters that stand apart. docs/review.md has the measured yield.
+"""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .digests import Items
+from .landscape import Landscape, Singles, Survey, distances
+from .standing import NO_ITEMS, Mask, Standing, State, is_reviewed
+
+if TYPE_CHECKING:
+    from ..screening.base import Screening
+
+PRIOR_HEIGHT = 0.3
+TAIL_POWER = 8
+FLAG_BONUS = 0.1
+LENGTH_SCALE = 0.7
+ODDNESS_WEIGHT = 0.2
+NOISE = 0.1
+# Random items are taken, loosely, to be what the prior says. That pins the bulk down, so that a
+# verdict moves what is unusual about its item and not a whole side of the data.
+ANCHORS, ANCHOR_NOISE = 100, 1.0
+PATIENCE = 3  # false alarms in a row before exploring
+EXPLORED_RADIUS = 0.5
+EAGER_RUN = 100  # beyond this many false alarms in a row, explore less often
+PLANNED_EXPLORATIONS = 8
+
+# These bound the work, whatever the size of the data or the log.
+BLOCK = 2048
+TOP_BLOCKS, RANDOM_BLOCKS = 4, 8
+MOST_OBSERVED = 160  # of each verdict
+
+
+@dataclass(frozen=True)
+class _Block:
+    """Candidates, with what stays the same from verdict to verdict."""
+
+    survey: Survey
+    to_anchors: Singles
+
+
+def _nearness(apart: Singles) -> Singles:
+    """The Matérn 3/2 kernel. Overwrites the distances."""
+    apart *= np.float32(-np.sqrt(3) / LENGTH_SCALE)
+    nearness = np.exp(apart)
+    nearness *= np.subtract(1, apart, out=apart)
+    return nearness
+
+
+def _prior_and_ways(screening: "Screening", survey: Survey) -> tuple[Singles, Singles]:
+    """The prior mean, and the ways of being odd whose weights the verdicts decide."""
+    rank, size = screening.rank[survey.items], len(screening.data)
+    tail = (1 - (rank - 1) / size) ** TAIL_POWER
+    # Percentiles cannot tell the first from the thousandth of a million.
+    head = screening.flagged[survey.items] * (1 - np.log(rank) / np.log(size + 1) / 2)
+    ways = np.column_stack([tail, head, survey.oddness**TAIL_POWER]) * np.sqrt(ODDNESS_WEIGHT)
+    return (PRIOR_HEIGHT * tail + FLAG_BONUS * head).astype(np.float32), ways.astype(np.float32)
+
+
+def _bounded(items: Items) -> Items:
+    """The latest items, and an even spread of the earlier ones."""
+    if len(items) <= MOST_OBSERVED:
+        return items
+    half = MOST_OBSERVED // 2
+    earlier = np.linspace(0, len(items) - half - 1, half).astype(np.intp)
+    return np.concatenate([items[earlier], items[-half:]])
+
+
+class Learner:
+    """`order` is a pure function of the screening and the verdicts; the rest is a cache."""
+
+    def __init__(self, screening: "Screening") -> None:
+        self._data = screening.data
+        self._landscape = Landscape(screening)
+        count = min(ANCHORS, len(self._data) // 10)
+        self._anchors = self._landscape.survey(self._landscape.reference_items[:count])
+        self._blocks: dict[bytes, _Block] = {}
+
+    def serves(self, screening: "Screening") -> bool:
+        return screening.data is self._data
+
+    def order(self, screening: "Screening", standing: Standing) -> Items:
+        """The unreviewed candidates, best first. An item may come up again further down."""
+        reviewed, outcomes = standing.reviewed, standing.outcomes
+        outliers = _bounded(reviewed[outcomes == State.OUTLIER.value])
+        normal = _bounded(reviewed[outcomes == State.NORMAL.value])
+        if len(outliers) + len(normal) == 0:
+            return NO_ITEMS
+        observed = self._landscape.survey(np.concatenate([outliers, normal]))
+        blocks = self._candidates(screening, standing)
+        means = self._posterior(screening, observed, len(outliers), blocks)
+        items = np.concatenate([block.survey.items for block in blocks])
+        is_open = ~is_reviewed(standing.states[items])
+        # Equal rows get equal means, and then keep the screening's order.
+        best = np.lexsort((screening.rank[items[is_open]], -means[is_open].round(5)))
+        order = items[is_open][best]
+
+        decisive = outcomes[np.isin(outcomes, [State.OUTLIER.value, State.NORMAL.value])]
+        hits = np.flatnonzero(decisive == State.OUTLIER.value)
+        run = len(decisive) - (int(hits[-1]) + 1 if len(hits) else 0)
+        if run < PATIENCE:
+            return order
+        return _interleaved(order, _explorations(blocks, observed, is_open), run)
+
+    def _posterior(
+        self, screening: "Screening", observed: Survey, outliers: int, blocks: list[_Block]
+    ) -> Singles:
+        count = len(observed.items)
+        prior, ways = _prior_and_ways(screening, observed)
+        ways = np.vstack([ways, _prior_and_ways(screening, self._anchors)[1]])
+        points = np.vstack([observed.points, self._anchors.points])
+        kernel = (_nearness(distances(points, points)) + ways @ ways.T).astype(np.float64)
+        kernel += np.diag(np.where(np.arange(len(points)) < count, NOISE, ANCHOR_NOISE))
+        surprise = np.zeros(len(points))
+        surprise[:count] = (np.arange(count) < outliers) - prior
+        weights = np.linalg.solve(kernel, surprise).astype(np.float32)
+        way_weights = weights @ ways
+
+        def mean(block: _Block) -> Singles:
+            prior, ways = _prior_and_ways(screening, block.survey)
+            near = _nearness(distances(block.survey.points, observed.points)) @ weights[:count]
+            return np.asarray(
+                prior + ways @ way_weights + near + block.to_anchors @ weights[count:]
+            )
+
+        return np.concatenate([mean(block) for block in blocks])
+
+    def _candidates(self, screening: "Screening", standing: Standing) -> list[_Block]:
+        """Every item if they are few; else the oddest still open, and a seeded sample."""
+        size = len(self._data)
+        if size <= BLOCK * (TOP_BLOCKS + RANDOM_BLOCKS):
+            groups = np.split(np.arange(size), range(BLOCK, size, BLOCK))
+        else:
+            random = np.random.default_rng(screening.settings.seed)
+            groups = list(random.choice(size, (RANDOM_BLOCKS, BLOCK), replace=False))
+            for start in range(0, size, BLOCK):
+                group = screening.order[start : start + BLOCK]
+                if not is_reviewed(standing.states[group]).all():
+                    groups.append(group)
+                if len(groups) == TOP_BLOCKS + RANDOM_BLOCKS:
+                    break
+        self._blocks = {
+            key: self._blocks.get(key) or self._block(group)
+            for group in groups
+            for key in [group.tobytes()]
+        }
+        return list(self._blocks.values())
+
+    def _block(self, items: Items) -> _Block:
+        survey = self._landscape.survey(items)
+        return _Block(survey, _nearness(distances(survey.points, self._anchors.points)))
+
+
+def _explorations(blocks: list[_Block], observed: Survey, is_open: Mask) -> Items:
+    """Isolated items far from everything seen so far, and from each other."""
+    items = np.concatenate([block.survey.items for block in blocks])[is_open]
+    points = np.concatenate([block.survey.points for block in blocks])[is_open]
+    isolation = np.concatenate([block.survey.isolation for block in blocks])[is_open]
+    apart = distances(observed.points, points).min(axis=0)
+    picks = []
+    for _ in range(min(PLANNED_EXPLORATIONS, len(items))):
+        pick = int(np.argmax(isolation * -np.expm1(-np.square(apart / EXPLORED_RADIUS))))
+        picks.append(pick)
+        apart = np.minimum(apart, distances(points[[pick]], points)[0])
+    return np.asarray(items[picks])
+
+
+def _interleaved(order: Items, explorations: Items, run: int) -> Items:
+    """Explorations take every second place while the run of false alarms lasts; later, fewer."""
+    period = 2 if run < EAGER_RUN else 5
+    places = (PATIENCE - run) % period + (period - 1) * np.arange(len(explorations))
+    return np.insert(order, np.minimum(places, len(order)), explorations)

@@ -1,0 +1,435 @@
+"""A person's verdicts on a screening."""
+
+import getpass
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from ..errors import InputError
+from ..tables import Table
+from .book import Book
+from .digests import Items
+from .events import CAUSES, VERDICTS
+from .export import PathLike, check_target, table_bytes, write_table, write_whole
+from .frames import agreement_frame, audit_frame, disputed_marks, verdict_frame
+from .identity import Identity, ImageIdentity, TableIdentity
+from .imports import read_rulings
+from .log import Log
+from .neighbours import nearest_items
+from .places import default_log
+from .progress import Progress, measure_progress
+from .queue import Queue
+from .repairs import plan_repair, preview_frame
+from .standing import NO_ITEMS, Standing, State, States
+
+if TYPE_CHECKING:
+    from ..screening.base import Screening
+
+Observer = Callable[[Items], object]
+
+
+class Review:
+    """Verdicts on a screening's items, kept in a file, and a queue that learns from them.
+
+    `labels` is the verdict file; by default one in the working folder that the same data finds
+    again. `reviewer` defaults to the login name. Every method is safe to call from any thread.
+    """
+
+    def __init__(
+        self,
+        screening: "Screening",
+        labels: PathLike | None = None,
+        reviewer: str | None = None,
+        *,
+        learn: bool = True,
+    ) -> None:
+        if not hasattr(screening, "items_of"):
+            raise InputError("Review takes a screening: use ow.Review(ow.screen(data)).")
+        identity = _identity_of(screening, None)
+        log = _open_log(labels, screening, identity)
+        self._book = Book(log, identity, len(screening.data), str(reviewer or _login_name()))
+        self._screening = screening
+        self._lock = threading.RLock()
+        self._observers: list[Observer] = []
+        self._learn = learn
+        self._queue = Queue(on_new_order=self._notify)
+        self.version = 0
+
+    def __repr__(self) -> str:
+        done = self.progress()
+        return (
+            f"<Review: {done.reviewed:,} reviewed, {done.outliers:,} true outliers, "
+            f"{done.flagged_left:,} flagged left; verdicts in {self.path.name}>"
+        )
+
+    @property
+    def screening(self) -> "Screening":
+        return self._screening
+
+    @property
+    def path(self) -> Path:
+        """The verdict file, which the first verdict creates."""
+        return self._book.log.path
+
+    @property
+    def reviewer(self) -> str:
+        return self._book.reviewer
+
+    @property
+    def learn(self) -> bool:
+        """Whether verdicts reorder the queue. If not, it keeps the screening's order."""
+        return self._learn
+
+    @learn.setter
+    def learn(self, on: bool) -> None:
+        self._learn = bool(on)
+        self._notify()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What the file holds that is not in use."""
+        with self._lock:
+            damaged, unplaced = self._book.log.damaged_lines, self._book.ledger.unplaced()
+        notes = {
+            f"Incomplete lines in the verdict file, skipped: {damaged:,}.": damaged,
+            f"Verdicts on items that are not in this data, kept: {unplaced:,}.": unplaced,
+        }
+        return tuple(note for note, count in notes.items() if count)
+
+    def rebind(self, screening: "Screening") -> None:
+        """Follow the same data under new settings. Verdicts and the undo history stay."""
+        with self._lock:
+            old, identity = self._screening, self._book.ledger.identity
+            same_source = screening.data.source is old.data.source
+            if not same_source or screening.settings.id != old.settings.id:
+                identity = _identity_of(screening, identity if same_source else None)
+                self._book.reopen(identity, len(screening.data))
+            self._screening = screening
+            self.version += 1
+
+    def close(self) -> None:
+        """Stop background work and drop the observers. Verdicts can still be read and made."""
+        self._observers.clear()
+        self._queue.release()
+
+    # Ruling
+
+    def label(
+        self,
+        rows: Any,
+        verdict: str,
+        cause: str | None = None,
+        note: str | None = None,
+        *,
+        column: str | None = None,
+    ) -> None:
+        """Rule on one row or several, or with `column` on that cell of each.
+
+        `verdict` is "outlier", "normal" or "unsure", and `cause` a key of `CAUSES`. The verdict
+        is on disk when this returns, and replaces this reviewer's earlier one.
+        """
+        self._rule(rows, {"verdict": verdict, "cause": cause, "note": note, "column": column})
+
+    def settle(
+        self,
+        rows: Any,
+        verdict: str,
+        cause: str | None = None,
+        note: str | None = None,
+        *,
+        column: str | None = None,
+    ) -> None:
+        """As `label`, but replacing every reviewer's verdict, which ends a dispute."""
+        fields = {"verdict": verdict, "cause": cause, "note": note, "column": column}
+        self._rule(rows, fields, overrule=True)
+
+    def _rule(self, rows: Any, fields: dict[str, Any], *, overrule: bool = False) -> None:
+        with self._changing() as touched:
+            fields = _checked(fields, self._screening)
+            items = np.unique(self._items_of(rows))
+            if len(items):
+                touched.append(self._book.rule([(items, fields)], overrule=overrule))
+
+    def undo(self) -> list[int]:
+        """Take back this reviewer's last call to `label`, and return its rows."""
+        return self._step(self._book.undo)
+
+    def redo(self) -> list[int]:
+        return self._step(self._book.redo)
+
+    def _step(self, step: Callable[[], Items]) -> list[int]:
+        with self._changing() as touched:
+            touched.append(step())
+            return self._rows_of(touched[-1])
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._book.done)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._book.undone)
+
+    def merge(self, path: PathLike) -> int:
+        """Copy in the events of another verdict file, and return how many were new."""
+        other = Log(Path(path).expanduser())
+        if not other.path.exists():
+            raise InputError(f"There is no verdict file at {other.path}.")
+        other.read()
+        with self._changing() as touched:
+            count, items = self._book.merge(other)
+            touched.append(items)
+        return count
+
+    def import_labels(self, frame: Any) -> int:
+        """Take verdicts from a frame or table file, and return how many were new.
+
+        It needs `verdict` and either `id` or `row`, and may have `cause`, `note`, `reviewer`,
+        `time` and `column`. One `undo` takes the whole import back.
+        """
+        with self._changing() as touched:
+            rulings = []
+            for items, given in read_rulings(frame, self._screening):
+                reviewer = given["reviewer"] or self.reviewer
+                fields = _checked(given, self._screening) | {"reviewer": reviewer}
+                if len(new := np.setdiff1d(items, self._book.holds(items, fields))):
+                    rulings.append((new, fields))
+            if rulings:
+                touched.append(self._book.rule(rulings))
+        return sum(len(items) for items, _ in rulings)
+
+    def refresh(self) -> None:
+        """Read what another kernel has added to the file."""
+        with self._changing():
+            pass
+
+    # The queue
+
+    def queue(self, k: int = 10) -> list[int]:
+        """The next `k` unreviewed rows, flagged or not."""
+        screening, standing = self._current()
+        items = self._queue.exact(screening, standing, k, learn=self._learn)
+        return list(screening.rows_of(items).tolist())
+
+    def upcoming(self, k: int) -> list[int]:
+        """The next `k` items at once, in an order that may lack the latest verdicts' lesson.
+
+        The observers are called when a newer order is ready.
+        """
+        screening, standing = self._snapshot()
+        return list(self._queue.latest(screening, standing, k, learn=self._learn).tolist())
+
+    def similar(self, row: int, k: int = 20) -> list[int]:
+        """The row and its nearest neighbours, `k` in all, nearest first."""
+        screening = self._screening
+        (item,) = self._items_of(row)
+        return list(screening.rows_of(nearest_items(screening, item, k)).tolist())
+
+    # Reading
+
+    @property
+    def labels(self) -> pl.DataFrame:
+        """A line per verdict in force: one per reviewer and row, or cell if `column` is set."""
+        screening, standing = self._current()
+        return verdict_frame(screening, standing, standing.marks[~standing.marks.stale])
+
+    @property
+    def stale(self) -> pl.DataFrame:
+        """Verdicts whose id now has other content. They are never acted on."""
+        screening, standing = self._current()
+        return verdict_frame(screening, standing, standing.marks[standing.marks.stale])
+
+    @property
+    def conflicts(self) -> pl.DataFrame:
+        """The lines of `labels` on which reviewers disagree."""
+        screening, standing = self._current()
+        return verdict_frame(screening, standing, disputed_marks(standing))
+
+    @property
+    def agreement(self) -> pl.DataFrame:
+        """For each pair of reviewers: items `shared` and `agreed`, their `share`, and `kappa`."""
+        return agreement_frame(self._current()[1])
+
+    @property
+    def confirmed(self) -> list[int]:
+        """The rows with an undisputed, current verdict of "outlier"."""
+        screening, standing = self._current()
+        return list(screening.rows_of(np.flatnonzero(standing.having(State.OUTLIER))).tolist())
+
+    @property
+    def states(self) -> States:
+        """A byte per item: a `State`, plus `HAS_CELL_VERDICT`. A change makes a new array."""
+        return self._snapshot()[1].states
+
+    def verdicts_of(self, item: int) -> list[dict[str, Any]]:
+        """The verdicts standing on one item, oldest first, ready for JSON."""
+        standing = self._snapshot()[1]
+        marks = standing.on_items(np.array([item]))
+        found = [
+            {name: getattr(verdict, name) for name in ("verdict", "cause", "note", "column")}
+            | {"reviewer": verdict.reviewer, "mine": verdict.reviewer == self.reviewer}
+            | {"time": verdict.time.isoformat(timespec="microseconds"), "stale": bool(stale)}
+            for at, stale in zip(marks.events, marks.stale, strict=True)
+            for verdict in [standing.verdicts[at]]
+        ]
+        return sorted(found, key=lambda ruling: ruling["time"])
+
+    def progress(self) -> Progress:
+        return measure_progress(*self._snapshot())
+
+    def observe(self, observer: Observer) -> Callable[[], None]:
+        """Call `observer(items)` after each change; no items means only the queue's order.
+
+        It may be called from another thread. Returns the function that stops the calls.
+        """
+        self._observers.append(observer)
+
+        def stop() -> None:
+            self._observers[:] = [other for other in self._observers if other is not observer]
+
+        return stop
+
+    # Acting on the verdicts
+
+    def cleaned(self, how: str = "drop") -> Any:
+        """A copy of the data, of the kind that came in, without the confirmed outliers.
+
+        "drop" removes their rows, "blank" empties their bad cells, and "clip" moves those cells
+        to the fences. A cell with a verdict of "outlier" is blanked or clipped by itself.
+        """
+        screening, standing = self._current()
+        source = screening.data.source
+        if how != "drop" and not isinstance(source, Table):
+            raise InputError("Images can only be dropped: call cleaned() with no argument.")
+        repair = plan_repair(screening, standing, how)
+        if isinstance(source, Table):
+            return source.rebuild(repair.keep, repair.edits)
+        return source.keep(repair.keep)
+
+    def preview(self, how: str = "drop") -> pl.DataFrame:
+        """What `cleaned(how)` does to each screened column's mean and standard deviation."""
+        screening, standing = self._current()
+        return preview_frame(screening, plan_repair(screening, standing, how))
+
+    def rescan(self) -> "Screening":
+        """The screening again, with the confirmed outliers left out of the fences and fits."""
+        return self._screening.with_settings(exclude=self.confirmed)
+
+    # Handing over
+
+    def audit(self) -> pl.DataFrame:
+        """Each flagged or reviewed item with its reason and verdicts, oddest first."""
+        return audit_frame(*self._current())
+
+    def export(self, path: PathLike) -> Path:
+        """Write the audit table as .csv, .xlsx or .parquet."""
+        return write_table(self.audit(), path, protect=self._protected())
+
+    def export_bytes(self, kind: str) -> bytes:
+        return table_bytes(self.audit(), kind)
+
+    def report(self, path: PathLike) -> Path:
+        """Write one HTML file with the results and the linked views, which opens offline."""
+        target = check_target(path, self._protected())
+        if target.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"A report is a web page: end its name in .html, not {target.name}.")
+        write_whole(target, self.report_html().encode())
+        return target
+
+    def report_html(self) -> str:
+        from ..report import report_html
+
+        self.refresh()
+        return report_html(self)
+
+    def _protected(self) -> list[Path | None]:
+        return [self.path, self._screening.data.source.path]
+
+    @contextmanager
+    def _changing(self) -> Iterator[list[Items]]:
+        """Hold the lock with the file read, then tell the observers of the items collected."""
+        touched: list[Items] = []
+        try:
+            with self._lock:
+                try:
+                    touched.append(self._book.catch_up())
+                    yield touched
+                finally:
+                    self.version += any(map(len, touched))
+        finally:
+            if any(map(len, touched)):
+                self._notify(np.concatenate(touched))
+
+    def _notify(self, items: Items = NO_ITEMS) -> None:
+        for observer in list(self._observers):
+            observer(items)
+
+    def _snapshot(self) -> tuple["Screening", Standing]:
+        with self._lock:
+            return self._screening, self._book.standing
+
+    def _current(self) -> tuple["Screening", Standing]:
+        self.refresh()
+        return self._snapshot()
+
+    def _rows_of(self, items: Items) -> list[int]:
+        return list(self._screening.rows_of(items).tolist())
+
+    def _items_of(self, rows: Any) -> Items:
+        listed = list(rows) if isinstance(rows, set | frozenset | Iterator) else rows
+        return self._screening.items_of(np.ravel(listed))
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):  # a container's user often has no name
+        return "unknown"
+
+
+def _identity_of(screening: "Screening", earlier: Identity | None) -> Identity:
+    source, ids = screening.data.source, screening.data.ids
+    if not isinstance(source, Table):
+        return ImageIdentity(source)
+    table = earlier if isinstance(earlier, TableIdentity) else TableIdentity(source.frame)
+    return table.with_ids(ids, None if ids is None else str(screening.settings.id))
+
+
+def _open_log(labels: PathLike | None, screening: "Screening", identity: Identity) -> Log:
+    source = screening.data.source
+    if labels is None:
+        return default_log(
+            identity, source.path, "table" if isinstance(source, Table) else "images"
+        )
+    if not isinstance(labels, str | os.PathLike):
+        raise InputError(
+            "labels is the path of the verdict file. For verdicts in a frame, use import_labels."
+        )
+    log = Log(Path(labels).expanduser().absolute())
+    log.read()
+    return log
+
+
+def _checked(fields: dict[str, Any], screening: "Screening") -> dict[str, Any]:
+    verdict, cause, note, column = (fields[key] for key in ("verdict", "cause", "note", "column"))
+    if verdict not in VERDICTS:
+        raise InputError(f"verdict cannot be {verdict!r}. Choose from: {', '.join(VERDICTS)}.")
+    if cause and cause not in CAUSES:
+        raise InputError(
+            f"cause cannot be {cause!r}. Choose from: {', '.join(CAUSES)}. Other words go in note=."
+        )
+    if column is not None:
+        source = screening.data.source
+        if not isinstance(source, Table):
+            raise InputError("An image has no cells. Leave out column=.")
+        column = source.require(column, "column").name
+        if column not in screening.data.names:
+            raise InputError(f"Column {column!r} is not screened, so its cells take no verdict.")
+    note = None if note is None else str(note).encode(errors="replace").decode()
+    return fields | {"cause": cause or None, "note": note or None, "column": column}
