@@ -55,6 +55,13 @@ def slices(count: int, width: int, cells: int = CACHE_CELLS) -> list[slice]:
     return [slice(start, start + step) for start in range(0, count, step)]
 
 
+def transform_in_place(columns: Floats, transform: Callable[[Floats], Floats], k: int) -> Floats:
+    """Overwrite (p, n) `columns` with their k ≤ p transformed ones, sparing a second table."""
+    for part in slices(columns.shape[1], len(columns)):
+        columns[:k, part] = transform(columns[:, part])
+    return columns[:k]
+
+
 def copy_columns(table: Floats) -> Floats:
     """A (p, n) copy in which each of the table's columns is contiguous."""
     n, p = table.shape

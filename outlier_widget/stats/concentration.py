@@ -77,7 +77,7 @@ class Pool:
 
     def step(self, fits: Fits) -> Fits:
         p = self.rows.shape[1]
-        precisions = np.linalg.inv(fits.covariances)
+        precisions = np.asarray(np.linalg.inv(fits.covariances), dtype=np.float64)
         if p > QUADRATIC_UP_TO:
             parts = slices(len(precisions), self.rows.size, 1 << 20)
             return _joined([self._step_directly(fits.means[at], precisions[at]) for at in parts])
@@ -120,15 +120,19 @@ def tightest_rows(frame: Frame, h: int, starts: int, rng: np.random.Generator) -
     pool = Pool(rows, h / n)
     groups = [Pool(part, h / n) for part in np.array_split(rows, max(1, len(rows) // group_rows))]
     each = -(-starts // len(groups))
-    kept = GROUPS * KEPT // len(groups)
+    kept = (1 if n > FINISH_ALL_UP_TO else 4) * GROUPS * KEPT // len(groups)
     found = [
         group.steps(group.starts(len(range(each)[batch]), rng), 3).best(kept)
         for group in groups
         for batch in slices(each, p * p, 1 << 20)
     ]
-    fits = pool.steps(pool.steps(_joined(found), 2).best(KEPT), MOST_STEPS)
+    fits = pool.steps(_joined(found), 2)
+    if n <= FINISH_ALL_UP_TO:
+        # Early determinants foretell final ones poorly, so small tables narrow the field slowly.
+        fits = pool.steps(fits.best(GROUPS * KEPT), 8)
+    fits = pool.steps(fits.best(KEPT), MOST_STEPS)
     fits = fits.best(KEPT if n <= FINISH_ALL_UP_TO else 1)
-    tolerance = 0.0 if n <= FINISH_ALL_UP_TO else 1e-4
+    tolerance = 0.0 if n <= FINISH_ALL_UP_TO else 1e-7
     finished = [
         _converge(frame.points, mean, covariance, h, tolerance)
         for mean, covariance in zip(fits.means, fits.covariances, strict=True)

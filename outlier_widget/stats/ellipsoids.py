@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from .arrays import Bools, Floats, slices
+from .arrays import CACHE_CELLS, Bools, Floats, slices
 from .scaling import Scaling
 
 WELL_CONDITIONED = 1e-6  # least over greatest eigenvalue that a covariance resolves to 1e-10
@@ -27,9 +27,12 @@ def squared_norms(columns: Floats) -> Floats:
 
 
 def mean_and_covariance(columns: Floats) -> tuple[Floats, Floats]:
-    mean = columns.mean(axis=1)
-    centred = columns - mean[:, None]
-    return mean, centred @ centred.T / (columns.shape[1] - 1)
+    p, n = columns.shape
+    mean, products = columns.mean(axis=1), np.zeros((p, p))
+    for part in slices(n, p, max(CACHE_CELLS, p * p)):
+        centred = columns[:, part] - mean[:, None]
+        products += centred @ centred.T
+    return mean, products / (n - 1)
 
 
 @dataclass(frozen=True)

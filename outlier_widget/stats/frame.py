@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Floats, Ints, NotApplicable
+from .arrays import Floats, Ints, NotApplicable, transform_in_place
 from .ellipsoids import (
     DistanceRule,
     Ellipsoid,
@@ -95,7 +95,7 @@ def frame_of(X: ArrayLike, most_columns: int) -> Frame:
     if rank > most_columns:
         raise _too_wide(rank, most_columns)
     order = np.argsort(classical_ellipsoid(columns).distances(columns))
-    return Frame(scaling, bulk, bulk.coordinates(columns), order)
+    return Frame(scaling, bulk, transform_in_place(columns, bulk.coordinates, rank), order)
 
 
 def _too_wide(p: int, most: int) -> NotApplicable:

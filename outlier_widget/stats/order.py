@@ -29,7 +29,8 @@ def value_at(block: Floats, index: Ints) -> Floats:
     """Each line's value at its own index, which is held inside the line."""
     if block.shape[1] == 0:
         return np.full(index.shape, np.nan)
-    return block[np.arange(len(block)), np.minimum(np.maximum(index, 0), block.shape[1] - 1)]
+    inside = np.minimum(np.maximum(index, 0), block.shape[1] - 1)
+    return np.asarray(block[np.arange(len(block)), inside])
 
 
 def count_leading(holds: Callable[[Ints], Bools], stop: Ints) -> Ints:

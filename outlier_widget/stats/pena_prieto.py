@@ -165,7 +165,7 @@ def _peel(projections: Floats, rows: Ints, constants: Variant) -> Ints:
     worst = (np.abs(projections - centre[:, None]) / reach[:, None]).max(axis=0)
     if np.count_nonzero(worst <= 1) < constants.floor:
         return rows[np.argsort(worst)[: constants.floor]]
-    return rows[worst <= 1]
+    return rows.compress(worst <= 1)
 
 
 def _refill(points: Floats, rows: Ints, sample: Ints, size: int) -> Ints:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Bools, Floats, NotApplicable, check_number, slices
+from .arrays import Bools, Floats, NotApplicable, check_number, transform_in_place
 from .ellipsoids import chi2_quantile
 from .scaling import (
     SIGMA_PER_MAD,
@@ -30,7 +30,7 @@ class Phase:
 
     def weights(self, distances: Floats) -> Floats:
         share = np.clip((distances - self.full) / max(self.none - self.full, ROUNDING), 0, 1)
-        return np.square(1 - np.square(share))
+        return np.asarray((1 - share**2) ** 2)
 
 
 @dataclass(frozen=True)
@@ -83,9 +83,7 @@ def pcout(X: ArrayLike, *, explained: float = 0.99, cutoff: float = 0.25) -> PCO
     scaling = robust_scaling(columns)
     components = _components(scaling.in_place(columns), explained)
     k, n = len(components), columns.shape[1]
-    scores = columns[:k]  # reusing this memory saves mapping a second table
-    for part in slices(n, len(columns)):
-        scores[:, part] = components @ columns[:, part]
+    scores = transform_in_place(columns, lambda part: components @ part, k)
     component_scaling = robust_scaling(scores, noise=ROUNDING)
     squares = np.square(component_scaling.in_place(scores), out=scores)
 
