@@ -1,0 +1,81 @@
+"""Remembers what was measured of each file, so that reopening a folder reads only what changed."""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import platformdirs
+
+from .boxes import Boxes
+
+VERSION = 1
+"""Raise this whenever a record's layout or the meaning of one of its values changes."""
+
+
+def cache_file() -> Path:
+    folder = os.environ.get("OUTLIER_WIDGET_CACHE") or platformdirs.user_cache_dir("outlier_widget")
+    return Path(folder) / f"images-v{VERSION}.sqlite"
+
+
+def file_stamp(path: Path, boxes: Boxes | None = None) -> tuple[str | None, int]:
+    """Text that changes when the file or its boxes do (None without a file), and its size."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return None, 0
+    # The change time catches a copy that kept the size and the modification time.
+    stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+    if boxes:
+        stamp += f" {boxes.relative} {hashlib.sha256(boxes.boxes.tobytes()).hexdigest()}"
+    return stamp, status.st_size
+
+
+class Cache:
+    """Bytes by file for one kind of measurement. It only saves time, so its faults are misses."""
+
+    def __init__(self, kind: str, enabled: bool = True) -> None:
+        self._kind = kind
+        self._unopened = enabled
+        self._connection: sqlite3.Connection | None = None
+
+    def _connect(self) -> sqlite3.Connection | None:
+        if self._unopened:
+            self._unopened = False
+            with suppress(OSError, sqlite3.Error):
+                path = cache_file()
+                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                path.touch(mode=0o600)
+                self._connection = sqlite3.connect(path, timeout=1)
+                self._connection.executescript(
+                    "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                    "CREATE TABLE IF NOT EXISTS files (path BLOB, kind TEXT, stamp TEXT,"
+                    " problem TEXT, content BLOB, PRIMARY KEY (path, kind))"
+                )
+        return self._connection
+
+    def get(self, path: Path, stamp: str | None) -> tuple[bytes, str | None] | None:
+        """The stored bytes and the file's problem, if the stamp still holds."""
+        found = None
+        if stamp and (connection := self._connect()):
+            with suppress(sqlite3.Error):
+                found = connection.execute(
+                    "SELECT content, problem FROM files WHERE path = ? AND kind = ? AND stamp = ?",
+                    (os.fsencode(path), self._kind, stamp),
+                ).fetchone()
+        return found
+
+    def put(self, entries: Iterable[tuple[Path, str, bytes, str | None]]) -> None:
+        rows = [
+            (os.fsencode(path), self._kind, stamp, problem, content)
+            for path, stamp, content, problem in entries
+        ]
+        if rows and (connection := self._connect()):
+            with suppress(sqlite3.Error), connection:
+                connection.executemany("REPLACE INTO files VALUES (?, ?, ?, ?, ?)", rows)
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()

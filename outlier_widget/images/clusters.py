@@ -1,0 +1,124 @@
+"""Clusters of embeddings, and each point's distance from its cluster and its neighbours."""
+
+from math import isqrt
+from numbers import Integral
+from typing import Any, Literal, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from .distances import nearest, reference_sample
+from .extractors import Embeddings, as_rows
+from .hdbscan import hdbscan
+from .neighbours import fit_neighbours
+
+Algorithm = Literal["kmeans", "hdbscan"]
+
+MAX_CLUSTERED = 10_000
+"""Beyond this many points, clusters are found in a sample and the rest join the nearest."""
+
+
+class ClusterResult(TypedDict):
+    """`clusters` has a label per point, -1 for noise."""
+
+    clusters: NDArray[np.int64]
+
+
+class ClusterStats(TypedDict):
+    """The first four have an entry per cluster, the last two one per point."""
+
+    cluster_ids: NDArray[np.int64]
+    centers: Embeddings
+    cluster_distances_mean: NDArray[np.float64]
+    cluster_distances_std: NDArray[np.float64]
+    distances: NDArray[np.float32]
+    nearest_cluster_idx: NDArray[np.intp]
+
+
+def _checked(embeddings: Any) -> Embeddings:
+    points = as_rows(embeddings)
+    if len(points) < 2:
+        raise InputError(f"At least 2 embeddings are needed, and there are {len(points)}.")
+    if len(bad := np.flatnonzero(~np.isfinite(points).all(axis=1))):
+        raise InputError(f"Embedding {bad[0]} holds NaN or infinity. Remove or repair it.")
+    return points
+
+
+def check_clustering(algorithm: str, n_clusters: Any) -> None:
+    if algorithm not in ("kmeans", "hdbscan"):
+        raise InputError(f"The cluster algorithm must be 'kmeans' or 'hdbscan', not {algorithm!r}.")
+    if n_clusters is not None and not (isinstance(n_clusters, Integral) and int(n_clusters) > 0):
+        raise InputError(f"n_clusters must be a positive whole number, not {n_clusters!r}.")
+
+
+def cluster(
+    embeddings: Any,
+    algorithm: Algorithm = "hdbscan",
+    n_clusters: int | None = None,
+    *,
+    seed: int = 0,
+) -> ClusterResult:
+    """Cluster embeddings. For HDBSCAN `n_clusters` is a hint that sets the least cluster size."""
+    check_clustering(algorithm, n_clusters)
+    points = _checked(embeddings)
+    chosen, own = reference_sample(len(points), max(MAX_CLUSTERED, 2 * (n_clusters or 0)), seed)
+    sample = points[chosen]
+    if algorithm == "kmeans":
+        from sklearn.cluster import KMeans
+
+        count = n_clusters or isqrt(len(points))
+        if count >= len(sample):
+            raise InputError(f"n_clusters ({count}) must be below the {len(points)} embeddings.")
+        means = KMeans(count, n_init=1, random_state=seed).fit(sample)
+        return {"clusters": means.predict(points).astype(np.int64)}
+    least = len(sample) // (3 * n_clusters) if n_clusters else min(len(sample) // 20, 100)
+    labels = hdbscan(sample, max(least, 5))
+    if len(rest := np.flatnonzero(own < 0)):
+        own[rest] = nearest(points[rest], sample)
+    return {"clusters": labels[own]}
+
+
+def compute_cluster_stats(embeddings: Any, cluster_labels: Any) -> ClusterStats:
+    """Centres, and distances to them. If there is noise, every point goes to its nearest centre."""
+    points = _checked(embeddings)
+    labels = np.asarray(cluster_labels, dtype=np.int64)
+    if labels.shape != (len(points),):
+        raise InputError(f"There are {labels.size:,} labels for {len(points):,} embeddings.")
+    if (labels < 0).all():
+        labels = np.zeros_like(labels)
+    ids = np.unique(labels[labels >= 0])
+    centres = np.array([points[labels == one].mean(axis=0, dtype=float) for one in ids], np.float32)
+    home = nearest(points, centres) if (labels < 0).any() else np.searchsorted(ids, labels)
+    offsets = centres[home]
+    offsets -= points
+    distances = np.linalg.norm(offsets, axis=1)
+    sizes = np.maximum(np.bincount(home, minlength=len(ids)), 1)
+    means = np.bincount(home, distances, len(ids)) / sizes
+    return {
+        "cluster_ids": ids,
+        "centers": centres,
+        "cluster_distances_mean": means,
+        "cluster_distances_std": np.sqrt(
+            np.bincount(home, (distances - means[home]) ** 2, len(ids)) / sizes
+        ),
+        "distances": distances,
+        "nearest_cluster_idx": home,
+    }
+
+
+def cluster_scores(embeddings: Any, labels: Any) -> NDArray[np.float64]:
+    """Standard deviations beyond the mean distance within each point's cluster."""
+    found = compute_cluster_stats(embeddings, labels)
+    home = found["nearest_cluster_idx"]
+    mean, spread = found["cluster_distances_mean"][home], found["cluster_distances_std"][home]
+    # Members at equal distances differ by rounding alone.
+    return (found["distances"] - mean) / np.where(spread > 1e-6 * mean, spread, np.inf)
+
+
+def neighbour_scores(embeddings: Any, *, seed: int = 0) -> NDArray[np.float64]:
+    """How isolated each embedding is, in robust standard deviations.
+
+    Unlike a cluster distance, this finds far points that lie close to each other.
+    """
+    return fit_neighbours(_checked(embeddings), seed)[1]

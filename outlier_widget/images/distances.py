@@ -1,0 +1,57 @@
+"""Euclidean distances to a bounded set of reference points, by matrix products."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Points = NDArray[np.floating[Any]]
+
+_BLOCK_CELLS = 1 << 20
+
+
+def _offset_squares(points: Points, reference: Points) -> Iterator[tuple[slice, Points, Points]]:
+    """Blocks of squared distances less each point's own square, and those squares."""
+    # Centring keeps float32 from losing small distances between long vectors.
+    centre = reference.mean(axis=0)
+    reference = reference - centre
+    lengths = np.einsum("ij,ij->i", reference, reference)
+    doubled = np.ascontiguousarray(-2 * reference.T)
+    step = max(64, _BLOCK_CELLS // max(reference.shape))
+    for start in range(0, len(points), step):
+        block = points[start : start + step] - centre
+        squares = block @ doubled
+        squares += lengths
+        yield slice(start, start + step), squares, np.einsum("ij,ij->i", block, block)
+
+
+def nearest(points: Points, reference: Points) -> NDArray[np.intp]:
+    """For each point, the position of the nearest reference point."""
+    blocks = _offset_squares(points, reference)
+    return np.concatenate([squares.argmin(axis=1) for _, squares, _ in blocks])
+
+
+def neighbour_distance(
+    points: Points, reference: Points, k: int, own: NDArray[np.intp] | None = None
+) -> NDArray[np.float64]:
+    """Mean distance to the k nearest reference points.
+
+    `own` is each point's position in the reference, or -1; no point is its own neighbour.
+    """
+    result = np.empty(len(points))
+    for rows, squares, lengths in _offset_squares(points, reference):
+        if own is not None:
+            members = np.flatnonzero(own[rows] >= 0)
+            squares[members, own[rows][members]] = np.inf
+        squares.partition(k - 1, axis=1)
+        result[rows] = np.sqrt(np.maximum(squares[:, :k] + lengths[:, None], 0)).mean(axis=1)
+    return result
+
+
+def reference_sample(count: int, most: int, seed: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """A seeded choice of at most `most` points, and each point's position in it or -1."""
+    chosen = np.sort(np.random.default_rng(seed).permutation(count)[:most])
+    own = np.full(count, -1)
+    own[chosen] = np.arange(len(chosen))
+    return chosen, own

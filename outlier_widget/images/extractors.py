@@ -1,0 +1,204 @@
+"""Feature extractors, and how any extractor is run over a data set."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from ..errors import InputError, OutlierWidgetError
+from . import decode
+from .cache import Cache, file_stamp
+from .ranges import Pixels, Range, guess_range
+from .sources import Source
+from .thumbnails import to_picture
+from .workers import Progress, progress_meter
+
+Embeddings = NDArray[np.float32]
+
+DEFAULT_MODEL = "facebook/dinov2-small"
+# Images that are not in memory already reach the extractor in batches of about this size.
+_BATCH_BYTES = 1 << 25
+
+
+def _each_image(images: Any) -> list[Pixels]:
+    source = Source(images)
+    return [source.pixels(index) for index in range(len(source))]
+
+
+@dataclass(frozen=True)
+class FlattenExtractor:
+    """The raw pixels. Images of another `shape` (by default the commonest) are resampled to it."""
+
+    shape: tuple[int, ...] | None = None
+
+    def __call__(self, images: Any) -> Embeddings:
+        return self.flatten(_each_image(images))
+
+    def flatten(self, images: list[Pixels]) -> Embeddings:
+        shape = self.shape or Counter(image.shape for image in images).most_common(1)[0][0]
+        flat = np.empty((len(images), *shape), np.float32)
+        for row, image in zip(flat, images, strict=True):
+            row[:] = image if image.shape == shape else _resample(image, shape)
+        return flat.reshape(len(images), -1)
+
+
+def _resample(image: Pixels, shape: tuple[int, ...]) -> Pixels:
+    channels, height, width = shape
+    planes = image[:channels] if len(image) >= channels > 1 else image[:3].mean(0, keepdims=True)
+    pictures = (Image.fromarray(plane.astype(np.float32)) for plane in planes)
+    return np.array([one.resize((width, height), Image.Resampling.BILINEAR) for one in pictures])
+
+
+@dataclass(frozen=True)
+class PretrainedExtractor:
+    """Unit-length embeddings from a vision model on the Hugging Face hub or in a folder."""
+
+    model: str = DEFAULT_MODEL
+    device: str = "cpu"
+    batch_size: int = 32
+
+    def __call__(self, images: Any) -> Embeddings:
+        pixels = _each_image(images)
+        storages = {image.dtype.name for image in pixels}
+        return self.embed(
+            pixels,
+            {name: guess_range([p for p in pixels if p.dtype.name == name]) for name in storages},
+        )
+
+    @cached_property
+    def _network(self) -> tuple[Any, Any]:
+        try:
+            import torch  # noqa: F401
+            from transformers import AutoImageProcessor, AutoModel
+        except ImportError as error:
+            raise OutlierWidgetError(
+                "A pretrained extractor needs PyTorch and Transformers: install this package "
+                "with its 'embeddings' extra."
+            ) from error
+        loaders: Any = (AutoImageProcessor, AutoModel)
+        try:
+            processor, network = (
+                loader.from_pretrained(self.model, trust_remote_code=False) for loader in loaders
+            )
+        except (OSError, ValueError) as error:
+            raise InputError(f"The model {self.model!r} could not be loaded: {error}") from error
+        return processor, getattr(network, "vision_model", network).to(self.device).eval()
+
+    def embed(self, images: list[Pixels], ranges: dict[str, Range]) -> Embeddings:
+        processor, network = self._network
+        import torch
+
+        parts = []
+        for start in range(0, len(images), self.batch_size):
+            pictures = [
+                _bounded(to_picture(image, ranges[image.dtype.name]).convert("RGB"))
+                for image in images[start : start + self.batch_size]
+            ]
+            inputs = processor(pictures, return_tensors="pt", input_data_format="channels_last")
+            with torch.inference_mode():
+                output = network(pixel_values=inputs["pixel_values"].to(self.device, network.dtype))
+            # A transformer's summary is its first token; its pooling layer may be untrained.
+            states = output.last_hidden_state
+            summary = states[:, 0] if states.ndim == 3 else states.mean(dim=(2, 3))
+            parts.append(torch.nn.functional.normalize(summary.float()).cpu().numpy())
+        return np.concatenate(parts)
+
+
+def _bounded(picture: Image.Image) -> Image.Image:
+    """Processors scale the short side up, which would turn a thin strip into a huge picture."""
+    longest = 4 * min(picture.size)
+    return picture.resize((min(picture.width, longest), min(picture.height, longest)))
+
+
+def embed(
+    source: Source,
+    extractor: Any,
+    shapes: NDArray[np.float64],
+    ranges: dict[str, Range],
+    *,
+    cache: bool = True,
+    progress: Progress = True,
+) -> Embeddings:
+    """A row per image, NaN for one that cannot be read, which is one whose shape is NaN.
+
+    `extractor` is a callable, a model's name, or the embeddings themselves.
+    """
+    if isinstance(extractor, str):
+        extractor = PretrainedExtractor(extractor)
+    if not callable(extractor):
+        return as_rows(extractor, len(source))
+    readable = np.flatnonzero(~np.isnan(shapes[:, 0])).tolist()
+    call: Callable[[list[Pixels]], Any] = extractor
+    # A function of the user's may fit something to all the images, so it gets all if it can.
+    most = len(source) if source.in_memory else None
+    kind = None
+    if isinstance(extractor, FlattenExtractor) and readable:
+        usual = Counter(map(tuple, shapes[readable].astype(int).tolist())).most_common(1)[0][0]
+        call = replace(extractor, shape=extractor.shape or usual).flatten
+    elif isinstance(extractor, PretrainedExtractor):
+        call, most = (lambda images: extractor.embed(images, ranges)), extractor.batch_size
+        kind = f"{extractor.model} {source.upright}" if cache and source.holds_files else None
+
+    rows: dict[int, Embeddings] = {}
+    with (
+        closing(Cache(str(kind), enabled=kind is not None)) as store,
+        progress_meter(progress is not False, len(readable), "Embedding") as advance,
+    ):
+        stamps = {}
+        scaled_by = f" {sorted(ranges.items())}"
+        for item in readable if kind else ():
+            if (path := source.entry_path(item)) and (stamp := file_stamp(path)[0]):
+                stamps[item] = path, stamp + scaled_by
+                if found := store.get(*stamps[item]):
+                    rows[item] = np.frombuffer(found[0], np.float32)
+        advance(len(rows))
+        for batch in _batches(source, [item for item in readable if item not in rows], most):
+            made = dict(zip(batch, as_rows(call(list(batch.values())), len(batch)), strict=True))
+            store.put((*stamps[at], made[at].tobytes(), None) for at in made if at in stamps)
+            rows |= made
+            advance(len(made))
+    widths = {len(row) for row in rows.values()} or {1}
+    if len(widths) > 1:
+        raise InputError(f"The extractor gave embeddings of several lengths: {sorted(widths)[:5]}.")
+    absent = np.full(widths.pop(), np.nan, np.float32)
+    return np.array([rows.get(item, absent) for item in range(len(source))])
+
+
+def _batches(source: Source, items: Sequence[int], most: int | None) -> Iterator[dict[int, Pixels]]:
+    batch, size = {}, 0
+    for item in items:
+        try:
+            pixels = source.pixels(item)
+        except (decode.UnreadableImage, OSError):  # gone since it was measured
+            continue
+        # A copy, since an extractor may normalise in place.
+        batch[item] = pixels.copy()
+        size += pixels.nbytes
+        if len(batch) == most or (size >= _BATCH_BYTES and not source.in_memory):
+            yield batch
+            batch, size = {}, 0
+    if batch:
+        yield batch
+
+
+def as_rows(embeddings: Any, count: int | None = None) -> Embeddings:
+    """Each embedding flattened to a row of float32."""
+    if hasattr(embeddings, "detach"):
+        embeddings = embeddings.detach().cpu().float()
+    try:
+        rows = np.atleast_1d(np.asarray(embeddings, dtype=np.float32))
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            "Embeddings must be one vector of numbers per image, all of one length. If the images "
+            f"differ in size, resize them in the extractor. ({error})"
+        ) from error
+    if not rows.size or count not in (None, len(rows)):
+        wanted = "some" if count is None else f"{count:,}"
+        raise InputError(f"Expected {wanted} embeddings, one per image, but got {rows.shape}.")
+    return rows.reshape(len(rows), -1)

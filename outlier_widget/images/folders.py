@@ -1,0 +1,58 @@
+"""Finds the images in a folder."""
+
+import os
+from pathlib import Path
+
+from ..errors import InputError
+from .decode import holds_image
+
+# A file with one of these endings is an item even if it cannot be read.
+_IMAGE_SUFFIXES = frozenset(
+    ".jpg .jpeg .jpe .jfif .png .gif .bmp .tif .tiff .webp .ppm .pgm .pbm .pnm .avif .heic .heif "
+    ".jp2 .qoi".split()
+)
+# These lie beside images in their thousands, so they are not opened to find out.
+_SIDECAR_SUFFIXES = frozenset({".txt", ".json", ".jsonl", ".xml", ".xmp", ".csv", ".yaml"})
+
+
+def list_images(folder: Path) -> tuple[list[str], list[str]]:
+    """Sorted relative paths with forward slashes, and notes on what was passed over."""
+    found: list[str] = []
+    others: list[str] = []
+    notes = []
+    seen = set()
+    # Links are followed last, so that a folder reached twice goes by its own name.
+    pending, links = [(folder, "")], list[tuple[Path, str]]()
+    while pending or links:
+        current, prefix = (pending or links).pop()
+        if (real := current.resolve()) in seen:
+            continue
+        seen.add(real)
+        try:
+            entries = sorted(os.scandir(current), key=lambda entry: entry.name)
+        except OSError as error:
+            notes.append(f"The folder {current} could not be listed ({error.strerror}).")
+            continue
+        for entry in entries:
+            if entry.name.startswith(".") or entry.name == "__MACOSX":
+                continue
+            name = prefix + entry.name
+            suffix = "." + entry.name.rpartition(".")[2].lower()
+            if os.path.isdir(entry) if entry.is_symlink() else entry.is_dir():  # noqa: PTH112
+                (links if entry.is_symlink() else pending).append((Path(entry), name + "/"))
+            elif suffix in _IMAGE_SUFFIXES:
+                found.append(name)
+            elif suffix not in _SIDECAR_SUFFIXES:
+                path = Path(entry)
+                (found if path.is_file() and holds_image(path) else others).append(name)
+    if others:
+        example = printable(min(others))
+        notes.append(f"Files that are not images were passed over: {len(others):,}, as {example}.")
+    if not found:
+        raise InputError(" ".join([f"There are no images in {folder} or its subfolders.", *notes]))
+    return sorted(found), notes
+
+
+def printable(name: str) -> str:
+    """A file name as valid Unicode, whatever bytes it has on disk."""
+    return os.fsencode(name).decode(errors="backslashreplace")

@@ -1,0 +1,223 @@
+"""Measures a batch of images. This is the work an executor takes, so it keeps no state."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import decode
+from .boxes import Boxes
+from .edges import LOOK_WIDTHS, Gray, look, sharpness
+from .ranges import Pixels, Range, guess_range
+from .stacks import stacks
+from .tones import Columns, count_levels, tones_from_counts, tones_from_values
+
+Records = NDArray[np.void]
+
+BATCH_CELLS = 1 << 21
+"""Decoded cells after which a batch is measured and let go."""
+
+_SCALARS = "mean std var skew kurtosis entropy missing zeros brightness contrast darkness sharpness"
+_RANGE_SAMPLE = 8
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What to measure. `review` adds digests and the look, and drops the histograms."""
+
+    review: bool = False
+    per_target: bool = True
+    per_channel: bool = False
+    upright: bool = True
+    value_range: Range | None = None
+    ranges: dict[str, Range] = field(default_factory=dict, repr=False)
+    """Ranges by storage type. One that is absent is guessed from the batch."""
+
+    @property
+    def record_type(self) -> np.dtype[np.void]:
+        fields: list[Any] = [
+            ("item", "<i8"),
+            ("target", "<i4"),
+            ("channel", "<i4"),
+            ("storage", "S8"),
+            ("shape", "<f8", 3),
+            ("corners", "<f8", 4),
+            ("extremes", "<f8", 2),
+            ("range", "<f8", 2),
+            ("percentiles", "<f4", 5),
+            *((name, "<f4") for name in _SCALARS.split()),
+        ]
+        if not self.review:
+            return np.dtype([*fields, ("histogram", "<u4", 256)])
+        looks = [(name, "<f4", width) for name, width in LOOK_WIDTHS.items()]
+        return np.dtype([*fields, ("digest", "S64"), *looks])
+
+    def blank_records(self, count: int) -> Records:
+        blank = np.zeros(1, self.record_type)
+        for name in blank.dtype.names or ():
+            if blank[name].dtype.kind == "f":
+                blank[name] = np.nan
+        blank["target"] = blank["channel"] = -1
+        return np.tile(blank.view(np.uint8), count).view(blank.dtype)
+
+
+class Job(NamedTuple):
+    item: int
+    image: Path | Pixels | str
+    boxes: Boxes | None
+
+
+class Measured(NamedTuple):
+    """A record per image, box and channel; and why some images have no statistics."""
+
+    records: Records
+    problems: dict[int, str]
+    passing: frozenset[int] = frozenset()
+    """Images whose problem, such as a permission, may pass without the file changing."""
+
+
+def join_records(parts: list[Records]) -> Records:
+    # numpy copies records field by field, and plain bytes many times faster.
+    return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
+
+
+def measure_batch(jobs: list[Job], plan: Plan) -> Measured:
+    parts, problems, passing = [], {}, set()
+    waiting: dict[np.dtype[Any], list[tuple[Job, Pixels, str]]] = defaultdict(list)
+    cells = 0
+    for job in jobs:
+        pixels, digest = _load(job.image, plan)
+        if isinstance(pixels, Exception):
+            problems[job.item] = decode.why_unreadable(pixels)
+            if not isinstance(pixels, decode.UnreadableImage):
+                passing.add(job.item)
+            parts.append(_unreadable_records(job, digest, plan))
+        else:
+            waiting[pixels.dtype].append((job, pixels, digest))
+            cells += pixels.size
+        if cells >= BATCH_CELLS or job is jobs[-1]:
+            with np.errstate(all="ignore"):  # empty and constant regions are meant to give NaN
+                parts += [_measure_alike(alike, plan) for alike in waiting.values()]
+            waiting.clear()
+            cells = 0
+    return Measured(join_records(parts), problems, frozenset(passing))
+
+
+def _load(image: Path | Pixels | str, plan: Plan) -> tuple[Pixels | Exception, str]:
+    if isinstance(image, np.ndarray):
+        return image, decode.pixel_digest(image) if plan.review else ""
+    digest = "unreadable"
+    if isinstance(image, str):
+        return decode.UnreadableImage(image), digest
+    try:
+        with decode.open_file(image) as file:
+            if plan.review:
+                digest = decode.file_digest(file)
+            return decode.read_pixels(file, plan.upright), digest
+    except (ValueError, OSError, MemoryError) as error:
+        return error, digest
+
+
+def _unreadable_records(job: Job, digest: str, plan: Plan) -> Records:
+    boxes = job.boxes if plan.per_target else None
+    records = plan.blank_records(1 + len(boxes or ()))
+    records["item"] = job.item
+    records["target"] = np.arange(len(records)) - 1
+    if boxes and not boxes.relative:
+        records["corners"][1:] = boxes.boxes
+    if plan.review:
+        records["digest"] = digest
+    return records
+
+
+def _measure_alike(loaded: list[tuple[Job, Pixels, str]], plan: Plan) -> Records:
+    """Records of images that share a storage type."""
+    jobs, images, digests = zip(*loaded, strict=True)
+    storage = images[0].dtype.name
+    value_range = (
+        plan.value_range or plan.ranges.get(storage) or guess_range(list(images[:_RANGE_SAMPLE]))
+    )
+    shapes = np.array([image.shape for image in images], dtype=float)
+    owner, target, corners = _list_regions(jobs if plan.per_target else (), shapes)
+    channel = np.full(len(owner), -1)
+    if plan.per_channel:
+        repeats = shapes[owner, 0].astype(int) + 1
+        owner, target, corners = (np.repeat(a, repeats, axis=0) for a in (owner, target, corners))
+        channel = _count_within(repeats) - 1
+
+    records = plan.blank_records(len(owner))
+    records["item"] = np.array([job.item for job in jobs])[owner]
+    records["target"], records["channel"], records["corners"] = target, channel, corners
+    records["storage"], records["shape"], records["range"] = storage, shapes[owner], value_range
+    if plan.review:
+        records["digest"] = np.array(digests, "S64")[owner]
+    records["missing"], records["zeros"] = 1, 0
+
+    windows = np.hstack([np.floor(corners[:, :2]), np.ceil(corners[:, 2:])])
+    covered = np.clip(windows, 0, shapes[owner][:, [2, 1, 2, 1]])
+    seen = np.flatnonzero((covered[:, 2:] > covered[:, :2]).all(axis=1))
+    regions = list(images)
+    if len(owner) > len(images):
+        places = np.column_stack([owner, channel, covered])[seen].astype(int).tolist()
+        regions = [
+            images[at][slice(None) if band < 0 else slice(band, band + 1), y0:y1, x0:x1]
+            for at, band, x0, y0, x1, y1 in places
+        ]
+    columns = _measure_regions(regions, (windows != covered)[seen], value_range, plan.review)
+    bands = np.where(channel < 0, shapes[owner, 0], 1)
+    spanned = (bands * (windows[:, 2:] - windows[:, :2]).prod(axis=1))[seen]
+    columns["missing"] = 1 - columns["present"] / spanned
+    columns["zeros"] = columns["zero_count"] / spanned
+    for name in columns.keys() & set(records.dtype.names or ()):
+        records[name][seen] = columns[name]
+    return records
+
+
+def _count_within(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
+    """0, 1, … within each of several runs."""
+    return np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
+
+
+def _list_regions(
+    jobs: tuple[Job, ...], shapes: NDArray[np.float64]
+) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]:
+    """For the whole images and then their boxes: the image, the box number and the corners."""
+    whole = np.hstack([np.zeros((len(shapes), 2)), shapes[:, [2, 1]]])
+    boxed = [(at, job.boxes) for at, job in enumerate(jobs) if job.boxes]
+    counts = np.array([len(boxes) for _, boxes in boxed], dtype=int)
+    in_pixels = [
+        # Rounding keeps a fraction's last digit from adding a line of pixels to the window.
+        (boxes.boxes * shapes[at, [2, 1, 2, 1]]).round(2) if boxes.relative else boxes.boxes
+        for at, boxes in boxed
+    ]
+    corners = np.vstack([whole, *in_pixels])
+    corners[~np.isfinite(corners).all(axis=1)] = np.nan
+    owners = np.repeat(np.array([at for at, _ in boxed], dtype=int), counts)
+    return (
+        np.concatenate([np.arange(len(shapes)), owners]),
+        np.concatenate([np.full(len(shapes), -1), _count_within(counts)]),
+        np.sort(corners.reshape(-1, 2, 2), axis=1).reshape(-1, 4),
+    )
+
+
+def _measure_regions(
+    regions: list[Pixels], overhangs: NDArray[np.bool_], value_range: Range, review: bool
+) -> Columns:
+    columns: Columns = {}
+    for positions, stack in stacks(regions, value_range):
+        gray = Gray(stack)
+        found = {"counts": count_levels(stack)} if stack.eight_bit else tones_from_values(stack)
+        found["sharpness"] = sharpness(gray, overhangs[positions])
+        if review:
+            found |= look(gray)
+        chosen = np.array(positions)
+        for name, values in found.items():
+            if name not in columns:
+                columns[name] = np.empty((len(regions), *values.shape[1:]), values.dtype)
+            columns[name][chosen] = values
+    if "counts" in columns:
+        columns |= tones_from_counts(columns.pop("counts"))
+    return columns

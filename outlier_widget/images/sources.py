@@ -1,0 +1,191 @@
+"""One way to reach the images, boxes and classes of every kind of input."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from ..errors import InputError
+from . import decode
+from .annotations import read_annotations
+from .boxes import Boxes, as_boxes, member, plain
+from .folders import list_images, printable
+from .ranges import Pixels
+
+_LAYOUTS = {"chw": False, "channels_first": False, "hwc": True, "channels_last": True}
+_KINDS = "a folder, a list of paths, arrays or Pillow images, or a data set that can be indexed"
+
+
+class Entry(NamedTuple):
+    """An image as a file still to be read, as pixels, or as the reason why it has none."""
+
+    image: Path | Pixels | str
+    boxes: Boxes | None = None
+    label: Any = None
+    name: Any = None
+
+
+def split_item(item: Any) -> tuple[Any, Any, Any]:
+    """A data set's item as (image, target, metadata)."""
+    if isinstance(item, tuple):
+        image, target, metadata = (*item, None, None, None)[:3]
+        return image, target, metadata
+    if isinstance(item, Mapping):
+        return item.get("image"), item if "boxes" in item else item.get("label"), item
+    return item, None, None
+
+
+class Source:
+    """The user's images, read one at a time and never changed."""
+
+    def __init__(
+        self, data: Any, *, boxes: Any = None, layout: str | None = None, orientation: str = "exif"
+    ) -> None:
+        if layout is not None and str(layout).lower() not in _LAYOUTS:
+            raise InputError(f"layout must be one of {', '.join(_LAYOUTS)}, not {layout!r}.")
+        if orientation not in ("exif", "stored"):
+            raise InputError(f"orientation must be 'exif' or 'stored', not {orientation!r}.")
+        self._channels_last = None if layout is None else _LAYOUTS[layout.lower()]
+        self.upright = orientation == "exif"
+        self.folder: Path | None = None
+        self.notes: list[str] = []
+        self._working_folder = Path.cwd()
+        self.items = self._open(data)
+        self.given_boxes = None if boxes is None else self._open_boxes(boxes)
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    def _open(self, data: Any) -> Any:
+        if isinstance(data, str | os.PathLike):
+            self.folder = Path(data).expanduser().resolve()
+            if not self.folder.is_dir():
+                raise InputError(f"{data} is not a folder. Give {_KINDS}.")
+            names, self.notes = list_images(self.folder)
+            return names
+        if isinstance(data, np.ndarray) and data.dtype.kind in "buif":
+            one_picture = data.ndim == 3 and data.shape[2] == 3 and self._channels_last is None
+            if data.ndim < 3 or one_picture:
+                raise InputError(
+                    f"An array of shape {data.shape} is not a stack of images. Put a single image "
+                    "in a list, or reshape flat rows to (images, height, width)."
+                )
+        elif hasattr(data, "to_list"):
+            data = data.to_list()
+        elif isinstance(data, Mapping) or hasattr(data, "columns"):
+            raise InputError(f"A {type(data).__name__} is not a set of images. Give {_KINDS}.")
+        elif type(data) is list or not (hasattr(data, "__getitem__") and hasattr(data, "__len__")):
+            if not isinstance(data, Iterable):
+                raise InputError(f"A {type(data).__name__} is not a set of images. Give {_KINDS}.")
+            data = sorted(data) if isinstance(data, set | frozenset) else list(data)
+        if not len(data):
+            raise InputError("There are no images in the data.")
+        return data
+
+    def _open_boxes(self, boxes: Any) -> list[Boxes]:
+        if isinstance(boxes, str | os.PathLike):
+            paths = [self.entry_path(index) for index in range(len(self))]
+            files = [path for path in paths if path is not None]
+            if len(files) < len(paths):
+                raise InputError("COCO and YOLO boxes are matched by file name, so give files.")
+            found, notes = read_annotations(Path(boxes).expanduser(), files)
+            self.notes += notes
+            return found
+        if len(boxes) != len(self):
+            raise InputError(
+                f"boxes has {len(boxes):,} entries for {len(self):,} images. Give one list of "
+                "boxes per image, empty where it has none."
+            )
+        return [as_boxes(target, index) for index, target in enumerate(boxes)]
+
+    @cached_property
+    def holds_files(self) -> bool:
+        return isinstance(self.items, list | tuple | np.ndarray) and self.entry_path(0) is not None
+
+    @cached_property
+    def in_memory(self) -> bool:
+        return isinstance(self.items, list | tuple | np.ndarray) and not self.holds_files
+
+    def entry_path(self, index: int) -> Path | None:
+        image = split_item(self.items[index])[0]
+        return self._path(image) if isinstance(image, str | os.PathLike) else None
+
+    def _path(self, name: Any) -> Path:
+        if self.folder:
+            return self.folder / str(name)
+        return self._working_folder / Path(name).expanduser()
+
+    def entry(self, index: int) -> Entry:
+        boxes = self.given_boxes[index] if self.given_boxes else None
+        label = name = None
+        try:
+            image = self.items[index]
+        except Exception as error:  # a data set that decodes files fails on a bad one
+            return Entry(decode.why_unreadable(error), boxes)
+        if type(image) is not np.ndarray:
+            image, label, metadata = split_item(image)
+            name = member(metadata, "id")
+            if member(label, "boxes") is not None:
+                boxes, label = as_boxes(label, index) if boxes is None else boxes, None
+            if isinstance(image, str | os.PathLike):
+                return Entry(self._path(image), boxes, label, printable(str(image)))
+        try:
+            return Entry(self._pixels(image), boxes, label, name)
+        except (ValueError, OSError) as error:
+            return Entry(decode.why_unreadable(error), boxes, label, name)
+
+    def _pixels(self, image: Any) -> Pixels:
+        if isinstance(image, Image.Image):
+            return decode.picture_pixels(image, self.upright)
+        array = decode.as_array(image)
+        last = self._channels_last
+        if last is None and array.ndim == 3:
+            last = decode.channels_are_last(array.shape)
+            if last is None:
+                last = self._usually_channels_last
+        return decode.channels_first(array, bool(last))
+
+    @cached_property
+    def _usually_channels_last(self) -> bool:
+        """Settles shapes such as (3, 50, 3) by the first images that leave no doubt."""
+        images = (split_item(self.items[index])[0] for index in range(min(len(self), 32)))
+        shapes = [tuple(image.shape) for image in images if getattr(image, "ndim", 0) == 3]
+        votes = Counter(map(decode.channels_are_last, shapes))
+        if votes[True] or votes[False]:
+            return votes[True] > votes[False]
+        return all(shape[2] == 3 != shape[0] for shape in shapes) and bool(shapes)
+
+    def pixels(self, index: int, at_least: int | None = None) -> Pixels:
+        """One image as (C, H, W); raises `UnreadableImage` or `OSError`."""
+        image = self.entry(index).image
+        if isinstance(image, str):
+            raise decode.UnreadableImage(image)
+        if not isinstance(image, Path):
+            return image
+        with decode.open_file(image) as file:
+            return decode.read_pixels(file, self.upright, at_least)
+
+    def class_name(self, label: Any) -> str | None:
+        """The name of a class given as text, a number, or a vector of scores."""
+        label = plain(label)
+        if isinstance(label, list | tuple):
+            numbers = all(isinstance(value, int | float) for value in label)
+            if not label or not numbers:
+                return None
+            label = label[0] if len(label) == 1 else label.index(max(label))
+        if not isinstance(label, str | int | float):
+            return None
+        return str(self._class_names.get(label, label))
+
+    @cached_property
+    def _class_names(self) -> Mapping[Any, Any]:
+        names = member(member(self.items, "metadata"), "index2label")
+        names = names or member(self.items, "index2label") or member(self.items, "classes")
+        if isinstance(names, Sequence):
+            return dict(enumerate(names))
+        return names if isinstance(names, Mapping) else {}

@@ -1,0 +1,158 @@
+"""Measures a whole source: through the cache, in batches, on one range per storage type."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .cache import Cache, file_stamp
+from .decode import whole_files_only
+from .measure import BATCH_CELLS, Job, Measured, Plan, Records, join_records, measure_batch
+from .ranges import Range, choose_range
+from .sources import Source
+from .workers import Progress, progress_meter, run_batches
+
+_BATCH_IMAGES = 1024
+# A file's size says little about the work of decoding it, so each counts for at least this much.
+_LEAST_FILE_BYTES = BATCH_CELLS // 64
+# Batches of paths weigh nothing, so a cluster may be given many at once.
+_PATH_WINDOW, _PIXEL_WINDOW = 1024, 32
+
+
+@dataclass
+class Survey:
+    """Records sorted by image, box and channel, with what else was learnt about each image."""
+
+    records: Records
+    problems: dict[int, str] = field(default_factory=dict)
+    ranges: dict[str, Range] = field(default_factory=dict)
+    labels: dict[int, Any] = field(default_factory=dict)
+    box_labels: dict[int, list[Any]] = field(default_factory=dict)
+    names: dict[int, Any] = field(default_factory=dict)
+
+
+def survey(
+    source: Source,
+    plan: Plan,
+    *,
+    executor: Any = None,
+    cache: bool = True,
+    progress: Progress = True,
+) -> Survey:
+    """Measure every image of `source`.
+
+    The range of a storage type is known only once all its images are seen. Each batch guesses it,
+    nearly always rightly, and images measured on another range are measured again.
+    """
+    result = Survey(plan.blank_records(0))
+    with closing(Cache(repr(plan), cache)) as store, whole_files_only():
+        with progress_meter(progress, len(source), "Measuring") as advance:
+            parts = _Pass(source, plan, store, result).run(range(len(source)), executor, advance)
+        records = join_records(parts)
+        parts.clear()
+        wrong = _settle_ranges(records, plan, result.ranges)
+        if len(wrong):
+            again = _Pass(source, replace(plan, ranges=result.ranges), store, result)
+            with progress_meter(progress is True, len(wrong), "Rescaling") as advance:
+                parts = again.run(wrong.tolist(), executor, advance)
+            records = join_records([records[~np.isin(records["item"], wrong)], *parts])
+    order = np.lexsort((records["channel"], records["target"], records["item"]))
+    result.records = records if (np.diff(order) == 1).all() else records.take(order)
+    return result
+
+
+def _settle_ranges(records: Records, plan: Plan, ranges: dict[str, Range]) -> Any:
+    """Fill in `ranges`, and return the images that were measured on another."""
+    whole = (records["target"] < 0) & (records["channel"] < 0)
+    wrong = np.zeros(len(records), bool)
+    for storage in set(records["storage"].tolist()) - {b""}:
+        alike = whole & (records["storage"] == storage)
+        name = storage.decode()
+        chosen = plan.value_range or plan.ranges.get(name)
+        ranges[name] = chosen or choose_range(name, records["extremes"][alike])
+        wrong |= alike & (records["range"] != ranges[name]).any(axis=1)
+    return records["item"][wrong]
+
+
+class _Pass:
+    """One reading of some of the images."""
+
+    def __init__(self, source: Source, plan: Plan, cache: Cache, result: Survey) -> None:
+        self._source, self._plan, self._cache, self._result = source, plan, cache, result
+        self._record_type = plan.record_type
+        self._stamps: dict[int, tuple[Path, str]] = {}
+        self._recalled = bytearray()
+
+    def run(
+        self, items: Iterable[int], executor: Any, advance: Callable[[int], object]
+    ) -> list[Records]:
+        parts = []
+        work = partial(measure_batch, plan=self._plan)
+        window = _PATH_WINDOW if self._source.holds_files else _PIXEL_WINDOW
+        with closing(run_batches(work, self._batches(items, advance), executor, window)) as results:
+            for jobs, measured in results:
+                parts.append(measured.records)
+                self._result.problems |= measured.problems
+                self._remember(measured)
+                advance(len(jobs))
+        return [np.frombuffer(self._recalled, self._record_type), *parts]
+
+    def _batches(
+        self, items: Iterable[int], advance: Callable[[int], object]
+    ) -> Iterator[list[Job]]:
+        batch: list[Job] = []
+        weight = 0
+        for item in items:
+            image, boxes, label, name = self._source.entry(item)
+            if label is not None:
+                self._result.labels[item] = self._source.class_name(label)
+            if name is not None:
+                self._result.names[item] = name
+            if boxes:
+                self._result.box_labels[item] = boxes.labels
+            if isinstance(image, np.ndarray):
+                weight += image.size
+                if not self._source.in_memory:  # a data set may fill the same buffer again
+                    image = image.copy(order="K")
+            elif isinstance(image, Path):
+                stamp, size = file_stamp(image, boxes)
+                if self._recall(item, image, stamp):
+                    advance(1)
+                    continue
+                weight += max(size, _LEAST_FILE_BYTES)
+            batch.append(Job(item, image, boxes))
+            if weight >= BATCH_CELLS or len(batch) == _BATCH_IMAGES:
+                yield batch
+                batch, weight = [], 0
+        if batch:
+            yield batch
+
+    def _recall(self, item: int, path: Path, stamp: str | None) -> bool:
+        if found := self._cache.get(path, stamp):
+            content, problem = found
+            records = np.frombuffer(bytearray(content), self._record_type)
+            wanted = self._plan.ranges and self._plan.ranges.get(records["storage"][0].decode())
+            if not wanted or tuple(records["range"][0]) == wanted:
+                records["item"] = item
+                self._recalled += records.tobytes()
+                if problem:
+                    self._result.problems[item] = problem
+                return True
+        if stamp:
+            self._stamps[item] = path, stamp
+        return False
+
+    def _remember(self, measured: Measured) -> None:
+        if not self._stamps:
+            return
+        records = measured.records.take(np.argsort(measured.records["item"], kind="stable"))
+        items, starts = np.unique(records["item"], return_index=True)
+        self._cache.put(
+            (*stamped, part.tobytes(), measured.problems.get(item))
+            for item, part in zip(items.tolist(), np.split(records, starts[1:]), strict=True)
+            if (stamped := self._stamps.pop(item, None)) and item not in measured.passing
+        )

@@ -1,0 +1,106 @@
+"""Small pictures for the browser."""
+
+import io
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, TypedDict
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw
+
+from . import decode
+from .ranges import EIGHT_BIT, Pixels, Range, guess_range
+
+MAX_SIDE = 2048
+# Pictures this small are looked at pixel by pixel, where JPEG's artefacts would mislead.
+_LOSSLESS_PIXELS = 96 * 96
+_MISSING_COLOUR = (255, 0, 255)
+
+
+class BoxOutline(TypedDict):
+    """A box in fractions of its image's width and height."""
+
+    item: int
+    label: str | None
+    x0: float
+    y0: float
+    x1: float
+    y1: float
+
+
+def display_range(value_range: Range, brightest: float) -> Range:
+    """Data that fills under half of its range, as a microscope's often does, is stretched."""
+    low, high = value_range
+    return (low, brightest) if low < brightest < (low + high) / 2 else value_range
+
+
+def to_picture(pixels: Pixels, value_range: Range) -> Image.Image:
+    """Gray from the first of one or two channels, else colour from the first three."""
+    shown = pixels[:3] if len(pixels) >= 3 else pixels[:1]
+    if shown.dtype != np.uint8 or value_range != EIGHT_BIT:
+        low, high = value_range
+        with np.errstate(all="ignore"):
+            levels = (shown.astype(np.float32) - low) * (255 / (high - low))
+        missing = ~np.isfinite(levels).all(axis=0)
+        if missing.any():
+            levels = np.where(missing, np.reshape(_MISSING_COLOUR, (3, 1, 1)), levels)
+        shown = levels.clip(0, 255).round().astype(np.uint8)
+    return Image.fromarray(shown[0] if len(shown) == 1 else shown.transpose(1, 2, 0))
+
+
+def crop(pixels: Pixels, corners: NDArray[np.float64]) -> Pixels:
+    """The part of a box's window that lies in the image, which may be nothing."""
+    window = np.nan_to_num([*np.floor(corners[:2]), *np.ceil(corners[2:])])
+    x0, y0, x1, y1 = window.clip(0, max(pixels.shape)).astype(int)
+    return pixels[:, y0:y1, x0:x1]
+
+
+def encode(pixels: Pixels | None, value_range: Range, size: int) -> tuple[bytes, str]:
+    """At most `size` pixels a side and never enlarged; a cross stands for no picture."""
+    size = min(max(int(size), 1), MAX_SIDE)
+    if pixels is None or not pixels.size:
+        picture = _cross()
+    else:
+        step = max(1, max(pixels.shape[1:]) // (4 * size))
+        picture = to_picture(pixels[:, ::step, ::step], value_range)
+    picture.thumbnail((size, size))
+    stream = io.BytesIO()
+    if picture.width * picture.height <= _LOSSLESS_PIXELS:
+        picture.save(stream, "PNG", compress_level=1)
+        return stream.getvalue(), "image/png"
+    picture.save(stream, "JPEG", quality=88)
+    return stream.getvalue(), "image/jpeg"
+
+
+def _cross() -> Image.Image:
+    picture = Image.new("L", (64, 64), 200)
+    pen = ImageDraw.Draw(picture)
+    pen.line((20, 20, 44, 44), fill=90, width=3)
+    pen.line((20, 44, 44, 20), fill=90, width=3)
+    return picture
+
+
+class PathPictures:
+    """Thumbnails for a table whose rows name image files, relative to `base_folder`."""
+
+    def __init__(self, paths: Sequence[Any] | Any, base_folder: Path | str | None = None) -> None:
+        self._paths = paths
+        self._base = Path(base_folder or "").absolute()
+        self._working_folder = Path.cwd()
+
+    def thumbnail(self, item: int, size: int) -> tuple[bytes, str]:
+        try:
+            name = Path(str(self._paths[int(item)])).expanduser()
+            path = self._base / name
+            with decode.open_file(path if path.exists() else self._working_folder / name) as file:
+                pixels = decode.read_pixels(file, upright=True, at_least=size)
+        except (ValueError, OSError, RuntimeError):
+            return encode(None, EIGHT_BIT, size)
+        shown = guess_range([pixels])
+        if pixels.dtype != np.uint8:
+            shown = display_range(shown, float(np.fmax.reduce(pixels, axis=None)))
+        return encode(pixels, shown, size)
+
+    def boxes(self, item: int) -> list[BoxOutline]:
+        return []
