@@ -16,6 +16,7 @@ from .order import (
 from .outlyingness import OutlyingnessRule, StahelDonoho, stahel_donoho
 from .pena_prieto import Kurtosis, KurtosisDirections, kurtosis, kurtosis_directions
 from .principal_components import PCOut, PCOutRule, Phase, pcout
+from .pursuit import projected_kurtosis
 from .quantile_fences import QuantileRange, QuantileRangeThreshold, quantile_range
 from .robust_fit import RobustFitThreshold
 from .scaling import Scaling
@@ -61,6 +62,7 @@ __all__ = [
     "mcd",
     "neighbours",
     "pcout",
+    "projected_kurtosis",
     "quantile_positions",
     "quantile_range",
     "quantiles",

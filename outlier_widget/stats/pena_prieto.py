@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from .arrays import Bools, Floats, Ints, NotApplicable, check_number
 from .ellipsoids import DistanceRule, Ellipsoid, chi2_quantile, squared_norms
 from .frame import Frame, fit_ellipsoid, frame_of
-from .pursuit import extreme_directions
+from .pursuit import extreme_directions, projected_kurtosis
 from .scaling import Scaling, median, median_and_mad
 
-MOST_COLUMNS = 50  # the authors' own limit
+MOST_COLUMNS = 100  # a pass costs about p³ per row
 PEEL_ROWS = 2000
 WILD = 1e5  # median distances; such a row is sure to be peeled, and would spoil the whitening
 NO_SPREAD = 1e-9
@@ -155,7 +155,7 @@ def _first_pass(frame: Frame, rows: Ints) -> tuple[KurtosisDirections, Ellipsoid
         found = extreme_directions(ellipsoid.coordinates(points)[spanned]) @ along
         maximising, minimising = np.split(found, 2)
         axes = Ellipsoid(ellipsoid.centre, np.vstack([maximising, across, minimising, across]))
-    moments = np.square(np.square(axes.coordinates(points))).mean(axis=1)
+    moments = projected_kurtosis(axes.coordinates(points))
     return KurtosisDirections(frame.scaling, frame.rule(axes, 0).ellipsoid, moments), axes
 
 

@@ -35,10 +35,11 @@ class Phase:
 
 @dataclass(frozen=True)
 class PCOutRule:
-    """A PCOut fit. `components` is (k, p), and `kurtosis_weights` (k,) sum to one."""
+    """A PCOut fit. `components` is (k, p); each has a variance share and a kurtosis weight."""
 
     scaling: Scaling
     components: Floats
+    shares: Floats
     component_scaling: Scaling
     kurtosis_weights: Floats
     location: Phase
@@ -81,7 +82,7 @@ def pcout(X: ArrayLike, *, explained: float = 0.99, cutoff: float = 0.25) -> PCO
     check_number("cutoff", cutoff, 0, 1)
     columns = checked_columns(X, least_rows=4)
     scaling = robust_scaling(columns)
-    components = _components(scaling.in_place(columns), explained)
+    components, shares = _components(scaling.in_place(columns), explained)
     k, n = len(components), columns.shape[1]
     scores = transform_in_place(columns, lambda part: components @ part, k)
     component_scaling = robust_scaling(scores, noise=ROUNDING)
@@ -104,12 +105,12 @@ def pcout(X: ArrayLike, *, explained: float = 0.99, cutoff: float = 0.25) -> PCO
     )
     scatter = Phase(float(stretch[1]), chi2_quantile(0.25, k) ** 0.5, chi2_quantile(0.99, k) ** 0.5)
     rule = PCOutRule(
-        scaling, components, component_scaling, kurtosis_weights, location, scatter, cutoff
+        scaling, components, shares, component_scaling, kurtosis_weights, location, scatter, cutoff
     )
     return _weigh(rule, norms)
 
 
-def _components(columns: Floats, explained: float) -> Floats:
+def _components(columns: Floats, explained: float) -> tuple[Floats, Floats]:
     """The fewest leading eigenvectors of the covariance whose share exceeds `explained`."""
     p, n = columns.shape
     mean = columns.mean(axis=1)
@@ -123,9 +124,10 @@ def _components(columns: Floats, explained: float) -> Floats:
         variances, axes = np.linalg.eigh(columns @ columns.T - n * np.outer(mean, mean))
     variances = variances[::-1]
     variances = variances[variances > 1e-14 * variances[0]]
-    k = min(len(variances), 1 + np.count_nonzero(variances.cumsum() / variances.sum() <= explained))
+    shares = variances / variances.sum()
+    k = min(len(shares), 1 + np.count_nonzero(shares.cumsum() <= explained))
     leading = axes[:, ::-1][:, :k]
-    return np.ascontiguousarray((leading / np.linalg.norm(leading, axis=0)).T)
+    return np.ascontiguousarray((leading / np.linalg.norm(leading, axis=0)).T), shares[:k]
 
 
 def _norms(squares: Floats, kurtosis_weights: Floats) -> Floats:

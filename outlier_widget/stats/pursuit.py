@@ -20,6 +20,13 @@ def extreme_directions(whitened: Floats) -> Floats:
     return np.vstack([_sweep(whitened, +1), _sweep(whitened, -1)])
 
 
+def projected_kurtosis(projections: Floats) -> Floats:
+    """Each line's mean fourth power, in units of its sample variance; 3 for normal data."""
+    squares = np.square(projections - projections.mean(axis=-1, keepdims=True))
+    variance = squares.sum(axis=-1) / (squares.shape[-1] - 1)
+    return np.asarray(np.square(squares).mean(axis=-1) / np.where(variance > 0, variance, 1) ** 2)
+
+
 def _sweep(points: Floats, sign: int) -> Floats:
     basis = np.eye(len(points))
     found = []

@@ -145,8 +145,8 @@ def test_more_columns_than_rows(method):
 
 
 def test_too_many_columns_are_refused():
-    with pytest.raises(stats.NotApplicable, match="at most 50 columns"):
-        stats.kurtosis(planted(200, 51))
+    with pytest.raises(stats.NotApplicable, match="at most 100 columns"):
+        stats.kurtosis(planted(300, 101))
 
 
 @pytest.mark.parametrize("method", FREEZABLE)
