@@ -8,7 +8,8 @@ from typing import TypeVar
 import numpy as np
 
 from ..stats import NotApplicable
-from .arrays import Bools, Floats, Ints, chunks, in_threads, sample_of
+from ..stats.arrays import threaded
+from .arrays import Bools, Floats, Ints, chunks, sample_of
 from .data import Data, Groups
 from .methods import MethodFit, MethodRun, run_method
 from .model import Judgement, Model, fit_model, sample_size
@@ -78,7 +79,7 @@ class Analysis:
         if self.frozen:
             return self.frozen.model
         sample = sample_of(self.data.fitted_items, sample_size(len(self.data.names)), self.seed)
-        return fit_model(self.scaler.standardise(self.data, sample), self.seed)
+        return fit_model(self.scaler.standardise(self.data, sample), len(self.data), self.seed)
 
     @cached_property
     def judgement(self) -> Judgement:
@@ -112,7 +113,7 @@ class Analysis:
         """Apply `work` to the standardised rows, a chunk at a time."""
         data, scaler = self.data, self.scaler
         pieces = chunks(len(data), len(data.names))
-        return in_threads(
+        return threaded(
             lambda rows: work(scaler.standardise(data, rows)), pieces, len(data) * len(data.names)
         )
 

@@ -1,9 +1,6 @@
-"""Array types, and the one way that this package spreads array work over threads."""
+"""Array types, chunks and samples."""
 
-import os
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,21 +10,7 @@ Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Items = Ints | slice
 
-Piece = TypeVar("Piece")
-Result = TypeVar("Result")
-
-CELLS_WORTH_A_THREAD = 300_000
 CELLS_PER_CHUNK = 160_000  # a chunk and its temporaries stay in the processor's cache
-
-
-def in_threads(
-    work: Callable[[Piece], Result], pieces: Iterable[Piece], cells: int
-) -> list[Result]:
-    """Map `work` over `pieces`, in parallel if the job of `cells` numbers is large enough."""
-    if cells < CELLS_WORTH_A_THREAD:
-        return [work(piece) for piece in pieces]
-    with ThreadPoolExecutor(min(8, os.cpu_count() or 1)) as pool:
-        return list(pool.map(work, pieces))
 
 
 def chunks(count: int, width: int) -> list[slice]:

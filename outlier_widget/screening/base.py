@@ -257,7 +257,7 @@ class Screening(ABC):
         return self._sentences(np.asarray(items, dtype=np.int64)).to_list()
 
     def explain_item(self, item: int) -> pl.DataFrame:
-        return explanation(self.analysis, item)
+        return explanation(self.analysis, self.fences, item)
 
     def features(self, items: ArrayLike) -> Floats:
         """Finite coordinates in which alike items are near each other."""

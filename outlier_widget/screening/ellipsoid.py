@@ -9,7 +9,7 @@ from .arrays import Bools, Floats, Ints
 
 # Wider tables are split into runs of neighbouring columns, so that cost stays linear in width.
 WIDEST_PART = 256
-LEAST_VARIANCE = 1e-4  # of any direction, so that an exact formula between columns still inverts
+LEAST_VARIANCE = 1e-5  # of any direction, so that an exact formula between columns still inverts
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,8 @@ class Ellipsoid:
             _fill(offset[part], precision, pull[part])
         return offset, pull
 
-    def explain(self, block: Floats) -> tuple[Floats, Floats]:
-        """Each cell's expected value given the row's other cells, and its part of the distance²."""
+    def expected(self, block: Floats) -> Floats:
+        """Each cell's expected value, given those of the row's other cells that are present."""
         offset, pull = self.offsets(block)
         missing = np.isnan(block)
         pull[missing] = 0
@@ -59,7 +59,8 @@ class Ellipsoid:
                 lost = np.linalg.solve(_corners(precision, columns), links) * links
                 stiffness[part][:, rows] -= lost.sum(axis=1).T
         stiffness[missing] = 1
-        return offset + self.centre[:, None] - pull / stiffness, offset * pull
+        expected: Floats = offset + self.centre[:, None] - pull / stiffness
+        return expected
 
     def refit(self, block: Floats, noise: Floats) -> "Ellipsoid":
         """One expectation-maximisation step; with no missing cell, the plain mean and covariance.
@@ -75,12 +76,26 @@ class Ellipsoid:
         for part, precision in self.parts():
             scatter = offset[part] @ offset[part].T + _unseen_scatter(missing[part], precision)
             covariance = scatter / max(count - 1, 1)
-            # Shrink the correlations only where the rows are too few to pin them down.
-            shrink = min(1.0, len(covariance) / (2 * count)) ** 3
+            shrink = _shrinkage(len(covariance), count)
             variances = np.diag(covariance)
             floor = shrink * (variances + 1) / 2 + noise[part] + LEAST_VARIANCE * (1 + variances)
             precisions.append(np.linalg.inv((1 - shrink) * covariance + np.diag(floor)))
         return Ellipsoid(centre, tuple(precisions))
+
+    def held_out(self, block: Floats, members: Bools) -> tuple[Floats, Floats]:
+        """`offsets`, with each of the fitted `members` measured as if it had been left out."""
+        offset, pull = self.offsets(block)
+        count = max(int(members.sum()), 2)
+        for part, precision in self.parts():
+            weight = (1 - _shrinkage(len(precision), count)) * count / (count - 1) ** 2
+            leverage = np.minimum(weight * np.einsum("ij,ij->j", offset[part], pull[part]), 0.999)
+            pull[part] *= np.where(members, (count / (count - 1)) ** 2 / (1 - leverage), 1)
+        return offset, pull
+
+
+def _shrinkage(width: int, count: int) -> float:
+    """Correlations are shrunk only where the rows are too few to pin them down."""
+    return min(0.5, (width / (2 * count)) ** 3)
 
 
 def _patterns(missing: Bools) -> Iterator[tuple[Ints, Ints]]:

@@ -10,10 +10,16 @@ from .fences import Fences
 ORDINARY = 3.0  # in scales from the column's centre
 
 
-def explanation(analysis: Analysis, item: int) -> pl.DataFrame:
+def explanation(analysis: Analysis, fences: Fences, item: int) -> pl.DataFrame:
     data, items = analysis.data, np.array([item])
     values = data.values(items)[:, 0]
-    expected, parts = analysis.model.ellipsoid.explain(analysis.scaler.standardise(data, items))
+    block, ellipsoid = analysis.scaler.standardise(data, items), analysis.model.ellipsoid
+    parts = np.multiply(*ellipsoid.offsets(block))
+    parts[np.isnan(block)] = 0
+    # A cell outside its fences would drag along what is expected of every other.
+    lower, upper = fences.around(items)
+    block[(values < lower[:, 0]) | (values > upper[:, 0])] = np.nan
+    expected = ellipsoid.expected(block)
     infinite = np.isinf(values)
     shares = infinite.astype(np.float64) if infinite.any() else parts[:, 0]
     frame = pl.DataFrame(
@@ -84,7 +90,8 @@ def _of_cells(analysis: Analysis, fences: Fences, items: Ints) -> pl.Series:
 def _of_combination(analysis: Analysis, _: Fences, items: Ints) -> pl.Series:
     data, each = analysis.data, np.arange(len(items))
     block = analysis.scaler.standardise(data, items)
-    expected, parts = analysis.model.ellipsoid.explain(block)
+    ellipsoid = analysis.model.ellipsoid
+    expected, parts = ellipsoid.expected(block), np.multiply(*ellipsoid.offsets(block))
     missing = np.isnan(block)
     top = np.where(missing, -np.inf, parts).argmax(axis=0), each
     step = _unit_scale(analysis, items)[top]

@@ -14,10 +14,12 @@ from ..stats import (
     resolve_threshold,
     sorted_quantiles,
 )
-from .arrays import Bools, Floats, Ints, Items, in_threads
+from ..stats.arrays import threaded
+from ..stats.order import sample_sizes
+from .arrays import Bools, Floats, Ints, Items
 from .data import Data
 from .scaling import LEAST_GROUP
-from .sorted_columns import SortedColumns, finite_counts
+from .sorted_columns import SortedColumns
 from .transforms import Transform
 
 SMALL_SAMPLE_ALARMS = 0.01  # the share of clean rows that the small-sample rule may flag
@@ -60,7 +62,7 @@ class Fences:
             codes, values = self._data.groups.codes[items], values[items]
             return items[(values < lower[column][codes]) | (values > upper[column][codes])]
 
-        return in_threads(find, range(len(lower)), len(self._data) * len(lower))
+        return threaded(find, range(len(lower)), len(self._data) * len(lower))
 
     @cached_property
     def outside(self) -> Bools:
@@ -161,7 +163,7 @@ def _rule(
 ) -> Callable[[Floats], list[Floats]]:
     def fences(block: Floats) -> list[Floats]:
         lower, upper = (np.array(side) for side in threshold.fences(block))
-        counts = finite_counts(block)
+        counts = sample_sizes(block)
         short = np.flatnonzero(counts < least_sample(threshold))
         if len(short):
             lower[short], upper[short] = _small_sample_fences(block[short], counts[short], width)

@@ -81,7 +81,7 @@ class Projections:
     def _kurtosis_directions(self) -> Floats:
         analysis = self._analysis
         sample = sample_of(analysis.data.fitted_items, KURTOSIS_ROWS, analysis.seed)
-        return stats.kurtosis(analysis.matrix[sample]).directions
+        return stats.kurtosis_directions(analysis.matrix[sample]).directions
 
 
 def _two_components(sample: Floats) -> tuple[Floats, Floats]:

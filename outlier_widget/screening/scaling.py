@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..stats import QuantileRangeThreshold, sorted_quantiles
+from ..stats.order import sample_sizes, span_within
 from .arrays import Floats, Ints, Items
 from .data import Data
-from .sorted_columns import SortedColumns, count_while, finite_counts
+from .sorted_columns import SortedColumns
 from .transforms import Transform
 
 FARTHEST = 1e9  # in scales; keeps the squares of wild values finite in 32 bits
@@ -91,21 +92,23 @@ def _centre_and_scale(columns: SortedColumns, transforms: Sequence[Transform | N
 
 def _of_block(block: Floats) -> list[Floats]:
     low, q1, median, q3, high = sorted_quantiles(block, [0.1, 0.25, 0.5, 0.75, 0.9], "numpy").T
-    counts = finite_counts(block)
+    counts = sample_sizes(block)
     # In a short column the outer deciles lean on the extremes.
     scale = np.maximum((q3 - q1) / 1.349, np.where(counts >= 20, (high - low) / 2.563, 0))
-    tied = np.flatnonzero((scale == 0) & (counts > 1))
+    tied = np.flatnonzero((q1 == q3) & (counts > 1))
     if len(tied):
-        scale[tied] = _scale_of_ties(block[tied], median[tied])
+        scale[tied] = np.maximum(scale[tied], _scale_of_ties(block[tied], median[tied]))
     return [median, scale]
 
 
 def _scale_of_ties(block: Floats, common: Floats) -> Floats:
     """The usual size of a departure from the common value, wild departures aside."""
     lower, upper = QuantileRangeThreshold().fences(block)
-    below = count_while(block, lambda values: values < common).max()
-    tie_ends = count_while(block, lambda values: values <= common).min()
-    block = np.hstack([block[:, :below], block[:, max(below, tie_ends) :], common[:, None]])
+    starts, stops = span_within(block, sample_sizes(block), common, common)
+    # Skip the stretch in which every line holds its common value.
+    block = np.hstack(
+        [block[:, : starts.max() + 1], block[:, max(starts.max() + 1, stops.min()) :]]
+    )
     departures = np.abs(block - common[:, None])
     departures[departures == 0] = np.nan
     ordinary = (block >= lower[:, None]) & (block <= upper[:, None])

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Ints, in_threads
+from ..stats.arrays import threaded
+from ..stats.order import sample_sizes
+from .arrays import Floats, Ints
 from .data import Groups
 
 
@@ -26,7 +28,7 @@ class SortedColumns:
             _sort_bucket(columns, members, layout, len(groups.codes))
             for members, layout in _layouts(groups, items)
         ]
-        self.counts = self.summarise(lambda block: [finite_counts(block)], 1)[0].astype(np.int64)
+        self.counts = self.summarise(lambda block: [sample_sizes(block)], 1)[0].astype(np.int64)
 
     def summarise(
         self,
@@ -47,21 +49,6 @@ class SortedColumns:
         """The sorted values of a column that is not split into groups."""
         line: Floats = self.buckets[0].blocks[column, 0, : self.counts[0, column]]
         return line
-
-
-def finite_counts(block: Floats) -> Ints:
-    """How many values precede the padding of each line."""
-    return count_while(block, lambda values: ~np.isnan(values))
-
-
-def count_while(block: Floats, holds: Callable[[Floats], np.ndarray]) -> Ints:
-    """The length of each line's leading run where `holds`, by bisection of all lines at once."""
-    lines, width = np.arange(len(block)), block.shape[1]
-    count = np.zeros(len(block), dtype=np.int64)
-    for power in reversed(range(width.bit_length())):
-        further = np.minimum(count + (1 << power), width)
-        count = np.where(holds(block[lines, further - 1]), further, count)
-    return count
 
 
 def _layouts(groups: Groups, items: Ints | None) -> Iterator[tuple[Ints, Ints | None]]:
@@ -98,9 +85,9 @@ def _sort_bucket(
             block.ravel()[padding] = np.nan
         block.sort()
 
-    in_threads(sort, range(len(columns)), blocks.size)
+    threaded(sort, range(len(columns)), blocks.size)
     lines = blocks.reshape(-1, blocks.shape[2])
-    last = lines[np.arange(len(lines)), finite_counts(lines) - 1]
+    last = lines[np.arange(len(lines)), sample_sizes(lines) - 1]
     infinite = np.flatnonzero(np.isinf(lines[:, 0]) | np.isinf(last))
     lines[infinite] = np.sort(np.where(np.isinf(lines[infinite]), np.nan, lines[infinite]))
     return Bucket(members, blocks)
