@@ -20,7 +20,8 @@ from .numbers import (
 
 _SUMMARY = re.compile(
     r"(?:grand |sub-?)?(?:totals?|totale|totaal|sum|summe|gesamt|suma|somme|average|avg|mean"
-    r"|mittelwert|moyenne|median|min(?:imum)?|max(?:imum)?|count|st(?:d|dev|d\.? ?dev)|合計|合计|итого)"
+    r"|mittelwert|moyenne|median|min(?:imum)?|max(?:imum)?|count|st(?:d|dev|d\.? ?dev)"
+    r"|合計|合计|итого)"
     r"\.?\s*:?(?:\s*\(.*\))?",
     re.IGNORECASE,
 )
@@ -53,9 +54,13 @@ def _footer_label(frame: pl.DataFrame, row: int) -> str | None:
         # Under a column of such words ("min", "max", "mean") it is a label like the others.
         labels = sum(bool(_SUMMARY.fullmatch(cell)) for cell in above)
         return word if word not in above and 2 * labels <= len(above) else None
-    alone = len(cells) == 1 and frame.width > 1 and name == frame.columns[0]
-    prose = word.startswith(("#", "```")) or word.count(" ") > above.str.count_matches(" ").mean()  # type: ignore[operator]
-    return word if alone and len(above) and prose and not word[0].isdigit() else None
+    if word.startswith(("# ", "```")):
+        return word
+    if len(cells) > 1 or frame.width == 1 or name != frame.columns[0] or word[0].isdigit():
+        return None
+    # A lone first cell is an id with no readings, unless it is wordier than any id above it.
+    wordier = (above.str.count_matches(" ") < word.count(" ")).all()
+    return word if wordier else None
 
 
 def _without_footer(frame: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
@@ -70,7 +75,7 @@ def _without_footer(frame: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
     return frame
 
 
-def _without_blank_rows(frame: pl.DataFrame) -> pl.DataFrame:
+def without_blank_rows(frame: pl.DataFrame) -> pl.DataFrame:
     if any(not cells.has_nulls() for cells in frame):
         return frame
     return frame.filter(~pl.all_horizontal(pl.all().is_null()))
@@ -95,7 +100,8 @@ def _typed(cells: pl.Series, mark: Mark) -> pl.Series:
     if len(text_rows):
         # The column stays text, to keep those cells, with its numbers in one plain spelling.
         return values.cast(pl.String).scatter(text_rows, cells.gather(text_rows))
-    if cells.str.contains(f"[{mark}][0-9]|[0-9][eE]|(?i:inf)").any():
+    spelled_as_float = f"[{mark}][0-9]|[0-9][eE]|(?i:inf)"
+    if any(part.str.contains(spelled_as_float).any() for part in (cells.head(100), cells)):
         return values
     if (values.abs() < _EXACT_INTEGERS).all():
         return values.fill_nan(None).cast(pl.Int64)
@@ -108,10 +114,11 @@ def finish(
 ) -> pl.DataFrame:
     """Give each text column of a file its type, and drop the rows that are not data."""
     text = [cells.name for cells in frame if cells.dtype == pl.String]
-    frame = frame.with_columns(frame[name].str.strip_chars().replace("", None) for name in text)
+    frame = frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
     height = frame.height
-    frame = _without_blank_rows(frame)
-    blank = height - frame.height
+    frame = without_blank_rows(frame)
+    if blank := height - frame.height:
+        notes.append(f"Skipped {counted(blank, 'empty row')}; row numbers do not count them.")
     frame = _without_footer(_without_repeated_headers(frame, notes), notes)
 
     open_columns = [frame[name] for name in text if name not in options.as_text]
@@ -130,10 +137,7 @@ def finish(
             typed.append(pl.Series(cells.name, dtype=pl.Float64).extend_constant(None, len(cells)))
         elif options.date_order and holds_dates(cells) and not holds_clock_times(cells):
             typed.append(parse_dates(cells, options.date_order))
-    height = frame.height
-    frame = _without_blank_rows(frame.with_columns(typed))
-    if blank := blank + height - frame.height:
-        notes.append(f"Skipped {counted(blank, 'empty row')}; row numbers do not count them.")
+    frame = frame.with_columns(typed)
     return frame.drop(
         cells.name
         for position, cells in enumerate(frame)

@@ -7,11 +7,13 @@ Zero never is one. Nor is a value that the readings lead up to (saturation) or s
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Runs = dict[float, tuple[int, int]]
 
 _HUGE = 1e30
 _NEIGHBOURS = 10
@@ -63,7 +65,11 @@ def _repeats_needed(value: float) -> int | None:
     return _NEVER if value <= -10 and value % 10 == 0 else None
 
 
-def _runs(values: Floats) -> dict[float, tuple[int, int]]:
+def _is_customary(value: float) -> bool:
+    return (value in _KNOWN and abs(value) >= 99) or abs(value) >= _HUGE
+
+
+def _runs(values: Floats) -> Runs:
     """Where each value that looks like a code starts and stops in a sorted column."""
     starts = values.searchsorted(_KNOWN_VALUES)
     present = _KNOWN_VALUES[values[np.minimum(starts, len(values) - 1)] == _KNOWN_VALUES]
@@ -84,38 +90,56 @@ def _distinct(values: Floats, count: int, *, top: bool = False) -> list[float]:
     return found
 
 
-def _readings(values: Floats, runs: dict[float, tuple[int, int]]) -> Floats:
-    """The column without the possible codes at its two ends."""
+def _readings(values: Floats, runs: Runs) -> Floats:
+    """The column without the possible codes at its ends, save those that the rest leads up to."""
     start, stop = 0, len(values)
+    ends = []
     while start < stop and values[start] < 0 and (run := runs.get(values[start])):
+        ends.append(run)
         start = run[1]
     while start < stop and values[stop - 1] > 0 and (run := runs.get(values[stop - 1])):
+        ends.append(run)
         stop = run[0]
+    for first, last in reversed(ends if start < stop else []):
+        adjoins = last == start or first == stop
+        if adjoins and not _standing(values[first], last - first, values[start:stop]):
+            start, stop = min(start, first), max(stop, last)
     return values[start:stop]
 
 
-def _standing(value: float, count: int, readings: Floats) -> str | None:
-    """How a value stands to the readings: "far", "apart", or None if it is one of them."""
+def _is_spike(count: int, below: Floats, above: Floats) -> bool:
+    """Whether a value among the readings is far commoner than its neighbours on both sides."""
+    lower, upper = _distinct(below, _NEIGHBOURS, top=True), _distinct(above, _NEIGHBOURS)
+    if min(len(lower), len(upper)) < _NEIGHBOURS:
+        return False
+    around = len(below) - below.searchsorted(lower[-1]) + above.searchsorted(upper[-1], "right")
+    return bool(count > around)
+
+
+def _standing(value: float, count: int, readings: Floats) -> Literal["far", "odd"] | None:
+    """Whether a value is far from the readings, merely odd among them, or (None) one of them."""
     low, middle, high = (float(readings[round(p * (len(readings) - 1))]) for p in (0.1, 0.5, 0.9))
-    above = value > middle
-    start, stop = readings.searchsorted(value), readings.searchsorted(value, "right")
-    inner, outer = (
-        (readings[:start], readings[stop:]) if above else (readings[stop:], readings[:start])
-    )
-    near = _distinct(inner, _NEIGHBOURS, top=above)
+    below = readings[: readings.searchsorted(value)]
+    above = readings[readings.searchsorted(value, "right") :]
+    upper = value > middle
+    inner, outer = (below, above) if upper else (above, below)
+    near = _distinct(inner, _NEIGHBOURS, top=upper)
     if not near or len(outer) > max(2, 0.01 * len(readings)):
-        return None
+        return "odd" if _is_customary(value) and _is_spike(count, below, above) else None
     gap, distance = abs(value - near[0]), abs(value - middle)
-    if len(outer) and abs(outer[0 if above else -1] - value) < 0.05 * distance:
+    if len(outer) and abs(outer[0 if upper else -1] - value) < 0.05 * distance:
         return None
     spacing = float(np.median(np.abs(np.diff(near)))) if len(near) > 1 else 0.0
     if gap <= 3 * spacing:
         return None
-    if gap >= 0.3 * distance and abs(value - (high if above else low)) > 3 * (high - low):
-        return "far"
     if value < 0 <= readings[0] and gap > 10 * spacing and count > 1:
-        return "far"  # a quantity that is never negative
-    return "apart" if gap >= 0.3 * distance and count > 1 else None
+        return "far"  # for a quantity that is never negative
+    if gap < 0.3 * distance:
+        return None
+    wild = abs(value - (high if upper else low)) > 3 * (high - low)
+    if wild or (abs(value) >= 999 and count >= 10 and gap > 20 * spacing):
+        return "far"
+    return "odd" if count > 1 else None
 
 
 def _column_codes(column: str, values: Floats) -> list[tuple[Code, bool]]:
@@ -128,7 +152,7 @@ def _column_codes(column: str, values: Floats) -> list[tuple[Code, bool]]:
     for value, (start, stop) in sorted(runs.items()):
         count, needed = stop - start, _repeats_needed(value) or _NEVER
         if standing := _standing(value, count, readings):
-            customary = (value in _KNOWN and abs(value) >= 99) or abs(value) >= _HUGE
+            customary = _is_customary(value)
             certain = standing == "far" and count >= needed and (varied or customary)
             listed = customary or (count >= 3 and varied)
             suspects.append((Code(column, value, count, certain), listed))

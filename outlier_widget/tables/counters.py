@@ -44,7 +44,9 @@ def _counts_rows(values: Floats, sample: Floats) -> bool:
         return False
     if values.min() not in (0, 1) or np.ptp(values) != count - 1 or not _is_whole(values):
         return False
-    return count >= 3 and bool((np.diff(values) == 1).all() or count >= 30 and _is_distinct(values))
+    return count >= 3 and bool(
+        (np.diff(values) == 1).all() or (count >= 30 and _is_distinct(values))
+    )
 
 
 def _is_stamp(values: Floats) -> bool:

@@ -12,7 +12,8 @@ DateOrder = Literal["dmy", "mdy"]
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = (
     r"[0-9]{4}[-/. ][0-9]{1,2}[-/. ][0-9]{1,2}|[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{2}(?:[0-9]{2})?"
-    rf"|[0-9]{{1,2}}[-/. ]*{_MONTH}[-/., ]*[0-9]{{2,4}}|{_MONTH}[-/. ]+[0-9]{{1,2}}[-/., ]+[0-9]{{2,4}}"
+    rf"|[0-9]{{1,2}}[-/. ]*{_MONTH}[-/., ]*[0-9]{{2,4}}"
+    rf"|{_MONTH}[-/. ]+[0-9]{{1,2}}[-/., ]+[0-9]{{2,4}}"
     rf"|[0-9]{{4}}[-/. ]{_MONTH}[-/. ][0-9]{{1,2}}|[0-9]{{4}}-[01][0-9]|{_MONTH}[- ][0-9]{{4}}"
 )
 _CLOCK = (
@@ -24,7 +25,7 @@ _MOMENT = rf"^{_WEEKDAY}(?<date>{_DATE})(?:(?:t|,?\s+|_){_CLOCK})?$"
 _CLOCK_ALONE = r"^[0-9]{1,2}(?::[0-9]{2}(?:\s*[ap]m)?$|[:.][0-9]{2}[:.][0-9]{2})"
 
 # polars reads "24" as the year 24 under %Y, so the formats with %y come first.
-_CERTAIN = ("%d %b %y", "%b %d %y", "%d %b %Y", "%b %d %Y", "%Y %b %d", "%b %Y", "%Y %m")
+_CERTAIN = ("%d %b %y", "%b %d %y", "%d %b %Y", "%b %d %Y", "%Y %b %d")
 _BY_ORDER = {"dmy": ("%d %m %y", "%d %m %Y"), "mdy": ("%m %d %y", "%m %d %Y")}
 
 
@@ -50,6 +51,8 @@ def _days(text: pl.Series, order: DateOrder | None) -> pl.Series:
         distinct.str.replace(r"([a-z]{3})[a-z]*", " $1 ")
         .str.replace_all(r"[-/., ]+", " ")
         .str.strip_chars()
+        .str.replace("^[a-z]{3} [0-9]{4}$", "1 $0")
+        .str.replace("^[0-9]{4} [0-9]{2}$", "$0 1")
     )
 
     def read(formats: tuple[str, ...]) -> pl.Series:

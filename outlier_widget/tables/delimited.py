@@ -1,5 +1,6 @@
 """CSV, TSV and other delimited text."""
 
+import contextlib
 import csv
 import gzip
 import io
@@ -10,7 +11,7 @@ from pathlib import Path
 import polars as pl
 
 from ..errors import InputError
-from .body import Options, finish
+from .body import Options, finish, without_blank_rows
 from .layout import HEAD_ROWS, Layout, find_layout
 from .numbers import MISSING_WORDS
 from .size import MAX_TEXT_BYTES, check_bytes, check_size
@@ -20,7 +21,7 @@ _SEPARATORS = [",", ";", "\t", "|"]
 # What Windows, Excel and loggers write. Among all encodings, a lone ° or µ could be anything.
 _ENCODINGS = [
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949"),
+    *("cp1252", "cp1251", "cp932", "gb18030"),
 ]
 _INTEGER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})")
 _FLOAT = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
@@ -30,14 +31,17 @@ _PROVES_POINT = re.compile(r"\.(?![0-9]{3}$)|^-?0\.|[0-9]{4}\.")
 def _encoding_of(raw: bytes) -> str:
     import chardet
 
-    found = chardet.detect(raw, max_bytes=len(raw) or 1, include_encodings=_ENCODINGS)["encoding"]
+    # Rows of digits would drown the few lines that say anything about the encoding.
+    marks = islice(re.finditer(rb"[\0\x80-\xff][^\r\n]*", raw), 200)
+    telling = b"\n".join(raw[raw.rfind(b"\n", 0, mark.start()) + 1 : mark.end()] for mark in marks)
+    sample = raw[:4096] if b"\0" in raw[:64] else telling.replace(b"\0", b"")
+    found = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
     if found is None:
         raise InputError("It is not a text file. Save the table as CSV, Excel or Parquet.")
     return found
 
 
-def _decoded(raw: bytes, encoding: str | None) -> str:
-    encoding = encoding or _encoding_of(raw)
+def _decoded(raw: bytes, encoding: str) -> str:
     try:
         text = io.TextIOWrapper(io.BytesIO(raw), encoding).read()
     except (UnicodeError, LookupError) as error:
@@ -72,11 +76,9 @@ def _separator_of(lines: list[str]) -> str:
 class _Text:
     """The start of a file, split into cells, and what that says about the rest."""
 
-    def __init__(self, text: str, options: Options, *, complete: bool) -> None:
+    def __init__(self, text: str, options: Options) -> None:
         wanted = HEAD_ROWS + (options.header or 0)
-        lines = list(islice(io.StringIO(text[: 64 * _HEAD_BYTES]), wanted))
-        if not complete and len(lines) < wanted:
-            lines = lines[:-1] or lines
+        lines = [line[0] for line in islice(re.finditer(r".*\n|.+", text), wanted)]
         declared = re.match(r'"?sep=(.)', lines[0]) if lines else None
         if declared:
             lines[0] = "\n"
@@ -116,6 +118,9 @@ def _plain_types(
     rows = [row + [""] * (width - len(row)) for row in head.rows[layout.first_data_row :]]
     if options.decimal == ",":
         return types, {}
+    # Where commas may be decimal marks, 1.234 may be a whole number.
+    body = "".join(head.lines[head.line_of[layout.first_data_row] :])
+    doubt = head.separator == ";" or (head.separator != "," and "," in body) or ',"' in body
     for name, column in zip(layout.names, zip(*rows, strict=True), strict=False):
         cells = set(column) - {""}
         words = {cell for cell in cells if cell.lower() in MISSING_WORDS}
@@ -124,7 +129,9 @@ def _plain_types(
             continue
         if all(map(_INTEGER.fullmatch, cells)):
             types[name] = pl.Int64()
-        elif all(map(_FLOAT.fullmatch, cells)) and any(map(_PROVES_POINT.search, cells)):
+        elif all(map(_FLOAT.fullmatch, cells)) and (
+            not doubt or any(map(_PROVES_POINT.search, cells))
+        ):
             types[name] = pl.Float64()
         if words and types[name] != pl.String:
             missing[name] = words.pop()
@@ -202,6 +209,16 @@ def _raw_bytes(path: Path) -> bytes:
         return file.read()
 
 
+def _whole_text(path: Path, options: Options, notes: list[str]) -> str:
+    raw = _raw_bytes(path)
+    encoding = options.encoding or _encoding_of(raw)
+    if not options.encoding and not encoding.lower().startswith(("utf", "ascii")):
+        notes.append(
+            f"Read the text as {encoding}. If names look wrong, use read_table(path, encoding=…)."
+        )
+    return _decoded(raw, encoding)
+
+
 def _laid_out(head: _Text, options: Options, size: int) -> Layout:
     layout = find_layout(head.rows, options.header)
     if layout.first_data_row >= len(head.rows):
@@ -214,23 +231,30 @@ def _laid_out(head: _Text, options: Options, size: int) -> Layout:
 
 
 def _read_in_place(path: Path, options: Options) -> tuple[pl.DataFrame, _Text, Layout] | None:
-    """Let polars parse a large, regular UTF-8 file straight from disk; None if it is not one."""
+    """Let polars parse a regular UTF-8 file straight from disk; None if it is not one."""
     with path.open("rb") as file:
         start = file.read(_HEAD_BYTES)
     if options.encoding or b"\0" in start or re.search(b"\r[^\n]", start):
         return None
     try:
-        head = _Text(_decoded(start[: start.rfind(b"\n") + 1], "utf-8"), options, complete=True)
+        head = _Text(_decoded(start[: start.rfind(b"\n") + 1], "utf-8"), options)
         if len(head.rows) < 10 or not _is_regular(head):
             return None
     except InputError:
         return None
     layout = _laid_out(head, options, path.stat().st_size)
     types, missing = _plain_types(head, layout, options)
-    try:
-        return _read_body(path, head, layout, types, missing), head, layout
-    except pl.exceptions.PolarsError:
-        return None
+    # A first decimal or a text cell further down makes a parse fail, so assume less each time.
+    floats = {name: kind if kind.is_float() else pl.String() for name, kind in types.items()}
+    text: dict[str, pl.DataType] = dict.fromkeys(types, pl.String())
+    for attempt in [types, *([floats] if text != floats != types else []), text]:
+        words = {name: word for name, word in missing.items() if attempt[name] != pl.String}
+        with contextlib.suppress(pl.exceptions.PolarsError):
+            frame = _read_body(path, head, layout, attempt, words)
+            # A row that says NA throughout is a row, but here it would look like a blank line.
+            if not words or without_blank_rows(frame).height == frame.height:
+                return frame, head, layout
+    return None
 
 
 def _is_regular(head: _Text) -> bool:
@@ -245,8 +269,8 @@ def read_delimited(path: Path, options: Options, notes: list[str]) -> pl.DataFra
     if read := _read_in_place(path, options):
         frame, head, layout = read
     else:
-        text = _decoded(_raw_bytes(path), options.encoding)
-        head = _Text(text, options, complete=True)
+        text = _whole_text(path, options, notes)
+        head = _Text(text, options)
         layout = _laid_out(head, options, len(text))
         types: dict[str, pl.DataType] = dict.fromkeys(layout.names, pl.String())
         try:

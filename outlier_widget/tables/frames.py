@@ -79,7 +79,9 @@ def from_pandas_column(name: str, column: Any) -> pl.Series:
     if dtype.kind in "biuf":
         filled = column.to_numpy(dtype=dtype.numpy_dtype, na_value=0)
         return _from_array(name, np.ma.MaskedArray(filled, gaps))
-    return _from_objects(name, np.where(gaps, None, column.to_numpy(dtype=object)).tolist())
+    return _from_objects(
+        name, [None if gap else cell for gap, cell in zip(gaps, column.tolist(), strict=True)]
+    )
 
 
 def _assemble(columns: Sequence[pl.Series]) -> pl.DataFrame:

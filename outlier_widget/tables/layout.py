@@ -44,8 +44,10 @@ class _Head:
             return mask.to_numpy().reshape(len(rows), width)
 
         self.filled = grid(cells != "")
-        self.value = grid(is_number(cells) | is_date(cells))
-        self.word = ~self.value & ~grid(is_missing(cells))
+        numbers = is_number(cells)
+        others = pl.select(pl.when(~numbers).then(cells)).to_series()
+        self.value = grid(numbers | is_date(others))
+        self.word = ~self.value & ~grid(is_missing(others))
         self.used = np.flatnonzero(self.filled.any(axis=1))
         # Titles are at the top, so the lower rows show what the table is like.
         with_values = self.used[self.value[self.used].any(axis=1)]
@@ -73,11 +75,23 @@ class _Head:
     def distinct(self, row: int) -> int:
         return len(set(self.rows[row]) - {""})
 
+    def words_over_values(self, row: int) -> list[str]:
+        return [self.rows[row][at] for at in np.flatnonzero(self.word[row] & self.measured)]
+
     def is_units(self, row: int) -> bool:
-        if self.value[row].any() or not self.is_wordy(row):
+        if self.value[row].any():
             return False
-        words = [self.rows[row][at] for at in np.flatnonzero(self.word[row] & self.measured)]
+        words = self.words_over_values(row)
+        if not words:
+            return set(self.rows[row]) - {""} == {"-"}
         return 2 * sum(bool(_UNIT.fullmatch(word)) for word in words) >= len(words)
+
+    def describes_columns(self, row: int) -> bool:
+        """Whether a row below the names has units or descriptions, and no readings."""
+        words = set(self.words_over_values(row))
+        return self.is_units(row) or (
+            not self.value[row].any() and len(words) >= max(2, self.measured.sum() / 2)
+        )
 
     def is_scale(self, row: int) -> bool:
         """Whether a row's numbers rise as years, wavelengths or positions do."""
@@ -107,6 +121,9 @@ def _find_header(head: _Head) -> tuple[int | None, int]:
     data = next((row for row in wide if head.is_data(row)), len(head.rows))
     above = [row for row in wide if row < data and head.word[row].any()]
     if above:
+        # A comment is the header only where nothing else is, as numpy writes one.
+        comments = [row for row in above if head.rows[row][0].startswith("# ")]
+        above = [row for row in above if row not in comments] or comments[-1:]
         named = [row for row in above if row == above[0] or not head.is_units(row)]
         header = max(named, key=head.distinct)
         return header, header
@@ -168,9 +185,9 @@ def find_layout(rows: Sequence[Sequence[str]], header: int | bool | None) -> Lay
     names, first = [""] * len(head.rows[0]), top
     if header_row is not None:
         names, first = _names(head, header_row), header_row + 1
-        while first < len(rows) and (head.is_units(first) or not head.filled[first].any()):
+        while first < len(rows) and (head.describes_columns(first) or not head.filled[first].any()):
             if units := [cell for cell in head.rows[first] if cell]:
-                notes.append(f"Skipped a row of units below the header: {listed(units, 4)}.")
+                notes.append(f"Skipped a row of labels below the header: {listed(units, 4)}.")
             first += 1
     names = [name or unnamed(position) for position, name in enumerate(names)]
     refuse_repeats(names)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
+import numpy as np
 import polars as pl
 
 from ..errors import InputError
@@ -43,6 +44,8 @@ def is_missing(cells: pl.Series) -> pl.Series:
 
 def _bare(cells: pl.Series) -> pl.Series:
     """Each cell with a plain sign in front, and without a currency or per cent sign."""
+    if cells.str.contains(r"^-?[0-9.,]*$").all():
+        return cells
     text = (
         pl.first()
         .str.normalize("NFKC")
@@ -60,7 +63,10 @@ def _bare(cells: pl.Series) -> pl.Series:
 
 def is_number(cells: pl.Series) -> pl.Series:
     """Whether each cell is a number with either decimal mark."""
-    return _bare(cells).str.contains(f"{_pattern('.')}|{_pattern(',')}").fill_null(False)
+    plain = cells.str.contains(r"^-?[0-9]+(?:[.,][0-9]+)?$").fill_null(False)
+    others = (~plain).arg_true()
+    spelled = _bare(cells.gather(others)).str.contains(f"{_pattern('.')}|{_pattern(',')}")
+    return plain.scatter(others, spelled.fill_null(False))
 
 
 def holds_numbers(cells: pl.Series) -> bool:
@@ -77,20 +83,37 @@ def holds_numbers(cells: pl.Series) -> bool:
     return words.n_unique() <= 3 and sample.filter(numbers).n_unique() >= 10
 
 
-def _marks_shown(cells: pl.Series) -> tuple[int, int]:
-    """How many cells can only be read with a decimal point, and only with a decimal comma."""
+def _proved_mark(cells: pl.Series) -> Mark | None:
+    """The decimal mark that the most cells can only be read with, if any cell is so."""
     bare = _bare(cells)
     point, comma = bare.str.contains(_pattern(".")), bare.str.contains(_pattern(","))
-    return int((point & ~comma).sum()), int((comma & ~point).sum())
-
-
-def decimal_mark(columns: Iterable[pl.Series]) -> Mark | None:
-    """The mark that most cells of these columns prove, or None if no cell proves one."""
-    samples = [probe(cells).alias("cells") for cells in columns]
-    points, commas = _marks_shown(pl.concat(samples)) if samples else (0, 0)
+    points, commas = (point & ~comma).sum(), (comma & ~point).sum()
     if points == commas == 0:
         return None
     return "." if points >= commas else ","
+
+
+def _groups_with_commas(cells: pl.Series) -> bool:
+    """Whether a column has both 950 and 1,200. Decimals would be 950,000 and 1,200, or 1,2."""
+    whole = cells.filter(cells.str.contains("^[1-9][0-9]{1,2}$") & (cells != "999"))
+    return whole.n_unique() >= 2 and cells.str.contains(",[0-9]{2}0$").any()
+
+
+def decimal_mark(columns: Iterable[pl.Series]) -> Mark | None:
+    """The decimal mark of a table's columns taken together, or None if nothing proves one."""
+    samples = [probe(cells) for cells in columns]
+    if samples and (proved := _proved_mark(pl.concat(samples))):
+        return proved
+    return "." if any(map(_groups_with_commas, samples)) else None
+
+
+def _continues_in_thousands(cells: pl.Series, marked: pl.Series) -> bool:
+    """Whether a column such as 955, 987, 1,046 would be in two far parts if read as decimals."""
+    whole = cells.cast(pl.Int64, strict=False).drop_nulls().abs().to_numpy()
+    leading = marked.str.extract("([0-9]+)").cast(pl.Int64).to_numpy()
+    if len(np.unique(whole)) < 3 or whole.max() >= 1000:
+        return False
+    return bool(np.median(whole) > 20 * np.median(leading))
 
 
 def column_mark(cells: pl.Series, usual: Mark | None, *, points_may_group: bool = False) -> Mark:
@@ -98,25 +121,25 @@ def column_mark(cells: pl.Series, usual: Mark | None, *, points_may_group: bool 
 
     Raises where 1,234 could be a thousand times 1.234 and nothing tells which.
     """
-    marked = cells.filter(cells.str.contains_any([".", ","]))
-    if marked.is_empty():
-        return "."
-    if proved := decimal_mark([marked]):
+    if proved := _proved_mark(probe(cells)):
         return proved
-    points, commas = _marks_shown(marked)
-    if points or commas:
-        return "." if points >= commas else ","
-    if usual:
-        return usual
+    marked = cells.filter(cells.str.contains_any([".", ","]))
+    if proved := _proved_mark(marked):
+        return proved
     doubtful = marked.filter(_bare(marked).str.contains(_EITHER_MARK))
-    if not points_may_group:
-        doubtful = doubtful.filter(doubtful.str.contains(",", literal=True))
     if doubtful.is_empty():
+        return usual or "."
+    mark = "," if "," in doubtful[0] else "."
+    usual = usual or decimal_mark([cells])
+    if usual and usual != mark:
+        return usual
+    if mark == "." and not points_may_group:
         return "."
+    if usual and not _continues_in_thousands(cells, doubtful):
+        return usual
     raise InputError(
-        f"{doubtful[0]!r} in column {cells.name!r} is ambiguous: its mark could be a decimal "
-        'mark or a thousands separator. Say which is the decimal mark: read_table(path, decimal=",")'
-        ' or decimal=".".'
+        f"{doubtful[0]!r} in column {cells.name!r} is ambiguous: {mark!r} could be a decimal mark "
+        'or a thousands separator. Name the decimal mark: read_table(path, decimal=",") or ".".'
     )
 
 

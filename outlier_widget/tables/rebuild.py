@@ -62,7 +62,7 @@ def _edit_pandas(column: Any, edit: Edit) -> Any:
     rows, values = edit
     cells, dtype = column.array.copy(), column.dtype
     if isinstance(dtype, pd.SparseDtype):
-        return pd.arrays.SparseArray(_edit_array(np.asarray(cells), edit), dtype.fill_value)
+        return pd.arrays.SparseArray(_edit_array(np.asarray(cells), edit), dtype=dtype)
     if dtype.kind in "iu":
         values = _whole(values, column.iloc[rows].to_numpy(dtype=np.float64, na_value=np.nan))
         if isinstance(dtype, np.dtype) and np.isnan(values).any():

@@ -7,6 +7,7 @@ MAX_COLUMNS = 20_000
 MAX_CELLS = 1_000_000_000
 MAX_TEXT_BYTES = 4_000_000_000
 MAX_WORKBOOK_BYTES = 2_000_000_000
+MAX_SHEET_CELLS = 200_000_000
 
 _STREAM = "Save it as Parquet and pass the path, or pass a polars LazyFrame: both go in batches."
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Hashable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -50,8 +51,8 @@ class Table:
         text = name_of(name)
         candidates = [text, unnamed(int(name))] if isinstance(name, int | np.integer) else [text]
         for candidate in candidates:
-            if (column := self.frame.get_column(candidate, default=None)) is not None:
-                return column
+            with suppress(pl.exceptions.ColumnNotFoundError):
+                return self.frame.get_column(candidate)
         levels = self._index_levels()
         if text in levels:
             return from_pandas_column(text, self.native.index.get_level_values(levels[text]))

@@ -1,6 +1,9 @@
 """Excel and OpenDocument workbooks."""
 
+import fnmatch
+import re
 import zipfile
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,18 +13,39 @@ from ..errors import InputError
 from .body import Options, finish
 from .layout import HEAD_ROWS, Layout, find_layout
 from .names import listed
-from .numbers import is_number
-from .size import MAX_WORKBOOK_BYTES, check_bytes, check_size
+from .numbers import holds_numbers, is_number, is_padded
+from .size import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, check_bytes, check_size
 
 if TYPE_CHECKING:
     from fastexcel import ExcelReader
 
 
-def _check_unpacked_size(path: Path) -> None:
+def _extent(references: list[tuple[bytes, bytes]]) -> int:
+    """How many cells lie between A1 and the farthest of some references such as (b"AB", b"12")."""
+    letters = max((column for column, _ in references), key=lambda c: (len(c), c), default=b"")
+    width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+    return width * max((int(row) for _, row in references), default=0)
+
+
+def _check_workbook_size(path: Path) -> None:
+    """The reader allocates a sheet's whole rectangle, so one stray far cell can exhaust memory."""
     check_bytes(path.stat().st_size, MAX_WORKBOOK_BYTES)
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            check_bytes(sum(part.file_size for part in archive.infolist()), MAX_WORKBOOK_BYTES)
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        check_bytes(sum(part.file_size for part in archive.infolist()), MAX_WORKBOOK_BYTES)
+        for part in fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml"):
+            with archive.open(part) as sheet:
+                declared = re.findall(rb'dimension ref="\w+:([A-Z]+)([0-9]+)"', sheet.read(4096))
+            if declared and _extent(declared) <= MAX_SHEET_CELLS:
+                continue
+            # The declared range also covers cells that are only formatted.
+            filled = re.findall(rb'<c r="([A-Z]+)([0-9]+)"[^>/]*>', archive.read(part))
+            if (cells := _extent(filled)) > MAX_SHEET_CELLS:
+                raise InputError(
+                    f"A sheet spans {cells:,} cells; the limit is {MAX_SHEET_CELLS:,}. "
+                    "Delete any stray cell far from the table, or save the table as CSV."
+                )
 
 
 def _first_rows(book: "ExcelReader", sheet: str, count: int) -> list[list[str]]:
@@ -58,20 +82,32 @@ def _choose_sheet(
     return names[0], _first_rows(book, names[0], count)
 
 
-def _read_body(book: "ExcelReader", sheet: str, layout: Layout) -> pl.DataFrame:
-    def load(**options: object) -> pl.DataFrame:
-        cells = book.load_sheet(
-            sheet,
-            header_row=None,
-            skip_rows=layout.first_data_row,
-            schema_sample_rows=None,
-            **options,  # type: ignore[call-overload]
-        )
-        return pl.DataFrame(cells.to_polars())
-
-    frame = load()
+def _read_body(book: "ExcelReader", sheet: str, layout: Layout, options: Options) -> pl.DataFrame:
+    load = partial(
+        book.load_sheet,
+        sheet,
+        header_row=None,
+        skip_rows=layout.first_data_row,
+        schema_sample_rows=None,
+    )
+    frame = load().to_polars()
     frame.columns = layout.names
-    return frame
+    mixed = [
+        position
+        for position, cells in enumerate(frame)
+        if cells.dtype == pl.String
+        and cells.name not in options.as_text
+        and holds_numbers(cells)
+        and not is_padded(cells)
+    ]
+    if mixed:
+        # Numbers among text cells come back as text rounded to nine decimals, so read them again.
+        exact = load(dtypes="float").to_polars()
+        for position in mixed:
+            cells, numbers = frame.to_series(position), exact.to_series(position)
+            rounded = cells.cast(pl.Float64, strict=False).ne(numbers).fill_null(False).arg_true()
+            frame.replace_column(position, cells.scatter(rounded, numbers[rounded].cast(pl.String)))
+    return pl.DataFrame([_as_typed(cells, options) for cells in frame])
 
 
 def _as_typed(cells: pl.Series, options: Options) -> pl.Series:
@@ -86,18 +122,18 @@ def _as_typed(cells: pl.Series, options: Options) -> pl.Series:
 def read_workbook(path: Path, options: Options, notes: list[str]) -> pl.DataFrame:
     import fastexcel
 
-    _check_unpacked_size(path)
     try:
+        _check_workbook_size(path)
         book = fastexcel.read_excel(path.read_bytes())
         sheet, rows = _choose_sheet(book, options, notes)
         layout = find_layout(rows, options.header)
         if layout.first_data_row >= len(rows):
             raise InputError(f"The sheet {sheet!r} has a header but no rows of data.")
-        frame = _read_body(book, sheet, layout)
-    except fastexcel.FastExcelError as error:
+        frame = _read_body(book, sheet, layout, options)
+    except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
         raise InputError(
             f"It cannot be opened as a workbook ({str(error).splitlines()[0]}). "
             "Save it again, without a password, as .xlsx or CSV."
         ) from None
     notes += layout.notes
-    return finish(pl.DataFrame([_as_typed(cells, options) for cells in frame]), options, notes)
+    return finish(frame, options, notes)

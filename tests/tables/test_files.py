@@ -1,0 +1,254 @@
+import gzip
+from datetime import date, datetime
+
+import numpy as np
+import polars as pl
+import pytest
+import xlsxwriter
+from polars.testing import assert_frame_equal
+
+from outlier_widget.errors import InputError
+from outlier_widget.tables import load_table, numeric_columns, read_table
+
+HEADER = "site,flow,count"
+ROWS = ["a,1234.5,12", "b,-2.25,1500", "c,0.125,7"]
+CLEAN = pl.DataFrame({"site": list("abc"), "flow": [1234.5, -2.25, 0.125], "count": [12, 1500, 7]})
+
+
+def saved(tmp_path, text, encoding="utf-8", name="table.csv"):
+    path = tmp_path / name
+    path.write_bytes(text.encode(encoding))
+    return path
+
+
+def lines(*parts):
+    return "\n".join(parts) + "\n"
+
+
+# Each is the text above the rows, the rows, and the text below them.
+SPELLINGS = {
+    "plain": ([HEADER], ROWS, []),
+    "tabs": ([HEADER.replace(",", "\t")], [row.replace(",", "\t") for row in ROWS], []),
+    "pipes": ([HEADER.replace(",", "|")], [row.replace(",", "|") for row in ROWS], []),
+    "aligned": (["site   flow  count"], ["a  1234.5  12", "b   -2.25  1500", " c 0.125 7 "], []),
+    "german": (["site;flow;count"], ["a;1.234,5;12", "b;-2,25;1.500", "c;0,125;7"], []),
+    "french": (["site;flow;count"], ["a;1\u202f234,5;12", "b;−2,25;1 500", "c;0,125;7"], []),
+    "swiss": (["site;flow;count"], ["a;1'234.5;12", "b;2.25-;1’500", "c;0.125;7"], []),
+    "accounts": ([HEADER], ['a,"$1,234.50",12', 'b,($2.25),"1,500"', "c,$0.125,7"], []),
+    "quoted commas": ([HEADER], ['a,"1234,5",12', 'b,"-2,25",1500', 'c,"0,125",7'], []),
+    "padded": ([HEADER], ['a, "1234.5", 12', "b , -2.25 , 1500", "c,0.125,7 "], []),
+    "title": (["Plant report, week 3", "", HEADER], ROWS, []),
+    "details": (["Exported:,2024-03-01", "Rows,3", ",,", HEADER], ROWS, []),
+    "comments": (["# logger 7; firmware 2", '# 5" pipe', HEADER], ROWS, []),
+    "declared": (["sep=,", HEADER], ROWS, []),
+    "groups": ([",Inlet,", HEADER], ROWS, []),
+    "units": ([HEADER, ",m3/h,pcs"], ROWS, []),
+    "dashes for units": ([HEADER, ",-,-"], ROWS, []),
+    "descriptions": ([HEADER, "Where,Inlet flow,Particles seen"], ROWS, []),
+    "margins": ([",,,,", f",{HEADER},"], [f",{row}," for row in ROWS], [",,,,"]),
+    "trailing separator": ([HEADER], [f"{row}," for row in ROWS], []),
+    "blank lines": ([HEADER, ""], [ROWS[0], "", ",,", "  ", *ROWS[1:]], ["", ""]),
+    "totals": ([HEADER], ROWS, ["", "Total,1232.375,1519", "Mean,410.8,506.3"]),
+    "remark": ([HEADER], ROWS, ["", "Exported by the historian"]),
+    "joined exports": ([HEADER], ROWS, [HEADER]),
+}
+
+
+@pytest.mark.parametrize("copies", [1, 80], ids=["short", "long"])
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_each_spelling_gives_the_clean_table(tmp_path, spelling, copies):
+    above, rows, below = SPELLINGS[spelling]
+    frame = read_table(saved(tmp_path, lines(*above, *rows * copies, *below)))
+    assert_frame_equal(frame, pl.concat([CLEAN] * copies))
+
+
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_line_endings(tmp_path, ending):
+    frame = read_table(saved(tmp_path, ending.join([HEADER, *ROWS * 9])))
+    assert_frame_equal(frame, pl.concat([CLEAN] * 9))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("utf-8-sig", ["T (°C)", "µS"]),
+        ("utf-16", ["T (°C)", "µS"]),
+        ("utf-16-le", ["T (°C)", "µS"]),
+        ("cp1252", ["T (°C)", "flow"]),
+        ("cp1252", ["Temp °C", "Cond µS/cm"]),
+        ("cp1252", ["Größe", "Maß"]),
+        ("cp1252", ["Température", "Débit m³/h"]),
+        ("gb18030", ["温度", "压力"]),
+        ("cp1251", ["температура", "давление"]),
+        ("cp932", ["温度センサー", "圧力の値"]),
+    ],
+)
+def test_encodings(tmp_path, encoding, names):
+    text = lines(",".join(names), *["1.5,2"] * 300)
+    assert read_table(saved(tmp_path, text, encoding)).columns == names
+
+
+def test_an_accent_far_down_a_windows_file(tmp_path):
+    text = lines("site,x", *["Basel Stadt Nord,1.5"] * 60_000, "Zürich,2.5")
+    assert read_table(saved(tmp_path, text, "cp1252")).row(-1) == ("Zürich", 2.5)
+
+
+def test_what_was_skipped_is_noted(tmp_path):
+    text = lines("Report", HEADER, ",kg,pcs", *ROWS, "", "Total,1,2")
+    notes = " ".join(load_table(saved(tmp_path, text)).notes)
+    for words in ("1 row above", "'kg'", "1 empty row", "'Total'"):
+        assert words in notes
+
+
+@pytest.mark.parametrize(
+    ("late", "value"), [("2.5", 2.5), ("NA", None), ("1e3", 1000), ('"1,234.5"', 1234.5)]
+)
+def test_a_surprise_far_down_a_column(tmp_path, late, value):
+    frame = read_table(saved(tmp_path, lines("x,y", *["1,0.5"] * 3000, f"{late},0.5")))
+    assert frame["x"].to_list() == [1] * 3000 + [value]
+
+
+def test_quotes_far_down_a_file_lose_no_row(tmp_path):
+    rows = ["a,1", '5" pipe,2', "b,3", '7" pipe,4', "c,5"]
+    frame = read_table(saved(tmp_path, lines("part,x", *["z,0"] * 500, *rows)))
+    assert frame["x"].to_list()[500:] == [1, 2, 3, 4, 5]
+
+
+def test_text_cells_among_numbers_are_kept_and_reported(tmp_path):
+    text = lines("x;y", "1,5;1", "ERR;2", "1.234,5;3", "?;4", "2,125;5", "<0,1;6", "3;7")
+    table = load_table(saved(tmp_path, text))
+    column = numeric_columns(table)[0]
+    np.testing.assert_array_equal(column.values, [1.5, np.nan, 1234.5, np.nan, 2.125, np.nan, 3])
+    assert table.frame["x"][column.text_rows].to_list() == ["ERR", "<0,1"]
+
+
+def test_a_first_row_with_a_text_cell_is_still_data(tmp_path):
+    frame = read_table(saved(tmp_path, lines("id,x", "a,ERR", "b,2", "c,3", "d,4")))
+    assert frame["id"].to_list() == list("abcd")
+
+
+def test_missing_words_keep_their_row_and_spare_text_columns(tmp_path):
+    assert read_table(saved(tmp_path, lines("x,y", *["1,2", "NA,NA"] * 10))).height == 20
+    frame = read_table(saved(tmp_path, lines("country,x", "NA,1", "DE,NA", "FR,3")))
+    assert frame.rows() == [("NA", 1), ("DE", None), ("FR", 3)]
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "height"),
+    [
+        (lines(*ROWS), ["column_0", "column_1", "column_2"], 3),
+        (lines("1,5;2,5", "3,5;4,25", "7,1;8"), ["column_0", "column_1"], 3),
+        (lines("3", "2", "999"), ["column_0"], 3),
+        (lines("1.5,,", "2,3,4", "5,6,8", "1,1,1"), ["column_0", "column_1", "column_2"], 4),
+        (lines("land,2019,2020", "a,5,3", "b,4,9"), ["land", "2019", "2020"], 2),
+        (lines("0,1,2", "0.5,3.5,1", "4,9,2"), ["0", "1", "2"], 2),
+        (lines(",x", "0,3.5", "1,9"), ["column_0", "x"], 2),
+        (lines("id,400,450", "1,0.5,0.2", "2,0.4,0.1"), ["id", "400", "450"], 2),
+        (lines("Rows,2", "By,me", "", "x,y", "1,2", "4,3"), ["x", "y"], 2),
+        (lines("a,,b,", "lo,hi,lo,hi", "1,2,5,4", "2,1,4,3"), ["a lo", "a hi", "b lo", "b hi"], 2),
+        (lines("# by: me", "# rows: 2", "flow", "1.5", "2.5"), ["flow"], 2),
+        (lines("n,m", '"1,200",5', "950,7", '870,"33,000"'), ["n", "m"], 3),
+        (lines("t,m", "1,2", "4,3"), ["t", "m"], 2),
+        (lines("Readings", "", "flow", "1.5", "2.5"), ["flow"], 2),
+        (lines("flow rate", "1,5", "2,25", "3"), ["flow rate"], 3),
+    ],
+)
+def test_the_header_is_found(tmp_path, text, names, height):
+    frame = read_table(saved(tmp_path, text))
+    assert (frame.columns, frame.height) == (names, height)
+
+
+def test_options_overrule_the_guesses(tmp_path):
+    path = saved(tmp_path, lines("skip:me", "7:9", "1,234:007", "2,000:8"), "cp437")
+    frame = read_table(path, separator=":", header=1, decimal=".", encoding="cp437", as_text=["9"])
+    assert frame.to_dict(as_series=False) == {"7": [1234, 2000], "9": ["007", "8"]}
+    assert read_table(saved(tmp_path, lines("0,1", "5,3")), header=False).height == 2
+
+
+def test_ids_are_kept_as_typed(tmp_path):
+    path = saved(tmp_path, lines("lot,code,serial", "1.10,007,12345678901234567891", "1.1,012,2"))
+    frame = load_table(path, as_text=["lot"]).frame
+    assert frame.row(0) == ("1.10", "007", "12345678901234567891")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "empty"),
+        (lines(HEADER), "no rows"),
+        (lines("x,y,x", "1,2,3"), "Duplicate column names: 'x'"),
+        (lines("x;y", "1,234;5", "2,345;6"), "'1,234' in column 'x' is ambiguous.*decimal="),
+        (lines("x;y", "1.234;5", "987;6"), "'1.234' in column 'x' is ambiguous"),
+        (lines("x;y", "1,046;0,5", "955;1", "939;1", "948;2"), "'1,046' in column 'x'"),
+        (lines("x,y", "1,2", "1,5,3", "4,5"), "Line 3 has 3 fields"),
+        (lines("x,y", *["1,2"] * 400, "1,5,3"), "Line 402 has 3 fields"),
+        (lines("x,y", *["a,2"] * 400, '"b,3', "c,4"), "quote opens on line 402"),
+    ],
+    ids=range(9),
+)
+def test_a_file_that_cannot_be_read_says_why(tmp_path, text, message):
+    with pytest.raises(InputError, match=f"table.csv.*{message}"):
+        read_table(saved(tmp_path, text))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.parquet", b"PAR1 cut short"),
+        ("a.xlsx", b"PK\x03\x04 cut short"),
+        ("a.csv.gz", b"not gzip"),
+        ("a.csv", b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 9),
+    ],
+    ids=range(4),
+)
+def test_a_damaged_file_is_named(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=name):
+        read_table(tmp_path / name)
+
+
+def test_other_containers(tmp_path):
+    (tmp_path / "parts").mkdir()
+    CLEAN[:1].write_parquet(tmp_path / "parts" / "0.parquet")
+    CLEAN[1:].write_parquet(tmp_path / "parts" / "1.parquet")
+    CLEAN.write_parquet(tmp_path / "run[1].parquet")
+    CLEAN.write_ipc(tmp_path / "a.feather")
+    CLEAN.write_csv(tmp_path / "text.xls", separator="\t")
+    (tmp_path / "a.csv.gz").write_bytes(gzip.compress(CLEAN.write_csv().encode()))
+    for name in ("parts", "run[1].parquet", "a.feather", "text.xls", "a.csv.gz"):
+        assert_frame_equal(read_table(tmp_path / name), CLEAN)
+    with pytest.raises(InputError, match=r"no file absent\.csv"):
+        read_table("absent.csv")
+
+
+def test_a_workbook_with_a_cover_a_title_and_a_margin(tmp_path):
+    path = tmp_path / "plant.xlsx"
+    with xlsxwriter.Workbook(path, {"default_date_format": "dd/mm/yyyy"}) as book:
+        book.add_worksheet("Cover").write(0, 0, "Weekly report")
+        sheet = book.add_worksheet("Data")
+        sheet.write(1, 1, "Line 4")
+        sheet.write_row(3, 1, ["day", "lot", "trace", "n"])
+        for row, trace in enumerate([1.25e-12, "offline", 0.1234567890123, 2]):
+            sheet.write_row(4 + row, 1, [date(2024, 3, row + 1), 700 + row, trace, 5 * row])
+        sheet.write_row(9, 1, ["Total", None, 2.1, 30])
+    table = load_table(path, as_text=["lot"])
+    assert table.frame.columns == ["day", "lot", "trace", "n"]
+    assert table.ids("lot").to_list() == ["700", "701", "702", "703"]
+    assert table.times("day").cast(pl.Datetime)[3] == datetime(2024, 3, 4)
+    trace = numeric_columns(table)[2]
+    np.testing.assert_array_equal(trace.values, [1.25e-12, np.nan, 0.1234567890123, 2])
+    assert trace.text_rows.tolist() == [1]
+    assert "'Data'" in table.notes[0]
+    with pytest.raises(InputError, match="'Cover', 'Data'"):
+        read_table(path, sheet="Third")
+
+
+def test_real_files_match_their_published_shapes(reference_data):
+    water = read_table(reference_data / "tables" / "water-treatment.csv")
+    assert (water.shape, sum(water.null_count().row(0))) == ((527, 39), 591)
+    ratios = read_table(reference_data / "tables" / "company-ratios.csv")
+    assert (ratios.shape, sum(ratios.null_count().row(0))) == ((5910, 65), 4666)
+    air = load_table(reference_data / "tables" / "air-quality.csv")
+    assert air.frame.shape == (9357, 15)
+    assert air.frame["CO(GT)"][0] == 2.6
+    assert air.times(["Date", "Time"])[0] == datetime(2004, 3, 10, 18)
