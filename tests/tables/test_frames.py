@@ -97,7 +97,7 @@ def test_later_edits_by_the_user_do_not_reach_the_table():
     array, frame, lists = np.asfortranarray(GRID), pd.DataFrame(DATA), {"x": [1.5, 2.5, 90.0]}
     tables = [load_table(data) for data in (array, frame, lists)]
     array[0, 0] = frame.iloc[0, 0] = lists["x"][0] = -1
-    frame.sort_values("y", inplace=True)
+    frame["x"] *= 2
     for table in tables:
         assert table.frame[:, 0].to_list() == DATA["x"]
         assert first_values(table.rebuild([True] * 3)).tolist() == DATA["x"]
