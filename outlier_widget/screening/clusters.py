@@ -46,7 +46,7 @@ def _cluster(
     least, most = max(2, int(SMALLEST_SHARE * count)), int(largest * count)
     if most < least:
         return None
-    # Start from single rows, from the leading components, and from the single columns that vary most.
+    # Start from single rows, of which some lie in any cluster, and from the leading components.
     leading = np.eye(len(some), dtype=np.float32)[:4]
     directions = np.vstack([some.T[rng.choice(count, STARTS)], leading, -leading])
     for _ in range(CLIMBS):

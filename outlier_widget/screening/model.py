@@ -11,7 +11,7 @@ from .ellipsoid import Ellipsoid
 from .oddness import Oddness, fit_oddness
 from .ranking import squash
 
-CORE_SHARE = 0.75
+CORE_SHARE = 0.6
 READMIT = 2.5  # rows within this log fence shape the final fit
 
 
@@ -55,13 +55,15 @@ def fit_model(block: Floats, rows: int, seed: int) -> Model:
     ellipsoid, core, unclustered = _robust_fit(block, noise, rng)
     distance, surprise = _measures(ellipsoid, *ellipsoid.held_out(block, core))
     width, members = len(block), int(core.sum())
+    # Where columns outnumber rows, shrinkage steadies the fit more than its freedom suggests.
     freedom = max(members - width, members / 2, 1)
     reach = fence_reach(ordered)
     offset, pull = ellipsoid.offsets(block)
     return Model(
         ellipsoid,
         distance_cutoff=max(
-            log_fence(distance[unclustered], reach), normal_cutoff(distance, width, freedom, rows)
+            log_fence(distance[unclustered], reach),
+            normal_cutoff(distance, width, max(freedom, width), rows),
         ),
         surprise_cutoff=max(
             log_fence(surprise[unclustered], reach),

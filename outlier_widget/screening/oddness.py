@@ -50,25 +50,23 @@ class Oddness:
         )
 
     def _combine(self, measures: Floats) -> Floats:
-        levels = np.vstack(
-            [np.log(np.maximum(measures[:3], 0) + self.floors[:, None]), measures[3]]
-        )
-        levels = (levels - self.middles[:, None]) / self.spreads[:, None]
+        levels = (_logs(measures, self.floors) - self.middles[:, None]) / self.spreads[:, None]
         levels[3] = np.arcsinh(levels[3])
         level: Floats = WEIGHTS @ levels / WEIGHTS.sum()
         return level
 
     def _calibrated(self, measures: Floats) -> "Oddness":
-        low, middle, high = np.sort(measures)[
-            :, np.rint(np.array([0.25, 0.5, 0.75]) * (measures.shape[1] - 1)).astype(int)
-        ].T
-        floors = 0.05 * np.maximum(middle[:3], 1e-3)
-        low[:3], middle[:3], high[:3] = np.log(
-            np.maximum([low[:3], middle[:3], high[:3]], 0) + floors
-        )
-        spreads = np.maximum(high - low, 0.05)
-        spreads[3] = max(1.5 * spreads[3], 1.0)
+        places = np.rint(np.array([0.25, 0.5, 0.75]) * (measures.shape[1] - 1)).astype(np.int64)
+        quartiles = np.sort(measures)[:, places]
+        floors = 0.05 * np.maximum(quartiles[:3, 1], 1e-3)
+        low, middle, high = _logs(quartiles, floors).T
+        spreads = np.maximum((high - low) * [1, 1, 1, 1.5], [0.05, 0.05, 0.05, 1])
         return replace(self, floors=floors, middles=middle, spreads=spreads)
+
+
+def _logs(measures: Floats, floors: Floats) -> Floats:
+    """The three squared lengths on a log scale; the last measure is signed and stays as it is."""
+    return np.vstack([np.log(measures[:3] + floors[:, None]), measures[3]])
 
 
 def fit_oddness(filled: Floats, distance: Floats, rng: np.random.Generator) -> Oddness:
