@@ -5,6 +5,7 @@ from .errors import InputError as InputError
 from .errors import OutlierWidgetError as OutlierWidgetError
 from .review import Review as Review
 from .screening.base import Screening as Screening
+from .screening.estimator import OutlierDetector as OutlierDetector
 from .screening.images import screen_images as screen_images
 from .screening.limits import Limits as Limits
 from .screening.tables import screen as screen

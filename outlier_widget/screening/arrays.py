@@ -13,9 +13,13 @@ Items = Ints | slice
 CELLS_PER_CHUNK = 160_000  # a chunk and its temporaries stay in the processor's cache
 
 
+def rows_per_chunk(width: int) -> int:
+    return max(512, CELLS_PER_CHUNK // max(width, 20))
+
+
 def chunks(count: int, width: int) -> list[slice]:
     """Slices that cover `count` rows of `width` columns."""
-    step = max(512, CELLS_PER_CHUNK // max(width, 20))
+    step = rows_per_chunk(width)
     return [slice(start, min(start + step, count)) for start in range(0, max(count, 1), step)]
 
 

@@ -3,7 +3,7 @@
 import copy
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -108,8 +108,8 @@ class Screening(ABC):
         if infinite.any():
             evidence = evidence.with_worst(infinite)
             flagged = flagged | infinite
-        self._ranking = Ranking(evidence, flagged, evidence.strong & flagged)
-        self.flagged, self.strong = self._ranking.flagged, self._ranking.strong
+        self.ranking = Ranking(evidence, flagged, evidence.strong & flagged)
+        self.flagged, self.strong = self.ranking.flagged, self.ranking.strong
 
     def _flags_of(self, methods: Sequence[str]) -> tuple[dict[str, Bools], dict[str, str]]:
         flags, skipped = {}, {}
@@ -130,9 +130,7 @@ class Screening(ABC):
 
     def with_settings(self, **changes: Any) -> Self:
         """The same data under other options of `screen`."""
-        if unknown := changes.keys() - {field.name for field in fields(Settings)}:
-            raise InputError(f"There is no option {', '.join(sorted(unknown))}.")
-        settings = replace(self.settings, **changes)
+        settings = self.settings.changed(**changes)
         changed = {
             name for name in changes if getattr(settings, name) != getattr(self.settings, name)
         }
@@ -225,16 +223,16 @@ class Screening(ABC):
     @property
     def score(self) -> Floats:
         """Below 1 if not flagged, from 1 if flagged and from 2 if strong; higher is odder."""
-        return self._ranking.score
+        return self.ranking.score
 
     @property
     def order(self) -> Ints:
         """The items, oddest first."""
-        return self._ranking.order
+        return self.ranking.order
 
     @property
     def rank(self) -> Ints:
-        return self._ranking.rank
+        return self.ranking.rank
 
     @property
     def pictures(self) -> Pictures | None:

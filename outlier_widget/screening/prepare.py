@@ -62,7 +62,9 @@ def roles_of(table: Table, settings: Settings) -> Roles:
     )
 
 
-def prepare(table: Table, settings: Settings) -> tuple[Data, SortedColumns | None]:
+def prepare(
+    table: Table, settings: Settings, set_aside: Mapping[str, str]
+) -> tuple[Data, SortedColumns | None]:
     """The data to screen and, if still valid, the sort that the search for codes made."""
     count = table.frame.height
     fitted = None
@@ -74,7 +76,7 @@ def prepare(table: Table, settings: Settings) -> tuple[Data, SortedColumns | Non
             "rows, screen a larger table and apply its limits()."
         )
     roles = roles_of(table, settings)
-    columns = numeric_columns(table, settings.columns, roles.reserved)
+    columns = numeric_columns(table, settings.columns, {**set_aside, **roles.reserved})
     notes = {column.name: column.note for column in columns}
     require_known("transform", settings.transform, list(notes))
     require_known("missing_codes", settings.missing_codes, list(notes))

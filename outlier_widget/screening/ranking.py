@@ -20,12 +20,17 @@ def squash(level: Floats) -> Floats:
     return np.minimum((0.5 + 0.5 * level / (4 + np.abs(level))).astype(np.float32), BELOW_ONE)
 
 
-def descending(oddness: Floats) -> Ints:
-    """Highest first, ties in input order. Packed keys sort far faster than a stable argsort."""
-    bits = np.ascontiguousarray(oddness, dtype=np.float32).view(np.uint32)
-    keys = (~bits).astype(np.uint64) << np.uint64(32) | np.arange(len(bits), dtype=np.uint64)
-    keys.sort()
-    return (keys & np.uint64(0xFFFFFFFF)).view(np.int64)
+def descending(keys: Ints) -> Ints:
+    """The order of 32-bit keys, highest first and ties in input order.
+
+    Sorting each key packed with its position is far faster than a stable argsort.
+    """
+    packed = (~keys).astype(np.uint64)
+    packed <<= np.uint64(32)
+    packed |= np.arange(len(keys), dtype=np.uint32)
+    packed.sort()
+    packed &= np.uint64(0xFFFFFFFF)
+    return packed.view(np.int64)
 
 
 @dataclass(frozen=True)
@@ -35,9 +40,14 @@ class Evidence:
     oddness: Floats
     strong: Bools
 
+    @property
+    def keys(self) -> Ints:
+        """The bits of a positive float sort as the float does."""
+        return self.oddness.astype(np.float32).view(np.uint32)
+
     @cached_property
     def order(self) -> Ints:
-        return descending(self.oddness)
+        return descending(self.keys)
 
     def with_worst(self, items: Bools) -> "Evidence":
         return Evidence(np.where(items, BELOW_ONE, self.oddness), self.strong | items)
@@ -77,6 +87,11 @@ class Ranking:
     @cached_property
     def score(self) -> Floats:
         return np.add(self.tier, self.evidence.oddness.astype(np.float32), dtype=np.float64)
+
+    @property
+    def keys(self) -> Ints:
+        """Four bytes an item that sort as the scores do. A float below 1 leaves two bits free."""
+        return self.tier.astype(np.uint32) << np.uint32(30) | self.evidence.keys
 
     @cached_property
     def order(self) -> Ints:

@@ -1,7 +1,8 @@
 """The options of a screening, checked, and written back as a line of Python."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
+from numbers import Integral
 from typing import Any
 
 from ..errors import InputError
@@ -38,9 +39,11 @@ class Settings:
             object.__setattr__(self, "methods", tuple(dict.fromkeys(methods)))
         if self.exclude is not None:
             object.__setattr__(self, "exclude", tuple(int(row) for row in self.exclude) or None)
+        if not isinstance(self.seed, Integral) or self.seed < 0:
+            raise InputError(f"seed must be a whole number from 0, not {self.seed!r}.")
+        _require_one_of("flag_rule", self.flag_rule, FLAG_RULES + METHODS)
         for method in self.named_methods:
             _require_one_of("methods", method, METHODS)
-        _require_one_of("flag_rule", self.flag_rule, FLAG_RULES + METHODS)
         if self.flag_rule in ("any", "all") and self.methods == ():
             raise InputError(f"Name at least one method: {', '.join(METHODS)}.")
         kinds = self.transform.values() if isinstance(self.transform, Mapping) else [self.transform]
@@ -62,6 +65,11 @@ class Settings:
         if self.flag_rule == "default":
             return ()
         return self.named_methods if self.flag_rule in FLAG_RULES else (self.flag_rule,)
+
+    def changed(self, **changes: Any) -> "Settings":
+        if unknown := changes.keys() - {field.name for field in fields(self)}:
+            raise InputError(f"There is no option {', '.join(sorted(unknown))}.")
+        return replace(self, **changes)
 
     def arguments(self) -> list[str]:
         """The keyword arguments that differ from the defaults, as Python source."""

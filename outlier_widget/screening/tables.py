@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import polars as pl
@@ -9,6 +10,7 @@ import polars as pl
 from ..tables import Table, load_table
 from .analysis import Analysis
 from .base import Screening
+from .lazy import should_stream
 from .prepare import listed, prepare
 from .ranking import Evidence
 from .settings import MissingCodes, Settings, usual_flag_rule
@@ -21,8 +23,10 @@ class TableScreening(Screening):
     """A screening whose items are the rows of a table."""
 
     @classmethod
-    def of(cls, table: Table, settings: Settings) -> Self:
-        data, whole = prepare(table, settings)
+    def of(
+        cls, table: Table, settings: Settings, set_aside: Mapping[str, str] | None = None
+    ) -> Self:
+        data, whole = prepare(table, settings, set_aside or {})
         analysis = Analysis(data, transform=settings.transform, seed=settings.seed, whole=whole)
         return cls(analysis, settings)
 
@@ -50,8 +54,14 @@ class TableScreening(Screening):
         return Limits.of(self)
 
     def python_line(self) -> str:
-        source = repr(str(self.table.path)) if self.table.path else "data"
-        return f"ow.explore({', '.join([source, *self.settings.arguments()])})"
+        return f"ow.explore({', '.join([self._source_text, *self.settings.arguments()])})"
+
+    @property
+    def _source_text(self) -> str:
+        path = self.table.path
+        if path is None:
+            return "data"
+        return repr(str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path))
 
     def _rescreen(self, settings: Settings) -> Self:
         return self.of(self.table, settings)
@@ -75,11 +85,12 @@ def screen(
     missing_codes: MissingCodes = None,
     exclude: Sequence[int] | None = None,
     seed: int = 0,
+    executor: Any = None,
 ) -> TableScreening:
     """Find, rank and explain a table's outliers.
 
     Args:
-        data: A file's path, a polars, pandas or Arrow frame, or an array.
+        data: A file's path, a polars, pandas or Arrow frame, a LazyFrame, or an array.
         columns: The columns to screen. By default, every numeric measurement.
         id: The column that names each row.
         by: Screen each group of this column, or these columns, against itself.
@@ -92,6 +103,7 @@ def screen(
         missing_codes: Values that mean missing, or a dict by column. `[]` applies none.
         exclude: Rows to leave out of the fits. They are still scored.
         seed: Fixes every random choice.
+        executor: A `concurrent.futures` executor that scores Parquet files or a LazyFrame.
     """
     settings = Settings(
         columns=None if columns is None else [columns] if isinstance(columns, str) else [*columns],
@@ -107,4 +119,8 @@ def screen(
         exclude=exclude,
         seed=seed,
     )
+    if scan := should_stream(data, executor):
+        from .streaming import StreamedScreening
+
+        return StreamedScreening.by_settings(scan, settings, executor)
     return TableScreening.of(load_table(data, as_text=listed(id) + listed(image)), settings)

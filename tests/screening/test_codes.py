@@ -1,0 +1,60 @@
+import numpy as np
+import polars as pl
+
+import outlier_widget as ow
+from tests.screening.samples import plant
+
+
+def coded():
+    heat = pl.when(pl.int_range(600) % 20 == 7).then(-9999.0).otherwise("heat")
+    return plant().with_columns(heat=heat)
+
+
+def test_an_unmistakable_code_is_missing_by_default():
+    screening = ow.screen(coded(), by="lot")
+    assert screening.sentinels.rows() == [("heat", -9999, 30, True)]
+    assert np.flatnonzero(screening.flagged).tolist() == [5, 9]
+    assert screening.columns.filter(column="heat")["missing"].sum() == 30
+
+
+def test_the_user_overrules_the_search():
+    for none in ([], {"heat": []}):
+        screening = ow.screen(coded(), missing_codes=none)
+        assert screening.sentinels.rows() == [("heat", -9999, 30, False)]
+        assert screening.cells.filter(column="heat").height == 30
+    wild = plant()["flow"][5]
+    named = ow.screen(coded(), by="lot", missing_codes={"flow": [wild]})
+    assert named.sentinels["applied"].to_list() == [True, True]
+    assert not named.flagged[5]
+
+
+def test_a_lone_999_stays_an_outlier_and_is_suggested():
+    screening = ow.screen([3, 2, 3, 4, 999])
+    assert screening.sentinels.rows() == [("column_0", 999, 1, False)]
+    assert screening.flagged[4]
+
+
+def test_a_column_of_nothing_but_a_constant_and_codes_is_set_aside():
+    frame = plant().with_columns(valve=pl.when(pl.int_range(600) < 50).then(-1).otherwise(4))
+    line = ow.screen(frame, missing_codes=[-1]).columns.filter(column="valve")
+    assert not line["screened"][0]
+    assert "constant" in line["note"][0]
+
+
+def test_text_cells_are_reported():
+    heat = plant()["heat"].cast(pl.String).scatter([3, 40], "sensor error")
+    screening = ow.screen(plant().with_columns(heat))
+    assert screening.text_cells.rows() == [
+        (3, "heat", "sensor error"),
+        (40, "heat", "sensor error"),
+    ]
+    assert screening.columns.filter(column="heat")["screened"][0]
+    assert "2 text cells" in screening.notes[0]
+
+
+def test_air_quality_needs_no_options(reference_data):
+    screening = ow.screen(reference_data / "tables/air-quality.csv")
+    assert screening.sentinels.filter("applied", value=-200).height == 13
+    assert screening.sentinels.filter(column="NMHC(GT)")["count"].item() == 8443
+    assert -200.0 not in screening.cells["value"]
+    assert 0 < screening.flagged.mean() < 0.03

@@ -1,0 +1,121 @@
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import outlier_widget as ow
+from outlier_widget.screening import lazy, streaming
+from tests.screening.samples import plant
+
+ROWS = 60_000
+WILD = [5, 9, 31_234, ROWS - 1]
+
+
+@pytest.fixture
+def frame():
+    frame = plant(ROWS).with_columns(serial=pl.int_range(ROWS), valve=pl.lit(4.0))
+    frame[31_234, "valve"] = 7000
+    frame[ROWS - 1, "heat"] = -50
+    frame[44_444, "lot"] = "rare"
+    frame[44_444, "flow"] = 400
+    frame[44_444, "heat"] = 20
+    frame[44_444, "load"] = 7
+    frame.write_parquet("plant.parquet", row_group_size=7000)
+    return frame
+
+
+@pytest.fixture
+def small_batches(monkeypatch):
+    monkeypatch.setattr(lazy, "CELLS_PER_BATCH", 1)
+
+
+@pytest.fixture
+def too_large(monkeypatch, small_batches):
+    monkeypatch.setattr(lazy, "CELLS_HELD_WHOLE", 1000)
+    monkeypatch.setattr(streaming, "SAMPLE_CELLS", 1)
+    monkeypatch.setattr(streaming, "WORST_CELLS", 1)
+
+
+def test_every_row_is_scored_and_the_sample_is_stated(frame, too_large):
+    screening = ow.screen("plant.parquet", id="tag", by="lot")
+    assert len(screening.data) < 10_000
+    assert "All 60,000 rows were scored" in screening.sampling
+    rows = screening.rows
+    assert rows["id"].equals(frame["tag"])
+    assert rows.filter("flagged")["row"].to_list() == WILD
+    assert screening.counts.flagged == 4
+    assert rows.sort("rank")["score"].is_sorted(descending=True)
+    assert sorted(screening.rows_of(screening.order[:4])) == WILD
+    assert screening.cells["row"].to_list() == [5, 31_234, ROWS - 1]
+    assert screening.columns["outliers"].sum() == 3
+    assert not screening.columns.filter(column="serial")["screened"].any()
+    assert screening.explain(ROWS - 1)["column"][0] == "heat"
+
+
+def test_verdicts_name_the_right_rows(frame, too_large):
+    query = pl.scan_parquet("plant.parquet")
+    review = ow.Review(ow.screen(query, id="tag", by="lot"), labels="verdicts.jsonl")
+    assert sorted(review.queue(4)) == WILD
+    review.label(ROWS - 1, "outlier")
+    assert review.labels.select("row", "id").rows() == [(ROWS - 1, f"unit-{ROWS - 1}")]
+    assert review.cleaned().collect().equals(frame[:-1])
+    blanked = review.cleaned("blank").collect()
+    assert blanked["heat"].is_null().arg_true().to_list() == [ROWS - 1]
+    assert blanked.drop("heat").equals(frame.drop("heat"))
+
+
+def test_limits_stream_a_large_batch(frame, too_large):
+    limits = ow.screen(frame, by="lot").limits()
+    assert_frame_equal(limits.apply("plant.parquet").rows, limits.apply(frame).rows)
+
+
+def test_a_small_query_is_screened_whole(frame):
+    assert ow.screen(frame.lazy()).rows.equals(ow.screen(frame).rows)
+
+
+def test_a_list_of_files_is_one_table(frame):
+    frame[:25_000].write_parquet("first.parquet")
+    frame[25_000:].write_parquet("second.parquet")
+    assert ow.screen(["first.parquet", "second.parquet"]).rows.equals(ow.screen(frame).rows)
+
+
+def test_an_executor_gives_the_local_result(frame, small_batches):
+    with ThreadPoolExecutor(2) as executor:
+        spread = ow.screen("plant.parquet", id="tag", by="lot", executor=executor)
+    local = ow.screen(frame, id="tag", by="lot")
+    for name in ("rows", "cells", "columns"):
+        assert_frame_equal(getattr(spread, name), getattr(local, name))
+
+
+def test_a_dask_cluster_gives_the_local_result_though_a_worker_dies(frame, too_large):
+    from distributed import Client, LocalCluster
+
+    marker = Path("died").absolute()
+
+    def die_once(work, *arguments):
+        if not marker.exists():
+            marker.touch()
+            os._exit(1)
+        return work(*arguments)
+
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None) as cluster,
+        Client(cluster) as client,
+    ):
+        executor, submitted = client.get_executor(), []
+
+        class Unlucky:
+            def submit(self, *call):
+                submitted.append(call)
+                return executor.submit(*((die_once, *call) if len(submitted) == 4 else call))
+
+        spread = ow.screen("plant.parquet", by="lot", executor=Unlucky())
+    local = ow.screen("plant.parquet", by="lot")
+    assert marker.exists()
+    assert spread.counts == local.counts
+    assert np.array_equal(spread.rank, local.rank)
+    assert spread.rows.equals(local.rows)
