@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from ..errors import InputError
 from .dates import DateOrder, holds_clock_times, holds_dates, parse_dates
 from .names import counted, listed, unnamed
 from .numbers import (
@@ -40,6 +41,17 @@ class Options:
     header: int | bool | None = None
     date_order: DateOrder | None = None
     as_text: Collection[str] = ()
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, ".", ","):
+            raise InputError(f'decimal must be "." or ",", not {self.decimal!r}.')
+        if self.date_order not in (None, "dmy", "mdy"):
+            raise InputError(f'date_order must be "dmy" or "mdy", not {self.date_order!r}.')
+        mark = self.separator
+        if mark is not None and (len(mark.encode()) != 1 or mark in '"\r\n'):
+            raise InputError(f'separator must be one character such as ";", not {mark!r}.')
+        if isinstance(self.as_text, str):
+            object.__setattr__(self, "as_text", [self.as_text])
 
 
 def _footer_label(frame: pl.DataFrame, row: int) -> str | None:

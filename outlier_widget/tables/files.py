@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import zlib
 from collections.abc import Collection
 from pathlib import Path
@@ -40,14 +41,7 @@ def read_table(
     date_order: "dmy" or "mdy"; also turns the columns that hold dates from text into dates.
     as_text: columns to keep as typed.
     """
-    if decimal not in (None, ".", ","):
-        raise InputError(f'decimal must be "." or ",", not {decimal!r}.')
-    if date_order not in (None, "dmy", "mdy"):
-        raise InputError(f'date_order must be "dmy" or "mdy", not {date_order!r}.')
-    if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n'):
-        raise InputError(f'separator must be one character such as ";", not {separator!r}.')
-    names = [as_text] if isinstance(as_text, str) else as_text
-    options = Options(sheet, separator, decimal, encoding, header, date_order, names)
+    options = Options(sheet, separator, decimal, encoding, header, date_order, as_text)
     return read_file(Path(path).expanduser(), options)[0]
 
 
@@ -56,17 +50,43 @@ def _read_columnar(scan: pl.LazyFrame) -> pl.DataFrame:
     return scan.collect()
 
 
-def _read(path: Path, options: Options, notes: list[str]) -> pl.DataFrame:
-    if path.is_dir():
-        parts = sorted(path.rglob("*.parquet"))
-        if not parts:
-            raise InputError("It is a folder with no Parquet files. Name a table's file.")
-        return _read_columnar(pl.scan_parquet(parts, glob=False))
+def _signature(path: Path) -> bytes:
     with path.open("rb") as file:
-        signature = file.read(6)
+        return file.read(6)
+
+
+def parquet_parts(folder: Path) -> list[Path]:
+    """A folder's Parquet files in a fixed order, without the hidden ones that writers leave."""
+    return sorted(
+        part
+        for part in folder.rglob("*.[pP][aA][rR][qQ][uU][eE][tT]")
+        if part.is_file() and not re.search(r"(?:^|/)[._]", part.relative_to(folder).as_posix())
+    )
+
+
+def scan_parquet(path: Path) -> pl.LazyFrame | None:
+    """A scan of a Parquet file or of a folder of them; None for anything else."""
+    if path.is_dir():
+        parts = parquet_parts(path)
+        # Folders named like lot=7 hold a column that the files themselves lack.
+        keyed = any("=" in str(part.parent.relative_to(path)) for part in parts)
+        return pl.scan_parquet(parts, glob=False, hive_partitioning=keyed) if parts else None
+    if path.is_file() and (
+        path.suffix.lower() == ".parquet" or _signature(path)[:5] == b"PAR1\x15"
+    ):
+        return pl.scan_parquet(path, glob=False)
+    return None
+
+
+def _read(path: Path, options: Options, notes: list[str]) -> pl.DataFrame:
+    if (scan := scan_parquet(path)) is not None:
+        return _read_columnar(scan)
+    if path.is_dir():
+        raise InputError(
+            "It is a folder with no Parquet files. Name a table's file, or use explore_images."
+        )
     # The content decides, because exports named .xls are often text.
-    if signature.startswith(b"PAR1") or path.suffix.lower() == ".parquet":
-        return _read_columnar(pl.scan_parquet(path, glob=False))
+    signature = _signature(path)
     if signature == b"ARROW1":
         return _read_columnar(pl.scan_ipc(path, glob=False))
     if signature.startswith(_WORKBOOK_SIGNATURES):

@@ -151,16 +151,17 @@ def _moments(column: pl.Series) -> pl.Series:
     return parse_dates(column)
 
 
-def load_table(data: Any, *, as_text: Collection[str] = ()) -> Table:
+def load_table(data: Any, *, as_text: Collection[str] = (), **reading: Any) -> Table:
     """A path, frame, series, array, list or dict as a `Table`.
 
     `as_text` names columns of a file to keep as typed, such as ids like 007.
+    `reading` takes the other options of `read_table`.
     """
     if isinstance(data, Table):
         return data
     if isinstance(data, str | os.PathLike):
         path = Path(data).expanduser()
-        frame, notes = read_file(path, Options(as_text=as_text))
+        frame, notes = read_file(path, Options(as_text=as_text, **reading))
         return Table(frame, frame, path.absolute(), tuple(notes))
     native, frame = snapshot(data)
     return Table(frame, native)

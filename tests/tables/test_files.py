@@ -221,6 +221,14 @@ def test_other_containers(tmp_path):
         read_table("absent.csv")
 
 
+def test_a_partitioned_folder_keeps_its_key_and_skips_hidden_files(tmp_path):
+    for site in "abc":
+        (tmp_path / "parts" / f"site={site}").mkdir(parents=True)
+        CLEAN.filter(site=site).drop("site").write_parquet(f"parts/site={site}/0.parquet")
+    (tmp_path / "parts" / "._0.parquet").write_text("left by macOS")
+    assert_frame_equal(read_table("parts"), CLEAN, check_column_order=False)
+
+
 def test_a_workbook_with_a_cover_a_title_and_a_margin(tmp_path):
     path = tmp_path / "plant.xlsx"
     with xlsxwriter.Workbook(path, {"default_date_format": "dd/mm/yyyy"}) as book:
