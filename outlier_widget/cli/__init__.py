@@ -1,0 +1,5 @@
+"""The `outlier-widget` command."""
+
+from .commands import main
+
+__all__ = ["main"]

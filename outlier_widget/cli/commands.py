@@ -1,0 +1,168 @@
+"""The two commands, and the exit status of each way they can end."""
+
+import io
+import sys
+import traceback
+from collections.abc import Callable
+from contextlib import closing, nullcontext
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import outlier_widget as ow
+
+from ..errors import InputError, OutlierWidgetError
+from .job import Job
+from .options import FILE, allowance, shared_options
+from .terminal import in_command_terms, inert, print_summary, working
+
+if TYPE_CHECKING:
+    from ..screening.base import Screening
+
+FAILED_CHECK, MISTAKE, FAULT, INTERRUPTED = 1, 2, 3, 130
+
+
+class _Commands(click.Group):
+    """Keeps status 1 for a failed check, so that a pipeline never takes an error for one."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except (OutlierWidgetError, OSError) as error:
+            click.echo(f"Error: {in_command_terms(str(error))}", err=True)
+            ctx.exit(MISTAKE)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(INTERRUPTED)
+        except Exception:
+            traceback.print_exc()
+            ctx.exit(FAULT)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="outlier-widget")
+def main() -> None:
+    """Find, understand and rule on the outliers in a table or a folder of images."""
+
+
+def _screened(job: Job, top: int) -> "Screening":
+    # Images count themselves in a progress bar of their own.
+    with nullcontext() if job.holds_images() else working(f"Screening {job.source}"):
+        screening = job.run()
+    print_summary(screening, job.source, top)
+    return screening
+
+
+@main.command(short_help="Summarise the outliers, and write flags, limits or a report.")
+@click.option("--flags", type=FILE, help="Write every row's result: .csv, .parquet or .xlsx.")
+@click.option("--only-flagged", is_flag=True, help="Write only the flagged rows to --flags.")
+@click.option("--save-limits", type=FILE, help="Write the fit, for later batches: .json.")
+@click.option("--report", type=FILE, help="Write a report that opens offline: .html.")
+@click.option(
+    "--top", type=click.IntRange(0), default=10, metavar="N", help="List the N oddest items."
+)
+@click.option(
+    "--fail-on",
+    type=click.Choice(["flagged", "strong", "never"]),
+    help="Which items give status 1.  [default: flagged with --limits, otherwise never]",
+)
+@click.option(
+    "--allow",
+    type=allowance,
+    metavar="N|P%",
+    help="How many such items may pass, as in 5 or 1%.  [default: 0]",
+)
+@shared_options
+def screen(
+    flags: Path | None,
+    only_flagged: bool,
+    save_limits: Path | None,
+    report: Path | None,
+    top: int,
+    fail_on: str | None,
+    allow: Callable[[int], float] | None,
+    **options: Any,
+) -> None:
+    """Screen a table (CSV, TSV, Excel, Parquet), a folder of Parquet files or a folder of images.
+
+    \b
+    Examples:
+      outlier-widget screen plant.csv --id day --report plant.html
+      outlier-widget screen march.csv --save-limits limits.json
+      outlier-widget screen april.csv --limits limits.json --flags april-flags.csv
+
+    \b
+    Exit status:
+      0  done, and the check passed if there was one
+      1  the check failed (see --limits, --fail-on and --allow)
+      2  the input or an option is at fault
+      3  the program is at fault
+    """
+    job = Job.of(**options)
+    if flags or save_limits or report:
+        from . import outputs
+
+        outputs.check_targets(
+            job, {"--flags": flags, "--save-limits": save_limits, "--report": report}
+        )
+    screening = _screened(job, top)
+    if flags:
+        outputs.write_flags(screening, flags, only_flagged=only_flagged)
+    if save_limits:
+        screening.limits().save(save_limits)
+    if report:
+        with working("Writing the report"), closing(ow.Review(screening, job.labels)) as review:
+            review.report(report)
+    for path in filter(None, [flags, save_limits, report]):
+        click.echo(f"Wrote {inert(str(path))}")
+
+    fail_on = fail_on or ("flagged" if job.limits or allow else "never")
+    if fail_on != "never":
+        found = getattr(screening.counts, fail_on)
+        allowed = int(allow(screening.counts.total)) if allow else 0
+        outcome = "failed" if found > allowed else "passed"
+        click.echo(f"Check {outcome}: {found:,} {fail_on}, {allowed:,} allowed")
+        sys.exit(FAILED_CHECK if found > allowed else 0)
+
+
+@main.command("open", short_help="Inspect and rule on the outliers in a browser.")
+@click.option("--reviewer", metavar="NAME", help="Who gives the verdicts.  [default: your login]")
+@click.option(
+    "--port",
+    type=click.IntRange(1, 65535),
+    metavar="N",
+    help="The port to serve on.  [default: a free one]",
+)
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@shared_options
+def open_inspector(
+    reviewer: str | None, port: int | None, no_browser: bool, **options: Any
+) -> None:
+    """Open the inspector in a browser, with no notebook.
+
+    It is served to this computer only, and only to a visitor with the token in the printed
+    address. Each verdict is saved as it is given, so Ctrl+C loses nothing.
+
+    \b
+    Examples:
+      outlier-widget open plant.csv --id day
+      outlier-widget open photos/ --labels photos.verdicts.jsonl
+    """
+    if not (find_spec("voila") and find_spec("ipykernel")):
+        raise InputError(
+            "The inspector is served by Voila. Install it: pip install voila ipykernel"
+        )
+    from .inspector import serve
+
+    job = Job.of(**options)
+    # A mistake should show here, in the terminal, and not later in the browser.
+    with closing(ow.Review(_screened(job, top=0), job.labels, reviewer, learn=False)) as review:
+        click.echo(f"Verdicts go to {inert(str(review.path))}")
+    del review
+    serve(job, reviewer, port, browser=not no_browser)

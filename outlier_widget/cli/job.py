@@ -1,0 +1,104 @@
+"""What to screen and how, in a form that can also be handed to a kernel."""
+
+import json
+import os
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import outlier_widget as ow
+
+from ..errors import InputError
+
+if TYPE_CHECKING:
+    from ..screening.base import Screening
+
+_READING = ("sheet", "separator", "decimal", "encoding", "header", "date_order")
+_FOR_IMAGES = ("threshold", "tail", "q")
+_FLAG_OF = {"columns": "column", "methods": "method"}
+
+
+def _refuse(options: dict[str, Any], why: str) -> None:
+    if options:
+        flags = (f"--{_FLAG_OF.get(name, name).replace('_', '-')}" for name in options)
+        raise InputError(f"Leave out {', '.join(flags)}: {why}.")
+
+
+@dataclass(frozen=True)
+class Job:
+    source: str
+    limits: str | None
+    labels: str | None
+    options: dict[str, Any]
+
+    @classmethod
+    def of(cls, source: Path, limits: Path | None, labels: Path | None, **options: Any) -> Self:
+        """From a command's parameters, of which those not given are None or empty."""
+        given = {name: value for name, value in options.items() if value not in (None, ())}
+        for name in ("by", "time"):
+            if len(given.get(name, ())) == 1:
+                given[name] = given[name][0]
+        paths = [None if path is None else os.fspath(path) for path in (limits, labels)]
+        return cls(os.fspath(source), paths[0], paths[1], given)
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        return cls(**json.loads(text))
+
+    def holds_images(self) -> bool:
+        """Whether the source is a folder of images, and not one of Parquet files."""
+        folder = Path(self.source)
+        if not folder.is_dir():
+            return False
+        from ..images.folders import list_images
+        from ..tables.files import parquet_parts
+
+        if not (parts := len(parquet_parts(folder))):
+            return True
+        try:
+            return len(list_images(folder)[0]) > parts
+        except InputError:
+            return False
+
+    def run(self) -> "Screening":
+        options = dict(self.options)
+        images = self.holds_images()
+        if images:
+            tables_only = {name: options[name] for name in options if name not in _FOR_IMAGES}
+            _refuse(tables_only, "only tables take that, and this is a folder of images")
+        reading = {name: options.pop(name) for name in _READING if name in options}
+        if self.limits:
+            _refuse(options, "the saved limits already fix how to screen")
+            limits = ow.Limits.load(self.limits)
+            return limits.apply(self._data(reading, limits.settings.id, limits.settings.image))
+        if threshold := _threshold(options):
+            options["threshold"] = threshold
+        if images:
+            return ow.screen_images(self.source, **options)
+        return ow.screen(self._data(reading, options.get("id"), options.get("image")), **options)
+
+    def _data(self, reading: dict[str, Any], *as_text: str | None) -> Any:
+        """The path itself where possible, so that a large Parquet file is streamed."""
+        if not reading:
+            return self.source
+        from ..tables import load_table
+
+        return load_table(self.source, as_text=list(filter(None, as_text)), **reading)
+
+
+def _threshold(options: dict[str, Any]) -> Any:
+    """Take the options about fences out of `options`, as one threshold or None."""
+    quantile: dict[str, Any] = {
+        name: options.pop(name) for name in ("tail", "q") if name in options
+    }
+    named = options.pop("threshold", None)
+    try:
+        if named is None:
+            return ow.QuantileRangeThreshold(**quantile) if quantile else None
+        _refuse(quantile, "--threshold names another rule")
+        return ow.stats.resolve_threshold(named)
+    except ValueError as error:
+        raise InputError(str(error)) from None

@@ -1,0 +1,97 @@
+"""The files that `screen` writes."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from ..errors import InputError
+from ..review.export import check_target, table_bytes
+from .job import Job
+from .terminal import QUIET_SECONDS
+
+if TYPE_CHECKING:
+    from ..screening.base import Screening
+
+_SUFFIXES = {
+    "--flags": (".csv", ".parquet", ".xlsx"),
+    "--save-limits": (".json",),
+    "--report": (".html", ".htm"),
+}
+_CSV_ROWS = 200_000
+_SHEET_ROWS = 1 << 20
+
+
+def check_targets(job: Job, targets: dict[str, Path | None]) -> None:
+    """Refuse, before any long work, an output that could not or must not be written."""
+    source = Path(job.source)
+    for option, path in targets.items():
+        if path is None:
+            continue
+        target = check_target(path, [source, job.limits, job.labels])
+        suffix, folder = target.suffix.lower(), target.absolute().parent
+        if suffix not in _SUFFIXES[option]:
+            raise InputError(
+                f"{option} takes a name that ends in {' or '.join(_SUFFIXES[option])}."
+            )
+        inside = source.is_dir() and target.resolve().is_relative_to(source.resolve())
+        if inside and suffix == ".parquet" and not job.holds_images():
+            raise InputError(f"{target} would become part of the input. Write it elsewhere.")
+        if not folder.is_dir() or not os.access(folder, os.W_OK):
+            raise InputError(f"Cannot write {target}: its folder is missing or read-only.")
+
+
+def _write_csv(batches: Iterable[pl.DataFrame], draft: Path) -> None:
+    with draft.open("wb") as file:
+        for batch in batches:
+            for start in range(0, max(batch.height, 1), _CSV_ROWS):
+                content = table_bytes(batch.slice(start, _CSV_ROWS), "csv")
+                file.write(content.partition(b"\n")[2] if file.tell() else content)
+
+
+def _write_parquet(batches: Iterable[pl.DataFrame], draft: Path) -> None:
+    parts: list[Path] = []
+    for batch in batches:
+        parts.append(draft.with_name(f"part-{len(parts)}"))
+        batch.write_parquet(parts[-1])
+    if len(parts) == 1:
+        parts[0].replace(draft)
+    else:
+        pl.scan_parquet(parts, glob=False, low_memory=True).sink_parquet(draft)
+
+
+def _write_excel(batches: Iterable[pl.DataFrame], draft: Path) -> None:
+    held = []
+    for batch in batches:
+        held.append(batch)
+        if sum(part.height for part in held) >= _SHEET_ROWS:
+            raise InputError(
+                "The rows do not fit in an Excel sheet. Write .csv or .parquet, or add "
+                "--only-flagged."
+            )
+    draft.write_bytes(table_bytes(pl.concat(held), "xlsx"))
+
+
+_WRITERS = {".csv": _write_csv, ".parquet": _write_parquet, ".xlsx": _write_excel}
+
+
+def write_flags(screening: "Screening", target: Path, *, only_flagged: bool) -> None:
+    """Write `rows` a batch at a time. The target is replaced only once all is written."""
+    from tqdm import tqdm
+
+    def batches() -> Iterator[pl.DataFrame]:
+        total = screening.counts.total
+        with tqdm(
+            desc="Writing", total=total, unit=" rows", delay=QUIET_SECONDS, leave=False
+        ) as bar:
+            for batch in screening.row_batches():
+                yield batch.filter("flagged") if only_flagged else batch
+                bar.update(batch.height)
+
+    with tempfile.TemporaryDirectory(prefix=".flags-", dir=target.parent) as folder:
+        draft = Path(folder) / "draft"
+        _WRITERS[target.suffix.lower()](batches(), draft)
+        draft.replace(target)

@@ -1,0 +1,83 @@
+"""What the command prints: the summary, progress, and messages in the command's own terms."""
+
+import re
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from ..screening.base import Screening
+
+QUIET_SECONDS = 2
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_READ_TABLE = re.compile(r"(?:ow\.)?read_table\(path, (\w+)=([^)]*)\)")
+_KEYWORD = re.compile(r"(?<=\s)(id|by|time|image|labels|threshold|missing_codes)=(?=[\s.,]|$)")
+
+
+def inert(text: str) -> str:
+    """Text from the user's data, with nothing in it that a terminal would obey."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def in_command_terms(message: str) -> str:
+    """A message of the Python functions, with their options spelled as the command's."""
+    message = _READ_TABLE.sub(lambda found: f"--{found[1].replace('_', '-')} {found[2]}", message)
+    return inert(_KEYWORD.sub(lambda found: f"--{found[1].replace('_', '-')}", message))
+
+
+def _code_notes(screening: "Screening") -> Iterator[str]:
+    from ..tables.names import counted, listed
+
+    by_code = screening.sentinels.group_by("value", "applied", maintain_order=True)
+    for (value, applied), found in by_code:
+        columns = listed(found["column"].to_list(), 3)
+        cells = f"{counted(int(found['count'].sum()), 'cell')} of {columns}"
+        if applied:
+            yield f"{value:.15g} was taken to mean missing in {cells}. See --missing-codes."
+        else:
+            yield f"{value:.15g} may mean missing in {cells}. If so, give it in --missing-codes."
+
+
+def print_summary(screening: "Screening", source: str, top: int) -> None:
+    counts = screening.counts
+    click.echo(
+        f"{inert(source)}: {counts.total:,} items, {len(screening.data.names):,} columns screened, "
+        f"{counts.flagged:,} flagged, {counts.strong:,} strong"
+    )
+    worst = screening.order[: min(top, counts.flagged)]
+    labels = [inert(label) for label in screening.labels_of(worst)]
+    if screening.data.ids is None:
+        labels = [f"row {label}" for label in labels]
+    width = min(40, max(map(len, labels), default=0))
+    for rank, (label, reason) in enumerate(zip(labels, screening.reasons(worst), strict=True), 1):
+        click.echo(f"{rank:>4}  {label:<{width}}  {inert(reason)}")
+    if labels and counts.flagged > len(labels):
+        click.echo(f"      and {counts.flagged - len(labels):,} more")
+    for note in filter(None, [screening.sampling, *_code_notes(screening), *screening.notes]):
+        click.echo(f"Note: {in_command_terms(note)}")
+
+
+@contextmanager
+def working(title: str) -> Iterator[None]:
+    """Show the time spent on work that has no steps to count, once it is taking long."""
+    done = threading.Event()
+
+    def tick() -> None:
+        if done.wait(QUIET_SECONDS):
+            return
+        from tqdm import tqdm
+
+        with tqdm(desc=inert(title), bar_format="{desc} … {elapsed}", leave=False) as line:
+            while not done.wait(1):
+                line.refresh()
+
+    ticker = threading.Thread(target=tick, daemon=True)
+    ticker.start()
+    try:
+        yield
+    finally:
+        done.set()
+        ticker.join()

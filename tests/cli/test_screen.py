@@ -1,0 +1,191 @@
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import polars as pl
+import pytest
+from click.testing import CliRunner
+from PIL import Image
+from polars.testing import assert_frame_equal
+
+import outlier_widget as ow
+from outlier_widget.cli import main, outputs, terminal
+from outlier_widget.cli.job import Job
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, ["screen", *arguments], catch_exceptions=False)
+
+
+@pytest.fixture(autouse=True)
+def plant(scratch_folders):
+    values = np.random.default_rng(0).uniform(40, 60, (200, 3)).round(2)
+    values[17, 1] = 400
+    frame = pl.DataFrame(values, ["flow", "heat", "load"]).with_columns(
+        day=pl.Series([f"{row:03}" for row in range(200)]), line=pl.Series(["A", "B"] * 100)
+    )
+    frame.write_csv("plant.csv")
+    return frame
+
+
+def test_the_summary_names_the_oddest_row_and_writes_nothing():
+    result = run("plant.csv", "--id", "day")
+    assert result.exit_code == 0
+    heading, first = result.stdout.splitlines()
+    assert heading == "plant.csv: 200 items, 3 columns screened, 1 flagged, 1 strong"
+    assert first.split()[:3] == ["1", "017", "heat"]
+    assert [path.name for path in Path().iterdir()] == ["plant.csv"]
+
+
+def test_the_summary_reports_codes(plant):
+    plant.with_columns(plant["flow"].scatter(range(9), -200)).write_csv("plant.csv")
+    assert "-200 was taken to mean missing in 9 cells of 'flow'" in run("plant.csv").stdout
+    assert "was taken" not in run("plant.csv", "--missing-codes", "none").stdout
+    assert "400 was taken" in run("plant.csv", "--missing-codes", "-200,400").stdout
+
+
+@pytest.mark.parametrize("name", ["flags.csv", "flags.parquet", "flags.xlsx"])
+def test_flags_are_those_of_the_python_function(name):
+    options = ["--by", "line", "--tail", "0.25", "--q", "0.4", "--method", "quantile_range"]
+    assert run("plant.csv", "--id", "day", *options, "--flags", name).exit_code == 0
+    threshold = ow.QuantileRangeThreshold(0.25, 0.4)
+    expected = ow.screen(
+        "plant.csv", id="day", by="line", threshold=threshold, methods=["quantile_range"]
+    ).rows
+    written = ow.read_table(name)
+    assert written.columns == expected.columns
+    assert_frame_equal(
+        written["row", "id", "rank"], expected["row", "id", "rank"], check_dtypes=False
+    )
+    run("plant.csv", *options, "--flags", name, "--only-flagged")
+    assert ow.read_table(name)["row"].to_list() == expected.filter("flagged")["row"].to_list()
+
+
+@pytest.mark.parametrize("name", ["flags.csv", "flags.parquet", "flags.xlsx"])
+def test_batches_are_joined_in_order(name):
+    rows = pl.DataFrame({"row": range(50), "flagged": np.arange(50) > 20})
+    batched = SimpleNamespace(
+        counts=SimpleNamespace(total=50), row_batches=lambda: rows.iter_slices(4)
+    )
+    outputs.write_flags(batched, Path(name), only_flagged=True)
+    assert ow.read_table(name)["row"].to_list() == list(range(21, 50))
+
+
+def test_users_text_stays_text_in_the_terminal_and_the_flags(plant):
+    plant.with_columns(plant["day"].scatter(17, "=1+1\x1b[2J")).write_csv("plant.csv")
+    result = run("plant.csv", "--id", "day", "--flags", "flags.csv")
+    assert r"=1+1\x1b[2J" in result.stdout
+    assert pl.read_csv("flags.csv", infer_schema=False)["id"][17].startswith("'=1+1")
+
+
+def test_a_batch_is_checked_against_saved_limits(plant):
+    assert run("plant.csv", "--id", "day", "--save-limits", "limits.json").exit_code == 0
+    plant[20:70].write_csv("good.csv")
+    plant[:50].write_csv("bad.csv", separator=";", decimal_comma=True)
+
+    def status(*arguments):
+        return run(*arguments, "--limits", "limits.json").exit_code
+
+    assert status("good.csv") == 0
+    assert status("bad.csv", "--decimal", ",", "--flags", "flags.parquet") == 1
+    assert pl.read_parquet("flags.parquet").filter("flagged")["id"].to_list() == ["017"]
+    assert [status("bad.csv", "--allow", amount) for amount in ("1", "2%", "1%")] == [0, 0, 1]
+    assert status("bad.csv", "--fail-on", "never") == 0
+    assert status("good.csv", "--q", "2") == 2
+    plant.drop("heat").write_csv("short.csv")
+    assert status("short.csv") == 2
+    assert run("plant.csv", "--fail-on", "strong").exit_code == 1
+
+
+def test_the_report_holds_the_verdicts():
+    review = ow.Review(ow.screen("plant.csv", id="day"), "verdicts.jsonl")
+    review.label(17, "outlier", note="probe came loose")
+    review.close()
+    run("plant.csv", "--id", "day", "--labels", "verdicts.jsonl", "--report", "report.html")
+    assert "probe came loose" in Path("report.html").read_text()
+
+
+def test_a_folder_of_parquet_files(plant):
+    Path("parts").mkdir()
+    plant[:90].write_parquet("parts/0.parquet")
+    plant[90:].write_parquet("parts/1.parquet")
+    assert "200 items" in run("parts").stdout
+    assert "part of the input" in run("parts", "--flags", "parts/flags.parquet").stderr
+
+
+def test_a_folder_of_images(plant):
+    Path("photos/cats").mkdir(parents=True)
+    plant.write_parquet("photos/metadata.parquet")
+    pixels = np.random.default_rng(0).integers(60, 200, (30, 16, 16, 3), dtype=np.uint8)
+    pixels[7] = 0
+    for number, image in enumerate(pixels):
+        Image.fromarray(image).save(f"photos/cats/{number}.png")
+    assert "cats/7.png" in run("photos", "--top", "1").stdout
+    assert "Leave out --by" in run("photos", "--by", "line").stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("absent.csv", "does not exist"),
+        (".", "no images"),
+        ("plant.csv --id dya", "Did you mean 'day'"),
+        ("plant.csv --id line", "leave out --id."),
+        ("plant.csv --method forest", "pcout"),
+        ("plant.csv --tail 0.9", "tail"),
+        ("plant.csv --q nan", "not a number"),
+        ("plant.csv --threshold sigma", "zscore"),
+        ("plant.csv --threshold iqr --q 2", "Leave out --q"),
+        ("plant.csv --separator ab", "one character"),
+        ("plant.csv --encoding klingon", "--encoding"),
+        ("plant.csv --limits plant.csv", "plant.csv"),
+        ("plant.csv --flags flags.txt", ".parquet"),
+        ("plant.csv --flags nowhere/flags.csv", "folder is missing"),
+        ("plant.csv --flags ./plant.csv", "overwrite the input"),
+        ("plant.csv --save-limits plant.csv", "overwrite the input"),
+        ("plant.csv --report plant.csv", "overwrite the input"),
+    ],
+)
+def test_a_mistake_gets_a_message_and_status_2(arguments, message):
+    before = Path("plant.csv").read_bytes()
+    result = run(*arguments.split())
+    assert result.exit_code == 2
+    assert message in result.stderr
+    assert "Traceback" not in result.output
+    assert Path("plant.csv").read_bytes() == before
+
+
+def test_an_ambiguous_file_names_the_option_that_settles_it():
+    Path("a.csv").write_text("x;y\n" + "".join(f"1,{n}3{n};{n * n}\n" for n in range(9)))
+    assert '--decimal ","' in run("a.csv").stderr
+    assert run("a.csv", "--decimal", ",").exit_code == 0
+
+
+@pytest.mark.parametrize(("error", "status"), [(KeyboardInterrupt, 130), (ZeroDivisionError, 3)])
+def test_other_endings_are_not_taken_for_a_failed_check(monkeypatch, error, status):
+    def fail(job):
+        raise error
+
+    monkeypatch.setattr(Job, "run", fail)
+    assert run("plant.csv").exit_code == status
+
+
+def test_long_work_shows_progress_on_standard_error(monkeypatch, capsys):
+    monkeypatch.setattr(terminal, "QUIET_SECONDS", 0)
+    with terminal.working("Screening"):
+        for _ in range(1000):
+            if shown := capsys.readouterr().err:
+                break
+            time.sleep(0.01)
+    assert "Screening" in shown
+
+
+def test_it_runs_as_a_program_in_an_ascii_terminal(plant):
+    plant.rename({"heat": "温度"}).write_csv("plant.csv")
+    command = [sys.executable, "-m", "outlier_widget.cli", "screen", "plant.csv"]
+    output = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "latin-1"})
+    assert b"1 flagged" in output
