@@ -1,0 +1,21 @@
+import { existsSync } from "node:fs";
+import { build } from "esbuild";
+
+const shared = {
+  bundle: true,
+  minify: true,
+  target: "es2022",
+  outdir: "../outlier_widget/widget/static",
+};
+
+await build({
+  ...shared,
+  format: "esm",
+  entryPoints: [
+    { in: "src/widget.ts", out: "widget" },
+    { in: "src/styles/index.css", out: "widget" },
+  ],
+});
+if (existsSync("src/report/main.ts")) {
+  await build({ ...shared, format: "iife", entryPoints: { report: "src/report/main.ts" } });
+}

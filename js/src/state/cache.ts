@@ -1,0 +1,85 @@
+import { signal } from "@preact/signals";
+
+export interface CacheOptions<K, V> {
+  /** Fetches a value for each key. */
+  load(keys: K[]): Promise<V[]>;
+  /** Entries fetched under another stamp are out of date. */
+  stamp(): unknown;
+  report(error: unknown): void;
+  /** The most entries to keep; the least recently read go first. */
+  capacity(): number;
+  /** The most keys in one request. */
+  batch?(): number;
+  release?(value: V): void;
+}
+
+/**
+ * Replies that views read while they render. A read of something missing or out of date fetches
+ * it and renders the view again. One request is in flight at a time, so a late reply cannot
+ * overwrite a newer one, and what scrolled out of view meanwhile is never asked for.
+ */
+export class Cache<K, V> {
+  readonly #options: CacheOptions<K, V>;
+  readonly #entries = new Map<K, { stamp: unknown; value: V | undefined; round: number }>();
+  readonly #wanted = new Set<K>();
+  readonly #round = signal(0);
+  #busy = false;
+
+  constructor(options: CacheOptions<K, V>) {
+    this.#options = options;
+  }
+
+  /** An out-of-date value stands in until the new one comes, so that nothing flickers. */
+  get(key: K): V | undefined {
+    const round = this.#round.value;
+    const entry = this.#entries.get(key);
+    const stamp = this.#options.stamp();
+    if (entry) {
+      entry.round = round;
+      this.#entries.delete(key);
+      this.#entries.set(key, entry);
+    }
+    if (!entry || entry.stamp !== stamp) this.#want(key);
+    return entry?.value;
+  }
+
+  clear(): void {
+    for (const key of [...this.#entries.keys()]) this.#drop(key);
+  }
+
+  #want(key: K): void {
+    this.#wanted.add(key);
+    if (this.#busy) return;
+    this.#busy = true;
+    queueMicrotask(() => this.#fetch());
+  }
+
+  async #fetch(): Promise<void> {
+    const { load, batch, report, capacity } = this.#options;
+    const keys = [...this.#wanted].slice(0, batch?.() ?? 1);
+    const stamp = this.#options.stamp();
+    const values = await load(keys).catch((error): V[] => {
+      if (stamp === this.#options.stamp()) report(error);
+      return [];
+    });
+    const round = this.#round.peek();
+    keys.forEach((key, index) => {
+      this.#drop(key);
+      this.#entries.set(key, { stamp, value: values[index], round });
+    });
+    for (const [key, entry] of this.#entries) {
+      // What is on screen stays even past the capacity, or it would be fetched for ever.
+      if (this.#entries.size <= capacity() || entry.round === round) break;
+      this.#drop(key);
+    }
+    this.#wanted.clear();
+    this.#busy = false;
+    this.#round.value = round + 1;
+  }
+
+  #drop(key: K): void {
+    const value = this.#entries.get(key)?.value;
+    if (value !== undefined) this.#options.release?.(value);
+    this.#entries.delete(key);
+  }
+}

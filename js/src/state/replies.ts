@@ -1,0 +1,110 @@
+import type { Kind, Params, Reply, Row } from "../protocol.ts";
+import { Cache, type CacheOptions } from "./cache.ts";
+import type { Store } from "./store.ts";
+
+const COLUMN_VALUES_KEPT = 40_000_000;
+const COLUMN_VALUES_A_REQUEST = 1_000_000;
+const THUMBNAIL_SIZE = 192;
+const LARGE_PICTURE_SIZE = 640;
+
+/** A gallery line, with the cells of the columns that were in view when it was fetched. */
+export interface Line extends Row {
+  names: string[];
+}
+
+/** Everything that views fetch on demand, each with the stamp that says when it is out of date. */
+export function createReplies(store: Store) {
+  const { link } = store;
+  const caches: { clear(): void }[] = [];
+  const fit = () => store.overview.fit;
+  const version = () => store.overview.version;
+  const verdicts = () => `${version()} ${store.verdicts.version.value}`;
+
+  function cache<K, V>(options: Omit<CacheOptions<K, V>, "report">): Cache<K, V> {
+    const made = new Cache({ ...options, report: store.reportUnlessChanging });
+    caches.push(made);
+    return made;
+  }
+
+  /** A request whose replies are kept by their parameters. */
+  function single<K extends Kind>(kind: K, stamp: () => unknown, capacity = 1) {
+    const kept = cache<string, Reply<K>>({
+      load: async ([key]) => [await link.ask(kind, JSON.parse(key))],
+      stamp,
+      capacity: () => capacity,
+    });
+    return (params: Params<K>) => kept.get(JSON.stringify(params));
+  }
+
+  function pictures(size: number, capacity: number, batch: number) {
+    return cache<number, string>({
+      load: async (items) =>
+        (await link.ask("pictures", { items, size })).map(({ bytes, mime }) =>
+          URL.createObjectURL(new Blob([bytes], { type: mime })),
+        ),
+      stamp: () => store.overview.layout,
+      capacity: () => capacity,
+      batch: () => batch,
+      release: (url) => URL.revokeObjectURL(url),
+    });
+  }
+
+  function lines(names: () => string[]) {
+    return cache<number, Line>({
+      load: async (items) => {
+        const asked = names();
+        const rows = await link.ask("rows", { items, names: asked });
+        return rows.map((row) => ({ ...row, names: asked }));
+      },
+      stamp: () => JSON.stringify([verdicts(), names()]),
+      capacity: () => 600,
+      batch: () => 100,
+    });
+  }
+
+  const columnsIn = (values: number) => Math.ceil(values / store.overview.size);
+  const plainBiplot = single("biplot", fit);
+  const refittedBiplot = single("biplot", () => store.settledVersion.value);
+  return {
+    columns: cache({
+      load: (names: string[]) => link.ask("columns", { names }),
+      stamp: fit,
+      capacity: () => Math.min(200, columnsIn(COLUMN_VALUES_KEPT)),
+      batch: () => columnsIn(COLUMN_VALUES_A_REQUEST),
+    }),
+    fences: cache({
+      load: (names: string[]) => link.ask("fences", { names }),
+      stamp: version,
+      capacity: () => 200,
+      batch: () => 60,
+    }),
+    cards: cache({
+      load: (items: number[]) => link.ask("cards", { items }),
+      stamp: verdicts,
+      capacity: () => 40,
+      batch: () => 4,
+    }),
+    /** Ids and reasons without any cells. */
+    captions: lines(() => []),
+    /** Each table keeps its own lines, since it has its own columns in view. */
+    lines,
+    thumbnails: pictures(THUMBNAIL_SIZE, 800, 16),
+    largePictures: pictures(LARGE_PICTURE_SIZE, 12, 1),
+    biplot: (withoutFlagged: boolean) =>
+      (withoutFlagged ? refittedBiplot : plainBiplot)({ withoutFlagged }),
+    order: single("order", () => store.settledVersion.value),
+    groups: single("groups", fit),
+    axis: single("axis", fit, 4),
+    times: single("times", fit),
+    quantiles: single("quantiles", fit, 8),
+    switches: single("switches", fit),
+    comparison: single("comparison", () => store.settledVersion.value),
+    statistics: single("statistics", () => store.settledVersion.value),
+    progress: single("progress", verdicts),
+    preview: single("preview", verdicts, 3),
+    pythonLine: single("pythonLine", version),
+    clear(): void {
+      for (const each of caches) each.clear();
+    },
+  };
+}

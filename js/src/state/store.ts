@@ -1,0 +1,198 @@
+import { batch, computed, signal } from "@preact/signals";
+import type { Changes, ItemSet, Kernel, Notice, Overview, Rule } from "../protocol.ts";
+import { packBits } from "../wire.ts";
+import { maskOf, NO_ITEMS, ranked } from "./items.ts";
+import { coalesce, Link } from "./link.ts";
+import { Queue } from "./queue.ts";
+import { createReplies } from "./replies.ts";
+import { type Origin, Selection } from "./selection.ts";
+import { Verdicts } from "./verdicts.ts";
+
+const SETTLE_MS = 300;
+const MOST_ITEMS_IN_A_LIST = 1000;
+
+export const Flag = { none: 0, flagged: 1, strong: 2 } as const;
+
+export interface StoreOptions {
+  /** Hides whatever needs a live kernel. */
+  readOnly: boolean;
+}
+
+/** What all the views of one widget share. */
+export class Store {
+  readonly readOnly: boolean;
+  readonly link: Link;
+  readonly selection = new Selection(
+    () => this.overview.size,
+    (origin) => this.#selected(origin),
+  );
+  readonly verdicts: Verdicts;
+  readonly queue: Queue;
+  readonly replies: ReturnType<typeof createReplies>;
+  /** Settings asked for and not yet confirmed, which the controls show meanwhile. */
+  readonly asked = signal<Changes>({});
+  /** The version once the sliders have come to rest, for replies too costly to follow them. */
+  readonly settledVersion = signal(0);
+
+  readonly #overview = signal<Overview | null>(null);
+  readonly #stopListening: () => void;
+  #unsent: Changes = {};
+  #settling: ReturnType<typeof setTimeout> | undefined;
+  #changesAwaited = 0;
+  #selections = 0;
+
+  readonly ready = computed(() => !!this.#overview.value && !!this.verdicts.review.value);
+
+  /** A `Flag` per item. */
+  readonly flags = computed(() => {
+    const { flaggedItems, strongItems, size } = this.overview;
+    const flags = maskOf(flaggedItems, size);
+    for (let i = 0; i < strongItems.length; i++) flags[strongItems[i]] = Flag.strong;
+    return flags;
+  });
+
+  readonly rankedSelection = computed(() => {
+    const mask = this.selection.mask.value;
+    return mask ? this.oddestFirst(mask) : NO_ITEMS;
+  });
+
+  /** The screened columns, those with the most cells outside their fences first. */
+  readonly worstColumns = computed(() =>
+    this.overview.columns.toSorted((a, b) => b.outliers - a.outliers),
+  );
+
+  constructor(kernel: Kernel, options: StoreOptions) {
+    this.readOnly = options.readOnly;
+    this.link = new Link(kernel);
+    this.verdicts = new Verdicts(this);
+    this.queue = new Queue(this);
+    this.replies = createReplies(this);
+    this.#stopListening = kernel.listen((notice) => this.#hear(notice));
+    this.#fetchOverview();
+  }
+
+  /** Only to be read once the store is ready. */
+  get overview(): Overview {
+    return this.#overview.value as Overview;
+  }
+
+  get canConfigure(): boolean {
+    return !this.readOnly && !this.overview.frozen;
+  }
+
+  /** The threshold of the columns that have none of their own, as last asked for. */
+  get rule(): Rule | null {
+    const { rule } = this.asked.value;
+    return rule === undefined ? this.overview.rule : rule;
+  }
+
+  oddestFirst(mask: Uint8Array): Uint32Array {
+    return ranked(mask, this.overview.flaggedItems, this.replies.order({}));
+  }
+
+  itemSet(items: Uint32Array): ItemSet {
+    const { layout, size } = this.overview;
+    return items.length > MOST_ITEMS_IN_A_LIST
+      ? { layout, bits: packBits(items, size) }
+      : { layout, items: [...items] };
+  }
+
+  /** Changes settings. Changes made while the kernel works are merged, and the last one wins. */
+  configure(changes: Changes): void {
+    this.#unsent = merged(this.#unsent, changes);
+    this.asked.value = merged(this.asked.peek(), changes);
+    this.#sendChanges();
+  }
+
+  /** A request made under the old settings may fail for that alone, and is then made again. */
+  readonly reportUnlessChanging = (error: unknown): void => {
+    if (this.#changesAwaited === 0) this.link.report(error);
+  };
+
+  dispose(): void {
+    this.#stopListening();
+    clearTimeout(this.#settling);
+    this.link.dispose();
+    this.replies.clear();
+  }
+
+  readonly #report = (error: unknown) => this.link.report(error);
+
+  readonly #sendChanges = coalesce(async () => {
+    const changes = this.#unsent;
+    this.#unsent = {};
+    try {
+      this.#adopt(await this.link.ask("configure", { changes }));
+      this.link.error.value = null;
+    } finally {
+      this.asked.value = this.#unsent;
+    }
+  }, this.#report);
+
+  readonly #fetchOverview = coalesce(async () => {
+    this.#changesAwaited += 1;
+    try {
+      this.#adopt(await this.link.ask("overview", {}));
+    } finally {
+      this.#changesAwaited -= 1;
+    }
+  }, this.#report);
+
+  readonly #fetchSelection = coalesce(async () => {
+    const before = this.#selections;
+    const items = await this.link.ask("selection", {});
+    // A brush made meanwhile is newer, and is already on its way to the kernel.
+    if (before === this.#selections) this.selection.choose(items, "replace", "kernel");
+  }, this.#report);
+
+  readonly #sendSelection = coalesce(async () => {
+    await this.link.ask("select", this.itemSet(this.selection.items.peek()));
+  }, this.#report);
+
+  #adopt(overview: Overview): void {
+    const old = this.#overview.peek();
+    if (old && overview.version <= old.version) return;
+    const otherItems = overview.layout !== old?.layout;
+    batch(() => {
+      this.#overview.value = overview;
+      if (!otherItems) return;
+      this.settledVersion.value = overview.version;
+      this.replies.clear();
+      this.selection.preview(null);
+      this.verdicts.reset();
+      this.queue.reset();
+    });
+    clearTimeout(this.#settling);
+    this.#settling = setTimeout(() => {
+      this.settledVersion.value = overview.version;
+      // Fetched ahead, so that the first brush need not wait for it.
+      this.replies.order({});
+    }, SETTLE_MS);
+    this.verdicts.refresh();
+    if (otherItems) this.#fetchSelection();
+  }
+
+  #selected(origin: Origin): void {
+    if (origin !== "kernel") {
+      this.#selections += 1;
+      if (!this.readOnly) this.#sendSelection();
+    }
+    if (origin !== "gallery") this.queue.restart();
+  }
+
+  #hear(notice: Notice): void {
+    this.link.hear(notice);
+    if (notice === "screening") this.#fetchOverview();
+    if (!this.#overview.peek()) return;
+    if (notice === "review") this.verdicts.refresh();
+    if (notice === "selection") this.#fetchSelection();
+  }
+}
+
+function merged(old: Changes, next: Changes): Changes {
+  const both = { ...old, ...next };
+  if (old.ownRules && next.ownRules) both.ownRules = { ...old.ownRules, ...next.ownRules };
+  if (old.columns && next.columns) both.columns = { ...old.columns, ...next.columns };
+  if (old.codes && next.codes) both.codes = [...old.codes, ...next.codes];
+  return both;
+}

@@ -1,0 +1,36 @@
+import { format } from "d3-format";
+import type { Verdict } from "./protocol.ts";
+
+export const whole = format(",");
+export const percent = format(".0%");
+
+/** A value to `digits` significant digits, but never with its whole part rounded. */
+export function number(value: number, digits = 5): string {
+  if (Number.isNaN(value)) return "–";
+  if (!Number.isFinite(value)) return value > 0 ? "∞" : "−∞";
+  const size = Math.abs(value);
+  if (size >= 1e16 || (size < 1e-4 && size > 0)) return format(`.${digits - 1}~e`)(value);
+  return format(size >= 10 ** (digits - 1) ? ",.0f" : `,.${digits}~r`)(value);
+}
+
+/** Enough digits to tell apart values that lie `spread` from each other. */
+export function numberWithin(value: number, spread: number): string {
+  const needed = Math.ceil(Math.log10(Math.abs(value / spread))) + 2;
+  return number(value, Number.isFinite(needed) ? Math.min(15, Math.max(3, needed)) : 4);
+}
+
+export function counted(count: number, noun: string): string {
+  return `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export const px = (length: number): string => `${length}px`;
+
+export const VERDICT_WORDS: Record<Verdict, string> = {
+  outlier: "True outlier",
+  normal: "False alarm",
+  unsure: "Unsure",
+};

@@ -1,0 +1,132 @@
+import { useErrorBoundary, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { isDark, readPalette } from "../plot/palette.ts";
+import type { Store } from "../state/store.ts";
+import { Notices, Trouble } from "./Banners.tsx";
+import { Biplot } from "./Biplot.tsx";
+import { BoxPlots } from "./BoxPlots.tsx";
+import { Empty } from "./controls.tsx";
+import { Drawer } from "./drawers/Drawer.tsx";
+import { Footer } from "./Footer.tsx";
+import { Gallery } from "./Gallery.tsx";
+import { Header } from "./Header.tsx";
+import { handleKey, KeyList } from "./keys.tsx";
+import { ReviewQueue } from "./ReviewQueue.tsx";
+import { RunChart } from "./RunChart.tsx";
+import { Tooltip } from "./Tooltip.tsx";
+import { useStore, View, ViewContext } from "./view.ts";
+
+export function App({ store, host }: { store: Store; host: HTMLElement }) {
+  const view = useMemo(() => new View(store), [store]);
+  const ref = useRef<HTMLDivElement>(null);
+  const [root, setRoot] = useState<HTMLElement | null>(null);
+  useErrorBoundary(store.link.report);
+  useLayoutEffect(() => {
+    const element = ref.current as HTMLElement;
+    setRoot(element);
+    return followPage(view, element, host);
+  }, [view, host]);
+
+  /** After the mouse has used a control, keys belong to the widget again. */
+  const takeFocus = (event: Event) => {
+    const target = event.target as HTMLElement;
+    const clicked = event.type === "click" && (event as MouseEvent).detail > 0;
+    const chosen = event.type === "change" && target.matches("select:hover");
+    if (chosen || (clicked && !target.closest("input, select, label, code"))) {
+      ref.current?.focus({ preventScroll: true });
+    }
+  };
+
+  return (
+    <div
+      ref={ref}
+      class="outlier-widget"
+      role="application"
+      aria-label="Outlier explorer"
+      aria-busy={store.link.health.value === "waiting"}
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: the whole widget takes the review keys
+      tabIndex={0}
+      onKeyDown={(event) => handleKey(event, view, event.currentTarget)}
+      onMouseDown={(event) => {
+        // With Shift down, the notebook would select a range of cells and take the focus.
+        if (!event.shiftKey || (event.target as Element).matches("input")) return;
+        event.preventDefault();
+        event.stopPropagation();
+      }}
+      onClick={takeFocus}
+      onChange={takeFocus}
+    >
+      <ViewContext.Provider value={view}>
+        {store.ready.value && root ? (
+          <Screen key={store.overview.layout} root={root} />
+        ) : (
+          <Loading />
+        )}
+      </ViewContext.Provider>
+    </div>
+  );
+}
+
+function Loading() {
+  return (
+    <div class="ow-starting">
+      <Trouble />
+      <Empty>Loading…</Empty>
+    </div>
+  );
+}
+
+function Screen({ root }: { root: HTMLElement }) {
+  const { overview } = useStore();
+  return (
+    <>
+      <Header />
+      <Trouble />
+      <Notices />
+      <div class="ow-panels" data-pictures={overview.pictures}>
+        <BoxPlots />
+        <Biplot />
+        <ReviewQueue />
+        <Drawer />
+        {overview.time !== null && overview.columns.length > 0 && <RunChart />}
+        <Gallery />
+      </div>
+      <Footer />
+      <KeyList />
+      <Tooltip root={root} />
+    </>
+  );
+}
+
+/** Keeps the theme and the pixel ratio in step with the page, until the result is called. */
+function followPage(view: View, root: HTMLElement, host: HTMLElement): () => void {
+  const update = () => {
+    if (!root.isConnected) return;
+    root.dataset.theme = isDark(host) ? "dark" : "light";
+    const palette = readPalette(root);
+    if (JSON.stringify(palette) !== JSON.stringify(view.palette.peek()))
+      view.palette.value = palette;
+    view.pixelRatio.value = devicePixelRatio;
+  };
+  const attributes = new MutationObserver(update);
+  for (const element of [document.documentElement, document.body]) {
+    attributes.observe(element, { attributes: true });
+  }
+  // This also fires when the widget is first attached, and when the browser is zoomed.
+  const size = new ResizeObserver(update);
+  size.observe(root);
+  // A theme's style sheet may arrive after its attributes were set.
+  const listening = new AbortController();
+  const options = { capture: true, signal: listening.signal };
+  document.addEventListener(
+    "load",
+    ({ target }) => target instanceof HTMLLinkElement && update(),
+    options,
+  );
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", update, options);
+  update();
+  return () => {
+    attributes.disconnect();
+    size.disconnect();
+    listening.abort();
+  };
+}

@@ -1,0 +1,140 @@
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import type { Code } from "../protocol.ts";
+import { counted, number } from "../text.ts";
+import { Button } from "./controls.tsx";
+import { Icon } from "./icons.tsx";
+import { useStore } from "./view.ts";
+
+const MOST_CODES = 3;
+
+interface BannerProps {
+  tone: "error" | "warning" | "info";
+  action?: ComponentChildren;
+  children: ComponentChildren;
+}
+
+function Banner({ tone, action, children }: BannerProps) {
+  return (
+    <div class="ow-banner" data-tone={tone} role={tone === "error" ? "alert" : "note"}>
+      <Icon name={tone === "info" ? "info" : "warning"} />
+      <span>{children}</span>
+      {action}
+    </div>
+  );
+}
+
+/** Errors, and a kernel that has stopped answering. */
+export function Trouble() {
+  const { link, verdicts } = useStore();
+  const health = link.health.value;
+  const waiting = verdicts.unsaved.value.reduce((sum, { items }) => sum + items.length, 0);
+  const unsaved = waiting ? ` Not saved: ${counted(waiting, "verdict")}.` : "";
+  const dismiss = () => {
+    link.error.value = null;
+  };
+  return (
+    <>
+      {health === "closed" && (
+        <Banner tone="info">This widget was closed. Run its cell again to go on.{unsaved}</Banner>
+      )}
+      {health === "lost" && (
+        <Banner tone="error">
+          The connection to the kernel is lost.{unsaved} Run the cell again to go on; saved verdicts
+          will be there.
+        </Banner>
+      )}
+      {health === "silent" && (
+        <Banner tone={waiting ? "error" : "warning"}>
+          The kernel is not answering: it is busy, or it has stopped.{unsaved}
+        </Banner>
+      )}
+      {link.error.value && (
+        <Banner tone="error" action={<Button icon="cross" title="Dismiss" onClick={dismiss} />}>
+          {link.error.value}
+        </Banner>
+      )}
+    </>
+  );
+}
+
+/** What the reviewer must know about how the data was screened. */
+export function Notices() {
+  const store = useStore();
+  const { overview, verdicts } = store;
+  const [expanded, setExpanded] = useState(false);
+  const notes = [...(verdicts.review.value?.notes ?? []), ...overview.notes];
+  const codes = [...byValue(overview.codes)];
+  const hidden = Math.max(0, codes.length - MOST_CODES) + Math.max(0, notes.length - 1);
+  const toggle = hidden > 0 && (
+    <Button look="link" onClick={() => setExpanded(!expanded)}>
+      {expanded ? "Show less" : `${hidden} more`}
+    </Button>
+  );
+  return (
+    <div class="ow-notices">
+      {codes.slice(0, expanded ? undefined : MOST_CODES).map(([key, same]) => (
+        <CodeBanner key={key} codes={same} />
+      ))}
+      {overview.sampling && <Banner tone="info">{overview.sampling}</Banner>}
+      {overview.excluded > 0 && (
+        <Banner
+          tone="info"
+          action={
+            store.canConfigure && (
+              <Button look="link" onClick={() => store.configure({ rescan: false })}>
+                Put them back
+              </Button>
+            )
+          }
+        >
+          Rescanned with {counted(overview.excluded, overview.noun)} left out of the fits.
+        </Banner>
+      )}
+      {(notes.length > 0 || toggle) && (
+        <Banner tone="info" action={toggle}>
+          {notes.slice(0, expanded ? undefined : 1).map((note) => (
+            <div key={note}>{note}</div>
+          ))}
+        </Banner>
+      )}
+    </div>
+  );
+}
+
+function byValue(codes: Code[]): Map<string, Code[]> {
+  const same = new Map<string, Code[]>();
+  for (const code of codes.toSorted((a, b) => Number(b.applied) - Number(a.applied))) {
+    const key = `${code.value} ${code.applied}`;
+    if (!same.get(key)?.push(code)) same.set(key, [code]);
+  }
+  return same;
+}
+
+function CodeBanner({ codes }: { codes: Code[] }) {
+  const store = useStore();
+  const [{ value, applied }] = codes;
+  const cells = codes.reduce((sum, { count }) => sum + count, 0);
+  const names = codes.map(({ column }) => column).join(", ");
+  const overrule = () =>
+    store.configure({ codes: codes.map((code) => ({ ...code, applied: !applied })) });
+  return (
+    <Banner
+      tone={applied ? "warning" : "info"}
+      action={
+        store.canConfigure && (
+          <Button look="outlined" onClick={overrule}>
+            {applied ? "Treat as a real value" : "Treat as missing"}
+          </Button>
+        )
+      }
+    >
+      <b>{number(value, 12)}</b>{" "}
+      {applied ? "is treated as a missing-value code" : "may be a missing-value code"}:{" "}
+      <span title={names}>
+        {counted(cells, "cell")} in {codes.length > 2 ? counted(codes.length, "column") : names}
+      </span>
+      {applied ? ", left out of the fits." : ", screened as real for now."}
+    </Banner>
+  );
+}

@@ -1,0 +1,128 @@
+import { useSignal } from "@preact/signals";
+import { useLayoutEffect, useMemo } from "preact/hooks";
+import { State } from "../protocol.ts";
+import type { Line } from "../state/replies.ts";
+import { capitalised, number, px, whole } from "../text.ts";
+import type { Listing } from "./Gallery.tsx";
+import { Scroller, type Viewport } from "./Scroller.tsx";
+import { ItemMark, SideMark, StateMark } from "./symbols.tsx";
+import { useStore } from "./view.ts";
+
+const LINE_HEIGHT = 26;
+const CELL_WIDTH = 92;
+const LEAD_WIDTH = 190;
+/** Columns are fetched in pages, so that scrolling sideways seldom needs the kernel. */
+const PAGE = 12;
+
+/** Items as a table, with the cells outside their fences marked. */
+export function RowTable({ items, currentAt, resetKey, onPick }: Listing) {
+  const { overview, worstColumns } = useStore();
+  const names = worstColumns.value.map(({ name }) => name);
+  const fixedWidth = LEAD_WIDTH + names.length * CELL_WIDTH;
+  const contentWidth = (width: number) => Math.max(width, fixedWidth + (width < 800 ? 190 : 360));
+  const layout = ({ left, width }: Viewport) => {
+    const reasonWidth = contentWidth(width) - fixedWidth;
+    const pageAt = (x: number) => Math.max(0, Math.floor((x - reasonWidth) / CELL_WIDTH / PAGE));
+    const first = pageAt(left) * PAGE;
+    const shown = names.slice(first, (pageAt(left + width - LEAD_WIDTH) + 1) * PAGE);
+    const widths = [LEAD_WIDTH, reasonWidth, first * CELL_WIDTH].map(px).join(" ");
+    return { shown, style: { gridTemplateColumns: widths, gridAutoColumns: px(CELL_WIDTH) } };
+  };
+  const header = (viewport: Viewport) => {
+    const { shown, style } = layout(viewport);
+    return (
+      <div class="ow-line ow-line-head" style={style}>
+        <span class="ow-lead">
+          <span />
+          <span>#</span>
+          <span>{capitalised(overview.noun)}</span>
+        </span>
+        <span>Why</span>
+        <i />
+        {shown.map((name) => (
+          <span key={name} class="ow-cell" title={name}>
+            {name}
+          </span>
+        ))}
+      </div>
+    );
+  };
+  return (
+    <Scroller
+      count={items.length}
+      lineHeight={LINE_HEIGHT}
+      reveal={currentAt}
+      {...{ header, resetKey, contentWidth }}
+    >
+      {(viewport) => (
+        <Lines {...layout(viewport)} lines={viewport.lines} {...{ items, currentAt, onPick }} />
+      )}
+    </Scroller>
+  );
+}
+
+interface LinesProps extends Omit<Listing, "resetKey"> {
+  lines: number[];
+  shown: string[];
+  style: Record<string, string>;
+}
+
+function Lines({ items, currentAt, onPick, lines, shown, style }: LinesProps) {
+  const { replies, selection } = useStore();
+  const names = useSignal(shown.toSorted());
+  const cache = useMemo(() => replies.lines(() => names.value), [replies, names]);
+  const key = JSON.stringify(shown.toSorted());
+  useLayoutEffect(() => {
+    names.value = JSON.parse(key);
+  }, [key]);
+  const mask = selection.mask.value;
+  return lines.map((index) => {
+    const item = items[index];
+    const line = cache.get(item);
+    return (
+      <button
+        type="button"
+        key={item}
+        class="ow-line"
+        tabIndex={-1}
+        data-item={item}
+        aria-pressed={mask?.[item] === 1}
+        aria-current={index === currentAt}
+        style={style}
+        onClick={(event) => onPick(index, event)}
+      >
+        <span class="ow-lead">
+          <span>
+            <ItemMark item={item} />
+          </span>
+          <span class="ow-muted">{line && whole(line.rank)}</span>
+          <span title={line?.id}>{line?.id}</span>
+        </span>
+        <span class="ow-muted" title={line?.reason}>
+          {line?.reason}
+        </span>
+        <i />
+        {shown.map((name) => (
+          <Cell key={name} line={line} name={name} />
+        ))}
+      </button>
+    );
+  });
+}
+
+function Cell({ line, name }: { line: Line | undefined; name: string }) {
+  const at = line?.names.indexOf(name) ?? -1;
+  if (!line || at < 0) return <span class="ow-cell" />;
+  const [value, side] = [line.values[at], line.sides[at]];
+  const ruled = line.cellVerdicts.find(({ column }) => column === name);
+  return (
+    <span
+      class="ow-cell"
+      data-odd={side !== 0}
+      title={Number.isNaN(value) ? "Missing" : `${value}`}
+    >
+      {ruled ? <StateMark state={State[ruled.verdict]} /> : <SideMark side={side} />}
+      {number(value)}
+    </span>
+  );
+}

@@ -1,0 +1,135 @@
+import { useMemo } from "preact/hooks";
+import { drawAcross, drawDown, drawTitles } from "../plot/axes.ts";
+import { pickCells, placeInPlane, type Tally } from "../plot/cells.ts";
+import {
+  drawCrowd,
+  drawFlagged,
+  drawSelected,
+  drawVerdicts,
+  layer,
+  type Plane,
+  positionOf,
+  tallyOf,
+} from "../plot/layers.ts";
+import { type Context, currentRing, paint } from "../plot/marks.ts";
+import { GUTTER, Ruler } from "../plot/ruler.ts";
+import { fillLine, type Point } from "../plot/shapes.ts";
+import type { Axis } from "../protocol.ts";
+import { Plot } from "./Plot.tsx";
+import { useView } from "./view.ts";
+
+const MARGIN = { top: 4, right: 10, bottom: 34 };
+const HOVER_REACH = 7;
+
+interface Props {
+  name: string;
+  x: Axis;
+  y: Axis;
+  width: number;
+  height: number;
+  /** The column whose value the hover details show. */
+  column?: string;
+  under?(ctx: Context, plane: Plane): void;
+  over?(ctx: Context, plane: Plane): void;
+}
+
+/** All items against two axes, with flags, verdicts and the selection. */
+export function Scatter({ name, x, y, width, height, column, under, over }: Props) {
+  const view = useView();
+  const { overview, selection, verdicts, queue } = view.store;
+  const [palette, ratio] = [view.palette.value, view.pixelRatio.value];
+  const [xKey, yKey] = [`${name} x ${x.label}`, `${name} y ${y.label}`];
+  const { [xKey]: xZoom, [yKey]: yZoom } = view.zooms.value;
+
+  const plane = useMemo((): Plane => {
+    const down = new Ruler(y, height - MARGIN.bottom, MARGIN.top, yZoom);
+    const letters = Math.max(2, ...down.ticks(55).map(({ text }) => text.length));
+    const across = new Ruler(x, 28 + 6 * letters, width - MARGIN.right, xZoom);
+    return { x: across, y: down, width, height, cells: placeInPlane(across, down, width, height) };
+  }, [x, y, width, height, xZoom, yZoom]);
+  const crowd = useMemo(() => tallyOf(plane), [plane]);
+  const crowdLayer = useMemo(
+    () => layer(plane, ratio, (ctx) => drawCrowd(ctx, plane, crowd, palette)),
+    [plane, crowd, palette, ratio],
+  );
+  const { flaggedItems, strongItems } = overview;
+  const flagLayer = useMemo(
+    () => layer(plane, ratio, (ctx) => drawFlagged(ctx, plane, flaggedItems, strongItems, palette)),
+    [plane, flaggedItems, strongItems, palette, ratio],
+  );
+  const flagged = useMemo(() => tallyOf(plane, flaggedItems), [plane, flaggedItems]);
+  const [marked, states] = [verdicts.marked.value, verdicts.states.value];
+  const verdictLayer = useMemo(
+    () => layer(plane, ratio, (ctx) => drawVerdicts(ctx, plane, marked, states, palette)),
+    [plane, marked, states, palette, ratio],
+  );
+  const selected = selection.items.value;
+  const selectionLayer = useMemo(
+    () => layer(plane, ratio, (ctx) => drawSelected(ctx, plane, selected, palette)),
+    [plane, selected, palette, ratio],
+  );
+  const current = queue.current.value;
+
+  function draw(ctx: Context) {
+    const [left, right] = [plane.x.start - GUTTER, plane.x.end + GUTTER];
+    const [top, bottom] = [plane.y.end - GUTTER, plane.y.start + GUTTER];
+    const put = (canvas: HTMLCanvasElement, alpha = 1) => {
+      ctx.globalAlpha = alpha;
+      ctx.drawImage(canvas, 0, 0, width, height);
+      ctx.globalAlpha = 1;
+    };
+    drawAcross(ctx, palette, plane.x, top, bottom);
+    drawDown(ctx, palette, plane.y, left, right);
+    drawTitles(ctx, palette, plane.x, plane.y);
+    paint(ctx, { stroke: palette.line }, () => {
+      ctx.roundRect(left + 0.5, top + 0.5, right - left - 1, bottom - top - 1, 3);
+    });
+    under?.(ctx, plane);
+    put(crowdLayer, selected.length ? 0.55 : 1);
+    put(flagLayer, selected.length ? 0.7 : 1);
+    put(selectionLayer);
+    put(verdictLayer);
+    over?.(ctx, plane);
+    if (current !== null) currentRing(ctx, palette, ...positionOf(plane, current));
+  }
+
+  function pick(outline: Point[]) {
+    const brushed = new Uint8Array(width * height + 1);
+    for (let line = 0; line < height; line++) {
+      fillLine(brushed.subarray(line * width, (line + 1) * width), outline, line + 0.5);
+    }
+    return pickCells(plane.cells, brushed, new Uint8Array(plane.cells.length));
+  }
+
+  function itemAt(point: Point) {
+    const item =
+      nearest(plane, flagged, point, HOVER_REACH / 2) ?? nearest(plane, crowd, point, HOVER_REACH);
+    return item === null ? null : { item, column };
+  }
+
+  return (
+    <Plot
+      label={`${y.label} against ${x.label}`}
+      {...{ width, height, draw, pick, itemAt }}
+      zoom={(box) =>
+        view.zoom({
+          [xKey]: plane.x.between(box.left, box.right),
+          [yKey]: plane.y.between(box.top, box.bottom),
+        })
+      }
+    />
+  );
+}
+
+function nearest({ width }: Plane, { counts, items }: Tally, point: Point, reach: number) {
+  let best: number | null = null;
+  let least = reach;
+  for (let y = Math.floor(point.y - reach); y <= point.y + reach; y++) {
+    for (let x = Math.floor(point.x - reach); x <= point.x + reach; x++) {
+      const distance = Math.hypot(x + 0.5 - point.x, y + 0.5 - point.y);
+      if (!counts[y * width + x] || distance >= least) continue;
+      [best, least] = [items[y * width + x], distance];
+    }
+  }
+  return best;
+}

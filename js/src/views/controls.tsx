@@ -1,0 +1,175 @@
+import type { ComponentChildren } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { Choice } from "../protocol.ts";
+import { Icon, type IconName } from "./icons.tsx";
+
+interface Parent {
+  children?: ComponentChildren;
+}
+
+interface PanelProps extends Parent {
+  title: string;
+  /** Shown instead of the title. */
+  heading?: ComponentChildren;
+  area: string;
+  tools?: ComponentChildren;
+  footer?: ComponentChildren;
+}
+
+export function Panel({ title, heading, area, tools, footer, children }: PanelProps) {
+  return (
+    <section class={`ow-panel ow-${area}`} aria-label={title}>
+      <div class="ow-panel-head">
+        <div class="ow-title">{heading ?? title}</div>
+        {tools}
+      </div>
+      <div class="ow-panel-body">{children}</div>
+      {footer && <div class="ow-panel-foot">{footer}</div>}
+    </section>
+  );
+}
+
+export function Empty({ children }: Parent) {
+  return <div class="ow-empty">{children}</div>;
+}
+
+interface ButtonProps extends Parent {
+  onClick(): void;
+  icon?: IconName;
+  /** The tooltip, and the name of a button that has only an icon. */
+  title?: string;
+  pressed?: boolean;
+  disabled?: boolean;
+  look?: "quiet" | "outlined" | "link" | "entry";
+}
+
+export function Button(props: ButtonProps) {
+  const { onClick, icon, title, pressed, disabled, look = "quiet", children } = props;
+  return (
+    <button
+      type="button"
+      class={`ow-button ow-${look}`}
+      aria-label={children ? undefined : title}
+      aria-pressed={pressed}
+      {...{ title, disabled }}
+      onClick={() => onClick()}
+    >
+      {icon && <Icon name={icon} />}
+      {children}
+    </button>
+  );
+}
+
+interface SelectProps {
+  label: string;
+  value: string;
+  choices: Choice[];
+  onChange(value: string): void;
+}
+
+export function Select({ label, value, choices, onChange }: SelectProps) {
+  return (
+    <span class="ow-select">
+      <select
+        aria-label={label}
+        title={label}
+        value={value}
+        onChange={(event) => onChange(event.currentTarget.value)}
+      >
+        {choices.map((choice) => (
+          <option key={choice.name} value={choice.name}>
+            {choice.label}
+          </option>
+        ))}
+      </select>
+      <Icon name="down" />
+    </span>
+  );
+}
+
+interface CheckProps extends Parent {
+  checked: boolean;
+  disabled?: boolean;
+  title?: string;
+  onChange(checked: boolean): void;
+}
+
+export function Check({ checked, disabled, title, onChange, children }: CheckProps) {
+  return (
+    <label class="ow-check" title={title}>
+      <input
+        type="checkbox"
+        {...{ checked, disabled }}
+        onChange={(event) => onChange(event.currentTarget.checked)}
+      />
+      {children}
+    </label>
+  );
+}
+
+export function Search(props: { label: string; value: string; onInput(value: string): void }) {
+  return (
+    <label class="ow-search">
+      <Icon name="search" />
+      <input
+        type="search"
+        aria-label={props.label}
+        placeholder={props.label}
+        value={props.value}
+        onInput={(event) => props.onInput(event.currentTarget.value)}
+      />
+    </label>
+  );
+}
+
+export function Field({ label, children }: Parent & { label: string }) {
+  return (
+    <div class="ow-field">
+      <span>{label}</span>
+      {children}
+    </div>
+  );
+}
+
+/** A button with a popover. It closes on Escape, on a click outside, or on choosing an entry. */
+export function Menu({ label, children }: Parent & { label: string }) {
+  const [open, setOpen] = useState(false);
+  const ref = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (!open) return;
+    const listening = new AbortController();
+    const options = { capture: true, signal: listening.signal };
+    const inside = (event: Event) => event.composedPath().includes(ref.current as EventTarget);
+    const onEscape = (event: KeyboardEvent) => {
+      if (event.key !== "Escape") return;
+      event.stopPropagation();
+      ref.current?.querySelector("button")?.focus();
+      setOpen(false);
+    };
+    const onChoice = ({ target }: Event) =>
+      (target as Element).closest(".ow-entry") && setOpen(false);
+    window.addEventListener("pointerdown", (event) => inside(event) || setOpen(false), options);
+    window.addEventListener("keydown", onEscape, options);
+    ref.current?.addEventListener("click", onChoice, { signal: listening.signal });
+    return () => listening.abort();
+  }, [open]);
+  return (
+    <div class="ow-menu" ref={ref}>
+      <button
+        type="button"
+        class="ow-button ow-quiet"
+        aria-haspopup="dialog"
+        aria-expanded={open}
+        onClick={() => setOpen(!open)}
+      >
+        {label}
+        <Icon name="down" />
+      </button>
+      {open && (
+        <div class="ow-popover" role="dialog" aria-label={label}>
+          {children}
+        </div>
+      )}
+    </div>
+  );
+}

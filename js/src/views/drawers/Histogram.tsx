@@ -1,0 +1,97 @@
+import { scaleLinear } from "d3-scale";
+import { useMemo } from "preact/hooks";
+import { drawAcross, drawFence } from "../../plot/axes.ts";
+import { largest, pickCells, placeInLanes, tally } from "../../plot/cells.ts";
+import { type Context, crisp, paint, segment, write } from "../../plot/marks.ts";
+import { GUTTER, Ruler } from "../../plot/ruler.ts";
+import type { Column } from "../../protocol.ts";
+import { whole } from "../../text.ts";
+import { fillRange, zoomKey } from "../Boxes.tsx";
+import { Plot } from "../Plot.tsx";
+import { useView } from "../view.ts";
+
+const HEIGHT = 150;
+const BASE = HEIGHT - 20;
+const TOP = 14;
+
+export function Histogram({
+  name,
+  column,
+  width,
+}: {
+  name: string;
+  column: Column;
+  width: number;
+}) {
+  const view = useView();
+  const { replies, selection, overview } = view.store;
+  const zoom = view.zooms.value[zoomKey(name)];
+  const ruler = useMemo(() => new Ruler(column, 0, width, zoom), [column, width, zoom]);
+  const cells = useMemo(() => placeInLanes(ruler, width, 1), [ruler, width]);
+  const { edges, bins } = useMemo(() => binned(ruler), [ruler]);
+  const all = useMemo(() => tally(bins, edges.length - 1).counts, [bins, edges]);
+  const chosen = tally(bins, edges.length - 1, selection.items.value).counts;
+  const fences = overview.groups === 1 ? replies.fences.get(name) : undefined;
+  const palette = view.palette.value;
+
+  function draw(ctx: Context) {
+    drawAcross(ctx, palette, ruler, 0, BASE);
+    for (const [value, edge] of [
+      [fences?.lower[0], 0],
+      [fences?.upper[0], width],
+    ] as const) {
+      if (value === undefined || !ruler.shows(value)) continue;
+      const at = crisp(ruler.held(value));
+      drawFence(ctx, palette, [at, 0, at, BASE], [edge - at, 0]);
+    }
+    const most = largest(all);
+    const bars = (counts: Uint32Array) => () =>
+      counts.forEach((count, bin) => {
+        // A lone outlier must show beside a bar of a million.
+        const height = Math.max(3, ((BASE - TOP) * count) / most);
+        const across = Math.max(1, edges[bin + 1] - edges[bin] - 1);
+        if (count) ctx.roundRect(edges[bin] + 0.5, BASE - height, across, height, [2, 2, 0, 0]);
+      });
+    paint(ctx, { fill: palette.dot, alpha: 0.6 }, bars(all));
+    paint(ctx, { fill: palette.select }, bars(chosen));
+    paint(ctx, { stroke: palette.line }, () => segment(ctx, 0, BASE + 0.5, width, BASE + 0.5));
+    const peak = all.indexOf(most);
+    write(ctx, palette, whole(most), { x: (edges[peak] + edges[peak + 1]) / 2, y: TOP - 7 }, {});
+  }
+
+  return (
+    <Plot
+      label={`Histogram of ${name}`}
+      {...{ width, draw }}
+      height={HEIGHT}
+      pick={(outline) => {
+        const brushed = new Uint8Array(width + 1);
+        fillRange(brushed.subarray(0, width), outline);
+        return pickCells(cells, brushed, new Uint8Array(cells.length));
+      }}
+      itemAt={() => null}
+      zoom={({ left, right }) => view.zoom({ [zoomKey(name)]: ruler.between(left, right) })}
+    />
+  );
+}
+
+/** Bins of a round width, with one more in each gutter; `edges` are in pixels. */
+function binned(ruler: Ruler): { edges: number[]; bins: Uint16Array } {
+  const { values, centre } = ruler.axis;
+  const wanted = Math.min((ruler.end - ruler.start) / 9, 12 + 3 * Math.sqrt(values.length));
+  const ticks = scaleLinear()
+    .domain([ruler.low + centre, ruler.high + centre])
+    .ticks(wanted);
+  const step = ticks[1] - ticks[0];
+  const inner = ticks.map((tick) => ruler.held(tick));
+  const edges = [1, ruler.start, ...inner, ruler.end, ruler.end + GUTTER - 1];
+  const bins = new Uint16Array(values.length);
+  for (let i = 0; i < values.length; i++) {
+    const side = ruler.side(values[i]);
+    // The nudge keeps a round value, rounded to 32 bits, in the bin that it opens.
+    const bin = 2 + Math.floor((values[i] + centre - ticks[0]) / step + 1e-4);
+    if (Number.isNaN(ruler.at(values[i]))) bins[i] = edges.length - 1;
+    else bins[i] = side < 0 ? 0 : side > 0 ? edges.length - 2 : Math.min(bin, edges.length - 3);
+  }
+  return { edges, bins };
+}

@@ -1,0 +1,93 @@
+import { Button } from "./controls.tsx";
+import { useView, type View } from "./view.ts";
+
+interface Shortcut {
+  key: string;
+  words: string;
+  act(view: View): void;
+  /** Whether it changes verdicts, which a held key must not do again and again. */
+  rules?: boolean;
+}
+
+const SHORTCUTS: Shortcut[] = [
+  { key: "T", words: "True outlier", rules: true, act: (v) => v.store.queue.rule("outlier") },
+  { key: "F", words: "False alarm", rules: true, act: (v) => v.store.queue.rule("normal") },
+  { key: "U", words: "Unsure", rules: true, act: (v) => v.store.queue.rule("unsure") },
+  { key: "J", words: "Next item", act: (v) => v.store.queue.forward() },
+  { key: "K", words: "Previous item", act: (v) => v.store.queue.back() },
+  { key: "Z", words: "Undo", rules: true, act: (v) => v.store.queue.step("undo") },
+  { key: "Shift+Z", words: "Redo", rules: true, act: (v) => v.store.queue.step("redo") },
+  {
+    key: "Escape",
+    words: "Clear the selection",
+    act(view) {
+      if (view.showKeys.value) view.showKeys.value = false;
+      else view.store.selection.clear();
+    },
+  },
+  {
+    key: "?",
+    words: "This list",
+    act(view) {
+      view.showKeys.value = !view.showKeys.value;
+    },
+  },
+];
+
+const GESTURES = [
+  ["Drag", "Select in any plot"],
+  ["Shift+drag", "Add to the selection"],
+  ["Alt+drag", "Take from the selection"],
+  ["Ctrl+wheel", "Zoom"],
+  ["Double-click", "Reset the zoom"],
+];
+
+/** Acts on the widget's keys, and keeps plain keys from the notebook, where X would cut the cell. */
+export function handleKey(event: KeyboardEvent, view: View, root: HTMLElement): void {
+  const { key } = event;
+  const target = event.target as HTMLElement;
+  const typing = target.matches("select, input:not([type=range], [type=checkbox])");
+  const chord = event.ctrlKey || event.metaKey || event.altKey;
+  if (chord || (key === "Enter" && event.shiftKey)) return;
+  event.stopPropagation();
+  if (typing) {
+    if (key === "Escape" || (key === "Enter" && target.matches("input"))) {
+      root.focus({ preventScroll: true });
+    }
+    return;
+  }
+  const name = key.length === 1 ? key.toUpperCase() : key;
+  const shortcut =
+    SHORTCUTS.find((each) => event.shiftKey && each.key === `Shift+${name}`) ??
+    SHORTCUTS.find((each) => each.key === name);
+  if (!shortcut || !view.store.ready.value) return;
+  event.preventDefault();
+  // What has the focus may be about to go, and the notebook would then get the next key.
+  root.focus({ preventScroll: true });
+  if (!(shortcut.rules && event.repeat)) shortcut.act(view);
+}
+
+export function KeyList() {
+  const view = useView();
+  if (!view.showKeys.value) return null;
+  const keys = SHORTCUTS.filter(({ rules }) => !(rules && view.store.readOnly));
+  return (
+    <div class="ow-popover ow-keys" role="dialog" aria-label="Keys">
+      <div class="ow-spread">
+        <b>Keys and mouse</b>
+        <Button
+          icon="cross"
+          title="Close"
+          onClick={() => {
+            view.showKeys.value = false;
+          }}
+        />
+      </div>
+      {[...keys.map(({ key, words }) => [key, words]), ...GESTURES].map(([key, words]) => (
+        <div key={key} class="ow-spread">
+          {words} <kbd class="ow-last">{key}</kbd>
+        </div>
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,206 @@
+"""The widget, and the two calls that open it."""
+
+import logging
+import threading
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import numpy as np
+import polars as pl
+import traitlets
+
+from ..errors import OutlierWidgetError
+from ..review import Review
+from ..review.export import PathLike
+from ..screening import Screening
+from ..screening.arrays import Ints
+from ..screening.tables import screen
+from ..tables import Table
+from . import lifetime
+from .session import SLOW_REQUESTS, Session
+from .summary import summaries
+from .wire import encode
+
+STATIC = Path(__file__).parent / "static"
+
+
+class Explorer(anywidget.AnyWidget):
+    """Linked box plots, biplot, review queue and gallery of one screening.
+
+    Attributes:
+        screening: The result under the current settings. Set it to change them.
+        selection: The selected rows' positions, ascending. Set it from positions or a mask.
+
+    Both can be observed. Neither is synced, so a saved notebook holds none of the data.
+    """
+
+    _esm = STATIC / "widget.js"
+    _css = STATIC / "widget.css"
+
+    screening = traitlets.Instance(Screening)
+    selection = traitlets.Any()
+
+    def __init__(
+        self, screening: Screening, labels: PathLike | None = None, reviewer: str | None = None
+    ) -> None:
+        self._session = Session(Review(screening, labels, reviewer))
+        self._answering = threading.local()
+        self._from_browser: list[int] | None = None
+        self._stop_observing = self.review.observe(lifetime.weakly(self._review_changed))
+        super().__init__(screening=screening, selection=[])
+        lifetime.hold_weakly(self)
+
+    @property
+    def review(self) -> Review:
+        """The verdicts, which outlast every change of settings."""
+        return self._session.review
+
+    def selected(self) -> Any:
+        """The selected rows or images, as the kind of object that came in."""
+        screening, items = self._session.screening, self._session.selected
+        source = screening.data.source
+        if not isinstance(source, Table):
+            return source.take(items)
+        if screening.sampling:
+            return source.frame[items]
+        keep = np.zeros(len(screening.data), dtype=np.bool_)
+        keep[items] = True
+        return source.rebuild(keep)
+
+    def box_plot_figure(self, columns: list[str] | None = None) -> Any:
+        """A bqplot figure of box plots that shares this widget's selection."""
+        from ..lessons.figures import box_plot
+
+        return box_plot(self, columns)
+
+    def biplot_figure(self) -> Any:
+        """A bqplot biplot that shares this widget's selection."""
+        from ..lessons.figures import biplot
+
+        return biplot(self)
+
+    def link(self, mark: Any, rows: Any = None) -> Any:
+        """Share the selection with a bqplot mark; `rows` names the row of each of its points."""
+        from ..lessons.figures import link
+
+        return link(self, mark, rows)
+
+    def close(self) -> None:
+        """Take the widget off the page. `screening` and `review` stay usable."""
+        if "_session" not in vars(self) or self.comm is None:
+            return
+        self._stop_observing()
+        self._notify("closed")
+        lifetime.release(self)
+        self.layout.close()
+        super().close()
+
+    def __repr__(self) -> str:
+        return summaries(self.review)["text/plain"]
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> Any:
+        lifetime.keep_while_shown(self)
+        bundle, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
+        return bundle | summaries(self.review), metadata
+
+    @traitlets.validate("screening")
+    def _adopt_screening(self, proposal: Any) -> Screening:
+        screening: Screening = proposal.value
+        if screening is not self._session.screening:
+            self._session.adopt(screening)
+            self._notify("screening")
+            self._publish_selection()
+        return screening
+
+    @traitlets.validate("selection")
+    def _adopt_selection(self, proposal: Any) -> list[int]:
+        if proposal.value is self._from_browser is not None:
+            return self._from_browser
+        with self._session.lock:
+            self._session.selected = _items_of(self._session.screening, proposal.value)
+            self._notify("selection")
+            return self._selected_rows()
+
+    def _selected_rows(self) -> list[int]:
+        return list(self._session.screening.rows_of(self._session.selected).tolist())
+
+    def _publish_selection(self) -> None:
+        self._from_browser = self._selected_rows()
+        try:
+            self.selection = self._from_browser
+        finally:
+            self._from_browser = None
+
+    def _review_changed(self, _: Ints) -> None:
+        self._notify("review", getattr(self._answering, "request", None))
+
+    def _notify(self, notice: str, request: str | None = None) -> None:
+        """Tell every page of a change, but for the one whose `request` made it."""
+        self.send({"notice": notice} | ({"from": request} if request else {}))
+
+    def _handle_custom_msg(self, content: Any, buffers: list[memoryview]) -> None:
+        session, request, kind = self._session, content["id"], content["kind"]
+        params = content["params"] | ({"bits": buffers[0]} if buffers else {})
+        screening, selected = session.screening, session.selected
+        if kind in SLOW_REQUESTS:
+            self._notify("working")
+        self._answering.request = request
+        try:
+            reply, parts = encode(session.answer(kind, params))
+            self.send({"id": request, "reply": reply}, parts)
+        except (Exception, KeyboardInterrupt, pl.exceptions.PanicException) as error:
+            self.send({"id": request, "error": _in_words(error)})
+        finally:
+            self._answering.request = None
+        # The user's observers run last, so that a slow or failing one cannot hold up the page.
+        if session.screening is not screening:
+            self._notify("screening", request)
+            self.screening = session.screening
+        if session.selected is not selected:
+            self._notify("selection", request)
+            self._publish_selection()
+
+
+def _items_of(screening: Screening, rows: Any) -> Ints:
+    listed = list(rows) if isinstance(rows, set | frozenset) else [] if rows is None else rows
+    given = np.ravel(listed)
+    if given.dtype == np.bool_ and len(given) == screening.counts.total:
+        given = np.flatnonzero(given)
+    return np.unique(screening.items_of(given))
+
+
+def _in_words(error: BaseException) -> str:
+    if isinstance(error, OutlierWidgetError):
+        return str(error)
+    if isinstance(error, KeyboardInterrupt):
+        return "The kernel was interrupted."
+    logging.getLogger(__name__).error("A request from the widget failed", exc_info=error)
+    return f"The kernel met an error. {type(error).__name__}: {error}"
+
+
+def explore(
+    data: Any, *, labels: PathLike | None = None, reviewer: str | None = None, **options: Any
+) -> Explorer:
+    """Screen a table, and open the widget to inspect its outliers and rule on them.
+
+    Args:
+        data: Whatever `screen` takes, or a finished `Screening`.
+        labels: The verdict file. By default, one that the same data finds again.
+        reviewer: The name saved with each verdict. By default, the login name.
+        **options: Those of `screen`, such as `id`, `by`, `time` and `threshold`.
+    """
+    if not isinstance(data, Screening):
+        return Explorer(screen(data, **options), labels, reviewer)
+    return Explorer(data.with_settings(**options) if options else data, labels, reviewer)
+
+
+def explore_images(
+    images: Any, *, labels: PathLike | None = None, reviewer: str | None = None, **options: Any
+) -> Explorer:
+    """As `explore`, for whatever `screen_images` takes, and with its options."""
+    from ..screening.images import screen_images
+
+    if isinstance(images, Screening):
+        return explore(images, labels=labels, reviewer=reviewer, **options)
+    return Explorer(screen_images(images, **options), labels, reviewer)

@@ -1,0 +1,57 @@
+"""The methods side by side."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from ...screening import Comparison
+from .common import Payload, grid, item_list, label_of
+
+COMBINED = ("union", "intersection")
+VARIANCE_HEADINGS = {
+    "without": "Without",
+    "rows": "Rows",
+    "mean_shift": "Shift of the mean",
+    "total_variance": "Total variance",
+    "log_generalised_variance": "Log generalised variance",
+}
+STATISTICS_HEADINGS = {
+    name: label_of(name)
+    for name in ("column", "mean", "mean_shift", "std", "min", "median", "max", "skewness")
+} | {"kurtosis": "Kurtosis"}
+
+
+def comparison(compared: Comparison) -> Payload:
+    flags = {name: mask for name, mask in compared.flags.items() if name not in COMBINED}
+    masks = list(flags.values())
+    sets = compared.variance["without"].to_list()
+    return {
+        "methods": [
+            {"name": name, "label": label_of(name), "count": np.count_nonzero(mask)}
+            for name, mask in flags.items()
+        ],
+        "overlaps": [[np.count_nonzero(one & other) for other in masks] for one in masks],
+        "union": len(overlap(compared, list(flags), every=False)),
+        "intersection": len(overlap(compared, list(flags), every=True)),
+        "sets": [{"name": name, "label": label_of(name)} for name in sets],
+        "variance": grid(
+            compared.variance.with_columns(without=pl.Series(map(label_of, sets))),
+            VARIANCE_HEADINGS,
+        ),
+        "skipped": [
+            f"{label_of(name)} did not run. {why}" for name, why in compared.skipped.items()
+        ],
+    }
+
+
+def statistics(compared: Comparison, without: str) -> Payload:
+    return grid(compared.statistics.filter(pl.col("without") == without), STATISTICS_HEADINGS)
+
+
+def overlap(compared: Comparison, methods: Sequence[str], *, every: bool) -> NDArray[np.uint32]:
+    if not methods:
+        return item_list([])
+    combine = np.logical_and if every else np.logical_or
+    return item_list(np.flatnonzero(combine.reduce([compared.flags[name] for name in methods])))

@@ -1,0 +1,73 @@
+"""Thresholds as the widget's controls see them, and back."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..errors import InputError
+from ..screening import Screening
+from ..stats import (
+    ConstantThreshold,
+    IQRThreshold,
+    ModifiedZScoreThreshold,
+    QuantileRangeThreshold,
+    RobustFitThreshold,
+    Threshold,
+    ZScoreThreshold,
+    resolve_threshold,
+)
+from ..tables import Table
+
+Rule = dict[str, Any]
+
+SPREAD_RULES = {
+    "zscore": ZScoreThreshold,
+    "modzscore": ModifiedZScoreThreshold,
+    "iqr": IQRThreshold,
+}
+
+
+def thresholds_of(screening: Screening) -> dict[str | None, Threshold]:
+    """Each column's own threshold, and under `None` that of the rest, if they have one."""
+    given = screening.settings.threshold
+    wanted = given if isinstance(given, Mapping) else {None: given}
+    found = {name: resolve_threshold(like) for name, like in wanted.items() if like is not None}
+    if isinstance(screening.data.source, Table):
+        found.setdefault(None, QuantileRangeThreshold())
+    return found
+
+
+def describe(threshold: Threshold | None) -> Rule | None:
+    if threshold is None:
+        return None
+    return dict.fromkeys(("tail", "k", "lower", "upper")) | _numbers(threshold)
+
+
+def _numbers(threshold: Threshold) -> Rule:
+    match threshold:
+        case QuantileRangeThreshold():
+            return {"kind": "quantile_range", "tail": threshold.tail, "k": threshold.q}
+        case RobustFitThreshold():
+            return {"kind": threshold.method, "k": threshold.k}
+        case ConstantThreshold():
+            return {"kind": "constant", "lower": threshold.lower, "upper": threshold.upper}
+    multiplier = getattr(threshold, "multiplier", None)
+    for kind, rule in SPREAD_RULES.items():
+        if threshold == rule(multiplier):
+            return {"kind": kind, "k": multiplier}
+    # One slider would wipe out an asymmetric rule or its limits, so such a rule gets none.
+    return {"kind": repr(threshold)}
+
+
+def threshold_from(rule: Rule) -> Threshold:
+    try:
+        match rule["kind"]:
+            case "quantile_range":
+                return QuantileRangeThreshold(rule["tail"], rule["k"])
+            case "constant":
+                return ConstantThreshold(rule["lower"], rule["upper"])
+            case kind if kind in SPREAD_RULES:
+                return SPREAD_RULES[kind](rule["k"])
+            case kind:
+                return RobustFitThreshold(kind, rule["k"])
+    except ValueError as error:
+        raise InputError(f"That threshold cannot be used: {error}") from error

@@ -1,0 +1,34 @@
+"""Packs a payload as JSON plus binary buffers; `js/src/wire.ts` unpacks it."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+# What the browser has typed arrays for. Nothing is narrowed here, so nothing is narrowed unseen.
+DTYPES = ("uint8", "uint32", "int32", "float32", "float64")
+
+
+def encode(payload: Any) -> tuple[Any, list[memoryview]]:
+    buffers: list[memoryview] = []
+
+    def pack(value: Any) -> Any:
+        if isinstance(value, bytes):
+            value = np.frombuffer(value, dtype=np.uint8)
+        if isinstance(value, np.ndarray):
+            if value.dtype.name not in DTYPES or value.ndim != 1:
+                raise TypeError(f"A {value.ndim}-D array of {value.dtype} cannot be sent.")
+            buffers.append(np.ascontiguousarray(value).view(np.uint8).data)
+            return {"$buffer": len(buffers) - 1, "dtype": value.dtype.name}
+        if isinstance(value, np.generic):
+            value = value.item()
+        if isinstance(value, float) and not math.isfinite(value):
+            return {"$float": {math.inf: "Infinity", -math.inf: "-Infinity"}.get(value, "NaN")}
+        if isinstance(value, Mapping):
+            return {key: pack(entry) for key, entry in value.items()}
+        if isinstance(value, list | tuple):
+            return [pack(entry) for entry in value]
+        return value
+
+    return pack(payload), buffers
