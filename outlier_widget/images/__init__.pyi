@@ -1,12 +1,3 @@
-from .thresholds import ConstantThreshold as ConstantThreshold
-from .thresholds import IQRThreshold as IQRThreshold
-from .thresholds import ModifiedZScoreThreshold as ModifiedZScoreThreshold
-from .thresholds import QuantileRangeThreshold as QuantileRangeThreshold
-from .thresholds import RobustFitThreshold as RobustFitThreshold
-from .thresholds import Threshold as Threshold
-from .thresholds import ThresholdLike as ThresholdLike
-from .thresholds import ZScoreThreshold as ZScoreThreshold
-from .thresholds import resolve_threshold as resolve_threshold
 from .boxes import Boxes as Boxes
 from .clusters import ClusterResult as ClusterResult
 from .clusters import cluster as cluster
@@ -23,4 +14,13 @@ from .output import OutliersOutput as OutliersOutput
 from .statistics import CalculationResult as CalculationResult
 from .statistics import SourceIndex as SourceIndex
 from .statistics import calculate_stats as calculate_stats
+from .thresholds import ConstantThreshold as ConstantThreshold
+from .thresholds import IQRThreshold as IQRThreshold
+from .thresholds import ModifiedZScoreThreshold as ModifiedZScoreThreshold
+from .thresholds import QuantileRangeThreshold as QuantileRangeThreshold
+from .thresholds import RobustFitThreshold as RobustFitThreshold
+from .thresholds import Threshold as Threshold
+from .thresholds import ThresholdLike as ThresholdLike
+from .thresholds import ZScoreThreshold as ZScoreThreshold
+from .thresholds import resolve_threshold as resolve_threshold
 from .thumbnails import PathPictures as PathPictures

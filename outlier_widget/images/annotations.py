@@ -44,7 +44,8 @@ def _match(
                 elif whole:
                     raise InputError(
                         f"{place} names {name}, which fits several images, such as "
-                        f"{images[nearest[0]]} and {images[nearest[1]]}. Screen one folder at a time."
+                        f"{images[nearest[0]]} and {images[nearest[1]]}. "
+                        "Screen one folder at a time."
                     )
                 break
     if not best:

@@ -59,8 +59,8 @@ def _decoding() -> Iterator[None]:
     except Exception as error:  # decoders raise nearly any type on damaged data
         if isinstance(error, OSError) and error.errno:
             raise
-        kind = "truncated" if "truncated" in str(error).lower() else "damaged"
-        raise UnreadableImage(f"the file is {kind} ({error})") from error
+        fault = "truncated" if "truncated" in str(error).lower() else f"damaged ({error})"
+        raise UnreadableImage(f"the file is {fault}") from error
 
 
 def holds_image(path: Path) -> bool:
@@ -79,7 +79,7 @@ def open_file(path: Path) -> IO[bytes]:
 
 
 def read_pixels(file: IO[bytes], upright: bool, at_least: int | None = None) -> Pixels:
-    """Decode a whole file. With `at_least`, a JPEG may be shrunk down to that many pixels a side."""
+    """Decode a whole file. With `at_least`, a JPEG may shrink to that many pixels a side."""
     file.seek(0)
     if not file.read(1):
         raise UnreadableImage("the file is empty")

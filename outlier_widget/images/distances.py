@@ -32,21 +32,28 @@ def nearest(points: Points, reference: Points) -> NDArray[np.intp]:
     return np.concatenate([squares.argmin(axis=1) for _, squares, _ in blocks])
 
 
-def neighbour_distance(
+def neighbours(
     points: Points, reference: Points, k: int, own: NDArray[np.intp] | None = None
-) -> NDArray[np.float64]:
-    """Mean distance to the k nearest reference points.
+) -> Iterator[tuple[NDArray[np.intp], Points]]:
+    """Block by block, the k nearest reference points and their distances, nearest first.
 
     `own` is each point's position in the reference, or -1; no point is its own neighbour.
     """
-    result = np.empty(len(points))
     for rows, squares, lengths in _offset_squares(points, reference):
         if own is not None:
             members = np.flatnonzero(own[rows] >= 0)
             squares[members, own[rows][members]] = np.inf
-        squares.partition(k - 1, axis=1)
-        result[rows] = np.sqrt(np.maximum(squares[:, :k] + lengths[:, None], 0)).mean(axis=1)
-    return result
+        squares += lengths[:, None]
+        np.maximum(squares, 0, out=squares)
+        # With the position in a float's last bits, a plain partition does the work of a far
+        # slower argpartition, for a relative error in distance of about 1e-4.
+        mask = np.int32((1 << len(reference).bit_length()) - 1)
+        keys = squares.astype(np.float32, copy=False).view(np.int32)
+        keys &= ~mask
+        keys |= np.arange(len(reference), dtype=np.int32)
+        keys.partition(k - 1, axis=1)
+        best = np.sort(keys[:, :k], axis=1)
+        yield (best & mask).astype(np.intp), np.sqrt((best & ~mask).view(np.float32))
 
 
 def reference_sample(count: int, most: int, seed: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -7,10 +7,10 @@ from ..errors import InputError
 from .decode import holds_image
 
 # A file with one of these endings is an item even if it cannot be read.
-_IMAGE_SUFFIXES = frozenset(
-    ".jpg .jpeg .jpe .jfif .png .gif .bmp .tif .tiff .webp .ppm .pgm .pbm .pnm .avif .heic .heif "
-    ".jp2 .qoi".split()
-)
+_IMAGE_SUFFIXES = frozenset({
+    ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".gif", ".bmp", ".tif", ".tiff", ".webp",
+    ".ppm", ".pgm", ".pbm", ".pnm", ".avif", ".heic", ".heif", ".jp2", ".qoi",
+})  # fmt: skip
 # These lie beside images in their thousands, so they are not opened to find out.
 _SIDECAR_SUFFIXES = frozenset({".txt", ".json", ".jsonl", ".xml", ".xmp", ".csv", ".yaml"})
 

@@ -1,28 +1,92 @@
-"""How isolated a point is: its distance from its nearest neighbours, on a robust scale."""
+"""How isolated a point is, against a bounded sample so that time is linear in the points.
 
-from dataclasses import dataclass
+Distance is taken to the nearest few, which finds a lone oddity beside a dense crowd, and to a ring
+further out, which finds a small crowd of like oddities. Each is set against the same distance of
+those neighbours, as in the local outlier factor, so that a sparse class is not odd as a whole.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .distances import Points, neighbour_distance, reference_sample
+from .distances import Points, neighbours, reference_sample
 
-CUTOFF = 3.0
+Levels = NDArray[np.float64]
+
 MAX_REFERENCE = 2000
+_NEAR = 5
+_RING_SHARE = 0.025
+_LEAST_RING = 10
+_LOCAL_WEIGHT = 0.7
+_LEAST_SPREAD = 0.02
+_P90 = 1.2816
+# Crowds smaller than the ring hide from the near level, so the ring alone counts at this discount.
+_RING_DISCOUNT = 1.5
 
 
 @dataclass(frozen=True)
 class NeighbourRule:
+    """`logs` holds each reference point's two log distances; `floor` is the least that counts."""
+
     reference: Points
-    k: int
-    centre: float
-    spread: float
+    logs: Levels
+    floor: float
+    centre: Levels
+    spread: Levels
+
+    def levels(self, points: Points) -> Levels:
+        """Per point, the near and the ring distance in robust standard deviations."""
+        return self._standardise(*_search(points, self.reference, None))
+
+    def _standardise(self, distances: Levels, which: NDArray[np.int16]) -> Levels:
+        near, ring = _bands(len(self.reference))
+        around = [self.logs[which[:, band], side].mean(1) for side, band in enumerate((near, ring))]
+        local = np.log(np.maximum(distances, self.floor)) - _LOCAL_WEIGHT * np.column_stack(around)
+        levels: Levels = (local - self.centre) / self.spread
+        return levels
 
 
-def fit_neighbours(points: Points, seed: int) -> tuple[NeighbourRule, NDArray[np.float64]]:
-    chosen, own = reference_sample(len(points), MAX_REFERENCE, seed)
-    k = min(max(len(chosen) // 50, 10), len(chosen) - 1)
-    logs = np.log(neighbour_distance(points, points[chosen], k, own) + 1e-6)
-    centre, high = np.quantile(logs, [0.5, 0.9])
-    rule = NeighbourRule(points[chosen], k, centre, max((high - centre) / 1.2816, 0.05))
-    return rule, (logs - centre) / rule.spread
+def isolation(levels: Levels) -> Levels:
+    result: Levels = np.maximum(levels.mean(axis=1), levels[:, 1] - _RING_DISCOUNT)
+    return result
+
+
+def fit_neighbours(
+    points: Points, usual: NDArray[np.intp], seed: int, resolution: float = 0.0
+) -> tuple[NeighbourRule, Levels]:
+    """A rule from the two or more `usual` points, and the levels of all the points.
+
+    Distances below `resolution` count as equal.
+    """
+    chosen = usual[reference_sample(len(usual), MAX_REFERENCE, seed)[0]]
+    own = np.full(len(points), -1)
+    own[chosen] = np.arange(len(chosen))
+    distances, which = _search(points, points[chosen], own)
+    # Without a floor, whatever lies beside a heap of duplicates would seem infinitely isolated.
+    floor = max(resolution, 0.2 * np.median(distances[usual, 1]), 1e-4 * distances.max(), 1e-30)
+    logs = np.log(np.maximum(distances[chosen], floor))
+    rule = NeighbourRule(points[chosen], logs, float(floor), np.zeros(2), np.ones(2))
+    local = rule._standardise(distances, which)
+    # Among few points the ninth decile would be an outlier's own value.
+    centre, high = np.quantile(local[usual], [0.5, 0.9 if len(usual) >= 50 else 0.75], axis=0)
+    spread = np.maximum((high - centre) / (_P90 if len(usual) >= 50 else 0.6745), _LEAST_SPREAD)
+    spread = np.maximum(spread, 0.5 / np.sqrt(len(usual)) * (len(usual) < 50))
+    return replace(rule, centre=centre, spread=spread), (local - centre) / spread
+
+
+def _bands(count: int) -> tuple[slice, slice]:
+    """Which ranks among the neighbours make the near group and the ring."""
+    outer = max(1, min(max(int(_RING_SHARE * count), _LEAST_RING), count // 2))
+    return slice(min(_NEAR, outer)), slice(outer // 2, outer)
+
+
+def _search(
+    points: Points, reference: Points, own: NDArray[np.intp] | None
+) -> tuple[Levels, NDArray[np.int16]]:
+    near, ring = _bands(len(reference))
+    distances, which = [], []
+    for positions, lengths in neighbours(points, reference, ring.stop, own):
+        distances.append(np.column_stack([lengths[:, near].mean(1), lengths[:, ring].mean(1)]))
+        which.append(positions.astype(np.int16))
+    return np.concatenate(distances, dtype=float), np.concatenate(which)

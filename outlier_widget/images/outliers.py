@@ -1,7 +1,7 @@
 """Flags images and boxes by thresholds on their statistics and by their place among clusters."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from numbers import Real
@@ -17,7 +17,6 @@ from .clusters import Algorithm, check_clustering, cluster, cluster_scores, neig
 from .extractors import embed
 from .flags import METRICS, ImageStats
 from .measure import Plan
-from .neighbours import CUTOFF
 from .output import ExecutionMetadata, OutliersOutput, issue_rows, issue_table
 from .ranges import checked_range
 from .sources import Source
@@ -27,12 +26,16 @@ from .survey import survey
 MetricThresholds = ThresholdLike | Mapping[str, ThresholdLike]
 
 
+def require_metrics(names: Iterable[str]) -> None:
+    if unknown := [name for name in names if name not in METRICS]:
+        raise InputError(f"There is no metric {unknown[0]!r}. Choose from: {', '.join(METRICS)}.")
+
+
 def metric_thresholds(like: MetricThresholds) -> dict[str, Threshold]:
     """A threshold for every metric; those that a mapping leaves out get the default."""
     if not isinstance(like, Mapping):
         return dict.fromkeys(METRICS, resolve_threshold(like))
-    if unknown := [name for name in like if name not in METRICS]:
-        raise InputError(f"There is no metric {unknown[0]!r}. Choose from: {', '.join(METRICS)}.")
+    require_metrics(like)
     return {name: resolve_threshold(like.get(name)) for name in METRICS}
 
 
@@ -148,7 +151,7 @@ class Outliers:
         return OutliersOutput(issues, self._meta("from_clusters", start))
 
     def from_neighbours(
-        self, embeddings: Any, threshold: float = CUTOFF
+        self, embeddings: Any, threshold: float = 3.5
     ) -> OutliersOutput[pl.DataFrame]:
         """Points far from their nearest neighbours, even if they form a small cluster."""
         start = time.time()

@@ -121,5 +121,5 @@ def test_cluster_distances(expected, arrays):
                 .issues
             )
             np.testing.assert_allclose(
-                issues["item_id", "metric_value"].to_numpy(), wanted, **CLOSE
+                issues["item_id", "metric_value"].to_numpy(), np.reshape(wanted, (-1, 2)), **CLOSE
             )

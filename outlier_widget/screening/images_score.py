@@ -1,0 +1,244 @@
+"""The review score of images and boxes: fitting it to a group, and judging items by the fit."""
+
+from dataclasses import dataclass, fields
+from enum import IntEnum
+from math import ceil
+
+import numpy as np
+
+from ..images.measure import Records
+from ..images.neighbours import NeighbourRule, fit_neighbours, isolation
+from .arrays import Bools, Floats, Ints
+from .images_looks import FAULTS, FEATURES, HALF_LEVEL, Looks, feature_matrix
+
+LEAST_COMPARED = 8  # among fewer, none stands out by its neighbours
+CERTAIN = 6.0  # an isolation that is flagged however many reach it
+FAULT_SHARE = 0.03  # what is commoner than this is a trait of the data set, not a fault
+RARE_SIZE, USUAL_SIZE = 0.02, 0.9
+RESOLUTION = 0.5  # in feature scales; smaller differences cannot be seen
+FARTHEST = 1e3
+NEGATIVE_FROM = 1.5  # the isolation from which an image is also tried as a negative
+
+
+class Defect(IntEnum):
+    """What is wrong with an item whatever the others look like. The worst is highest."""
+
+    NONE = 0
+    ODD_SIZE = 1
+    BLANK = 2
+    INVALID_EMBEDDING = 3
+    NO_PIXELS = 4
+    INVALID_BOX = 5
+    UNREADABLE = 6
+
+
+@dataclass(frozen=True)
+class Findings:
+    """A line per item.
+
+    `excess` has a column per fault: 0 at the edge of the ordinary, 1 where it is certain. `look`
+    and `content` are the isolation among the looks and the embeddings, and `negative` is by how
+    much less the image would be isolated if it were inverted.
+    """
+
+    defect: Ints
+    excess: Floats
+    look: Floats
+    content: Floats
+    negative: Floats
+
+    @classmethod
+    def none(cls, count: int) -> "Findings":
+        low = np.full(count, -np.inf)
+        excess = np.full((count, len(FAULTS)), -np.inf, np.float32)
+        return cls(np.zeros(count, np.int8), excess, low, low.copy(), np.zeros(count))
+
+    def place(self, items: Ints, found: "Findings") -> None:
+        for field in fields(self):
+            getattr(self, field.name)[items] = getattr(found, field.name)
+
+    @property
+    def faulty(self) -> Bools:
+        return np.asarray((self.excess > 1).any(axis=1))
+
+    @property
+    def isolation(self) -> Floats:
+        return np.maximum(self.look, self.content)
+
+    @property
+    def certain(self) -> Bools:
+        return np.asarray((self.defect > 0) | self.faulty | (self.isolation > CERTAIN))
+
+    @property
+    def level(self) -> Floats:
+        """Defects first, then what is certain, then the rest by isolation."""
+        level = np.clip(self.isolation, -10, 50)
+        level = np.where(self.faulty, np.maximum(level, CERTAIN + self.excess.max(axis=1)), level)
+        return np.where(self.defect > 0, 100.0 + 10 * self.defect, np.minimum(level, 100))
+
+
+@dataclass(frozen=True)
+class GroupRule:
+    """What is ordinary in one group. `sizes` lists the ordinary (width, height), commonest first,
+    and is empty if sizes vary freely."""
+
+    gain: float
+    blank_below: float
+    sizes: Floats
+    edges: Floats
+    typical_faults: Floats
+    centre: Floats
+    scale: Floats
+    typical_features: Floats
+    look: NeighbourRule | None
+    content: NeighbourRule | None
+
+    def points(self, looks: Looks) -> Floats:
+        return _scaled(feature_matrix(looks), self.centre, self.scale)
+
+    def judge(self, records: Records, defect: Ints, embeddings: Floats | None) -> Findings:
+        """Judge new items, each by itself."""
+        looks = Looks.of(records, self.gain)
+        found = _plain_findings(looks, defect, self.blank_below, self.sizes)
+        found.excess[:] = _excess(looks, self.edges, found.defect)
+        if self.look:
+            found.look[:] = isolation(self.look.levels(self.points(looks)))
+            self.try_negatives(looks, found)
+        if self.content and embeddings is not None:
+            found.content[:] = isolation(self.content.levels(_finite(embeddings)))
+        return found
+
+    def try_negatives(self, looks: Looks, found: Findings) -> None:
+        """That an odd image's negative is ordinary is both its reason and more evidence."""
+        odd = np.flatnonzero(found.look > NEGATIVE_FROM)
+        if self.look and len(odd):
+            inverted = isolation(self.look.levels(self.points(looks[odd].negative())))
+            gain = np.where(inverted < 2 * NEGATIVE_FROM, found.look[odd] - inverted, 0)
+            found.negative[odd] = np.maximum(gain, 0)
+            found.look[odd] += found.negative[odd]
+
+
+def fit_group(
+    records: Records, defect: Ints, embeddings: Floats | None, fitted: Bools, seed: int
+) -> tuple[GroupRule, Findings]:
+    """Fit to the `fitted` items of one group, and judge them all."""
+    sound = fitted & (defect == 0)
+    percentiles = records["percentiles"]
+    brightest = _typical(percentiles[sound & (percentiles[:, 4] > percentiles[:, 0]), 4])
+    gain = 0.5 / float(brightest) if 0 < brightest < 0.5 else 1.0
+    looks = Looks.of(records, gain)
+    usual_variation = float(_typical(looks.variation[sound]))
+    # Three times the blank level allows for a sensor's noise, unless all the images are faint.
+    blank_below = min(3 * HALF_LEVEL, 0.1 * usual_variation)
+    whole = sound & (records["target"] < 0)
+    sizes = _ordinary_sizes(np.column_stack([looks.width, looks.height])[whole])
+    found = _plain_findings(looks, defect, blank_below, sizes)
+
+    sound &= found.defect == 0
+    values = np.column_stack([fault.value(looks) for fault in FAULTS])[sound]
+    edges = np.array(
+        [_edge(fault.sign(line)) for fault, line in zip(FAULTS, values.T, strict=True)]
+    )
+    found.excess[:] = _excess(looks, edges, found.defect)
+
+    usual = np.flatnonzero(sound & ~found.faulty)
+    matrix = feature_matrix(looks)
+    centre = _typical(matrix[usual])
+    spread = (_typical(matrix[usual], 0.95) - _typical(matrix[usual], 0.05)) / 3.29
+    scale = np.maximum(spread, [feature.least_scale for feature in FEATURES])
+    scale /= [feature.weight for feature in FEATURES]
+    look = content = None
+    if len(usual) >= LEAST_COMPARED:
+        look, levels = fit_neighbours(_scaled(matrix, centre, scale), usual, seed, RESOLUTION)
+        found.look[:] = isolation(levels)
+        if embeddings is not None:
+            content, levels = fit_neighbours(_finite(embeddings), usual, seed)
+            found.content[:] = isolation(levels)
+    shown = np.column_stack([feature.value(looks) for feature in FEATURES])[usual]
+    rule = GroupRule(
+        gain,
+        blank_below,
+        sizes,
+        edges,
+        _typical(values),
+        centre,
+        scale,
+        _typical(shown),
+        look,
+        content,
+    )
+    rule.try_negatives(looks, found)
+    return rule, found
+
+
+def doubt_cutoff(found: Findings, items: Ints) -> float:
+    """The isolation above which an item that is not certain is flagged all the same.
+
+    Isolation has a longer tail in one clean data set than in another, so no fixed cut-off holds
+    false alarms down. The doubtful items share a budget of 1% instead, less an allowance for false
+    alarms among the certain ones. It grows again if so many are certain that the set is dirty.
+    """
+    defective, certain = found.defect[items] > 0, found.certain[items]
+    rest = np.sort(found.isolation[items][~certain])[::-1]
+    if len(rest) < LEAST_COMPARED:
+        return CERTAIN
+    share = float((certain & ~defective).mean())
+    budget = max(0.01 - share / 2, 0.003, share - 0.015)
+    cutoff = rest[min(int(budget * len(rest)), len(rest) - 1)]
+    # In a small set the budget is a fraction of an image, so a clear few are always let through.
+    return float(max(2.5, min(cutoff, max(4.0, rest[5]))))
+
+
+def _typical(values: Floats, share: float = 0.5) -> Floats:
+    """A quantile of each column's finite values; 0 without any."""
+    lines = values.reshape(len(values), int(np.prod(values.shape[1:]))).T
+    finite = (line[np.isfinite(line)] for line in lines)
+    found = np.array([np.quantile(line, share) if len(line) else 0.0 for line in finite], float)
+    return found.reshape(values.shape[1:])
+
+
+def _finite(points: Floats) -> Floats:
+    return points if np.isfinite(points).all() else np.nan_to_num(points, posinf=0, neginf=0)
+
+
+def _scaled(matrix: Floats, centre: Floats, scale: Floats) -> Floats:
+    return np.nan_to_num((matrix - centre) / scale).clip(-FARTHEST, FARTHEST).astype(np.float32)
+
+
+def _ordinary_sizes(sizes: Floats) -> Floats:
+    distinct, counts = np.unique(sizes @ [1, 1j], return_counts=True)
+    # Among a few images, one alone is rare although it is more than the share.
+    if len(sizes) < 5 or counts.max() < min(USUAL_SIZE * len(sizes), len(sizes) - 1):
+        return np.empty((0, 2))
+    order = np.argsort(-counts, kind="stable")
+    ordinary = distinct[order][counts[order] > max(RARE_SIZE * len(sizes), 1)]
+    return np.column_stack([ordinary.real, ordinary.imag])
+
+
+def _plain_findings(looks: Looks, defect: Ints, blank_below: float, sizes: Floats) -> Findings:
+    found = Findings.none(len(defect))
+    if len(sizes):
+        ordinary = np.isin(looks.width + 1j * looks.height, sizes @ [1, 1j])
+        found.defect[~ordinary] = Defect.ODD_SIZE
+    one_colour = looks.variation < max(blank_below, HALF_LEVEL / 100)
+    found.defect[one_colour | (looks.std < HALF_LEVEL)] = Defect.BLANK
+    np.maximum(found.defect, defect, out=found.defect)
+    return found
+
+
+def _edge(signs: Floats) -> float:
+    """Where the ordinary ends: below the highest few, or nowhere among too few items."""
+    if len(signs) < 4:
+        return np.inf
+    skipped = max(ceil(FAULT_SHARE * len(signs)), min(4, len(signs) // 4))
+    return float(np.sort(signs)[-1 - skipped])
+
+
+def _excess(looks: Looks, edges: Floats, defect: Ints) -> Floats:
+    columns = []
+    for fault, edge in zip(FAULTS, edges, strict=True):
+        value = fault.value(looks)
+        excess = (fault.sign(value) - edge) / fault.margin
+        columns.append(np.where(fault.plain(value), excess, np.minimum(excess, 1)))
+    excess = np.column_stack(columns)
+    return np.where(np.isnan(excess) | (defect[:, None] >= Defect.BLANK), -np.inf, excess)
