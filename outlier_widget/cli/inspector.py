@@ -23,6 +23,19 @@ _KERNEL = "outlier-widget"
 # The job reaches the kernel as data, so no file or column name is ever part of its code.
 _JOB, _REVIEWER, _FOLDER = (f"OUTLIER_WIDGET_{name}" for name in ("JOB", "REVIEWER", "FOLDER"))
 _CELL = "from outlier_widget.cli.inspector import explorer\nexplorer()"
+_VOILA_OPTIONS = (
+    "--Voila.log_level=ERROR",
+    "--show_tracebacks=True",
+    "--KernelManager.transport_encryption=auto",
+)
+_SERVER_SETTINGS = {
+    # Voila's pages ask a CDN for icons. This policy keeps every request on the machine.
+    "headers": {
+        "Content-Security-Policy": "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data:; "
+        "frame-ancestors 'self'"
+    },
+    "ws_ping_timeout": 30_000,  # the longest that tornado takes without a warning
+}
 
 
 def explorer() -> "ow.Explorer":
@@ -48,10 +61,10 @@ def _write_notebook(path: Path, title: str) -> None:
 
 def _write_kernel(folder: Path) -> None:
     """A kernel on this very Python, whatever kernels the user has installed."""
-    command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+    from ipykernel.kernelspec import get_kernel_dict
+
     folder.mkdir(parents=True)
-    spec = {"argv": command, "display_name": _KERNEL, "language": "python"}
-    (folder / "kernel.json").write_text(json.dumps(spec))
+    (folder / "kernel.json").write_text(json.dumps(get_kernel_dict()))
 
 
 def _open_browser(url: str, page: Path) -> None:
@@ -92,5 +105,6 @@ def serve(job: Job, reviewer: str | None, port: int | None, *, browser: bool) ->
         app = Inspector.instance(ip=_LOOPBACK, token=token, open_browser=True)
         if port is not None:
             app.port, app.port_retries = port, 0
-        app.initialize([str(notebook), "--Voila.log_level=ERROR", "--show_tracebacks=True"])
+        app.tornado_settings = _SERVER_SETTINGS
+        app.initialize([str(notebook), *_VOILA_OPTIONS])
         app.start()

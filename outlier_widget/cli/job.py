@@ -73,6 +73,11 @@ class Job:
         if self.limits:
             _refuse(options, "the saved limits already fix how to screen")
             limits = ow.Limits.load(self.limits)
+            if isinstance(limits, ow.Limits) == images:
+                wanted = "a table" if images else "a folder of images"
+                raise InputError(f"{self.limits} holds the limits of {wanted}. Give it {wanted}.")
+            if images:
+                return limits.apply(self.source)
             return limits.apply(self._data(reading, limits.settings.id, limits.settings.image))
         if threshold := _threshold(options):
             options["threshold"] = threshold

@@ -126,6 +126,9 @@ def test_a_folder_of_images(plant):
         Image.fromarray(image).save(f"photos/cats/{number}.png")
     assert "cats/7.png" in run("photos", "--top", "1").stdout
     assert "Leave out --by" in run("photos", "--by", "line").stderr
+    assert run("photos", "--threshold", "iqr:3", "--save-limits", "photos.json").exit_code == 0
+    assert run("photos", "--limits", "photos.json").exit_code == 1
+    assert "limits of a folder of images" in run("plant.csv", "--limits", "photos.json").stderr
 
 
 @pytest.mark.parametrize(
