@@ -27,6 +27,7 @@ from .settings import FENCES, Settings
 from .transforms import require_known
 
 if TYPE_CHECKING:
+    from .images_limits import ImageLimits
     from .limits import Limits
 
 PAPER_METHODS = (FENCES, "mahalanobis", "kurtosis", "pcout")
@@ -68,7 +69,7 @@ class Screening(ABC):
         """A line of Python that reproduces these settings."""
 
     @abstractmethod
-    def limits(self) -> "Limits":
+    def limits(self) -> "Limits | ImageLimits":
         """Freeze the fit, to judge later batches by it."""
 
     @abstractmethod

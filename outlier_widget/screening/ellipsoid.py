@@ -107,13 +107,14 @@ def _patterns(missing: Bools) -> Iterator[tuple[Ints, Ints]]:
     starts = np.cumsum(per_row) - per_row
     for count in np.flatnonzero(np.bincount(per_row)[1:]) + 1:
         alike = np.flatnonzero(per_row == count)
-        step = max(1, 2_000_000 // (count * len(missing)))
+        step = max(1, 2_000_000 // (int(count) * len(missing)))
         for some in np.split(alike, range(step, len(alike), step)):
             yield some, columns[starts[some, None] + np.arange(count)]
 
 
 def _corners(precision: Floats, columns: Ints) -> Floats:
-    return precision.take(columns[:, :, None] * len(precision) + columns[:, None, :])
+    corners: Floats = precision.take(columns[:, :, None] * len(precision) + columns[:, None, :])
+    return corners
 
 
 def _fill(offset: Floats, precision: Floats, pull: Floats) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -60,7 +61,8 @@ class Fences:
             if len(self.lower) == 1:
                 return items
             codes, values = self._data.groups.codes[items], values[items]
-            return items[(values < lower[column][codes]) | (values > upper[column][codes])]
+            outside: Ints = items[(values < lower[column][codes]) | (values > upper[column][codes])]
+            return outside
 
         return threaded(find, range(len(lower)), len(self._data) * len(lower))
 
@@ -91,7 +93,7 @@ class Fences:
         return spread(self.lower, items).T, spread(self.upper, items).T
 
 
-def column_thresholds(like: object, names: Sequence[str]) -> list[Threshold]:
+def column_thresholds(like: Any, names: Sequence[str]) -> list[Threshold]:
     """One threshold per column. In a mapping, the key `None` serves the columns not named."""
     wanted = like if isinstance(like, Mapping) else {None: like}
     try:

@@ -13,10 +13,11 @@ from numpy.typing import ArrayLike
 
 from ..errors import InputError
 from ..tables import Table, check_size
+from ..tables.files import scan_parquet
 from .arrays import Ints, rows_per_chunk
 
 CELLS_HELD_WHOLE = 30_000_000
-CELLS_PER_BATCH = 2_500_000
+CELLS_PER_BATCH = 5_000_000
 MAX_STREAMED_ROWS = 2_000_000_000
 
 
@@ -44,7 +45,13 @@ class Scan:
         """Each batch with the position of its first row."""
         spans, start = self.spans(screened), 0
         with reading(self.path), progress(self.height, title) as bar:
-            for batch in self.query.collect_batches(chunk_size=spans[0][1]):
+            # A stream reads far ahead, so files, which can be entered anywhere, are sliced.
+            frames = (
+                self.query.collect_batches(chunk_size=spans[0][1])
+                if isinstance(self.native, pl.LazyFrame)
+                else (self.query.slice(*span).collect() for span in spans)
+            )
+            for batch in frames:
                 yield start, batch
                 start += batch.height
                 bar.update(batch.height)
@@ -111,7 +118,7 @@ def should_stream(data: Any, executor: Any) -> Scan | None:
 def _scan_of(data: Any) -> pl.LazyFrame | None:
     """The query over a Parquet file, a folder of them or a list of them."""
     if isinstance(data, Path):
-        data = sorted(data.rglob("*.parquet")) if data.is_dir() else [data] * data.is_file()
+        return scan_parquet(data)
     if not isinstance(data, list | tuple) or not data or not all(map(_is_parquet, data)):
         return None
     return pl.scan_parquet([Path(part).expanduser().absolute() for part in data], glob=False)

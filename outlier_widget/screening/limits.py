@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 import polars as pl
@@ -21,6 +21,9 @@ from .lazy import should_stream
 from .prepare import applied_codes, assemble, listed, named_codes, roles_of, without_codes
 from .settings import FENCES, Settings
 from .tables import TableScreening
+
+if TYPE_CHECKING:
+    from .images_limits import ImageLimits
 
 SAVED_SETTINGS = ("id", "by", "time", "image", "methods", "flag_rule")
 LEAST_TEXT_COLUMN = 10  # fewer cells with no number among them may be a sensor's bad moment
@@ -99,9 +102,14 @@ class Limits:
         limits_file.write(Path(path).expanduser(), content)
 
     @staticmethod
-    def load(path: str | os.PathLike[str]) -> "Limits":
+    def load(path: str | os.PathLike[str]) -> "Limits | ImageLimits":
+        """Read saved limits, of a table or of images."""
         path = Path(path).expanduser()
         content = limits_file.read(path)
+        if "images" in content:
+            from .images_limits import ImageLimits
+
+            return ImageLimits.load(path)
         try:
             columns = content["columns"]
             limits = Limits(

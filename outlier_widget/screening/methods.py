@@ -53,4 +53,5 @@ def run_method(name: str, matrix: Floats, fitted: Ints | None, seed: int) -> Met
 
 
 def _log(scores: Floats) -> Floats:
-    return np.log(np.clip(scores, 1e-12, 1e300))
+    logs: Floats = np.log(np.clip(scores, 1e-12, 1e300))
+    return logs

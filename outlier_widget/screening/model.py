@@ -92,7 +92,7 @@ def _robust_fit(
     for step in range(5):
         candidates = distance[unclustered]
         if step < 3:
-            limit = np.quantile(candidates, CORE_SHARE, method="higher")
+            limit = float(np.quantile(candidates, CORE_SHARE, method="higher"))
         else:
             limit = max(log_fence(candidates, READMIT), 2.0 * width + 6)
         core = unclustered & (distance <= limit)

@@ -75,7 +75,10 @@ class Projections:
             directions = np.array_split(self._kurtosis_directions, 2, axis=1)[end == "min"]
         except stats.NotApplicable as reason:
             raise InputError(f"The axis {name!r} cannot be drawn. {reason}") from reason
-        return self._analysis.matrix @ directions[:, min(int(place), directions.shape[1]) - 1]
+        along: Floats = (
+            self._analysis.matrix @ directions[:, min(int(place), directions.shape[1]) - 1]
+        )
+        return along
 
     @cached_property
     def _kurtosis_directions(self) -> Floats:

@@ -17,7 +17,10 @@ BELOW_ONE = np.nextafter(np.float32(1), np.float32(0))
 def squash(level: Floats) -> Floats:
     """Map any number into [0, 1), keeping the order."""
     level = np.clip(level, -1e6, 1e6)
-    return np.minimum((0.5 + 0.5 * level / (4 + np.abs(level))).astype(np.float32), BELOW_ONE)
+    squashed: Floats = np.minimum(
+        (0.5 + 0.5 * level / (4 + np.abs(level))).astype(np.float32), BELOW_ONE
+    )
+    return squashed
 
 
 def descending(keys: Ints) -> Ints:
@@ -91,7 +94,8 @@ class Ranking:
     @property
     def keys(self) -> Ints:
         """Four bytes an item that sort as the scores do. A float below 1 leaves two bits free."""
-        return self.tier.astype(np.uint32) << np.uint32(30) | self.evidence.keys
+        keys: Ints = self.tier.astype(np.uint32) << np.uint32(30) | self.evidence.keys
+        return keys
 
     @cached_property
     def order(self) -> Ints:

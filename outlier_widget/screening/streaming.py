@@ -120,7 +120,7 @@ class StreamedScreening(FrozenScreening):
 
     @cached_property
     def rank(self) -> Ints:
-        return self._ranks[self._positions].astype(np.int64)
+        return np.asarray(self._ranks[self._positions], dtype=np.int64)
 
     @cached_property
     def _ranks(self) -> Ints:

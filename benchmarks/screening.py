@@ -1,0 +1,93 @@
+"""The default `screen` beside Isolation Forest, polars, and itself on harder inputs."""
+
+import subprocess
+import sys
+from functools import cache, partial
+
+import numpy as np
+import polars as pl
+
+import outlier_widget as ow
+
+from .harness import Case
+
+
+@cache
+def table(rows, width, kind="clean"):
+    """Correlated normal columns with one row in 200 thrown out of place."""
+    rng = np.random.default_rng(rows + width)
+    values = rng.normal(size=(width, rows)) + 0.7 * rng.normal(size=rows)
+    values[:, ::200] *= 4
+    if kind == "gappy":
+        values[rng.random(values.shape) < 0.05] = np.nan
+    elif kind == "tied":
+        values = np.maximum(np.round(values - 0.5), 0)
+    elif kind == "skewed":
+        values = np.exp(values)
+    frame = pl.DataFrame({f"sensor {n}": line for n, line in enumerate(values)}, nan_to_null=True)
+    if kind == "grouped":
+        return frame.with_columns(lot=rng.integers(5000, size=rows))
+    return frame.to_pandas() if kind == "pandas" else frame
+
+
+def screen(*shape, **options):
+    """Includes building `rows`, with a sentence for every flagged row."""
+    return ow.screen(table(*shape), **options).rows
+
+
+def forest(*shape):
+    from sklearn.ensemble import IsolationForest
+
+    values = table(*shape).to_numpy()
+    return IsolationForest(random_state=0).fit(values).score_samples(values)
+
+
+def polars_fences(*shape):
+    low, high = pl.all().quantile(0.1, "linear"), pl.all().quantile(0.9, "linear")
+    reach = 3 * (high - low)
+    return table(*shape).select((pl.all() < low - reach) | (pl.all() > high + reach))
+
+
+def fences(*shape, **options):
+    return ow.screen(table(*shape), methods=["quantile_range"], **options).cells
+
+
+def importing(names):
+    subprocess.run([sys.executable, "-c", f"import {names}"], check=True)
+
+
+def cases():
+    large, huge = (100_000, 20), (1_000_000, 20)
+    for shape in [
+        (744, 8),
+        (1000, 60),
+        (5000, 500),
+        large,
+        huge,
+        (*large, "tied"),
+        (*large, "skewed"),
+    ]:
+        work = ", ".join([f"screen, {shape[0]:,} × {shape[1]}", *shape[2:]])
+        yield Case(work, partial(screen, *shape), "Isolation Forest", partial(forest, *shape), 2)
+    for shape in (large, huge):
+        for kind, words in (("gappy", "5% missing"), ("pandas", "from pandas")):
+            work = f"screen, {shape[0]:,} × 20, {words}"
+            yield Case(
+                work, partial(screen, *shape, kind), "ours, clean", partial(screen, *shape), 1 / 1.5
+            )
+    tenth = partial(screen, *large)
+    yield Case("screen, 1,000,000 × 20", partial(screen, *huge), "ours, a tenth", tenth, 1 / 12)
+    by_polars = partial(polars_fences, *huge)
+    yield Case(
+        "screen, fences only, 1,000,000 × 20", partial(fences, *huge), "polars", by_polars, 2
+    )
+    for work, run in (("screen", screen), ("screen, fences only", fences)):
+        grouped = partial(run, *huge, "grouped", by="lot")
+        yield Case(f"{work}, 5,000 groups", grouped, "ours, no groups", partial(run, *huge), 1 / 3)
+    yield Case(
+        "import outlier_widget",
+        partial(importing, "outlier_widget"),
+        "numpy and polars",
+        partial(importing, "numpy, polars"),
+        1 / 2,
+    )
