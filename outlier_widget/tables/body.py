@@ -1,5 +1,6 @@
 """From a file's cells to typed columns, without the blank rows and the totals below them."""
 
+import math
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -19,13 +20,13 @@ from .numbers import (
     parse_numbers,
 )
 
-_SUMMARY = re.compile(
-    r"(?:grand |sub-?)?(?:totals?|totale|totaal|sum|summe|gesamt|suma|somme|average|avg|mean"
-    r"|mittelwert|moyenne|median|min(?:imum)?|max(?:imum)?|count|st(?:d|dev|d\.? ?dev)"
-    r"|合計|合计|итого)"
-    r"\.?\s*:?(?:\s*\(.*\))?",
-    re.IGNORECASE,
+_TOTAL = (
+    r"(?:grand |sub-?)?(?:totals?|totale|totaal|sum|summe|gesamt|suma|somme|合計|合计|итого"
+    r"|average|avg|mean|mittelwert|moyenne)"
 )
+# Alone, these may be a name or a reading's label; among other summary rows they are not.
+_STATISTIC = r"median|min(?:imum)?|max(?:imum)?|count|st(?:d|dev|d\.? ?dev)"
+_SUMMARY = re.compile(rf"(?:{_TOTAL}|{_STATISTIC})\.?\s*:?(?:\s*\(.*\))?", re.IGNORECASE)
 _FOOTER_ROWS = 12
 _EXACT_INTEGERS = 2**53
 
@@ -56,35 +57,46 @@ class Options:
 
 def _footer_label(frame: pl.DataFrame, row: int) -> str | None:
     """The text that shows a last row to be a total or a remark, if it is one."""
-    cells = [(name, cell) for name, cell in frame.row(row, named=True).items() if cell is not None]
-    words = [(name, cell.strip()) for name, cell in cells if isinstance(cell, str) and cell.strip()]
-    if not words:
+    cells = {name: cell for name, cell in frame.row(row, named=True).items() if cell is not None}
+    name, word = next(iter(cells.items()))
+    if not isinstance(word, str) or word[0].isdigit():
         return None
-    name, word = words[0]
-    above = frame[name].slice(max(0, row - 200), min(row, 200)).drop_nulls().str.strip_chars()
+    above = frame[name].slice(max(0, row - 200), min(row, 200)).drop_nulls()
     if _SUMMARY.fullmatch(word):
         # Under a column of such words ("min", "max", "mean") it is a label like the others.
         labels = sum(bool(_SUMMARY.fullmatch(cell)) for cell in above)
         return word if word not in above and 2 * labels <= len(above) else None
-    if word.startswith(("# ", "```")):
-        return word
-    if len(cells) > 1 or frame.width == 1 or name != frame.columns[0] or word[0].isdigit():
+    if len(cells) > 1 or name != frame.columns[0]:
         return None
     # A lone first cell is an id with no readings, unless it is wordier than any id above it.
-    wordier = (above.str.count_matches(" ") < word.count(" ")).all()
-    return word if wordier else None
+    wordier = frame.width > 1 and (above.str.count_matches(" ") < word.count(" ")).all()
+    return word if wordier or word.startswith(("# ", "```")) else None
 
 
 def _without_footer(frame: pl.DataFrame, notes: list[str]) -> pl.DataFrame:
     labels: list[str] = []
-    while frame.height > 1 and len(labels) < _FOOTER_ROWS:
-        if (label := _footer_label(frame, frame.height - 1)) is None:
+    while len(labels) < min(frame.height - 1, _FOOTER_ROWS):
+        if (label := _footer_label(frame, frame.height - 1 - len(labels))) is None:
             break
         labels.insert(0, label)
-        frame = frame.head(-1)
-    if labels:
-        notes.append(f"Skipped {counted(len(labels), 'row')} below the table: {listed(labels)}.")
-    return frame
+    if not labels or (len(labels) == 1 and re.fullmatch(_STATISTIC, labels[0], re.IGNORECASE)):
+        return frame
+    notes.append(f"Skipped {counted(len(labels), 'row')} below the table: {listed(labels)}.")
+    return frame.head(-len(labels))
+
+
+def _ends_in_sums(frame: pl.DataFrame) -> bool:
+    """Whether the last row, however it is labelled, adds up the rows above it."""
+    if frame.height < 6:
+        return False
+    sums = 0
+    for cells in frame:
+        if cells.dtype.is_numeric() and (last := cells[-1]):
+            above = cells.head(-1).cast(pl.Float64)
+            if not math.isclose(last, above.sum(), rel_tol=1e-6) or last == above.max():
+                return False
+            sums += 1
+    return sums >= 2
 
 
 def without_blank_rows(frame: pl.DataFrame) -> pl.DataFrame:
@@ -150,6 +162,9 @@ def finish(
         elif options.date_order and holds_dates(cells) and not holds_clock_times(cells):
             typed.append(parse_dates(cells, options.date_order))
     frame = frame.with_columns(typed)
+    if _ends_in_sums(frame):
+        notes.append("Skipped the last row, which holds the sums of the rows above it.")
+        frame = frame.head(-1)
     return frame.drop(
         cells.name
         for position, cells in enumerate(frame)

@@ -86,7 +86,7 @@ class _Text:
         if self.separator == "," and not options.separator and _is_one_column(lines, options):
             self.separator = ";"
         if self.separator == " ":
-            lines = [line.strip() + "\n" for line in lines]
+            lines = [re.sub("^# +", "#", line.strip()) + "\n" for line in lines]
         check_size(0, max((line.count(self.separator) for line in lines), default=0) // 2)
         reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
         self.rows: list[list[str]] = []

@@ -46,7 +46,9 @@ class _Head:
         self.filled = grid(cells != "")
         numbers = is_number(cells)
         others = pl.select(pl.when(~numbers).then(cells)).to_series()
-        self.value = grid(numbers | is_date(others))
+        number, date = grid(numbers), grid(is_date(others))
+        # A date above a column of numbers is its name.
+        self.value = number | (date & (number.sum(axis=0) <= date.sum(axis=0)))
         self.word = ~self.value & ~grid(is_missing(others))
         self.used = np.flatnonzero(self.filled.any(axis=1))
         # Titles are at the top, so the lower rows show what the table is like.
@@ -56,10 +58,14 @@ class _Head:
         values, words = self.value[lower].sum(axis=0), self.word[lower].sum(axis=0)
         self.measured = (values > 0) & (values >= words)
         self.occupied = self.filled[lower].any(axis=0)
+        self.lengths = np.array([len(row) for row in rows])
+        self.usual_length = int(np.median(self.lengths[lower]))
 
     def is_wide(self, row: int) -> bool:
         """Whether a row spans the table, as a title or a line of export details does not."""
         if self.rows[row][0].endswith(":") or self.rows[row][0].startswith("```"):
+            return False
+        if self.occupied[self.lengths[row] : self.usual_length].any():
             return False
         span, filled = int(self.occupied.sum()), int(self.filled[row, self.occupied].sum())
         corner_blank = filled == span - 1 and not self.filled[row, self.occupied.argmax()]
@@ -88,7 +94,7 @@ class _Head:
 
     def describes_columns(self, row: int) -> bool:
         """Whether a row below the names has units or descriptions, and no readings."""
-        words = set(self.words_over_values(row))
+        words = {word for word in self.words_over_values(row) if word[0] not in "<>#"}
         return self.is_units(row) or (
             not self.value[row].any() and len(words) >= max(2, self.measured.sum() / 2)
         )
@@ -105,26 +111,34 @@ class _Head:
         return bool((steps > 0).all() and (len(steps) >= 8 or np.allclose(steps, steps[0])))
 
 
+def _details_above(head: _Head, wide: list[int]) -> int:
+    """How many of the wide rows are export details, such as "Rate,100", and not the table."""
+    for position, row in enumerate(wide[1:-1][:50], start=1):
+        if head.value[row].any() or not head.is_wordy(row) or head.rows[row] == head.rows[wide[0]]:
+            continue
+        valued = [earlier for earlier in wide[:position] if head.is_data(earlier)]
+        set_off = not head.filled[row - 1].any() and len(valued) <= 3
+        keyed = bool(valued) and head.measured[0] and head.word[valued, 0].all()
+        if keyed or (set_off and (valued or not head.is_units(row))):
+            return position
+    return 0
+
+
 def _find_header(head: _Head) -> tuple[int | None, int]:
     """The header's row, if there is one, and the table's first row."""
     used = [int(row) for row in head.used]
     wide = [row for row in used if head.is_wide(row)] or used
     if not head.measured.any():
         return wide[0], wide[0]
-    # Export details can be as wide as a narrow table; then a blank row sets the table off.
-    for position, row in enumerate(wide[1:20], start=1):
-        set_off = not head.filled[row - 1].any() and not head.value[row].any()
-        if set_off and head.is_wordy(row) and head.occupied.sum() <= 3:
-            if head.rows[row] != head.rows[wide[0]] and position < len(wide) - 1:
-                wide = wide[position:]
-            break
+    wide = wide[_details_above(head, wide) :]
     data = next((row for row in wide if head.is_data(row)), len(head.rows))
     above = [row for row in wide if row < data and head.word[row].any()]
     if above:
         # A comment is the header only where nothing else is, as numpy writes one.
-        comments = [row for row in above if head.rows[row][0].startswith("# ")]
-        above = [row for row in above if row not in comments] or comments[-1:]
+        above = [row for row in above if head.lengths[row] == head.usual_length] or above
         named = [row for row in above if row == above[0] or not head.is_units(row)]
+        plain = [row for row in named if not re.match("#.", head.rows[row][0])]
+        named = plain or named[-1:]
         header = max(named, key=head.distinct)
         return header, header
     later = [row for row in wide if row > data][:5]

@@ -127,6 +127,23 @@ def test_a_first_row_with_a_text_cell_is_still_data(tmp_path):
     assert frame["id"].to_list() == list("abcd")
 
 
+@pytest.mark.parametrize(
+    "row", ["Max,900,3,", ",900,3,max", "# 3 pump,900,3,", "z,<0.1,<2,", "z,,,"]
+)
+def test_a_row_that_only_resembles_a_label_row_is_kept(tmp_path, row):
+    rows = [f"r{n},{n}.5,{n * n},ok" for n in range(8)]
+    for body in ([*rows, row], [row, *rows]):
+        frame = read_table(saved(tmp_path, lines("name,x,y,note", *body)))
+        assert (frame.columns[0], frame.height) == ("name", 9)
+
+
+@pytest.mark.parametrize("label", ["", "Razem"])
+def test_sums_are_known_by_their_arithmetic(tmp_path, label):
+    rows = [f"r{n},{n}.5,{n * n}" for n in range(8)]
+    assert read_table(saved(tmp_path, lines("name,x,y", *rows, f"{label},32,140"))).height == 8
+    assert read_table(saved(tmp_path, lines("name,x,y", *rows, f"{label},32,141"))).height == 9
+
+
 def test_missing_words_keep_their_row_and_spare_text_columns(tmp_path):
     assert read_table(saved(tmp_path, lines("x,y", *["1,2", "NA,NA"] * 10))).height == 20
     frame = read_table(saved(tmp_path, lines("country,x", "NA,1", "DE,NA", "FR,3")))
@@ -148,6 +165,11 @@ def test_missing_words_keep_their_row_and_spare_text_columns(tmp_path):
         (lines("a,,b,", "lo,hi,lo,hi", "1,2,5,4", "2,1,4,3"), ["a lo", "a hi", "b lo", "b hi"], 2),
         (lines("# by: me", "# rows: 2", "flow", "1.5", "2.5"), ["flow"], 2),
         (lines("n,m", '"1,200",5', "950,7", '870,"33,000"'), ["n", "m"], 3),
+        (lines("Rate,100,9", "Gain,1,2", "", "t,a,b,c", "0,5,3,1", "7,2,2,4"), list("tabc"), 2),
+        (lines("Rate,100,200", "t,a,b", "0,5,3", "7,2,2", "8,1,6"), list("tab"), 3),
+        (lines("TOA5,north,CR1000,x,y", "t,a,b", "0,5,3", "7,2,2"), [*"tab"], 2),
+        (lines("# x y", "1.5 2", "4 3"), ["#x", "y"], 2),
+        (lines("s,2024-01-01", "a,5", "b,3"), ["s", "2024-01-01"], 2),
         (lines("t,m", "1,2", "4,3"), ["t", "m"], 2),
         (lines("Readings", "", "flow", "1.5", "2.5"), ["flow"], 2),
         (lines("flow rate", "1,5", "2,25", "3"), ["flow rate"], 3),
