@@ -76,7 +76,7 @@ class Job:
             if isinstance(limits, ow.Limits) == images:
                 wanted = "a table" if images else "a folder of images"
                 raise InputError(f"{self.limits} holds the limits of {wanted}. Give it {wanted}.")
-            if images:
+            if not isinstance(limits, ow.Limits):
                 return limits.apply(self.source)
             return limits.apply(self._data(reading, limits.settings.id, limits.settings.image))
         if threshold := _threshold(options):

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -14,8 +15,9 @@ _COUNTER = re.compile(
 )
 _STAMP = re.compile(r"(?:.* )?(?:date|datetime|timestamp|epoch|unixtime)(?: .*)?|when|day|datum")
 _TIME = re.compile(r"(?:elapsed )?(?:time|t|ts|zeit|elapsed)(?: (?:s|ms|sec|min|h|utc))?")
-# Spreadsheet day numbers, dates written 20240131, and Unix time in s, ms, µs and ns.
-_STAMP_RANGES = [(2e4, 8e4), (1.9e7, 2.2e7), *((3e8 * k, 4e9 * k) for k in (1, 1e3, 1e6, 1e9))]
+# Ways to write a date as a number: its range, the microseconds in a unit, and the units to 1970.
+_STAMPS = [(2e4, 8e4, 864e8, 25_569), *((3e8 * k, 4e9 * k, 1e6 / k, 0) for k in (1, 1e3, 1e6, 1e9))]
+_DIGITS_OF_A_DATE = (19_000_101, 21_991_231)
 
 
 def _words(name: str) -> str:
@@ -50,7 +52,19 @@ def _counts_rows(values: Floats, sample: Floats) -> bool:
 
 
 def _is_stamp(values: Floats) -> bool:
-    return any(low <= values.min() and values.max() <= high for low, high in _STAMP_RANGES)
+    ranges = [_DIGITS_OF_A_DATE, *(stamp[:2] for stamp in _STAMPS)]
+    return any(low <= values.min() and values.max() <= high for low, high in ranges)
+
+
+def as_dates(numbers: pl.Series) -> pl.Series:
+    """Spreadsheet day numbers or Unix times as dates, if the column's name says they are."""
+    filled = numbers.drop_nulls().cast(pl.Float64).drop_nans()
+    if len(filled) and _STAMP.fullmatch(_words(numbers.name)):
+        for low, high, micros, epoch in _STAMPS:
+            if filled.is_between(low, high).all():
+                since = (numbers.cast(pl.Float64).fill_nan(None) - epoch) * (micros / 1000)
+                return since.round().cast(pl.Int64).cast(pl.Datetime("ms"))
+    return numbers
 
 
 def _ticks(values: Floats) -> bool:

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from ..errors import InputError
 from .body import Options
+from .counters import as_dates
 from .dates import holds_clock_times, parse_clock, parse_dates
 from .files import read_file
 from .frames import from_pandas_column, is_from, snapshot
@@ -138,7 +139,7 @@ def _moments(column: pl.Series) -> pl.Series:
     if column.dtype in (pl.Date, pl.Datetime):
         return column
     if column.dtype.is_numeric():
-        return column.cast(pl.Float64) if column.dtype.is_decimal() else column
+        return as_dates(column.cast(pl.Float64) if column.dtype.is_decimal() else column)
     if column.dtype == pl.Duration:
         return column.dt.total_microseconds() / 1e6
     if column.dtype == pl.Time or (column.dtype == pl.String and holds_clock_times(column)):
@@ -147,7 +148,7 @@ def _moments(column: pl.Series) -> pl.Series:
     if column.dtype != pl.String:
         raise InputError(f"Column {column.name!r} cannot be the time: use dates or numbers.")
     if holds_numbers(column):
-        return parse_numbers(column, column_mark(column, None))[0]
+        return as_dates(parse_numbers(column, column_mark(column, None))[0])
     return parse_dates(column)
 
 

@@ -198,3 +198,9 @@ def test_an_ambiguous_or_unreadable_date_is_refused(tmp_path):
 def test_a_date_column_and_a_clock_column_are_joined():
     table = load_table({"d": [date(2024, 1, 2)], "c": ["18.30.00"]})
     assert table.times(["d", "c"]).to_list() == [datetime(2024, 1, 2, 18, 30)]
+
+
+def test_numbers_are_dates_only_under_a_name_that_says_so():
+    table = load_table({"Date": [45322.75], "timestamp": [1706724000], "hours": [45322.75]})
+    assert table.times("Date")[0] == table.times("timestamp")[0] == datetime(2024, 1, 31, 18)
+    assert table.times("hours")[0] == 45322.75
