@@ -3,8 +3,8 @@
 import hashlib
 import os
 import sqlite3
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -41,14 +41,25 @@ class Cache:
         self._unopened = enabled
         self._connection: sqlite3.Connection | None = None
 
+    @contextmanager
+    def _forgiving(self) -> Iterator[None]:
+        """Go on without a cache that is locked or full, and let the next run rebuild a bad one."""
+        try:
+            yield
+        except (OSError, sqlite3.Error) as error:
+            self.close()
+            if getattr(error, "sqlite_errorname", "") in ("SQLITE_NOTADB", "SQLITE_CORRUPT"):
+                with suppress(OSError):
+                    cache_file().unlink()
+
     def _connect(self) -> sqlite3.Connection | None:
         if self._unopened:
             self._unopened = False
-            with suppress(OSError, sqlite3.Error):
+            with self._forgiving():
                 path = cache_file()
                 path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 path.touch(mode=0o600)
-                self._connection = sqlite3.connect(path, timeout=1)
+                self._connection = sqlite3.connect(path, timeout=5)
                 self._connection.executescript(
                     "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
                     "CREATE TABLE IF NOT EXISTS files (path BLOB, kind TEXT, stamp TEXT,"
@@ -60,7 +71,7 @@ class Cache:
         """The stored bytes and the file's problem, if the stamp still holds."""
         found = None
         if stamp and (connection := self._connect()):
-            with suppress(sqlite3.Error):
+            with self._forgiving():
                 found = connection.execute(
                     "SELECT content, problem FROM files WHERE path = ? AND kind = ? AND stamp = ?",
                     (os.fsencode(path), self._kind, stamp),
@@ -73,9 +84,10 @@ class Cache:
             for path, stamp, content, problem in entries
         ]
         if rows and (connection := self._connect()):
-            with suppress(sqlite3.Error), connection:
+            with self._forgiving(), connection:
                 connection.executemany("REPLACE INTO files VALUES (?, ?, ?, ?, ?)", rows)
 
     def close(self) -> None:
         if self._connection:
             self._connection.close()
+            self._connection = None

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
-from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 
 from ..errors import InputError
 from .ranges import Pixels
@@ -95,7 +95,7 @@ def picture_pixels(picture: Image.Image, upright: bool) -> Pixels:
     _refuse_size(*picture.size)
     with _decoding():
         picture.load()
-        if upright and picture.getexif().get(Image.ExifTags.Base.Orientation, 1) != 1:
+        if upright and picture.getexif().get(ExifTags.Base.Orientation, 1) != 1:
             picture = ImageOps.exif_transpose(picture)
         if picture.mode[0] not in "IF":
             picture = _plain_colours(picture)
@@ -118,7 +118,7 @@ def as_array(image: Any) -> Pixels:
     """An array or tensor of numbers with two or three axes, in the layout it came in."""
     if type(image) is not np.ndarray:
         if isinstance(image, np.ma.MaskedArray):
-            image = image.astype(float).filled(np.nan)
+            image = np.ma.filled(image.astype(float), np.nan)
         image = np.asarray(image.detach().cpu() if hasattr(image, "detach") else image)
     if image.ndim < 2 or image.dtype.kind not in "buif":
         raise UnreadableImage(f"not an image: {image.dtype} values of shape {image.shape}")

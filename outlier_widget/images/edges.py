@@ -25,7 +25,7 @@ class Gray:
         # Sixteen times the sum of seven 8-bit channels still fits in 16 bits.
         whole = np.int16 if channels <= 7 else np.int32
         working = whole if stack.eight_bit else stack.pixels.dtype
-        inner = stack.pixels[:, 0].astype(working)
+        inner: Pixels = stack.pixels[:, 0].astype(working)
         for channel in range(1, channels):
             inner += stack.pixels[:, channel]
         low, high = stack.value_range

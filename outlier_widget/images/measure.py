@@ -145,7 +145,8 @@ def _measure_alike(loaded: list[tuple[Job, Pixels, str]], plan: Plan) -> Records
     channel = np.full(len(owner), -1)
     if plan.per_channel:
         repeats = shapes[owner, 0].astype(int) + 1
-        owner, target, corners = (np.repeat(a, repeats, axis=0) for a in (owner, target, corners))
+        owner, target = owner.repeat(repeats), target.repeat(repeats)
+        corners = corners.repeat(repeats, axis=0)
         channel = _count_within(repeats) - 1
 
     records = plan.blank_records(len(owner))
@@ -178,7 +179,7 @@ def _measure_alike(loaded: list[tuple[Job, Pixels, str]], plan: Plan) -> Records
 
 def _count_within(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
     """0, 1, … within each of several runs."""
-    return np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
+    return np.arange(int(lengths.sum())) - np.repeat(lengths.cumsum() - lengths, lengths)
 
 
 def _list_regions(
@@ -209,7 +210,9 @@ def _measure_regions(
     columns: Columns = {}
     for positions, stack in stacks(regions, value_range):
         gray = Gray(stack)
-        found = {"counts": count_levels(stack)} if stack.eight_bit else tones_from_values(stack)
+        found: Columns = (
+            {"counts": count_levels(stack)} if stack.eight_bit else tones_from_values(stack)
+        )
         found["sharpness"] = sharpness(gray, overhangs[positions])
         if review:
             found |= look(gray)

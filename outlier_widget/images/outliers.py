@@ -115,7 +115,7 @@ class Outliers:
             if len(points) < 2:
                 raise InputError("Clustering needs at least 2 images with finite embeddings.")
             labels = cluster(points, self.cluster_algorithm, self.n_clusters)["clusters"]
-            scores = np.full(len(usable), np.nan)
+            scores = np.full(len(source), np.nan)
             scores[usable] = cluster_scores(points, labels)
             lacking = np.flatnonzero(~usable & ~np.isnan(shapes[:, 0]))
             parts.append(_above(scores, self.cluster_threshold, "cluster_distance"))

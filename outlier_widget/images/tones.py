@@ -41,7 +41,8 @@ def _count_long_line(line: Pixels) -> NDArray[np.int64]:
     quads = len(line) // 4
     bands = Image.frombuffer("RGBA", (quads, 1), line[: 4 * quads], "raw", "RGBA", 0, 1)
     counts: NDArray[np.int64] = np.array(bands.histogram()).reshape(4, _BINS).sum(axis=0)
-    return counts + np.bincount(line[4 * quads :], minlength=_BINS)
+    counts += np.bincount(line[4 * quads :], minlength=_BINS)
+    return counts
 
 
 def tones_from_counts(counts: NDArray[np.int64]) -> Columns:

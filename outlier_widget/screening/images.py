@@ -75,7 +75,7 @@ class Collection:
 
         assert self.embeddings is not None
         usable = np.isfinite(self.embeddings).all(axis=1)
-        scores = np.zeros((len(usable), _COMPONENTS), np.float32)
+        scores = np.zeros((len(self.embeddings), _COMPONENTS), np.float32)
         if usable.any():
             points = self.embeddings[usable]
             points -= points.mean(axis=0)
@@ -211,7 +211,7 @@ class ImageScreening(Screening):
             same = images.classes.eq_missing(images.classes[int(item)]).to_numpy()
             chosen = chosen & same if (chosen & same).any() else chosen
         most_ordinary = self.order[::-1]
-        found = most_ordinary[chosen[most_ordinary]]
+        found: Ints = most_ordinary[chosen[most_ordinary]]
         # Spread over the ordinary half, since the very most ordinary tend to be alike.
         return found[:: max(1, len(found) // (2 * max(k, 1)))][:k]
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -102,7 +102,7 @@ class ImageLimits:
             extractor = PretrainedExtractor(extractor)
         for kind, saved in _SAVED_EXTRACTORS.items():
             if type(extractor) is saved:
-                options["extractor"] = {"kind": kind, **asdict(extractor)}
+                options["extractor"] = {"kind": kind, **_plain(extractor)}
         content = {field.name: getattr(self, field.name) for field in fields(self)}
         limits_file.write(
             Path(path).expanduser(), {"images": _plain(content | {"options": options})}

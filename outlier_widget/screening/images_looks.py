@@ -10,6 +10,7 @@ from ..images.measure import Records
 from .arrays import Bools, Floats, Ints
 
 HALF_LEVEL = 0.5 / 255
+_ROUNDING_BEND = 0.4 / 255  # what rounding to 8 bits adds to a smooth picture's second differences
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,9 @@ class Looks:
     @property
     def detail(self) -> Floats:
         """Across and down, fine detail relative to coarse. Blur lowers it whatever the contrast."""
-        return (self.bends + HALF_LEVEL) / (self.slopes + HALF_LEVEL)
+        real = np.sqrt(np.maximum(self.bends**2 - _ROUNDING_BEND**2, 0))
+        ratio: Floats = (real + HALF_LEVEL / 5) / (self.slopes + HALF_LEVEL / 5)
+        return ratio
 
     @property
     def variation(self) -> Floats:
@@ -136,7 +139,9 @@ FEATURES = (
         np.log,
     ),
     Feature("grain of the calmest parts", lambda x: x.grain[:, 0], 0.2, _logged(0.01)),
+    Feature("grain of the calmer parts", lambda x: x.grain[:, 1], 0.2, _logged(0.01)),
     Feature("grain", lambda x: x.grain[:, 2], 0.2, _logged(0.01)),
+    Feature("grain of the busiest part", lambda x: x.grain[:, 3], 0.1, _logged(HALF_LEVEL / 10)),
     Feature(
         "ratio of grain to edges",
         lambda x: (x.grain[:, 2] + HALF_LEVEL) / (x.bends.mean(axis=1) + HALF_LEVEL),
@@ -198,7 +203,7 @@ FAULTS = (
         lambda v: v > 0.5,
     ),
     Fault("Noisy", "the grain of the calmest parts", lambda x: x.grain[:, 0], _logged(0.006), 1.1),
-    Fault("Blurred", "fine detail", lambda x: x.detail.min(axis=1), lambda v: -np.log(v), 0.7),
+    Fault("Blurred", "fine detail", lambda x: x.detail.min(axis=1), lambda v: -np.log(v), 0.8),
     Fault(
         "Much smaller than the rest",
         "the size in pixels",

@@ -82,7 +82,7 @@ class ImageReview:
     @property
     def flagged(self) -> Bools:
         doubtful = self.found.isolation > self.rule.cutoffs[self._is_box.astype(int)]
-        return self.found.certain | doubtful
+        return np.asarray(self.found.certain | doubtful)
 
     def points(self, items: Ints) -> Floats:
         """The items' looks, all on the scale of the whole set."""

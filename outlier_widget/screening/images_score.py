@@ -175,15 +175,16 @@ def doubt_cutoff(found: Findings, items: Ints) -> float:
     """The isolation above which an item that is not certain is flagged all the same.
 
     Isolation has a longer tail in one clean data set than in another, so no fixed cut-off holds
-    false alarms down. The doubtful items share a budget of 1% instead, less an allowance for false
-    alarms among the certain ones. It grows again if so many are certain that the set is dirty.
+    false alarms down. The doubtful items share a budget of under 1% instead, less an allowance for
+    false alarms among the certain ones. It grows again if so many are certain that the set is
+    plainly dirty.
     """
     defective, certain = found.defect[items] > 0, found.certain[items]
     rest = np.sort(found.isolation[items][~certain])[::-1]
     if len(rest) < LEAST_COMPARED:
         return CERTAIN
     share = float((certain & ~defective).mean())
-    budget = max(0.01 - share / 2, 0.003, share - 0.015)
+    budget = max(0.0085 - share / 2, 0.002, share - 0.025)
     cutoff = rest[min(int(budget * len(rest)), len(rest) - 1)]
     # In a small set the budget is a fraction of an image, so a clear few are always let through.
     return float(max(2.5, min(cutoff, max(4.0, rest[5]))))

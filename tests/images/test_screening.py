@@ -1,0 +1,264 @@
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from scipy import ndimage
+
+import outlier_widget as ow
+from benchmarks import planted_images
+from outlier_widget.images import FlattenExtractor, Outliers
+from outlier_widget.screening.images_limits import ImageLimits
+
+
+@dataclass
+class Target:
+    boxes: np.ndarray
+    labels: np.ndarray
+    scores: np.ndarray
+
+
+class Detections:
+    """A data set with two boxes an image, of which one lies off its image."""
+
+    def __init__(self, pictures):
+        self.pictures = pictures
+        self.metadata = {"index2label": {0: "left", 1: "right"}}
+
+    def __len__(self):
+        return len(self.pictures)
+
+    def __getitem__(self, index):
+        boxes = np.array([[1, 2, 15, 20], [16, 2, 30, 20]]) + [[0], [100 * (index == 3)]]
+        return self.pictures[index], Target(boxes, np.arange(2), np.ones(2)), {"id": f"p{index}"}
+
+
+@pytest.mark.parametrize(
+    ("name", "extractor"),
+    [("fashion", None), ("fashion", FlattenExtractor()), ("two-photographs", None)],
+)
+def test_planted_faults_are_found(name, extractor):
+    if name == "fashion" and not planted_images.FASHION.exists():
+        pytest.skip("install Debian's dataset-fashion-mnist")
+    images, faults = planted_images.planted(name, 2400, seed=7)
+    flagged = ow.screen_images(images, extractor=extractor).flagged
+    assert flagged[faults != ""].mean() >= 0.9
+    assert flagged[faults == ""].mean() <= 0.01
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (lambda a: a // 10, "Much darker than the rest: the brightest tone is 0.0"),
+        (lambda a: 255 - (255 - a) // 10, "Blown out"),
+        (lambda a: ndimage.gaussian_filter(a, (4, 4, 0)), "Blurred"),
+        (lambda a: a * 0, "Blank, all black"),
+        (lambda a: a * 0 + np.uint8([200, 0, 0]), "Blank"),
+        (lambda a: np.random.default_rng(0).normal(a, 40).clip(0, 255).astype("u1"), "Noisy"),
+        (lambda a: 255 - a, "Looks inverted"),
+        (lambda a: a[:20], "Unusual size: 32 × 20, where nearly all are 32 × 24"),
+        (lambda a: a[..., [1, 0, 2]], "Unlike the rest: the red"),
+        (lambda a: a * np.nan, "No data"),
+        (lambda a: np.where(np.arange(32)[:, None] < 16, np.nan, a), "Partly missing"),
+        (lambda a: None, "Unreadable: not an image"),
+    ],
+)
+@pytest.mark.parametrize("count", [25, 200])
+def test_a_fault_ranks_first_with_its_reason(scenes, spoil, words, count):
+    pictures = list(scenes(count))
+    pictures[5] = spoil(pictures[5])
+    rows = ow.screen_images(pictures).rows
+    assert rows.row(5, named=True)["rank"] == 1
+    assert rows["reason"][5].startswith(words)
+    assert rows["flagged"].sum() <= 3
+
+
+def test_a_thumbnail_among_photographs_of_any_size_is_flagged(scenes):
+    pictures = [one[: 40 + at % 20, : 41 + at % 17] for at, one in enumerate(scenes(60, (60, 60)))]
+    pictures[9] = pictures[9][::5, ::5]
+    screening = ow.screen_images(pictures)
+    assert screening.order[0] == 9
+    assert screening.flagged.sum() <= 2
+
+
+def test_dim_data_is_not_taken_for_blank(scenes):
+    stack = scenes(100).astype(np.uint16)
+    stack[0, 0, 0] = 65535
+    stack[1] = 90
+    assert set(ow.screen_images(stack).rows.filter("flagged")["row"]) - {0} == {1}
+
+
+@pytest.mark.parametrize("count", [1, 2, 7, 9, 60])
+def test_copies_of_one_image_flag_nothing(scenes, count):
+    screening = ow.screen_images([scenes(1)[0]] * count, extractor=FlattenExtractor())
+    assert screening.counts.flagged == 0
+    assert np.isfinite(screening.features(np.arange(count))).all()
+    assert np.isfinite(screening.biplot().x).all()
+    assert screening.reasons([0])[0].startswith("Nothing stands out")
+
+
+def test_a_folder_of_nothing_but_broken_files_is_all_flagged(tmp_path):
+    for name in "abc":
+        (tmp_path / f"{name}.jpg").touch()
+    screening = ow.screen_images(tmp_path, extractor=FlattenExtractor(), threshold="iqr")
+    assert screening.rows["flagged"].all()
+    assert np.isfinite(screening.biplot().x).all()
+    assert len(screening.typical(0)) == 0
+
+
+def test_a_threshold_adds_fences_and_rereads_nothing(folder, decoded):
+    plain = ow.screen_images(folder, cache=False)
+    assert plain.cells.is_empty()
+    decoded.clear()
+    fenced = plain.with_settings(threshold=("zscore", 1.5))
+    assert decoded == []
+    assert fenced.review_score is plain.review_score
+    issues = Outliers(outlier_threshold=("zscore", 1.5)).evaluate(folder).issues
+    assert sorted(fenced.cells["row", "column"].rows()) == issues["item_id", "metric_name"].rows()
+    assert (fenced.flagged == plain.flagged | fenced.fences.outside).all()
+    assert "fence is" in fenced.rows.filter("flagged", review_score=False)["reason"][0]
+    assert fenced.with_settings(threshold=None).rows.equals(plain.rows)
+
+
+def test_a_dict_fences_only_the_statistics_it_names(folder):
+    screening = ow.screen_images(folder, threshold={"width": ("constant", 100)})
+    assert screening.cells["column"].to_list() == ["width"] * 40
+
+
+def test_a_misfiled_image_shows_only_within_its_class(scenes):
+    stack = scenes(120)
+    stack[59:] = stack[59:, :, :, ::-1]
+    classes = ["warm"] * 60 + ["cold"] * 59 + ["rare"]
+    assert not ow.screen_images(stack, classes=classes).flagged[59]
+    within = ow.screen_images(stack, classes=classes, by="class")
+    assert within.order[0] == 59
+    assert within.flagged[[59, 119]].tolist() == [True, False]
+    assert "1 of 3" in within.notes[0]
+    typical = within.typical(59, 4)
+    assert len(typical) == 4
+    assert typical.max() < 59
+
+
+def test_boxes_are_items_after_the_images_and_are_fitted_apart(scenes):
+    screening = ow.screen_images(Detections(scenes(40)), threshold="zscore")
+    worst = screening.rows.sort("rank").row(0, named=True)
+    assert (worst["row"], worst["id"], worst["item_id"], worst["target_id"]) == (47, "p3#1", 3, 1)
+    assert worst["class"] == "right"
+    assert worst["reason"].endswith("(116, 102) to (130, 120) lies outside the 32 × 24 image")
+    assert screening.data.groups.labels == ("images", "boxes")
+    assert screening.cells.filter(column="width").is_empty()
+    assert screening.typical(47, 3).min() >= 40
+    assert len(screening.with_settings(by="class").data.groups) == 3
+
+
+def test_what_is_kept_is_of_the_kind_that_came_in(scenes):
+    stack = scenes(10)
+    odd = np.arange(10) % 2 == 1
+    np.testing.assert_array_equal(ow.images.ImageSet(stack).keep(odd), stack[odd])
+    pictures = [Image.fromarray(one) for one in stack]
+    assert ow.images.ImageSet(pictures).keep(odd) == pictures[1::2]
+    images = ow.images.ImageSet(Detections(stack))
+    kept = images.keep(~np.isin(np.arange(30), [0, 17]))
+    assert [len(target.boxes) for _, target, _ in kept] == [2, 2, 1, 2, 2, 2, 2, 2, 2]
+    assert isinstance(kept[2][1], Target)
+    assert [target.labels.tolist() for _, target, _ in images.take([17, 5])] == [[1], [0, 1]]
+
+
+def test_a_data_set_that_fails_on_one_item_is_screened_to_the_end(scenes):
+    class Failing(Detections):
+        def __getitem__(self, index):
+            if index == 2:
+                raise OSError("cannot decode")
+            return self.pictures[index], index % 2
+
+    rows = ow.screen_images(Failing(scenes(12))).rows
+    assert "OSError: cannot decode" in rows["reason"][2]
+    assert rows["class"].to_list()[:3] == ["left", "right", None]
+
+
+def test_a_crowd_of_foreign_embeddings_is_found(scenes):
+    rng = np.random.default_rng(0)
+    embeddings = rng.normal(size=(600, 32)) + 6 * rng.normal(size=(3, 32))[np.arange(600) % 3]
+    embeddings[:9] = rng.normal(size=(9, 32)) / 5
+    embeddings[9] = np.nan
+    screening = ow.screen_images(scenes(600), extractor=embeddings)
+    assert set(screening.order[:10]) == set(range(10))
+    assert screening.reasons([0])[0].startswith("Shows something unlike the rest")
+    assert screening.reasons([9])[0].startswith("No embedding")
+    assert len(np.unique(np.sign(screening.axis("embedding 1")[10::3]))) == 1
+
+
+def test_an_extractor_cannot_change_the_users_images(scenes):
+    stack = scenes(10)
+
+    def careless(images):
+        for image in images:
+            image //= 2
+        return [image.mean(axis=(1, 2)) for image in images]
+
+    assert ow.screen_images(stack, extractor=careless).embeddings.shape == (10, 3)
+    np.testing.assert_array_equal(stack, scenes(10))
+
+
+def test_explanations_and_excluded_rows(scenes):
+    stack = scenes(100)
+    stack[:20] //= 10
+    screening = ow.screen_images(stack)
+    explanation = screening.explain(0)
+    assert explanation["share"].sum() == pytest.approx(1)
+    assert explanation["value"][0] < explanation["expected"][0]
+    assert not screening.flagged[:20].all()
+    assert screening.with_settings(exclude=range(20)).flagged[:20].all()
+
+
+def test_the_python_line_reproduces_the_screening(folder):
+    screening = ow.screen_images(folder, by="class", extractor=FlattenExtractor(), threshold=2)
+    line = screening.python_line().replace("explore_images", "screen_images")
+    assert eval(line).rows.equals(screening.rows)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"by": "colour"}, "class"),
+        ({"by": "class"}, "needs classes"),
+        ({"threshold": {"sharpnes": 2}}, "sharpness"),
+        ({"threshold": "median"}, "median"),
+        ({"classes": [1]}, "1 entries for 3"),
+        ({"orientation": "up"}, "orientation"),
+    ],
+)
+def test_bad_options_are_refused_by_name(scenes, options, message):
+    with pytest.raises(ow.InputError, match=message):
+        ow.screen_images(scenes(3), **options)
+
+
+def test_limits_judge_each_new_image_alone(scenes):
+    old = ow.screen_images(scenes(200) / 255, threshold={"mean": 5}, extractor=FlattenExtractor())
+    old.limits().save("limits.json")
+    batch = scenes(30, seed=1) / 255
+    batch[:20] /= 10
+    for limits in (old.limits(), ow.Limits.load("limits.json")):
+        whole = limits.apply(batch)
+        assert whole.flagged[:20].all()
+        assert whole.flagged[20:].sum() <= 1
+        assert whole.cells["row"].to_list() == list(range(20))
+        assert limits.apply(batch[:1]).reasons([0]) == whole.reasons([0])
+    with pytest.raises(ow.InputError, match="frozen"):
+        whole.with_settings(threshold=2)
+
+
+def test_limits_say_what_they_lack(scenes):
+    ow.screen_images(scenes(20), extractor=lambda x: np.reshape(x, (len(x), -1))).limits().save("l")
+    with pytest.raises(ow.InputError, match="same extractor"):
+        ImageLimits.load("l").apply(scenes(2))
+    with pytest.raises(ow.InputError, match="without boxes"):
+        ow.screen_images(scenes(20)).limits().apply(Detections(scenes(2)))
+
+
+def test_a_stored_limits_file_still_judges_alike(scenes):
+    batch = scenes(6, seed=1)
+    batch[4] = 255 - batch[4]
+    limits = ImageLimits.load(Path(__file__).parent / "fixtures" / "limits-v1.json")
+    assert np.flatnonzero(limits.apply(batch).flagged).tolist() == [4]
