@@ -95,11 +95,11 @@ class Analysis:
         """The standardised table, a row per item, with each missing cell at its expected value."""
 
         def filled(block: Floats) -> Floats:
-            missing = np.isnan(block)
-            if not missing.any():
-                return block
-            ellipsoid = self.model.ellipsoid
-            return np.where(missing, ellipsoid.offsets(block)[0] + ellipsoid.centre[:, None], block)
+            if (missing := np.isnan(block)).any():
+                ellipsoid = self.model.ellipsoid
+                block[missing] = (ellipsoid.offsets(block)[0] + ellipsoid.centre[:, None])[missing]
+            block[np.abs(block) < 1e-50] = 0  # left by a column with values near 1e308
+            return block
 
         return np.hstack(self.over_rows(filled)).T
 
