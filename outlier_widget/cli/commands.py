@@ -113,7 +113,9 @@ def screen(
         )
     screening = _screened(job, top)
     if flags:
-        outputs.write_flags(screening, flags, only_flagged=only_flagged)
+        # The batches of a sampled table have a progress bar of their own.
+        with nullcontext() if screening.sampling else working("Writing the flags"):
+            outputs.write_flags(screening, flags, only_flagged=only_flagged)
     if save_limits:
         screening.limits().save(save_limits)
     if report:

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,6 @@ import polars as pl
 from ..errors import InputError
 from ..review.export import check_target, table_bytes
 from .job import Job
-from .terminal import QUIET_SECONDS
 
 if TYPE_CHECKING:
     from ..screening.base import Screening
@@ -80,18 +79,8 @@ _WRITERS = {".csv": _write_csv, ".parquet": _write_parquet, ".xlsx": _write_exce
 
 def write_flags(screening: "Screening", target: Path, *, only_flagged: bool) -> None:
     """Write `rows` a batch at a time. The target is replaced only once all is written."""
-    from tqdm import tqdm
-
-    def batches() -> Iterator[pl.DataFrame]:
-        total = screening.counts.total
-        with tqdm(
-            desc="Writing", total=total, unit=" rows", delay=QUIET_SECONDS, leave=False
-        ) as bar:
-            for batch in screening.row_batches():
-                yield batch.filter("flagged") if only_flagged else batch
-                bar.update(batch.height)
-
+    batches = (rows.filter("flagged") if only_flagged else rows for rows in screening.row_batches())
     with tempfile.TemporaryDirectory(prefix=".flags-", dir=target.parent) as folder:
         draft = Path(folder) / "draft"
-        _WRITERS[target.suffix.lower()](batches(), draft)
+        _WRITERS[target.suffix.lower()](batches, draft)
         draft.replace(target)

@@ -68,9 +68,7 @@ def test_flags_are_those_of_the_python_function(name):
 @pytest.mark.parametrize("name", ["flags.csv", "flags.parquet", "flags.xlsx"])
 def test_batches_are_joined_in_order(name):
     rows = pl.DataFrame({"row": range(50), "flagged": np.arange(50) > 20})
-    batched = SimpleNamespace(
-        counts=SimpleNamespace(total=50), row_batches=lambda: rows.iter_slices(4)
-    )
+    batched = SimpleNamespace(row_batches=lambda: rows.iter_slices(4))
     outputs.write_flags(batched, Path(name), only_flagged=True)
     assert ow.read_table(name)["row"].to_list() == list(range(21, 50))
 
