@@ -170,9 +170,11 @@ if __name__ == "__main__":
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--first-seed", type=int, default=100)
     parser.add_argument("--share", type=float, default=0.01)
-    parser.add_argument("--extractor", help="a pretrained model's name")
+    parser.add_argument("--extractor", help="a pretrained model's name, or 'pixels'")
     options = parser.parse_args()
     network = options.extractor and ow.images.PretrainedExtractor(options.extractor)
+    if options.extractor == "pixels":
+        network = ow.images.FlattenExtractor()
     seeds = range(options.first_seed, options.first_seed + options.seeds)
     for chosen in options.sets:
         report(chosen, options.count, seeds, options.share, network)

@@ -10,6 +10,8 @@ import numpy as np
 from ..errors import InputError
 from .boxes import Boxes
 
+_NONE = Boxes(np.empty((0, 4)), [])
+
 
 def read_annotations(place: Path, images: Sequence[Path]) -> tuple[list[Boxes], list[str]]:
     """Each image's boxes, and notes on annotations that match no image."""
@@ -66,15 +68,21 @@ def _read_coco(path: Path, images: Sequence[Path]) -> tuple[list[Boxes], list[st
                 category = entry.get("category_id")
                 corners[entry["image_id"]].append((x, y, x + width, y + height))
                 labels[entry["image_id"]].append(classes.get(category, category))
-        ids = [entry["id"] for entry in content["images"]]
+        found = [
+            Boxes(
+                np.array(corners[entry["id"]]).reshape(-1, 4),
+                labels[entry["id"]],
+                drawn_on=(float(entry.get("width") or 0), float(entry.get("height") or 0)),
+            )
+            for entry in content["images"]
+        ]
         names = [str(entry["file_name"]) for entry in content["images"]]
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(
             f"{path} is not COCO JSON with images, annotations and bbox entries ({error!r})."
         ) from error
     matches, notes = _match(names, images, path)
-    keys = [ids[matches[at]] if at in matches else None for at in range(len(images))]
-    return [Boxes(np.array(corners[key]).reshape(-1, 4), labels[key]) for key in keys], notes
+    return [found[matches[at]] if at in matches else _NONE for at in range(len(images))], notes
 
 
 def _read_yolo(folder: Path, images: Sequence[Path]) -> tuple[list[Boxes], list[str]]:
@@ -87,9 +95,8 @@ def _read_yolo(folder: Path, images: Sequence[Path]) -> tuple[list[Boxes], list[
     ]
     names = [file.relative_to(folder).as_posix() for file in files]
     matches, notes = _match(names, [image.with_suffix(".txt") for image in images], folder)
-    none = Boxes(np.empty((0, 4)), [], relative=True)
     return [
-        _yolo_boxes(files[matches[at]], classes) if at in matches else none
+        _yolo_boxes(files[matches[at]], classes) if at in matches else _NONE
         for at in range(len(images))
     ], notes
 

@@ -17,14 +17,28 @@ _PER_BOX_FIELDS = ("boxes", "labels", "scores", "area", "iscrowd", "masks", "key
 
 @dataclass(frozen=True)
 class Boxes:
-    """Corners (x0, y0, x1, y1), in pixels or, if `relative`, in fractions of the image's size."""
+    """Corners (x0, y0, x1, y1), in pixels or, if `relative`, in fractions of the image's size.
+
+    `drawn_on` is the (width, height) that the annotator saw, where that is known.
+    """
 
     boxes: NDArray[np.float64]
     labels: list[Any]
     relative: bool = False
+    drawn_on: tuple[float, float] | None = None
 
     def __len__(self) -> int:
         return len(self.boxes)
+
+    def turned(self, orientation: int) -> "Boxes":
+        """Boxes drawn on the stored picture, moved onto the one that EXIF turns by a quarter."""
+        if self.drawn_on is None or orientation not in (5, 6, 7, 8):
+            return self
+        width, height = self.drawn_on
+        xs, ys = self.boxes[:, ::2], self.boxes[:, 1::2]
+        across = height - ys if orientation in (6, 7) else ys
+        down = width - xs if orientation in (7, 8) else xs
+        return Boxes(np.stack([across, down], axis=2).reshape(-1, 4), self.labels)
 
 
 def member(holder: Any, name: str) -> Any:

@@ -29,7 +29,8 @@ def file_stamp(path: Path, boxes: Boxes | None = None) -> tuple[str | None, int]
     # The change time catches a copy that kept the size and the modification time.
     stamp = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
     if boxes:
-        stamp += f" {boxes.relative} {hashlib.sha256(boxes.boxes.tobytes()).hexdigest()}"
+        corners = hashlib.sha256(boxes.boxes.tobytes()).hexdigest()
+        stamp += f" {boxes.relative} {boxes.drawn_on} {corners}"
     return stamp, status.st_size
 
 

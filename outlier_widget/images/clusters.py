@@ -11,7 +11,7 @@ from ..errors import InputError
 from .distances import nearest, reference_sample
 from .extractors import Embeddings, as_rows
 from .hdbscan import hdbscan
-from .neighbours import fit_neighbours, isolation
+from .neighbours import fit_neighbours, foreignness
 
 Algorithm = Literal["kmeans", "hdbscan"]
 
@@ -122,4 +122,4 @@ def neighbour_scores(embeddings: Any, *, seed: int = 0) -> NDArray[np.float64]:
     Unlike a cluster distance, this finds far points that lie close to each other.
     """
     points = _checked(embeddings)
-    return isolation(fit_neighbours(points, np.arange(len(points)), seed)[1])
+    return foreignness(fit_neighbours(points, np.arange(len(points)), seed)[1])

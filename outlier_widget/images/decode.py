@@ -95,13 +95,23 @@ def picture_pixels(picture: Image.Image, upright: bool) -> Pixels:
     _refuse_size(*picture.size)
     with _decoding():
         picture.load()
-        if upright and picture.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+        if upright and _orientation(picture) != 1:
             picture = ImageOps.exif_transpose(picture)
         if picture.mode[0] not in "IF":
             picture = _plain_colours(picture)
         array = np.asarray(picture)
     array = array.astype(array.dtype.newbyteorder("="), copy=False)
     return array[None] if array.ndim == 2 else array.transpose(2, 0, 1)
+
+
+def _orientation(picture: Image.Image) -> Any:
+    return picture.getexif().get(ExifTags.Base.Orientation, 1)
+
+
+def file_orientation(path: Path) -> Any:
+    """The EXIF orientation of a file that is known to be readable."""
+    with Image.open(path, formats=_formats()) as picture:
+        return _orientation(picture)
 
 
 def _plain_colours(picture: Image.Image) -> Image.Image:

@@ -80,6 +80,8 @@ class Measured(NamedTuple):
 
 
 def join_records(parts: list[Records]) -> Records:
+    if len(parts) == 1:
+        return parts[0]
     # numpy copies records field by field, and plain bytes many times faster.
     return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
 
@@ -96,7 +98,7 @@ def measure_batch(jobs: list[Job], plan: Plan) -> Measured:
                 passing.add(job.item)
             parts.append(_unreadable_records(job, digest, plan))
         else:
-            waiting[pixels.dtype].append((job, pixels, digest))
+            waiting[pixels.dtype].append((_aligned(job, pixels, plan), pixels, digest))
             cells += pixels.size
         if cells >= BATCH_CELLS or job is jobs[-1]:
             with np.errstate(all="ignore"):  # empty and constant regions are meant to give NaN
@@ -119,6 +121,15 @@ def _load(image: Path | Pixels | str, plan: Plan) -> tuple[Pixels | Exception, s
             return decode.read_pixels(file, plan.upright), digest
     except (ValueError, OSError, MemoryError) as error:
         return error, digest
+
+
+def _aligned(job: Job, pixels: Pixels, plan: Plan) -> Job:
+    """Annotations that give the width as the height were drawn before EXIF turned the picture."""
+    if job.boxes and plan.upright and isinstance(job.image, Path):
+        _, height, width = pixels.shape
+        if job.boxes.drawn_on == (height, width) != (width, height):
+            return job._replace(boxes=job.boxes.turned(decode.file_orientation(job.image)))
+    return job
 
 
 def _unreadable_records(job: Job, digest: str, plan: Plan) -> Records:
@@ -179,7 +190,7 @@ def _measure_alike(loaded: list[tuple[Job, Pixels, str]], plan: Plan) -> Records
 
 def _count_within(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
     """0, 1, … within each of several runs."""
-    return np.arange(int(lengths.sum())) - np.repeat(lengths.cumsum() - lengths, lengths)
+    return np.asarray(np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths))
 
 
 def _list_regions(

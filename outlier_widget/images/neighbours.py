@@ -52,6 +52,16 @@ def isolation(levels: Levels) -> Levels:
     return result
 
 
+def foreignness(levels: Levels) -> Levels:
+    """Isolation for embeddings, in which foreign images tend to form a crowd of their own.
+
+    A point's ring level counts up to twice if its nearest few are much closer than its ring.
+    """
+    near, ring = levels.T
+    result: Levels = np.maximum((near + ring) / 2, ring * (1 + np.clip(ring - near - 1, 0, 3) / 3))
+    return result
+
+
 def fit_neighbours(
     points: Points, usual: NDArray[np.intp], seed: int, resolution: float = 0.0
 ) -> tuple[NeighbourRule, Levels]:

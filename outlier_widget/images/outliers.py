@@ -210,8 +210,9 @@ def _checked_cut(value: Any) -> float:
 
 def _places(source_index: Sequence[Any]) -> NDArray[np.int64]:
     """(item, target, channel) per row, with -1 for None."""
-    parts = [-1 if part is None else part for index in source_index for part in index]
-    return np.array(parts, np.int64).reshape(-1, 3)
+    items, *optional = zip(*source_index, strict=True)
+    filled = [[-1 if part is None else part for part in parts] for parts in optional]
+    return np.array([items, *filled], np.int64).T
 
 
 def _above(scores: NDArray[np.float64], cut: float, metric: str) -> pl.DataFrame:

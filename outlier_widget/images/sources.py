@@ -75,7 +75,7 @@ class Source:
                     f"An array of shape {data.shape} is not a stack of images. Put a single image "
                     "in a list, or reshape flat rows to (images, height, width)."
                 )
-        elif hasattr(data, "to_list"):
+        elif hasattr(data, "to_list") and hasattr(data, "dtype"):  # a Series
             data = data.to_list()
         elif isinstance(data, Mapping) or hasattr(data, "columns"):
             raise InputError(f"A {type(data).__name__} is not a set of images. Give {_KINDS}.")
@@ -122,6 +122,8 @@ class Source:
 
     def entry(self, index: int) -> Entry:
         boxes = self.given_boxes[index] if self.given_boxes else None
+        if self._stack is not None:
+            return Entry(self._stack[index], boxes)
         label = name = None
         try:
             image = self.items[index]
@@ -139,16 +141,33 @@ class Source:
         except (ValueError, OSError) as error:
             return Entry(decode.why_unreadable(error), boxes, label, name)
 
+    @cached_property
+    def _stack(self) -> Pixels | None:
+        """A plain array of images as (n, C, H, W), so that its layout is checked only once."""
+        items = self.items
+        if type(items) is not np.ndarray or items.ndim not in (3, 4):
+            return None
+        try:
+            self._pixels(items[0])
+        except decode.UnreadableImage:
+            return None
+        if items.ndim == 3:
+            return items[:, None]
+        return items.transpose(0, 3, 1, 2) if self._has_channels_last(items.shape[1:]) else items
+
     def _pixels(self, image: Any) -> Pixels:
         if isinstance(image, Image.Image):
             return decode.picture_pixels(image, self.upright)
         array = decode.as_array(image)
-        last = self._channels_last
-        if last is None and array.ndim == 3:
-            last = decode.channels_are_last(array.shape)
-            if last is None:
-                last = self._usually_channels_last
-        return decode.channels_first(array, bool(last))
+        return decode.channels_first(
+            array, array.ndim == 3 and self._has_channels_last(array.shape)
+        )
+
+    def _has_channels_last(self, shape: tuple[int, ...]) -> bool:
+        if self._channels_last is not None:
+            return self._channels_last
+        last = decode.channels_are_last(shape)
+        return self._usually_channels_last if last is None else last
 
     @cached_property
     def _usually_channels_last(self) -> bool:

@@ -130,7 +130,10 @@ def calculation_result(
     return {
         "stats": statistics(records, flags),
         "source_index": list(
-            map(SourceIndex, records["item"].tolist(), or_none("target"), or_none("channel"))
+            map(
+                SourceIndex._make,
+                zip(records["item"].tolist(), or_none("target"), or_none("channel"), strict=True),
+            )
         ),
         "image_count": image_count,
         "object_count": per_item(boxes),

@@ -25,24 +25,27 @@ def count_levels(stack: Stack) -> NDArray[np.int64]:
     if cells.shape[1] >= _PILLOW_COUNTS_FROM:
         counts = np.array([_count_long_line(line) for line in cells])
     else:
-        counts = _count_lines(cells.astype(np.intp), _BINS)
+        counts = _count_lines(cells, _BINS)
     if stack.ragged:
         counts[:, 0] -= cells.shape[1] - stack.pixels.shape[1] * stack.sizes.prod(axis=1)
     return counts
 
 
-def _count_lines(bins: NDArray[np.intp], width: int) -> NDArray[np.int64]:
-    bins += np.arange(0, len(bins) * width, width)[:, None]
-    return np.bincount(bins.ravel(), minlength=len(bins) * width).reshape(-1, width)
+def _count_lines(bins: Pixels, width: int) -> NDArray[np.int64]:
+    """One count over all lines, each moved to bins of its own."""
+    size = len(bins) * width
+    # Adding is quickest in the narrowest type that holds the result.
+    places = bins.astype(np.min_scalar_type(size))
+    places += np.arange(0, size, width, dtype=places.dtype)[:, None]
+    return np.bincount(places.ravel(), minlength=size).reshape(-1, width)
 
 
 def _count_long_line(line: Pixels) -> NDArray[np.int64]:
     # Read as four bands, a run of equal bytes does not wait on a single counter.
     quads = len(line) // 4
     bands = Image.frombuffer("RGBA", (quads, 1), line[: 4 * quads], "raw", "RGBA", 0, 1)
-    counts: NDArray[np.int64] = np.array(bands.histogram()).reshape(4, _BINS).sum(axis=0)
-    counts += np.bincount(line[4 * quads :], minlength=_BINS)
-    return counts
+    counts = np.array(bands.histogram()).reshape(4, _BINS).sum(axis=0)
+    return np.asarray(counts + np.bincount(line[4 * quads :], minlength=_BINS))
 
 
 def tones_from_counts(counts: NDArray[np.int64]) -> Columns:
@@ -122,7 +125,7 @@ def _bin(values: NDArray[np.float64], low: float, high: float, strays: bool) -> 
     places /= (high - low) / _BINS
     if strays:
         places[~((places >= 0) & (places <= _BINS))] = _BINS + 1
-    counts = _count_lines(places.astype(np.intp), _BINS + 2)
+    counts = _count_lines(places, _BINS + 2)
     counts[:, _BINS - 1] += counts[:, _BINS]
     return counts[:, :_BINS]
 

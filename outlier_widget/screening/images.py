@@ -1,7 +1,7 @@
 """`screen_images`: the outliers of an image data set."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -154,6 +154,13 @@ class ImageScreening(Screening):
         found = self.review_score.found
         return Evidence(squash(found.level), self.review_score.flagged)
 
+    def _judge(self, settings: Settings) -> None:
+        super()._judge(settings)
+        if self.default_method in self.method_flags:
+            # The review score flags doubtful items too; only the certain ones are strong.
+            self.strong = self.review_score.found.certain
+            self.ranking = replace(self.ranking, strong=self.strong)
+
     def _identity(self) -> dict[str, pl.Series]:
         columns, images = super()._identity(), self.images
         if len(images) > images.image_count:
@@ -215,7 +222,7 @@ class ImageScreening(Screening):
         # Spread over the ordinary half, since the very most ordinary tend to be alike.
         return found[:: max(1, len(found) // (2 * max(k, 1)))][:k]
 
-    def limits(self) -> "ImageLimits":  # type: ignore[override]
+    def limits(self) -> "ImageLimits":
         from .images_limits import ImageLimits
 
         return ImageLimits.of(self)

@@ -164,7 +164,7 @@ class FrozenImageScreening(ImageScreening):
             "Use ow.screen_images or ow.explore_images on them to fit new ones."
         )
 
-    def limits(self) -> ImageLimits:  # type: ignore[override]
+    def limits(self) -> ImageLimits:
         return self._limits
 
     def python_line(self) -> str:

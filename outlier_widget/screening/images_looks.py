@@ -77,7 +77,7 @@ class Looks:
     @property
     def variation(self) -> Floats:
         """Like the standard deviation, but zero for any single colour."""
-        return np.hypot(self.layout, self.slopes.max(axis=1))
+        return np.asarray(np.hypot(self.layout, self.slopes.max(axis=1)))
 
     def negative(self) -> "Looks":
         """The looks that the inverted images would have."""
@@ -127,7 +127,7 @@ FEATURES = (
     Feature("brightest tone", lambda x: x.brightest, 0.1, _logged(0.02)),
     Feature("darkest tone", lambda x: x.darkest, 0.1, lambda v: _log(1 - v, 0.02)),
     Feature("tone of the border", lambda x: x.border, 0.02),
-    Feature("top's tone less the bottom's", lambda x: x.tilt, 0.02),
+    Feature("change of tone from bottom to top", lambda x: x.tilt, 0.02),
     Feature("fine detail across", lambda x: x.detail[:, 0], 0.05, np.log),
     Feature("fine detail down", lambda x: x.detail[:, 1], 0.05, np.log),
     Feature("edge strength across", lambda x: x.bends[:, 0], 0.1, _logged(HALF_LEVEL)),
@@ -155,8 +155,8 @@ FEATURES = (
         np.log,
     ),
     # Only these four tell a photograph from its negative, so they weigh more.
-    _hue("red less green", 0, 1.4),
-    _hue("yellow less blue", 1, 1.4),
+    _hue("redness", 0, 1.4),
+    _hue("yellowness", 1, 1.4),
     _hue("redness of light against dark parts", 4, 1.4),
     _hue("yellowness of light against dark parts", 5, 1.4),
     _hue("variety of red and green", 2, 1.0),

@@ -1,6 +1,7 @@
 """Runs the review score over an image set, group by group, and words what it found."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -79,7 +80,7 @@ class ImageReview:
     def _kind(self, items: Ints) -> int:
         return int(self._is_box[items[0]])
 
-    @property
+    @cached_property
     def flagged(self) -> Bools:
         doubtful = self.found.isolation > self.rule.cutoffs[self._is_box.astype(int)]
         return np.asarray(self.found.certain | doubtful)
@@ -155,8 +156,8 @@ class ImageReview:
             return f"{fault.words}: {fact}"
         if found.content[item] > found.look[item]:
             return (
-                "Shows something unlike the rest: its embedding lies "
-                f"{found.content[item]:.1f} deviations further from its neighbours than is usual"
+                "Shows something unlike the rest: its embedding's isolation is "
+                f"{found.content[item]:.1f}, where 0 is typical"
             )
         return f"Unlike the rest: {fact}"
 

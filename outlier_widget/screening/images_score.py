@@ -7,8 +7,9 @@ from math import ceil
 import numpy as np
 
 from ..images.measure import Records
-from ..images.neighbours import NeighbourRule, fit_neighbours, isolation
-from .arrays import Bools, Floats, Ints
+from ..images.neighbours import NeighbourRule, fit_neighbours, foreignness, isolation
+from ..stats import sorted_block, sorted_quantiles
+from .arrays import Bools, Floats, Ints, sample_of
 from .images_looks import FAULTS, FEATURES, HALF_LEVEL, Looks, feature_matrix
 
 LEAST_COMPARED = 8  # among fewer, none stands out by its neighbours
@@ -63,7 +64,7 @@ class Findings:
 
     @property
     def isolation(self) -> Floats:
-        return np.maximum(self.look, self.content)
+        return np.asarray(np.maximum(self.look, self.content))
 
     @property
     def certain(self) -> Bools:
@@ -92,6 +93,7 @@ class GroupRule:
     typical_features: Floats
     look: NeighbourRule | None
     content: NeighbourRule | None
+    negatives_are_odd: bool
 
     def points(self, looks: Looks) -> Floats:
         return _scaled(feature_matrix(looks), self.centre, self.scale)
@@ -105,13 +107,13 @@ class GroupRule:
             found.look[:] = isolation(self.look.levels(self.points(looks)))
             self.try_negatives(looks, found)
         if self.content and embeddings is not None:
-            found.content[:] = isolation(self.content.levels(_finite(embeddings)))
+            found.content[:] = foreignness(self.content.levels(_finite(embeddings)))
         return found
 
     def try_negatives(self, looks: Looks, found: Findings) -> None:
         """That an odd image's negative is ordinary is both its reason and more evidence."""
         odd = np.flatnonzero(found.look > NEGATIVE_FROM)
-        if self.look and len(odd):
+        if self.look and self.negatives_are_odd and len(odd):
             inverted = isolation(self.look.levels(self.points(looks[odd].negative())))
             gain = np.where(inverted < 2 * NEGATIVE_FROM, found.look[odd] - inverted, 0)
             found.negative[odd] = np.maximum(gain, 0)
@@ -125,10 +127,10 @@ def fit_group(
     sound = fitted & (defect == 0)
     percentiles = records["percentiles"]
     brightest = _typical(percentiles[sound & (percentiles[:, 4] > percentiles[:, 0]), 4])
-    gain = 0.5 / float(brightest) if 0 < brightest < 0.5 else 1.0
+    gain = 1 / float(brightest) if 0 < brightest < 0.5 else 1.0
     looks = Looks.of(records, gain)
     usual_variation = float(_typical(looks.variation[sound]))
-    # Three times the blank level allows for a sensor's noise, unless all the images are faint.
+    # A level and a half allows for a sensor's noise, unless all the images are faint.
     blank_below = min(3 * HALF_LEVEL, 0.1 * usual_variation)
     whole = sound & (records["target"] < 0)
     sizes = _ordinary_sizes(np.column_stack([looks.width, looks.height])[whole])
@@ -148,12 +150,16 @@ def fit_group(
     scale = np.maximum(spread, [feature.least_scale for feature in FEATURES])
     scale /= [feature.weight for feature in FEATURES]
     look = content = None
+    negatives_are_odd = False
     if len(usual) >= LEAST_COMPARED:
         look, levels = fit_neighbours(_scaled(matrix, centre, scale), usual, seed, RESOLUTION)
         found.look[:] = isolation(levels)
+        negatives = feature_matrix(looks[sample_of(usual, 200, seed)].negative())
+        inverted = isolation(look.levels(_scaled(negatives, centre, scale)))
+        negatives_are_odd = bool(np.median(inverted) > NEGATIVE_FROM)
         if embeddings is not None:
             content, levels = fit_neighbours(_finite(embeddings), usual, seed)
-            found.content[:] = isolation(levels)
+            found.content[:] = foreignness(levels)
     shown = np.column_stack([feature.value(looks) for feature in FEATURES])[usual]
     rule = GroupRule(
         gain,
@@ -166,6 +172,7 @@ def fit_group(
         _typical(shown),
         look,
         content,
+        negatives_are_odd,
     )
     rule.try_negatives(looks, found)
     return rule, found
@@ -192,10 +199,10 @@ def doubt_cutoff(found: Findings, items: Ints) -> float:
 
 def _typical(values: Floats, share: float = 0.5) -> Floats:
     """A quantile of each column's finite values; 0 without any."""
-    lines = values.reshape(len(values), int(np.prod(values.shape[1:]))).T
-    finite = (line[np.isfinite(line)] for line in lines)
-    found = np.array([np.quantile(line, share) if len(line) else 0.0 for line in finite], float)
-    return found.reshape(values.shape[1:])
+    if not len(values):
+        return np.zeros(values.shape[1:])
+    found = sorted_quantiles(sorted_block(values), [share], "numpy")
+    return np.asarray(np.nan_to_num(found)).reshape(values.shape[1:])
 
 
 def _finite(points: Floats) -> Floats:
@@ -203,7 +210,9 @@ def _finite(points: Floats) -> Floats:
 
 
 def _scaled(matrix: Floats, centre: Floats, scale: Floats) -> Floats:
-    return np.nan_to_num((matrix - centre) / scale).clip(-FARTHEST, FARTHEST).astype(np.float32)
+    return np.asarray(
+        np.nan_to_num((matrix - centre) / scale).clip(-FARTHEST, FARTHEST), np.float32
+    )
 
 
 def _ordinary_sizes(sizes: Floats) -> Floats:
@@ -221,8 +230,7 @@ def _plain_findings(looks: Looks, defect: Ints, blank_below: float, sizes: Float
     if len(sizes):
         ordinary = np.isin(looks.width + 1j * looks.height, sizes @ [1, 1j])
         found.defect[~ordinary] = Defect.ODD_SIZE
-    one_colour = looks.variation < max(blank_below, HALF_LEVEL / 100)
-    found.defect[one_colour | (looks.std < HALF_LEVEL)] = Defect.BLANK
+    found.defect[looks.variation < max(blank_below, HALF_LEVEL / 100)] = Defect.BLANK
     np.maximum(found.defect, defect, out=found.defect)
     return found
 

@@ -105,6 +105,22 @@ def test_statistics_thumbnail_and_boxes_share_one_orientation(tmp_path, orientat
     assert not shown(images, 0).getexif()
 
 
+@pytest.mark.parametrize("orientation", [5, 6, 7, 8])
+def test_coco_boxes_drawn_on_the_stored_picture_turn_with_it(tmp_path, orientation):
+    picture = Image.new("L", (40, 20))
+    picture.paste(255, (3, 2, 13, 8))
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    picture.save("turned.png", exif=exif)
+    coco = {
+        "images": [{"id": 1, "file_name": "turned.png", "width": 40, "height": 20}],
+        "annotations": [{"image_id": 1, "bbox": [3, 2, 10, 6]}],
+    }
+    (tmp_path / "coco.json").write_text(json.dumps(coco))
+    box = ImageSet(tmp_path, boxes="coco.json").frame["width", "height", "mean", "missing"].row(1)
+    assert box == (6, 10, 1, 0)
+
+
 def test_bad_files_are_flagged_with_the_true_reason(folder, scenes, monkeypatch):
     monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", True)
     stream = io.BytesIO()

@@ -30,7 +30,8 @@ class Detections:
         return len(self.pictures)
 
     def __getitem__(self, index):
-        boxes = np.array([[1, 2, 15, 20], [16, 2, 30, 20]]) + [[0], [100 * (index == 3)]]
+        boxes = np.array([[1, 2, 15, 20], [16, 2, 30, 20]])
+        boxes[1] += 100 * (index == 3)
         return self.pictures[index], Target(boxes, np.arange(2), np.ones(2)), {"id": f"p{index}"}
 
 
@@ -42,9 +43,12 @@ def test_planted_faults_are_found(name, extractor):
     if name == "fashion" and not planted_images.FASHION.exists():
         pytest.skip("install Debian's dataset-fashion-mnist")
     images, faults = planted_images.planted(name, 2400, seed=7)
-    flagged = ow.screen_images(images, extractor=extractor).flagged
+    screening = ow.screen_images(images, extractor=extractor)
+    flagged = screening.flagged
     assert flagged[faults != ""].mean() >= 0.9
     assert flagged[faults == ""].mean() <= 0.01
+    assert 0 < screening.strong.sum() < flagged.sum()
+    assert screening.strong[screening.order[: screening.strong.sum()]].all()
 
 
 @pytest.mark.parametrize(
@@ -87,6 +91,17 @@ def test_dim_data_is_not_taken_for_blank(scenes):
     stack[0, 0, 0] = 65535
     stack[1] = 90
     assert set(ow.screen_images(stack).rows.filter("flagged")["row"]) - {0} == {1}
+
+
+def test_faint_data_on_a_high_level_is_not_taken_for_blank(scenes):
+    kelvin = 290 + scenes(100)[..., 0] / 100
+    kelvin[3] = 291
+    assert ow.screen_images(kelvin).rows.filter("strong")["row"].to_list() == [3]
+
+
+def test_nothing_is_called_inverted_where_negatives_are_ordinary():
+    noise = np.random.default_rng(0).integers(256, size=(400, 20, 24, 3), dtype=np.uint8)
+    assert not ow.screen_images(noise).rows["reason"].str.contains("inverted").any()
 
 
 @pytest.mark.parametrize("count", [1, 2, 7, 9, 60])
