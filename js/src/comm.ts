@@ -4,6 +4,9 @@ import { decode } from "./wire.ts";
 
 type Message = { id: string; reply?: unknown; error?: string } | { notice: Notice; from?: string };
 
+/** Some hosts deliver messages slightly out of order. */
+const GRACE_MS = 10_000;
+
 /** The kernel, reached through a widget model's custom messages. */
 export class CommKernel implements Kernel {
   readonly #model: AnyModel;
@@ -46,9 +49,20 @@ export class CommKernel implements Kernel {
       return;
     }
     const waiting = this.#waiting.get(message.id);
+    if (waiting) this.#giveUpOnEarlier(message.id);
     this.#waiting.delete(message.id);
     if (message.error !== undefined) waiting?.reject(new Error(message.error));
     else waiting?.resolve(decode(message.reply, buffers) as never);
+  }
+
+  /** A kernel answers in order, so an earlier request or its reply went astray in an outage. */
+  #giveUpOnEarlier(answered: string): void {
+    for (const [id, { reject }] of this.#waiting) {
+      if (id === answered) return;
+      setTimeout(() => {
+        if (this.#waiting.delete(id)) reject(new Error("A message to the kernel was lost."));
+      }, GRACE_MS);
+    }
   }
 
   #tell(notice: Notice): void {

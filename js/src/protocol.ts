@@ -52,10 +52,12 @@ export interface Overview {
   flaggedItems: Uint32Array;
   strongItems: Uint32Array;
   /** The screened columns; `rule` is set where one has its own threshold. */
-  columns: { name: string; outliers: number; rule: Rule | null }[];
+  columns: { name: string; outliers: number; digits: number; rule: Rule | null }[];
   groups: number;
   time: string | null;
   pictures: boolean;
+  /** Whether images are screened within their classes; null if there are no classes. */
+  byClass: boolean | null;
   axes: Choice[];
   /** Null for images that have no fences. */
   rule: Rule | null;
@@ -174,7 +176,7 @@ export interface Progress {
   /** Points on the curve of true outliers found against items reviewed. */
   reviewed: Uint32Array;
   found: Uint32Array;
-  precision: { label: string; outliers: number; ruled: number }[];
+  precision: { label: string; outliers: number; digits: number; ruled: number }[];
   agreement: { first: string; second: string; shared: number; share: number; kappa: number }[];
 }
 
@@ -205,6 +207,7 @@ export interface Changes {
   flagRule?: string;
   transform?: string;
   codes?: Code[];
+  byClass?: boolean;
   rescan?: boolean;
 }
 

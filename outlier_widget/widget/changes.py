@@ -33,6 +33,8 @@ def settings_from(review: Review, changes: Mapping[str, Any]) -> dict[str, Any]:
         settings["flag_rule"] = changes["flagRule"]
     if (transform := changes.get("transform", PER_COLUMN)) != PER_COLUMN:
         settings["transform"] = None if transform == "none" else transform
+    if "byClass" in changes:
+        settings["by"] = "class" if changes["byClass"] else None
     if "rescan" in changes:
         settings["exclude"] = review.confirmed if changes["rescan"] else None
     return settings

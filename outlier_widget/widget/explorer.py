@@ -35,10 +35,11 @@ class Explorer(anywidget.AnyWidget):
     Both can be observed. Neither is synced, so a saved notebook holds none of the data.
     """
 
-    _esm = STATIC / "widget.js"
-    _css = STATIC / "widget.css"
+    # As text: given paths, anywidget would watch them with a listener that keeps every widget.
+    _esm = (STATIC / "widget.js").read_text(encoding="utf-8")
+    _css = (STATIC / "widget.css").read_text(encoding="utf-8")
 
-    screening = traitlets.Instance(Screening)
+    screening = traitlets.Instance(Screening)  # type: ignore[type-abstract]
     selection = traitlets.Any()
 
     def __init__(

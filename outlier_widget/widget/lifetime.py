@@ -34,7 +34,7 @@ def hold_weakly(widget: Widget) -> None:
 
 def keep_while_shown(widget: Widget) -> None:
     """Hold a widget for the running cell, and let go of those from that cell's last run."""
-    shell: Any = get_ipython()  # type: ignore[no-untyped-call]
+    shell: Any = get_ipython()
     if not hasattr(shell, "get_parent"):
         return
     request = shell.get_parent()

@@ -1,10 +1,10 @@
 """Thresholds as the widget's controls see them, and back."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ..errors import InputError
-from ..screening import Screening
+from ..screening import FENCES, Screening
 from ..stats import (
     ConstantThreshold,
     IQRThreshold,
@@ -19,7 +19,7 @@ from ..tables import Table
 
 Rule = dict[str, Any]
 
-SPREAD_RULES = {
+SPREAD_RULES: dict[str, Callable[[float | None], Threshold]] = {
     "zscore": ZScoreThreshold,
     "modzscore": ModifiedZScoreThreshold,
     "iqr": IQRThreshold,
@@ -31,7 +31,9 @@ def thresholds_of(screening: Screening) -> dict[str | None, Threshold]:
     given = screening.settings.threshold
     wanted = given if isinstance(given, Mapping) else {None: given}
     found = {name: resolve_threshold(like) for name, like in wanted.items() if like is not None}
-    if isinstance(screening.data.source, Table):
+    if isinstance(screening.data.source, Table) or (
+        not found and FENCES in screening.settings.deciding_methods
+    ):
         found.setdefault(None, QuantileRangeThreshold())
     return found
 

@@ -206,7 +206,8 @@ class Lab:
     def _require_no_error(self):
         errors = self.page.evaluate(
             """() => jupyterapp.shell.currentWidget.model.toJSON().cells
-                .flatMap((cell) => cell.outputs ?? []).flatMap((output) => output.traceback ?? [])"""
+                .flatMap((cell) => cell.outputs ?? [])
+                .flatMap((output) => output.traceback ?? [])"""
         )
         assert not errors, "\n".join(errors)
 
@@ -237,7 +238,9 @@ class Lab:
 
     def set_theme(self, dark):
         self.command("apputils:change-theme", theme=f"JupyterLab {'Dark' if dark else 'Light'}")
-        self.page.wait_for_selector(f"body[data-jp-theme-light='{str(not dark).lower()}']")
+        self.page.wait_for_selector(
+            f"body[data-jp-theme-light='{str(not dark).lower()}']", state="attached"
+        )
         self.page.wait_for_selector("#jupyterlab-splash", state="detached")
 
     def widget(self, index=0):
@@ -256,7 +259,8 @@ COUNT_PIXELS = """(canvas, name) => {
     const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
     let count = 0;
     for (let i = 0; i < data.length; i += 4) {
-        if (data[i + 3] > 100 && [0, 1, 2].every((c) => Math.abs(data[i + c] - wanted[c]) < 30)) count++;
+        const near = (channel) => Math.abs(data[i + channel] - wanted[channel]) < 30;
+        if (data[i + 3] > 100 && near(0) && near(1) && near(2)) count++;
     }
     return count;
 }"""

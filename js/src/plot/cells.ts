@@ -56,6 +56,13 @@ export function tally(cells: Cells, size: number, only?: Uint32Array): Tally {
   return { counts: counts.subarray(0, size), items };
 }
 
+/** As `tally`, without the items, for what is counted again on every move of a brush. */
+export function count(cells: Cells, size: number, only: Uint32Array): Uint32Array {
+  const counts = new Uint32Array(size + 1);
+  for (let i = 0; i < only.length; i++) counts[cells[only[i]]] += 1;
+  return counts.subarray(0, size);
+}
+
 /** Adds to `picked` the items whose cells are set in `brushed`. */
 export function pickCells(cells: Cells, brushed: Uint8Array, picked: Uint8Array): Uint8Array {
   for (let i = 0; i < cells.length; i++) picked[i] |= brushed[cells[i]];

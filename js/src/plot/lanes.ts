@@ -9,7 +9,7 @@ import type { Ruler } from "./ruler.ts";
 
 const MOST_SELECTED_DOTS = 30;
 const BAR = 3;
-/** Lanes this high have room for the values of the median and the fences. */
+/** Lanes this high have room for the values of the fences. */
 const LETTERED_HEIGHT = 26;
 
 export interface Lane {
@@ -19,6 +19,8 @@ export interface Lane {
   ruler: Ruler;
   /** The items in each pixel of this lane. */
   all: Tally;
+  /** The flagged items in each pixel, where there are no fences to say what is odd. */
+  flagged?: Uint32Array;
   middle: number;
   height: number;
 }
@@ -47,7 +49,7 @@ export function drawSelection(ctx: Context, palette: Palette, lane: Lane, counts
   const most = largest(bars);
   paint(ctx, { fill: palette.select, alpha: 0.85 }, () => {
     bars.forEach((count, bar) => {
-      const half = 2 + (height * 0.4 - 2) * (count / most);
+      const half = 2 + (Math.min(10, height * 0.42) - 2) * (count / most);
       if (count) ctx.rect(bar * BAR, middle - half, BAR - 1, 2 * half);
     });
   });
@@ -58,17 +60,25 @@ function drawFences(ctx: Context, palette: Palette, lane: Lane): void {
   if (!fences) return;
   const [top, bottom] = [middle - height / 2 + 2, middle + height / 2 - 2];
   const width = lane.all.counts.length;
+  const anyInRange = ruler.shows(fences.lower[group]) || ruler.shows(fences.upper[group]);
   for (const [value, edge] of [
     [fences.lower[group], 0],
     [fences.upper[group], width],
   ]) {
-    if (!ruler.shows(value)) continue;
-    const at = crisp(ruler.held(value));
-    drawFence(ctx, palette, [at, top, at, bottom], [edge - at, 0]);
+    if (!Number.isFinite(value)) continue;
+    // A fence beyond all the values stands at the edge, paler, and only its number moves.
+    const side = ruler.side(value - lane.column.centre);
+    const at = crisp(side ? (side > 0 ? width - 1 : 0) : ruler.held(value));
+    if (side === (edge ? 1 : -1)) {
+      const style = { stroke: palette.flag, dash: [1, 3], alpha: 0.7 };
+      paint(ctx, style, () => segment(ctx, at, top, at, bottom));
+    } else drawFence(ctx, palette, [at, top, at, bottom], [edge - at, 0]);
+    if (height < LETTERED_HEIGHT || (side && anyInRange)) continue;
     const text = numberWithin(value, ruler.high - ruler.low);
-    if (height < LETTERED_HEIGHT || Math.abs(edge - at) < 5.5 * text.length + 6) continue;
-    const style = { size: 9, align: edge ? "left" : "right" } as const;
-    write(ctx, palette, text, { x: at + (edge ? 3 : -3), y: top + 5 }, style);
+    const fitsOutside = Math.abs(edge - at) > 5.5 * text.length + 6;
+    const rightwards = fitsOutside === edge > 0;
+    const style = { size: 9, align: rightwards ? "left" : "right" } as const;
+    write(ctx, palette, text, { x: at + (rightwards ? 3 : -3), y: top + 4 }, style);
   }
 }
 
@@ -91,11 +101,6 @@ function drawBox(ctx: Context, palette: Palette, lane: Lane): void {
   paint(ctx, { stroke: palette.text, width: 1.6 }, () => {
     segment(ctx, centre, y - half, centre, y + half);
   });
-  if (height < LETTERED_HEIGHT) return;
-  const text = numberWithin(values[2], ruler.high - ruler.low);
-  const margin = 3 * text.length;
-  const x = Math.max(margin, Math.min(lane.all.counts.length - margin, centre));
-  write(ctx, palette, text, { x, y: y - half - 5 }, { size: 9 });
 }
 
 function drawPoints(ctx: Context, palette: Palette, lane: Lane): void {
@@ -110,7 +115,7 @@ function drawPoints(ctx: Context, palette: Palette, lane: Lane): void {
     if (!count) return;
     const value = column.values[all.items[pixel]];
     if (value < lower || value > upper || !Number.isFinite(value)) outside.push(value);
-    else if (value < low || value > high) inside.push(value);
+    else if (value < low || value > high) (lane.flagged?.[pixel] ? outside : inside).push(value);
   });
   const trace = (values: number[], shape: typeof circle, radius: number) => () => {
     for (const value of values) {

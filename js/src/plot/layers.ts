@@ -15,6 +15,8 @@ import type { Palette } from "./palette.ts";
 import type { Ruler } from "./ruler.ts";
 
 const MOST_SYMBOLS = 2500;
+/** The crowd is drawn once, where the other layers follow the brush and the sliders. */
+const MOST_CROWD_SYMBOLS = 10_000;
 const SHADES = 256;
 
 export interface Plane {
@@ -34,7 +36,11 @@ export function tallyOf(plane: Plane, items?: Uint32Array): Tally {
 }
 
 /** A canvas of its own for a layer that changes less often than the plot is drawn. */
-export function layer(plane: Plane, ratio: number, draw: (ctx: Context) => void) {
+export function layer(
+  plane: { width: number; height: number },
+  ratio: number,
+  draw: (ctx: Context) => void,
+) {
   const canvas = document.createElement("canvas");
   canvas.width = Math.round(plane.width * ratio);
   canvas.height = Math.round(plane.height * ratio);
@@ -45,10 +51,10 @@ export function layer(plane: Plane, ratio: number, draw: (ctx: Context) => void)
 }
 
 export function drawCrowd(ctx: Context, plane: Plane, crowd: Tally, palette: Palette): void {
-  const items = fewItems(crowd);
-  if (!items) shade(ctx, plane, crowd.counts, palette.dot, 0.45);
+  const items = fewItems(crowd, MOST_CROWD_SYMBOLS);
+  if (!items) shade(ctx, plane, crowd.counts, palette.dot, 0.55);
   else {
-    const radius = items.length < 150 ? 3 : 2.25;
+    const radius = items.length < 150 ? 3 : items.length < 2000 ? 2.25 : 1.6;
     symbols(ctx, plane, items, circle, radius, { fill: palette.dot, alpha: 0.6 });
   }
 }
@@ -57,11 +63,11 @@ export function drawSelected(ctx: Context, plane: Plane, selected: Uint32Array, 
   const chosen = tallyOf(plane, selected);
   const items = fewItems(chosen);
   if (!items) shade(ctx, plane, chosen.counts, palette.select, 0.55);
-  else if (items.length > 400) symbols(ctx, plane, items, circle, 2.75, { fill: palette.select });
+  else if (items.length > 60) symbols(ctx, plane, items, circle, 2.75, { fill: palette.select });
   else {
-    symbols(ctx, plane, items, circle, 5.5, { fill: palette.select, alpha: 0.2 });
+    symbols(ctx, plane, items, circle, 6, { fill: palette.select, alpha: 0.2 });
     symbols(ctx, plane, items, circle, 2.75, { fill: palette.select });
-    if (items.length <= 60) symbols(ctx, plane, items, circle, 6, { stroke: palette.select });
+    symbols(ctx, plane, items, circle, 6, { stroke: palette.select });
   }
 }
 
@@ -74,7 +80,7 @@ export function drawFlagged(
 ): void {
   const hollow = { fill: palette.surface, stroke: palette.flag, width: 1.3 };
   const solid = { fill: palette.flag, stroke: palette.surface, width: 0.6 };
-  for (const list of [flagged, strong]) {
+  for (const list of flagged.length > strong.length ? [flagged, strong] : [strong]) {
     const counted = tallyOf(plane, list);
     const items = fewItems(counted);
     const radius = (list === strong ? 4.6 : 3.4) * (flagged.length > 300 ? 0.75 : 1);
@@ -108,10 +114,10 @@ export function drawVerdicts(
 }
 
 /** An item for each occupied cell, or null if that is too many to draw one by one. */
-function fewItems({ counts, items }: Tally): number[] | null {
+function fewItems({ counts, items }: Tally, most = MOST_SYMBOLS): number[] | null {
   const few = [];
   for (let cell = 0; cell < counts.length; cell++) {
-    if (counts[cell] && few.push(items[cell]) > MOST_SYMBOLS) return null;
+    if (counts[cell] && few.push(items[cell]) > most) return null;
   }
   return few;
 }

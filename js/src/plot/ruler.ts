@@ -70,7 +70,10 @@ export class Ruler {
     const scale = scaleLinear().domain(domain);
     const size = Math.max(...domain.map(Math.abs));
     const plain = size < 1e4 && size >= 1e-3;
-    const words = plain ? scale.tickFormat(count) : format(size < 1 ? ".6~e" : ".9~s");
+    const needsManyDigits = size > 1e3 * (this.high - this.low);
+    const words = plain
+      ? scale.tickFormat(count)
+      : format(size < 1 ? ".12~e" : needsManyDigits ? ",.16~r" : ".6~s");
     return scale
       .ticks(count)
       .map((value) => ({ pixel: this.held(value), text: value === 0 ? "0" : words(value) }));

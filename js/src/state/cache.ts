@@ -5,7 +5,7 @@ export interface CacheOptions<K, V> {
   load(keys: K[]): Promise<V[]>;
   /** Entries fetched under another stamp are out of date. */
   stamp(): unknown;
-  report(error: unknown): void;
+  report(error: unknown, retry: () => void): void;
   /** The most entries to keep; the least recently read go first. */
   capacity(): number;
   /** The most keys in one request. */
@@ -47,6 +47,11 @@ export class Cache<K, V> {
     for (const key of [...this.#entries.keys()]) this.#drop(key);
   }
 
+  #retry(): void {
+    for (const [key, { value }] of this.#entries) if (value === undefined) this.#drop(key);
+    this.#round.value += 1;
+  }
+
   #want(key: K): void {
     this.#wanted.add(key);
     if (this.#busy) return;
@@ -59,7 +64,7 @@ export class Cache<K, V> {
     const keys = [...this.#wanted].slice(0, batch?.() ?? 1);
     const stamp = this.#options.stamp();
     const values = await load(keys).catch((error): V[] => {
-      if (stamp === this.#options.stamp()) report(error);
+      if (stamp === this.#options.stamp()) report(error, () => this.#retry());
       return [];
     });
     const round = this.#round.peek();

@@ -9,7 +9,7 @@ export type Health = "idle" | "waiting" | "silent" | "lost" | "closed";
 /** Sends requests and keeps track of whether the kernel is answering them. */
 export class Link {
   readonly health = signal<Health>("idle");
-  readonly error = signal<string | null>(null);
+  readonly error = signal<{ words: string; retry?(): void } | null>(null);
   readonly #kernel: Kernel;
   #open = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
@@ -36,8 +36,8 @@ export class Link {
     }
   }
 
-  readonly report = (error: unknown): void => {
-    this.error.value = error instanceof Error ? error.message : String(error);
+  readonly report = (error: unknown, retry?: () => void): void => {
+    this.error.value = { words: error instanceof Error ? error.message : String(error), retry };
   };
 
   hear(notice: Notice): void {

@@ -105,8 +105,8 @@ export class Store {
   }
 
   /** A request made under the old settings may fail for that alone, and is then made again. */
-  readonly reportUnlessChanging = (error: unknown): void => {
-    if (this.#changesAwaited === 0) this.link.report(error);
+  readonly reportUnlessChanging = (error: unknown, retry: () => void): void => {
+    if (this.#changesAwaited === 0) this.link.report(error, retry);
   };
 
   dispose(): void {
@@ -168,8 +168,12 @@ export class Store {
       // Fetched ahead, so that the first brush need not wait for it.
       this.replies.order({});
     }, SETTLE_MS);
-    this.verdicts.refresh();
-    if (otherItems) this.#fetchSelection();
+    // After the views have asked for their fences, which are what a slider is watched for.
+    if (!otherItems) requestAnimationFrame(this.verdicts.refresh);
+    else {
+      this.verdicts.refresh();
+      this.#fetchSelection();
+    }
   }
 
   #selected(origin: Origin): void {

@@ -19,7 +19,7 @@ export function App({ store, host }: { store: Store; host: HTMLElement }) {
   const view = useMemo(() => new View(store), [store]);
   const ref = useRef<HTMLDivElement>(null);
   const [root, setRoot] = useState<HTMLElement | null>(null);
-  useErrorBoundary(store.link.report);
+  useErrorBoundary((error) => store.link.report(error));
   useLayoutEffect(() => {
     const element = ref.current as HTMLElement;
     setRoot(element);

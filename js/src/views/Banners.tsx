@@ -28,6 +28,7 @@ function Banner({ tone, action, children }: BannerProps) {
 export function Trouble() {
   const { link, verdicts } = useStore();
   const health = link.health.value;
+  const error = link.error.value;
   const waiting = verdicts.unsaved.value.reduce((sum, { items }) => sum + items.length, 0);
   const unsaved = waiting ? ` Not saved: ${counted(waiting, "verdict")}.` : "";
   const dismiss = () => {
@@ -49,9 +50,27 @@ export function Trouble() {
           The kernel is not answering: it is busy, or it has stopped.{unsaved}
         </Banner>
       )}
-      {link.error.value && (
-        <Banner tone="error" action={<Button icon="cross" title="Dismiss" onClick={dismiss} />}>
-          {link.error.value}
+      {error && (
+        <Banner
+          tone="error"
+          action={
+            <>
+              {error.retry && (
+                <Button
+                  look="outlined"
+                  onClick={() => {
+                    dismiss();
+                    error.retry?.();
+                  }}
+                >
+                  Try again
+                </Button>
+              )}
+              <Button icon="cross" title="Dismiss" onClick={dismiss} />
+            </>
+          }
+        >
+          {error.words}
         </Banner>
       )}
     </>

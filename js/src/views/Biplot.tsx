@@ -41,6 +41,7 @@ export function Biplot() {
     overview.axes.filter(({ label }) => pattern.test(label)).map(({ name }) => name);
   const presets: [string, string[]][] = [
     ["Principal components", COMPONENTS],
+    ["Embeddings", pair(/embedding/i)],
     ["Kurtosis directions", pair(/kurtosis/i).slice(0, 2)],
     ["Classical against robust distance", pair(/classical|robust/i)],
   ];
@@ -101,13 +102,13 @@ export function Biplot() {
     <div class="ow-legend">
       <FlagMark flag={Flag.strong} worded />
       <FlagMark flag={Flag.flagged} worded />
+      <span class="ow-mark" title="Axes follow the bulk; points beyond them sit at the edge">
+        <i class="ow-beyond" /> Off scale
+      </span>
       {!!review?.outliers && <StateMark state={State.outlier} worded />}
       {!!review?.normal && <StateMark state={State.normal} worded />}
       <span class="ow-mark">
         <i class="ow-ring" /> Current
-      </span>
-      <span class="ow-mark" title="Axes follow the bulk; points beyond them sit at the edge">
-        <i class="ow-beyond" /> Off scale
       </span>
     </div>
   );

@@ -1,14 +1,16 @@
 import { useState } from "preact/hooks";
+import type { Overview, Rule } from "../protocol.ts";
 import { counted, px, whole } from "../text.ts";
 import { Boxes } from "./Boxes.tsx";
 import { Empty, Panel, Search } from "./controls.tsx";
 import { Scroller } from "./Scroller.tsx";
-import { useView } from "./view.ts";
+import { useSize, useView } from "./view.ts";
 
-const SINGLE_HEIGHT = 35;
-const LANE_HEIGHT = 16;
-const MOST_LANES = 6;
-const COUNT_WIDTH = 44;
+const GAP = 12;
+const MOST_LANES = 10;
+/** Of more groups than that, the worst few are shown. */
+const WORST_LANES = 6;
+const COUNT_WIDTH = 48;
 
 /** Every screened column, worst first. */
 export function BoxPlots() {
@@ -16,8 +18,14 @@ export function BoxPlots() {
   const { overview, worstColumns, replies } = view.store;
   const [query, setQuery] = useState("");
   const columns = matching(worstColumns.value, query);
-  const lanes = Math.min(overview.groups, MOST_LANES);
-  const blockHeight = lanes > 1 ? lanes * LANE_HEIGHT + 12 : SINGLE_HEIGHT;
+  const lanes = overview.groups > MOST_LANES ? WORST_LANES : overview.groups;
+  const [ref, , height] = useSize<HTMLDivElement>();
+  // A few columns spread out to fill the panel.
+  const room = Math.floor(height / overview.columns.length);
+  const within = (least: number, most: number, wanted: number) =>
+    Math.max(least, Math.min(most, Math.floor(wanted)));
+  const laneHeight = lanes > 1 ? within(16, 32, (room - GAP) / lanes) : within(32, 44, room);
+  const blockHeight = lanes > 1 ? lanes * laneHeight + GAP : within(32, 72, room);
   const labels = lanes > 1 ? replies.groups({})?.labels : undefined;
   const longest = overview.columns.reduce((most, { name }) => Math.max(most, name.length), 5);
 
@@ -38,64 +46,74 @@ export function BoxPlots() {
         `The worst ${lanes} of ${whole(overview.groups)} groups; open a column for all.`
       }
     >
-      {columns.length === 0 && <Empty>No screened column matches.</Empty>}
-      <Scroller count={columns.length} lineHeight={blockHeight} resetKey={query}>
-        {({ lines, width }) => {
-          const nameWidth = Math.round(Math.min(width * 0.32, 22 + 7.6 * longest));
-          const groupWidth = labels ? 56 : 0;
-          const blocks = lines.map((line) => {
-            const column = columns[line];
-            return { ...column, groups: groupsOf(column.name) };
-          });
-          return (
-            <div class="ow-box-list">
-              {blocks.map(({ name, outliers, rule, groups }) => (
-                <div
-                  class="ow-box-line"
-                  key={name}
-                  data-open={view.openColumn.value?.name === name}
-                  style={{ height: px(blockHeight) }}
-                >
-                  <button
-                    type="button"
-                    class="ow-column-name"
-                    style={{ width: px(nameWidth) }}
-                    title={`${name}: open its histogram, quantiles and threshold`}
-                    onClick={() => view.toggle({ column: name })}
+      <div class="ow-fill" ref={ref}>
+        {columns.length === 0 && <Empty>No screened column matches.</Empty>}
+        <Scroller count={columns.length} lineHeight={blockHeight} resetKey={query}>
+          {({ lines, width }) => {
+            const nameWidth = Math.round(Math.min(width * 0.32, 22 + 7.6 * longest));
+            const groupWidth = labels
+              ? Math.min(
+                  72,
+                  12 + 6 * labels.reduce((most, { length }) => Math.max(most, length), 0),
+                )
+              : 0;
+            const blocks = lines.map((line) => {
+              const column = columns[line];
+              return { ...column, groups: groupsOf(column.name) };
+            });
+            return (
+              <div class="ow-box-list">
+                {blocks.map(({ name, outliers, rule, groups }) => (
+                  <div
+                    class="ow-box-line"
+                    key={name}
+                    data-open={view.openColumn.value?.name === name}
+                    style={{ height: px(blockHeight) }}
                   >
-                    {name}
-                  </button>
-                  {labels && (
-                    <div class="ow-lane-names" style={{ width: px(groupWidth) }}>
-                      {groups.map((group) => (
-                        <div key={group} title={labels[group]}>
-                          {labels[group]}
-                        </div>
-                      ))}
-                    </div>
-                  )}
-                  <span
-                    class="ow-count"
-                    data-zero={outliers === 0}
-                    title={`${counted(outliers, "cell")} outside ${rule ? "its own" : "the"} fences`}
-                  >
-                    {shortCount(outliers)}
-                    {rule && "*"}
-                  </span>
+                    <button
+                      type="button"
+                      class="ow-column-name"
+                      style={{ width: px(nameWidth) }}
+                      title={`${name}: open its histogram, quantiles and threshold`}
+                      onClick={() => view.toggle({ column: name })}
+                    >
+                      {name}
+                    </button>
+                    {labels && (
+                      <div
+                        class="ow-lane-names"
+                        style={{ width: px(groupWidth), lineHeight: px(laneHeight) }}
+                      >
+                        {groups.map((group) => (
+                          <div key={group} title={labels[group]}>
+                            {labels[group]}
+                          </div>
+                        ))}
+                      </div>
+                    )}
+                    <span
+                      class="ow-count"
+                      data-zero={outliers === 0}
+                      title={troubleWords(overview, outliers, rule)}
+                    >
+                      {shortCount(outliers)}
+                      {rule && "*"}
+                    </span>
+                  </div>
+                ))}
+                <div class="ow-over" style={{ left: px(nameWidth + groupWidth) }}>
+                  <Boxes
+                    blocks={blocks}
+                    width={Math.max(40, width - nameWidth - groupWidth - COUNT_WIDTH)}
+                    blockHeight={blockHeight}
+                    laneHeight={laneHeight}
+                  />
                 </div>
-              ))}
-              <div class="ow-over" style={{ left: px(nameWidth + groupWidth) }}>
-                <Boxes
-                  blocks={blocks}
-                  width={Math.max(40, width - nameWidth - groupWidth - COUNT_WIDTH)}
-                  blockHeight={blockHeight}
-                  laneHeight={lanes > 1 ? LANE_HEIGHT : SINGLE_HEIGHT}
-                />
               </div>
-            </div>
-          );
-        }}
-      </Scroller>
+            );
+          }}
+        </Scroller>
+      </div>
     </Panel>
   );
 }
@@ -107,6 +125,12 @@ export function matching<T extends { name: string }>(columns: T[], query: string
 
 export function worstFirst(groups: number[], counts: Uint32Array | undefined): number[] {
   return counts ? groups.toSorted((a, b) => counts[b] - counts[a]) : groups;
+}
+
+export function troubleWords(overview: Overview, count: number, own: Rule | null): string {
+  if (own) return `${counted(count, "cell")} outside its own fences`;
+  if (overview.rule) return `${counted(count, "cell")} outside the fences`;
+  return `${counted(count, `flagged ${overview.noun}`)} beyond the whiskers`;
 }
 
 function shortCount(count: number): string {

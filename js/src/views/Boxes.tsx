@@ -1,6 +1,7 @@
 import { useMemo } from "preact/hooks";
-import { type Cells, pickCells, placeInLanes, type Tally, tally } from "../plot/cells.ts";
+import { type Cells, count, pickCells, placeInLanes, type Tally, tally } from "../plot/cells.ts";
 import { drawLane, drawSelection, type Lane } from "../plot/lanes.ts";
+import { layer } from "../plot/layers.ts";
 import { type Context, currentRing } from "../plot/marks.ts";
 import { type Range, Ruler } from "../plot/ruler.ts";
 import { boundsOf, fillLine, type Point } from "../plot/shapes.ts";
@@ -56,24 +57,55 @@ export function Boxes({ blocks, width, blockHeight, laneHeight }: Props) {
     }
     const { ruler, all } = placement;
     const top = index * blockHeight + (blockHeight - groups.length * laneHeight) / 2;
+    const fenced = overview.rule || overview.columns.find((each) => each.name === name)?.rule;
+    const flagged = fenced
+      ? null
+      : count(placement.cells, all.counts.length, overview.flaggedItems);
     const lanes = groups.map((group, lane): Lane => {
       const [counts, items] = [all.counts, all.items].map((cells) => laneOf(cells, lane, width));
       const middle = top + (lane + 0.5) * laneHeight;
-      return { column, fences, group, ruler, all: { counts, items }, middle, height: laneHeight };
+      return {
+        column,
+        fences,
+        group,
+        ruler,
+        all: { counts, items },
+        middle,
+        height: laneHeight,
+        flagged: flagged ? laneOf(flagged, lane, width) : undefined,
+      };
     });
     return [{ name, index, placement, lanes }];
   });
 
+  const [height, ratio] = [blocks.length * blockHeight, view.pixelRatio.value];
+  const still = useMemo(
+    () =>
+      layer({ width, height }, ratio, (ctx) => {
+        for (const lane of shown.flatMap(({ lanes }) => lanes)) drawLane(ctx, palette, lane);
+      }),
+    [
+      shown.length,
+      height,
+      laneHeight,
+      width,
+      ratio,
+      palette,
+      overview.flaggedItems,
+      ...shown.flatMap(({ index, placement, lanes }) => [index, placement, lanes[0]?.fences]),
+    ],
+  );
+
   function draw(ctx: Context) {
+    if (height > 0) ctx.drawImage(still, 0, 0, width, height);
     for (const { placement, lanes } of shown) {
       const { cells } = placement;
       if (placement.selected?.items !== selected) {
-        const { counts } = tally(cells, lanes.length * width, selected);
+        const counts = count(cells, lanes.length * width, selected);
         placement.selected = { items: selected, counts };
       }
       const { counts } = placement.selected;
       lanes.forEach((lane, index) => {
-        drawLane(ctx, palette, lane);
         if (selected.length) drawSelection(ctx, palette, lane, laneOf(counts, index, width));
       });
       const lane = current === null ? undefined : lanes[Math.floor(cells[current] / width)];
@@ -114,8 +146,7 @@ export function Boxes({ blocks, width, blockHeight, laneHeight }: Props) {
   return (
     <Plot
       label={`Box plots of ${blocks.map(({ name }) => name).join(", ")}`}
-      height={blocks.length * blockHeight}
-      {...{ width, draw, pick, itemAt }}
+      {...{ width, height, draw, pick, itemAt }}
       zoom={({ left, right }, anchor) => {
         const block = shown.find(({ index }) => index === Math.floor(anchor.y / blockHeight));
         if (block) view.zoom({ [zoomKey(block.name)]: block.placement.ruler.between(left, right) });

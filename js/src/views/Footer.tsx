@@ -1,11 +1,9 @@
-import { Button } from "./controls.tsx";
 import { Icon } from "./icons.tsx";
-import { useView } from "./view.ts";
+import { useStore } from "./view.ts";
 
 /** Where verdicts are kept, and whether they have got there. */
 export function Footer() {
-  const view = useView();
-  const { verdicts, link, readOnly } = view.store;
+  const { verdicts, link, readOnly } = useStore();
   const review = verdicts.review.value;
   const saving = verdicts.unsaved.value.length > 0;
   const some = !!review?.reviewed || review?.canUndo;
@@ -23,14 +21,9 @@ export function Footer() {
           )}
         </span>
       )}
-      <span class="ow-last">{link.health.value === "waiting" && "Working…"}</span>
-      <Button
-        onClick={() => {
-          view.showKeys.value = !view.showKeys.value;
-        }}
-      >
-        Keys <kbd>?</kbd>
-      </Button>
+      <span class="ow-last">
+        {link.health.value === "waiting" ? "Working…" : "Drag in any plot to select"}
+      </span>
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import { type Card, type Ruling, State, type Verdict } from "../protocol.ts";
 import { capitalised, numberWithin, percent, VERDICT_WORDS, whole } from "../text.ts";
-import { Button } from "./controls.tsx";
+import { Bar, Button } from "./controls.tsx";
 import { Picture } from "./Picture.tsx";
 import { FlagMark, ItemMark, SideMark, StateMark } from "./symbols.tsx";
 import { useStore, useView } from "./view.ts";
@@ -71,6 +71,11 @@ function Shares({ card }: { card: Card }) {
   const view = useView();
   const { overview, queue, readOnly } = view.store;
   const canRuleOnCells = overview.kind === "table" && !readOnly;
+  // Shares sum to one with the negative ones, so the largest can be well above one.
+  const blame = Math.max(
+    1,
+    card.shares.reduce((sum, { share }) => sum + Math.max(0, share || 0), 0),
+  );
   const cellButton = (column: string, verdict: Verdict, words: string) => (
     <Button
       icon={verdict === "outlier" ? "cross" : "tick"}
@@ -106,8 +111,8 @@ function Shares({ card }: { card: Card }) {
               {numberWithin(value, (value - expected) / 100)}
             </td>
             <td class="ow-muted">{numberWithin(expected, value - expected)}</td>
-            <td>
-              <Bar share={share} />
+            <td title={`${percent(share)} of the oddness`}>
+              <Bar share={share / blame} />
             </td>
             {canRuleOnCells && (
               <td>
@@ -119,17 +124,6 @@ function Shares({ card }: { card: Card }) {
         ))}
       </tbody>
     </table>
-  );
-}
-
-export function Bar({ share }: { share: number }) {
-  return (
-    <span class="ow-share">
-      <span class="ow-bar">
-        <i style={{ width: percent(Math.min(1, Math.max(0, share || 0))) }} />
-      </span>
-      {Number.isNaN(share) ? "–" : percent(share)}
-    </span>
   );
 }
 

@@ -1,7 +1,7 @@
 import type { ReviewState, Verdict } from "../protocol.ts";
 import { State } from "../protocol.ts";
 import { capitalised, counted, VERDICT_WORDS, whole } from "../text.ts";
-import { Button, Check, Empty, Panel, Select } from "./controls.tsx";
+import { Bar, Button, Check, Empty, Panel, Select } from "./controls.tsx";
 import { ItemCard } from "./ItemCard.tsx";
 import { Icon } from "./icons.tsx";
 import { StateMark } from "./symbols.tsx";
@@ -15,7 +15,8 @@ const VERDICT_KEYS: [Verdict, string][] = [
 const CARDS_AHEAD = 3;
 
 export function ReviewQueue() {
-  const { queue, verdicts, replies, overview, readOnly } = useStore();
+  const view = useView();
+  const { queue, verdicts, replies, overview, readOnly } = view.store;
   const review = verdicts.review.value as ReviewState;
   const item = queue.current.value;
   const card = item === null ? undefined : replies.cards.get(item);
@@ -54,6 +55,12 @@ export function ReviewQueue() {
           />
         </>
       )}
+      <Button
+        icon="question"
+        title="Keys (?)"
+        pressed={view.showKeys.value}
+        onClick={() => view.toggleKeys()}
+      />
     </div>
   );
 
@@ -79,9 +86,7 @@ function QueueProgress({ review }: { review: ReviewState }) {
     : Math.max(0, total - review.flaggedLeft);
   return (
     <div class="ow-queue-progress" data-selected={selected.length > 0}>
-      <span class="ow-bar">
-        <i style={{ width: `${(100 * done) / (total || 1)}%` }} />
-      </span>
+      <Bar share={done / total} />
       {total === 0
         ? "Nothing is flagged; these are the oddest"
         : `${whole(done)} of ${whole(total)} ${selected.length ? "selected" : "flagged"}`}

@@ -1,6 +1,6 @@
 import { useSignal } from "@preact/signals";
 import { useLayoutEffect, useMemo } from "preact/hooks";
-import { State } from "../protocol.ts";
+import { type Overview, State } from "../protocol.ts";
 import type { Line } from "../state/replies.ts";
 import { capitalised, number, px, whole } from "../text.ts";
 import type { Listing } from "./Gallery.tsx";
@@ -10,23 +10,31 @@ import { useStore } from "./view.ts";
 
 const LINE_HEIGHT = 26;
 const CELL_WIDTH = 92;
-const LEAD_WIDTH = 190;
+const LEAD_WIDTH = 200;
 /** Columns are fetched in pages, so that scrolling sideways seldom needs the kernel. */
 const PAGE = 12;
 
 /** Items as a table, with the cells outside their fences marked. */
 export function RowTable({ items, currentAt, resetKey, onPick }: Listing) {
   const { overview, worstColumns } = useStore();
-  const names = worstColumns.value.map(({ name }) => name);
-  const fixedWidth = LEAD_WIDTH + names.length * CELL_WIDTH;
+  const columns = worstColumns.value;
+  const rankWidth = px(4 + 7.5 * whole(overview.total).length);
+  const fixedWidth = LEAD_WIDTH + columns.length * CELL_WIDTH;
   const contentWidth = (width: number) => Math.max(width, fixedWidth + (width < 800 ? 190 : 360));
   const layout = ({ left, width }: Viewport) => {
     const reasonWidth = contentWidth(width) - fixedWidth;
     const pageAt = (x: number) => Math.max(0, Math.floor((x - reasonWidth) / CELL_WIDTH / PAGE));
     const first = pageAt(left) * PAGE;
-    const shown = names.slice(first, (pageAt(left + width - LEAD_WIDTH) + 1) * PAGE);
+    const shown = columns.slice(first, (pageAt(left + width - LEAD_WIDTH) + 1) * PAGE);
     const widths = [LEAD_WIDTH, reasonWidth, first * CELL_WIDTH].map(px).join(" ");
-    return { shown, style: { gridTemplateColumns: widths, gridAutoColumns: px(CELL_WIDTH) } };
+    return {
+      shown,
+      style: {
+        gridTemplateColumns: widths,
+        gridAutoColumns: px(CELL_WIDTH),
+        "--rank-width": rankWidth,
+      },
+    };
   };
   const header = (viewport: Viewport) => {
     const { shown, style } = layout(viewport);
@@ -39,7 +47,7 @@ export function RowTable({ items, currentAt, resetKey, onPick }: Listing) {
         </span>
         <span>Why</span>
         <i />
-        {shown.map((name) => (
+        {shown.map(({ name }) => (
           <span key={name} class="ow-cell" title={name}>
             {name}
           </span>
@@ -63,15 +71,16 @@ export function RowTable({ items, currentAt, resetKey, onPick }: Listing) {
 
 interface LinesProps extends Omit<Listing, "resetKey"> {
   lines: number[];
-  shown: string[];
+  shown: Overview["columns"];
   style: Record<string, string>;
 }
 
 function Lines({ items, currentAt, onPick, lines, shown, style }: LinesProps) {
   const { replies, selection } = useStore();
-  const names = useSignal(shown.toSorted());
+  const wanted = shown.map(({ name }) => name).sort();
+  const names = useSignal(wanted);
   const cache = useMemo(() => replies.lines(() => names.value), [replies, names]);
-  const key = JSON.stringify(shown.toSorted());
+  const key = JSON.stringify(wanted);
   useLayoutEffect(() => {
     names.value = JSON.parse(key);
   }, [key]);
@@ -102,15 +111,15 @@ function Lines({ items, currentAt, onPick, lines, shown, style }: LinesProps) {
           {line?.reason}
         </span>
         <i />
-        {shown.map((name) => (
-          <Cell key={name} line={line} name={name} />
+        {shown.map(({ name, digits }) => (
+          <Cell key={name} {...{ line, name, digits }} />
         ))}
       </button>
     );
   });
 }
 
-function Cell({ line, name }: { line: Line | undefined; name: string }) {
+function Cell({ line, name, digits }: { line?: Line; name: string; digits: number }) {
   const at = line?.names.indexOf(name) ?? -1;
   if (!line || at < 0) return <span class="ow-cell" />;
   const [value, side] = [line.values[at], line.sides[at]];
@@ -122,7 +131,7 @@ function Cell({ line, name }: { line: Line | undefined; name: string }) {
       title={Number.isNaN(value) ? "Missing" : `${value}`}
     >
       {ruled ? <StateMark state={State[ruled.verdict]} /> : <SideMark side={side} />}
-      {number(value)}
+      {number(value, digits)}
     </span>
   );
 }

@@ -85,7 +85,7 @@ export function Scatter({ name, x, y, width, height, column, under, over }: Prop
       ctx.roundRect(left + 0.5, top + 0.5, right - left - 1, bottom - top - 1, 3);
     });
     under?.(ctx, plane);
-    put(crowdLayer, selected.length ? 0.55 : 1);
+    put(crowdLayer, selected.length ? 0.65 : 1);
     put(flagLayer, selected.length ? 0.7 : 1);
     put(selectionLayer);
     put(verdictLayer);

@@ -7,6 +7,11 @@ import { useSize, useStore } from "./view.ts";
 const TILE_WIDTH = 104;
 const TILE_HEIGHT = 122;
 
+/** A path without its folders or its extension; a box keeps its number. */
+function shortName(id: string): string {
+  return id.replace(/^.*\//, "").replace(/\.[a-z]{3,4}(?=(#\d+)?$)/i, "");
+}
+
 /** Items as a grid of pictures, fetched as they scroll into view. */
 export function Thumbnails({ items, currentAt, resetKey, onPick }: Listing) {
   const { replies, selection } = useStore();
@@ -31,7 +36,7 @@ export function Thumbnails({ items, currentAt, resetKey, onPick }: Listing) {
         <Picture item={item} />
         <span class="ow-caption">
           <ItemMark item={item} />
-          <span>{caption?.id.split("/").at(-1)}</span>
+          <span>{caption && shortName(caption.id)}</span>
         </span>
       </button>
     );

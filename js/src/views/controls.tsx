@@ -33,6 +33,14 @@ export function Empty({ children }: Parent) {
   return <div class="ow-empty">{children}</div>;
 }
 
+export function Bar({ share }: { share: number }) {
+  return (
+    <span class="ow-bar">
+      <i style={{ width: `${100 * Math.min(1, Math.max(0, share || 0))}%` }} />
+    </span>
+  );
+}
+
 interface ButtonProps extends Parent {
   onClick(): void;
   icon?: IconName;

@@ -25,13 +25,7 @@ const SHORTCUTS: Shortcut[] = [
       else view.store.selection.clear();
     },
   },
-  {
-    key: "?",
-    words: "This list",
-    act(view) {
-      view.showKeys.value = !view.showKeys.value;
-    },
-  },
+  { key: "?", words: "This list", act: (v) => v.toggleKeys() },
 ];
 
 const GESTURES = [
@@ -75,13 +69,7 @@ export function KeyList() {
     <div class="ow-popover ow-keys" role="dialog" aria-label="Keys">
       <div class="ow-spread">
         <b>Keys and mouse</b>
-        <Button
-          icon="cross"
-          title="Close"
-          onClick={() => {
-            view.showKeys.value = false;
-          }}
-        />
+        <Button icon="cross" title="Close" onClick={() => view.toggleKeys()} />
       </div>
       {[...keys.map(({ key, words }) => [key, words]), ...GESTURES].map(([key, words]) => (
         <div key={key} class="ow-spread">

@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import type { ExportFormat } from "../protocol.ts";
-import { whole } from "../text.ts";
+import { px, whole } from "../text.ts";
 import { matching } from "./BoxPlots.tsx";
 import { Button, Check, Field, Menu, Search, Select } from "./controls.tsx";
 import { RuleKind } from "./RuleControls.tsx";
@@ -35,17 +35,16 @@ export function MethodsMenu() {
           {skipped && <div class="ow-hint">Did not run: {skipped}</div>}
         </div>
       ))}
-      {overview.methods.length > 0 && <hr />}
-      {overview.flagRules.length > 0 && (
-        <Field label="Flag by">
-          <Select
-            label="Flag rule"
-            value={asked.flagRule ?? overview.flagRule}
-            choices={overview.flagRules}
-            onChange={(flagRule) => store.configure({ flagRule })}
-          />
-        </Field>
-      )}
+      <hr />
+
+      <Field label="Flag by">
+        <Select
+          label="Flag rule"
+          value={asked.flagRule ?? overview.flagRule}
+          choices={overview.flagRules}
+          onChange={(flagRule) => store.configure({ flagRule })}
+        />
+      </Field>
       <Field label="Fences">
         <RuleKind
           rule={store.rule}
@@ -62,6 +61,14 @@ export function MethodsMenu() {
             onChange={(transform) => store.configure({ transform })}
           />
         </Field>
+      )}
+      {overview.byClass !== null && (
+        <Check
+          checked={asked.byClass ?? overview.byClass}
+          onChange={(byClass) => store.configure({ byClass })}
+        >
+          Screen each class against itself
+        </Check>
       )}
       <Check checked={!!verdicts.review.value?.learn} onChange={(on) => verdicts.setLearning(on)}>
         The queue learns from verdicts
@@ -91,7 +98,7 @@ function ColumnSwitches() {
   return (
     <>
       <Search label="Find a column to switch" value={query} onInput={setQuery} />
-      <div class="ow-switches">
+      <div class="ow-switches" style={{ height: px(Math.min(10, columns.length) * SWITCH_HEIGHT) }}>
         <Scroller count={columns.length} lineHeight={SWITCH_HEIGHT} resetKey={query}>
           {({ lines }) =>
             lines.map((line) => {

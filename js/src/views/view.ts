@@ -35,6 +35,10 @@ export class View {
     this.zooms.value = { ...this.zooms.value, ...ranges };
   }
 
+  toggleKeys(): void {
+    this.showKeys.value = !this.showKeys.value;
+  }
+
   toggle(drawer: Drawer): void {
     const same = JSON.stringify(drawer) === JSON.stringify(this.drawer.value);
     this.drawer.value = same ? null : drawer;

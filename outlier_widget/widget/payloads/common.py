@@ -16,6 +16,7 @@ Payload = dict[str, Any]
 METHOD_LABELS = {
     "quantile_range": "Fences",
     "robust_distance": "Default ranking",
+    "review_score": "Default ranking",
     "mahalanobis": "Mahalanobis",
     "mcd": "MCD",
     "stahel_donoho": "Stahel-Donoho",
@@ -48,6 +49,11 @@ def noun_of(screening: Screening) -> str:
     if isinstance(source, Table):
         return "row"
     return "image" if len(source) == source.image_count else "item"
+
+
+def classes_of(screening: Screening) -> pl.Series | None:
+    source = screening.data.source
+    return None if isinstance(source, Table) else source.classes
 
 
 def place_of(screening: Screening, name: str) -> int:

@@ -9,7 +9,8 @@ from ...errors import InputError
 from ...review import HAS_CELL_VERDICT, Review
 from ...screening import Screening
 from ...screening.arrays import Floats, Ints
-from .common import Payload, is_table, label_of, place_of
+from .common import Payload, classes_of, is_table, label_of, noun_of, place_of
+from .overview import time_label
 
 MOST_SHARES = 6
 LEAST_SHARE = 0.01
@@ -58,15 +59,13 @@ def pictures(screening: Screening, items: Sequence[int], size: int) -> list[Payl
 
 
 def _captions(screening: Screening, items: Ints) -> list[Payload]:
-    parts = screening.labels_of(items), _ranks(screening, items), screening.reasons(items)
+    # Beside a rank, a bare row number would be one number too many.
+    prefix = f"{noun_of(screening).capitalize()} " if screening.data.ids is None else ""
+    parts = screening.labels_of(items), screening.rank[items].tolist(), screening.reasons(items)
     return [
-        {"id": label, "rank": rank, "reason": reason}
+        {"id": prefix + label, "rank": rank, "reason": reason}
         for label, rank, reason in zip(*parts, strict=True)
     ]
-
-
-def _ranks(screening: Screening, items: Ints) -> list[int]:
-    return list(screening.rank[items].tolist())
 
 
 def _cells(screening: Screening, items: Ints, places: Sequence[int]) -> tuple[Floats, Ints]:
@@ -106,8 +105,13 @@ def _shares(screening: Screening, item: int) -> list[Payload]:
 
 def _context(screening: Screening, item: int) -> list[str]:
     data = screening.data
-    words = [] if data.time is None or data.time[item] is None else [str(data.time[item])]
-    if data.groups.named:
+    words = []
+    if data.time is not None and (time := data.time[item]) is not None:
+        dated = data.time.dtype.is_temporal()
+        words.append(str(time) if dated else f"{time_label(screening)} {time:.15g}")
+    if (classes := classes_of(screening)) is not None:
+        words.append(f"Class {classes[item] or '(none)'}")
+    elif data.groups.named and is_table(screening):
         words.append(f"Group {data.groups.labels[data.groups.codes[item]] or '(none)'}")
     return words
 

@@ -1,13 +1,16 @@
 """The counts and settings that head the widget."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...screening import FENCES, METHODS, Screening
 from ...screening.arrays import Ints
 from ...screening.prepare import listed
+from ...stats import sorted_quantiles
 from ...tables import Table, numeric_columns
 from ..rules import describe, thresholds_of
-from .common import Payload, choices, is_table, item_list, label_of, noun_of
+from .common import Payload, choices, classes_of, is_table, item_list, label_of, noun_of
 
 FLAG_RULES = {"default": "Default", "any": "Any ticked method", "all": "Every ticked method"}
 TRANSFORMS = {"none": "As they are", "log": "Log scale", "sqrt": "Square root"}
@@ -17,14 +20,14 @@ PER_COLUMN = "custom"
 def overview(screening: Screening, version: int = 0, fit: int = 0, layout: int = 0) -> Payload:
     data, settings, counts = screening.data, screening.settings, screening.counts
     thresholds = thresholds_of(screening)
-    outliers = screening.fences.counts.sum(axis=0).tolist()
+    outliers = trouble(screening, range(len(data.names))).sum(axis=0).tolist()
     return {
         "version": version,
         "fit": fit,
         "layout": layout,
         "kind": "table" if is_table(screening) else "images",
         "noun": noun_of(screening),
-        "frozen": bool(screening.analysis.frozen),
+        "frozen": bool(screening.analysis.frozen) and not screening.sampling,
         "size": len(data),
         "total": counts.total,
         "flagged": counts.flagged,
@@ -32,12 +35,18 @@ def overview(screening: Screening, version: int = 0, fit: int = 0, layout: int =
         "flaggedItems": item_list(oddest_flagged(screening)),
         "strongItems": item_list(np.flatnonzero(screening.strong)),
         "columns": [
-            {"name": name, "outliers": count, "rule": describe(thresholds.get(name))}
-            for name, count in zip(data.names, outliers, strict=True)
+            {
+                "name": name,
+                "outliers": count,
+                "digits": digits,
+                "rule": describe(thresholds.get(name)),
+            }
+            for name, count, digits in zip(data.names, outliers, _digits(screening), strict=True)
         ],
         "groups": len(data.groups),
         "time": None if data.time is None else time_label(screening),
         "pictures": screening.pictures is not None,
+        "byClass": None if classes_of(screening) is None else settings.by is not None,
         "axes": choices({name: label_of(name) for name in screening.axis_names}),
         "rule": describe(thresholds.get(None)),
         "codes": screening.sentinels.to_dicts(),
@@ -52,6 +61,32 @@ def oddest_flagged(screening: Screening) -> Ints:
     """The head of the ranking, without sorting all the rest."""
     items = np.flatnonzero(screening.flagged)
     return items[np.argsort(-screening.score[items], kind="stable")]
+
+
+def _digits(screening: Screening) -> list[int]:
+    """How many significant digits it takes to tell each column's usual values apart."""
+    low, high = screening.analysis.whole.summarise(
+        lambda block: list(sorted_quantiles(block, [0.1, 0.9]).T), 2
+    )[:, 0]
+    with np.errstate(all="ignore"):
+        shared = np.nan_to_num(np.log10(np.abs(high) / (high - low)), posinf=0)
+    return list(np.clip(np.ceil(shared) + 3, 5, 15).astype(int).tolist())
+
+
+def trouble(screening: Screening, places: Sequence[int]) -> Ints:
+    """By group and column: cells outside the fences, or else flagged items beyond the whiskers."""
+    data, thresholds = screening.data, thresholds_of(screening)
+    counts = screening.fences.counts[:, list(places)]
+    if None in thresholds:
+        return counts
+    items = np.flatnonzero(screening.flagged)
+    groups = data.groups.codes[items]
+    for column, place in enumerate(places):
+        if data.names[place] not in thresholds:
+            values, box = data.columns[place][items], screening.boxes(place)
+            beyond = (values < box.low_whisker[groups]) | (values > box.high_whisker[groups])
+            counts[:, column] = np.bincount(groups[beyond], minlength=len(counts))
+    return counts
 
 
 def time_label(screening: Screening) -> str:
@@ -83,12 +118,14 @@ def _method_settings(screening: Screening) -> Payload:
 
 def switches(screening: Screening) -> list[Payload]:
     """Every input column, and whether it could be screened."""
-    data = screening.data
+    data, settings = screening.data, screening.settings
+    roles = (settings.id, settings.by, settings.time, settings.image)
+    reserved = {name for role in roles for name in listed(role)}
     columns = numeric_columns(data.source) if isinstance(data.source, Table) else []
     return [
         {
             "name": column.name,
-            "usable": column.values is not None,
+            "usable": column.values is not None and column.name not in reserved,
             "note": data.column_notes.get(column.name),
         }
         for column in columns

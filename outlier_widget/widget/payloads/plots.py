@@ -10,7 +10,7 @@ from ...errors import InputError
 from ...screening import Screening
 from ...screening.arrays import Floats
 from .common import Payload, item_list, label_of, place_of
-from .overview import time_label
+from .overview import time_label, trouble
 
 RANGE_SAMPLE = 4096
 # How far an axis may run past the middle 80% of the values, in widths of that middle.
@@ -75,29 +75,26 @@ def columns(screening: Screening, names: Sequence[str]) -> list[Payload]:
 
 
 def fences(screening: Screening, names: Sequence[str]) -> list[Payload]:
-    found = screening.fences
+    found, places = screening.fences, [place_of(screening, name) for name in names]
     return [
         {
             "lower": found.lower[:, place],
             "upper": found.upper[:, place],
-            "counts": found.counts[:, place].astype(np.uint32),
+            "counts": counts.astype(np.uint32),
         }
-        for place in (place_of(screening, name) for name in names)
+        for place, counts in zip(places, trouble(screening, places).T, strict=True)
     ]
 
 
 def biplot(screening: Screening, without_flagged: bool = False) -> Payload:
     found = screening.biplot(without_flagged)
     longest = np.argsort(-np.hypot(*found.loadings.T), kind="stable")[:MOST_LOADINGS]
-    # Components of embeddings have loadings too, but on nothing that has a name.
-    named = len(found.loadings) == len(screening.data.names)
     return {
         "x": drawn_axis(f"PC1 · {found.shares[0]:.0%} of variance", found.x, PROJECTION_REACH),
         "y": drawn_axis(f"PC2 · {found.shares[1]:.0%} of variance", found.y, PROJECTION_REACH),
         "loadings": [
             {"name": screening.data.names[place], "x": x, "y": y}
             for place, (x, y) in zip(longest, found.loadings[longest], strict=True)
-            if named
         ],
     }
 

@@ -1,8 +1,8 @@
 import { useState } from "preact/hooks";
 import type { Overview, Rule } from "../../protocol.ts";
-import { counted, number, px, whole } from "../../text.ts";
+import { number, px, whole } from "../../text.ts";
 import { Boxes } from "../Boxes.tsx";
-import { worstFirst } from "../BoxPlots.tsx";
+import { troubleWords, worstFirst } from "../BoxPlots.tsx";
 import { Button, Field } from "../controls.tsx";
 import { RuleKind, RuleNumbers } from "../RuleControls.tsx";
 import { Scroller } from "../Scroller.tsx";
@@ -122,7 +122,7 @@ function Threshold({ name, rule: own, outliers }: Props) {
   const fence = (value: number) => (Number.isFinite(value) ? number(value, 7) : "none");
   return (
     <div class="ow-stack">
-      <b>{counted(outliers, "cell")} outside the fences</b>
+      <b>{troubleWords(overview, outliers, own)}</b>
       {fences && <Field label="Upper fence">{fence(fences.upper[0])}</Field>}
       {fences && <Field label="Lower fence">{fence(fences.lower[0])}</Field>}
       {canConfigure && (

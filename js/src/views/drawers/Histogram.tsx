@@ -1,7 +1,7 @@
 import { scaleLinear } from "d3-scale";
 import { useMemo } from "preact/hooks";
 import { drawAcross, drawFence } from "../../plot/axes.ts";
-import { largest, pickCells, placeInLanes, tally } from "../../plot/cells.ts";
+import { count, largest, pickCells, placeInLanes, tally } from "../../plot/cells.ts";
 import { type Context, crisp, paint, segment, write } from "../../plot/marks.ts";
 import { GUTTER, Ruler } from "../../plot/ruler.ts";
 import type { Column } from "../../protocol.ts";
@@ -10,7 +10,7 @@ import { fillRange, zoomKey } from "../Boxes.tsx";
 import { Plot } from "../Plot.tsx";
 import { useView } from "../view.ts";
 
-const HEIGHT = 150;
+const HEIGHT = 210;
 const BASE = HEIGHT - 20;
 const TOP = 14;
 
@@ -30,7 +30,7 @@ export function Histogram({
   const cells = useMemo(() => placeInLanes(ruler, width, 1), [ruler, width]);
   const { edges, bins } = useMemo(() => binned(ruler), [ruler]);
   const all = useMemo(() => tally(bins, edges.length - 1).counts, [bins, edges]);
-  const chosen = tally(bins, edges.length - 1, selection.items.value).counts;
+  const chosen = count(bins, edges.length - 1, selection.items.value);
   const fences = overview.groups === 1 ? replies.fences.get(name) : undefined;
   const palette = view.palette.value;
 
@@ -46,11 +46,11 @@ export function Histogram({
     }
     const most = largest(all);
     const bars = (counts: Uint32Array) => () =>
-      counts.forEach((count, bin) => {
+      counts.forEach((inBin, bin) => {
         // A lone outlier must show beside a bar of a million.
-        const height = Math.max(3, ((BASE - TOP) * count) / most);
+        const height = Math.max(3, ((BASE - TOP) * inBin) / most);
         const across = Math.max(1, edges[bin + 1] - edges[bin] - 1);
-        if (count) ctx.roundRect(edges[bin] + 0.5, BASE - height, across, height, [2, 2, 0, 0]);
+        if (inBin) ctx.roundRect(edges[bin] + 0.5, BASE - height, across, height, [2, 2, 0, 0]);
       });
     paint(ctx, { fill: palette.dot, alpha: 0.6 }, bars(all));
     paint(ctx, { fill: palette.select }, bars(chosen));

@@ -30,7 +30,7 @@ export function RepairPreview() {
             </label>
           ))}
         <Code text={`w.review.cleaned(${how === "drop" ? "" : `"${how}"`})`} />
-        <span class="ow-muted">This returns a copy; your data is never changed.</span>
+        <span class="ow-muted">A copy: your data is never changed.</span>
         <Button
           look="outlined"
           disabled={!confirmed || !store.canConfigure}

@@ -1,8 +1,7 @@
 import { scaleLinear } from "d3-scale";
 import type { Progress } from "../../protocol.ts";
 import { counted, number, percent, whole } from "../../text.ts";
-import { Empty } from "../controls.tsx";
-import { Bar } from "../ItemCard.tsx";
+import { Bar, Empty } from "../controls.tsx";
 import { useSize, useStore } from "../view.ts";
 import { Table } from "./Table.tsx";
 
@@ -38,7 +37,10 @@ export function ReviewProgress() {
                   {whole(outliers)} of {whole(ruled)}
                 </td>
                 <td>
-                  <Bar share={outliers / ruled} />
+                  <span class="ow-share">
+                    <Bar share={outliers / ruled} />
+                    {ruled ? percent(outliers / ruled) : "–"}
+                  </span>
                 </td>
               </tr>
             ))}

@@ -1,0 +1,195 @@
+"""Pictures, scale, reruns and failures in JupyterLab."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.harness import wait_until
+
+pytestmark = pytest.mark.browser
+
+RECORD_REQUESTS = """
+asked, answer = [], w._session.answer
+w._session.answer = lambda kind, params: asked.append((kind, params)) or answer(kind, params)
+"""
+PHOTOS = """
+from PIL import Image
+from sklearn.datasets import load_sample_image
+photo, rng = load_sample_image("china.jpg"), np.random.default_rng(0)
+os.mkdir("photos")
+for index in range(300):
+    x, y = rng.integers(150, 250, 2)
+    pixels = photo[y : y + 96, x : x + 128] // (20 if index == 33 else 1)
+    Image.fromarray(pixels).save(f"photos/{index:03}.png")
+"""
+
+
+def width_of(image):
+    return wait_until(lambda: image.evaluate("(image) => image.naturalWidth"), "a picture")
+
+
+def test_a_folder_shows_pictures_boxes_and_typical_images(lab, show):
+    widget = show('ow.explore_images("photos", boxes=[[(32, 24, 96, 72)]] * 300)', before=PHOTOS)
+    lab.run(RECORD_REQUESTS + "w.selection = [33]")
+    expect(widget.current).to_have_text("033.png")
+    large = widget.root.locator(".ow-pictures > .ow-picture img")
+    assert width_of(large) == 128
+    expect(widget.root.locator(".ow-typical img")).to_have_count(4)
+    picture, box = large.bounding_box(), widget.root.locator(".ow-bounding-box").bounding_box()
+    assert box["x"] - picture["x"] == pytest.approx(picture["width"] / 4, abs=1)
+    assert box["height"] == pytest.approx(picture["height"] / 2, abs=1)
+
+    widget.root.locator(".ow-bounding-box").click()
+    expect(widget.current).to_have_text("033.png#0")
+    expect(large).to_have_js_property("naturalWidth", 64)
+    expect(large).to_have_css("image-rendering", "pixelated")
+    widget.press("t")
+    lab.wait_for("w.review.confirmed == [333]")
+
+    widget.root.get_by_role("tab", name="All").click()
+    widget.region("Gallery").locator(".ow-tile").first.hover()
+    lab.page.mouse.wheel(0, 100_000)
+    last = lab.value("int(w.screening.order[-1])")
+    assert width_of(widget.root.locator(f".ow-tile[data-item='{last}'] img")) > 0
+    assert lab.value("sum(len(p['items']) for kind, p in asked if kind == 'pictures')") < 200
+
+    def picture_under_the_pointer(across):
+        lab.page.mouse.move(*widget.point("Box plots", across / 20, 0.03))
+        lab.page.wait_for_timeout(100)
+        return widget.root.get_by_role("tooltip").locator("img").count()
+
+    wait_until(lambda: any(map(picture_under_the_pointer, range(20))), "a picture on hover")
+
+
+def test_a_tables_rows_can_have_pictures(show):
+    widget = show(
+        'ow.explore(data, image="file")',
+        before=PHOTOS + 'data = plant(300).with_columns(file=pl.format("photos/{}.png", '
+        "pl.int_range(300).cast(str).str.zfill(3)))",
+    )
+    assert width_of(widget.region("Gallery").locator("img").first) == 128
+    widget.button("Show as table").click()
+    expect(widget.region("Gallery")).to_contain_text("9,000")
+
+
+def test_a_million_rows_are_brushed_without_the_kernel(lab, show):
+    widget = show(
+        "ow.explore(X)", before="X = np.random.default_rng(0).normal(size=(1_000_000, 10))"
+    )
+    lab.run(RECORD_REQUESTS)
+    mouse = lab.page.mouse
+    mouse.move(*widget.point("Biplot", 0.55, 0.001))
+    mouse.down()
+    mouse.move(*widget.point("Biplot", 0.99, 0.99), steps=2)
+    wait_until(lambda: widget.pixels("Box plots", "select"), "the linked highlight")
+    assert not lab.value("[kind for kind, _ in asked if kind == 'select']")
+    mouse.up()
+    count = lab.wait_for("len(w.selection)")
+    assert count > 200_000
+    expect(widget.root.get_by_role("tab", selected=True)).to_have_text(f"Selected {count:,}")
+    chosen = "np.isin(np.arange(len(X)), w.selection)"
+    assert lab.value(
+        f"bool((x := w.screening.biplot().x)[{chosen}].min() > x[~{chosen}].max() - 1e-5)"
+    )
+
+    widget.root.get_by_role("tab", name="All").click()
+    widget.region("Gallery").locator("button.ow-line").first.hover()
+    mouse.wheel(0, 10**8)
+    last = widget.region("Gallery").locator("button.ow-line").last
+    expect(last).to_contain_text("1,000,000")
+    expect(last).to_be_in_viewport()
+    lab.command("docmanager:save")
+    assert lab.path.stat().st_size < 50_000
+
+
+def test_a_sampled_table_says_so_and_verdicts_name_the_right_rows(lab, show):
+    widget = show(
+        "ow.explore(data.lazy())",
+        before="""
+from unittest import mock
+data = pl.DataFrame(np.random.default_rng(0).normal(size=(300_000, 2)))
+data[299_990, 0] = 500.0
+low_limit = mock.patch("outlier_widget.screening.lazy.CELLS_HELD_WHOLE", 1000)
+low_limit.start()""",
+    )
+    lab.run("low_limit.stop()")
+    assert lab.value("len(w.screening.data)") < 300_000
+    expect(widget.root).to_contain_text(lab.value("w.screening.sampling"))
+    expect(widget.current).to_have_text("Row 299990")
+    widget.region("Gallery").locator("button.ow-line").first.click()
+    widget.press("t")
+    lab.wait_for("w.review.confirmed == w.selection == [299_990]")
+    assert lab.value("w.selected()[0, 0]") == 500
+
+
+def test_shown_twice_and_after_a_reload(lab, show):
+    first = show()
+    lab.run_cell(1, "w")
+    second = lab.widget(1)
+    first.press("t")
+    expect(second.figure("reviewed")).to_have_text("1")
+    lab.run("w.selection = [90]")
+    expect(second.current).to_have_text("day 90")
+    lab.run_cell(1, "")
+    first.press("f")
+    expect(first.figure("reviewed")).to_have_text("2")
+
+    lab.reload()
+    again = lab.widget()
+    expect(again.figure("reviewed")).to_have_text("2")
+    expect(again.root.get_by_role("tab", selected=True)).to_have_text("Selected 1")
+    lab.run("w.close()")
+    expect(lab.page.locator(".outlier-widget")).to_have_count(0)
+
+
+def test_rerunning_the_cell_frees_the_old_widgets_in_kernel_and_page(lab, show):
+    show(before="import gc, weakref; made = weakref.WeakSet()")
+    session = lab.page.context.new_cdp_session(lab.page)
+
+    def rerun(times):
+        for _ in range(times):
+            lab.run_cell(0, "w = ow.explore(plant(50_000)); made.add(w.screening)\nw")
+            lab.widget().press("f")
+        session.send("HeapProfiler.collectGarbage")
+        usage = session.send("Runtime.getHeapUsage")
+        return usage["usedSize"] + usage["backingStorageSize"]
+
+    lab.run("kept = w")
+    before, after = rerun(2), rerun(6)
+    # Each widget's columns alone take 1.4 MB in the page.
+    assert after - before < 6 * 1_000_000
+    # IPython keeps its last three results as _, __ and ___.
+    assert lab.value("(gc.collect(), len(made))[1]") <= 3
+    lab.run_cell(1, "kept")
+    expect(lab.widget(1).figure("total")).to_have_text("400")
+
+
+def test_a_verdict_that_cannot_be_saved_says_so_and_stays_open(lab, show):
+    widget = show('ow.explore(plant(), id="day", labels="gone/verdicts.jsonl")')
+    lab.run("open('gone', 'w').close()")
+    widget.press("t")
+    expect(widget.root.get_by_role("alert")).to_contain_text("The verdict was not saved")
+    expect(widget.current).to_have_text("day 7")
+    expect(widget.figure("reviewed")).to_have_text("0")
+
+
+def test_a_silent_or_restarted_kernel_never_looks_like_a_save(lab, show):
+    widget = show()
+    widget.press("t")
+    expect(widget.figure("reviewed")).to_have_text("1")
+    folder = lab.value("os.getcwd()")
+    lab.page.evaluate(
+        """() => { jupyterapp.shell.currentWidget.sessionContext.session.kernel
+            .requestExecute({ code: "import time; time.sleep(600)" }); }"""
+    )
+    widget.press("f")
+    expect(widget.root.get_by_role("alert")).to_contain_text("Not saved: 1 verdict")
+    expect(widget.root.get_by_role("status")).to_have_text("Not saved yet…")
+    expect(widget.figure("reviewed")).to_have_text("1")
+
+    lab.restart_kernel()
+    expect(widget.root.get_by_role("alert")).to_have_text(re.compile("kernel is lost"))
+    expect(widget.button("True outlier T")).to_be_disabled()
+    reopened = show(before=f"os.chdir({folder!r})")
+    expect(reopened.figure("reviewed")).to_have_text("1")

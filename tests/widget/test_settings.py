@@ -1,0 +1,88 @@
+import numpy as np
+import polars as pl
+import pytest
+
+import outlier_widget as ow
+from outlier_widget.widget.rules import describe, threshold_from
+
+IQR = {"kind": "quantile_range", "tail": 0.25, "k": 1.5}
+
+
+@pytest.mark.parametrize(
+    "threshold",
+    [
+        ow.QuantileRangeThreshold(0.2, 2),
+        ow.RobustFitThreshold("cauchy", 5),
+        ow.ZScoreThreshold(2),
+        ow.ModifiedZScoreThreshold(4),
+        ow.IQRThreshold(3),
+        ow.ConstantThreshold(None, 8),
+    ],
+    ids=repr,
+)
+def test_a_threshold_survives_the_controls(threshold):
+    assert threshold_from(describe(threshold)) == threshold
+
+
+def test_an_asymmetric_threshold_gets_no_slider():
+    assert describe(ow.ZScoreThreshold(3, upper_multiplier=None))["k"] is None
+
+
+def test_a_slider_changes_the_screening_but_not_the_fit(page, plant):
+    before, after = page.ask("overview"), page.configure(rule=IQR)
+    expected = ow.screen(plant, threshold=ow.QuantileRangeThreshold(0.25, 1.5))
+    assert page.widget.screening.cells.equals(expected.cells)
+    assert after["flaggedItems"].tolist() == expected.order[: expected.counts.flagged].tolist()
+    assert (after["version"], after["fit"]) == (before["version"] + 1, before["fit"])
+
+
+def test_a_bad_setting_is_explained_and_changes_nothing(page):
+    screening = page.widget.screening
+    assert "tail" in page.error("configure", changes={"rule": IQR | {"tail": 0.7}})
+    off = dict.fromkeys(["flow", "heat", "acid"], False)
+    assert "At least one column" in page.error("configure", changes={"columns": off})
+    assert page.widget.screening is screening
+
+
+def test_the_python_line_reproduces_every_control(page, plant):
+    limits = {"kind": "constant", "lower": None, "upper": 63}
+    page.label([7], "outlier")
+    page.configure(ownRules={"heat": limits}, columns={"acid": False})
+    page.configure(rule=IQR, methods=["quantile_range", "mcd"], flagRule="any", transform="sqrt")
+    page.configure(rescan=True)
+    again = eval(page.ask("pythonLine"), {"ow": ow, "data": plant})
+    assert again.screening.rows.equals(page.widget.screening.rows)
+    assert again.screening.columns.filter(column="heat")["upper"].item() == 63
+    assert again.screening.data.names == ("flow", "heat")
+
+
+def test_unticking_the_deciding_method_returns_to_the_default_rule(page):
+    page.configure(flagRule="mcd")
+    assert page.configure(methods=["quantile_range"])["flagRule"] == "default"
+
+
+def test_a_code_can_be_overruled_in_one_column_and_restored(open_page, plant):
+    coded = pl.when(pl.int_range(300) % 10 == 0).then(-9999).otherwise
+    page = open_page(plant.with_columns(flow=coded("flow"), heat=coded("heat")))
+    code = {"column": "flow", "value": -9999}
+
+    def applied(overview):
+        return {code["column"]: code["applied"] for code in overview["codes"]}
+
+    overruled = page.configure(codes=[code | {"applied": False}])
+    assert applied(overruled) == {"flow": False, "heat": True}
+    assert applied(page.configure(codes=[code | {"applied": True}])) == {"flow": True, "heat": True}
+
+
+def test_only_measurements_can_be_switched_on(open_page, plant):
+    page = open_page(plant.with_columns(lot=np.arange(300) % 3), by="lot", columns=["flow"])
+    usable = [column["name"] for column in page.ask("switches") if column["usable"]]
+    assert usable == ["flow", "heat", "acid"]
+    assert len(page.configure(columns={"acid": True})["columns"]) == 2
+
+
+def test_frozen_limits_cannot_be_configured(open_page, plant):
+    page = open_page(ow.screen(plant).limits().apply(plant.head(50)))
+    assert page.ask("overview")["frozen"]
+    assert page.ask("cards", items=[7])[0]["shares"][0]["column"] == "flow"
+    assert len(page.ask("biplot", withoutFlagged=False)["x"]["values"]) == 50
