@@ -20,7 +20,7 @@ def cases():
         for work, frame, dialect, target in [
             ("read a clean CSV, 1,000,000 × 20", tall, {}, 0.8),
             ("read a clean CSV, 2,000 × 2,000", wide, {}, 0.25),
-            ("read a CSV with decimal commas, 1,000,000 × 20", tall, european, 0.25),
+            ("read a CSV with decimal commas, 1,000,000 × 20", tall, european, 0.6),
         ]:
             frame.write_csv(path, **dialect)
             yield Case(

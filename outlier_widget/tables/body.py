@@ -134,9 +134,17 @@ def _typed(cells: pl.Series, mark: Mark) -> pl.Series:
 
 
 def finish(
-    frame: pl.DataFrame, options: Options, notes: list[str], *, points_may_group: bool = False
+    frame: pl.DataFrame,
+    options: Options,
+    notes: list[str],
+    parsed_with: Mark = ".",
+    *,
+    points_may_group: bool = False,
 ) -> pl.DataFrame:
-    """Give each text column of a file its type, and drop the rows that are not data."""
+    """Give each text column of a file its type, and drop the rows that are not data.
+
+    `parsed_with` is the decimal mark of the columns that are floats already.
+    """
     text = [cells.name for cells in frame if cells.dtype == pl.String]
     frame = frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
     height = frame.height
@@ -148,7 +156,7 @@ def finish(
     open_columns = [frame[name] for name in text if name not in options.as_text]
     numeric = {cells.name: cells for cells in open_columns if holds_numbers(cells)}
     has_floats = any(dtype.is_float() for dtype in frame.dtypes)
-    usual = decimal_mark(numeric.values()) or ("." if has_floats else None)
+    usual = decimal_mark(numeric.values(), parsed_with if has_floats else None)
     typed = []
     for cells in open_columns:
         if cells.name in numeric:

@@ -5,6 +5,7 @@ import csv
 import gzip
 import io
 import re
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
@@ -13,7 +14,7 @@ import polars as pl
 from ..errors import InputError
 from .body import Options, finish, without_blank_rows
 from .layout import HEAD_ROWS, Layout, find_layout
-from .numbers import MISSING_WORDS
+from .numbers import MISSING_WORDS, Mark
 from .size import MAX_TEXT_BYTES, check_bytes, check_size
 
 _HEAD_BYTES = 1 << 20
@@ -23,6 +24,7 @@ _ENCODINGS = [
     *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "cp932", "gb18030"),
 ]
+_SWAP_MARKS = str.maketrans(",.", ".,")
 _INTEGER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})")
 _FLOAT = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
 _PROVES_POINT = re.compile(r"\.(?![0-9]{3}$)|^-?0\.|[0-9]{4}\.")
@@ -105,28 +107,46 @@ def _is_one_column(lines: list[str], options: Options) -> bool:
     return all(re.fullmatch(r"[^,]*|-?[0-9.]+,[0-9]+", line) for line in filled[1:])
 
 
-def _plain_types(
-    head: _Text, layout: Layout, options: Options
-) -> tuple[dict[str, pl.DataType], dict[str, str]]:
-    """The types that polars can parse directly if the file goes on as it starts.
+@dataclass(frozen=True)
+class _Plan:
+    """How polars is to parse the body. `missing` has each numeric column's word, such as NA."""
 
-    The second result is the word, such as NA, that each numeric column has for missing.
-    """
-    types: dict[str, pl.DataType] = dict.fromkeys(layout.names, pl.String())
-    missing = {}
-    width = len(types)
-    rows = [row + [""] * (width - len(row)) for row in head.rows[layout.first_data_row :]]
-    if options.decimal == ",":
-        return types, {}
-    # Where commas may be decimal marks, 1.234 may be a whole number.
+    types: dict[str, pl.DataType]
+    missing: dict[str, str] = field(default_factory=dict)
+    decimal: Mark = "."
+
+    @classmethod
+    def all_text(cls, layout: Layout) -> "_Plan":
+        return cls(dict.fromkeys(layout.names, pl.String()))
+
+    def without_integers(self) -> "_Plan":
+        types = {
+            name: kind if kind.is_float() else pl.String() for name, kind in self.types.items()
+        }
+        missing = {name: word for name, word in self.missing.items() if types[name].is_float()}
+        return _Plan(types, missing, self.decimal)
+
+
+_Parsed = tuple[pl.DataFrame, _Text, Layout, _Plan]
+
+
+def _direct_plan(head: _Text, layout: Layout, options: Options) -> _Plan:
+    """The types that polars can parse directly if the file goes on as it starts."""
+    types, missing = _Plan.all_text(layout).types, {}
+    rows = [row + [""] * (len(types) - len(row)) for row in head.rows[layout.first_data_row :]]
     body = "".join(head.lines[head.line_of[layout.first_data_row] :])
-    doubt = head.separator == ";" or (head.separator != "," and "," in body) or ',"' in body
+    commas = head.separator != "," and re.search("[0-9],[0-9]", body)
+    decimal = options.decimal or ("," if commas else ".")
+    # Where either mark may be the decimal one, 1.234 and 1,234 prove nothing.
+    doubt = not options.decimal and (commas or head.separator == ";" or ',"' in body)
     for name, column in zip(layout.names, zip(*rows, strict=True), strict=False):
         cells = set(column) - {""}
         words = {cell for cell in cells if cell.lower() in MISSING_WORDS}
         cells -= words
         if name in options.as_text or not cells or len(words) > 1:
             continue
+        if decimal == ",":
+            cells = {cell.translate(_SWAP_MARKS) for cell in cells}
         if all(map(_INTEGER.fullmatch, cells)):
             types[name] = pl.Int64()
         elif all(map(_FLOAT.fullmatch, cells)) and (
@@ -135,7 +155,7 @@ def _plain_types(
             types[name] = pl.Float64()
         if words and types[name] != pl.String:
             missing[name] = words.pop()
-    return types, missing
+    return _Plan(types, missing, decimal)
 
 
 def _refuse_unnamed_fields(head: _Text, layout: Layout) -> None:
@@ -154,23 +174,28 @@ def _too_many_fields(line: int, found: int, expected: int) -> InputError:
     )
 
 
-def _read_body(
-    source: Path | bytes,
-    head: _Text,
-    layout: Layout,
-    types: dict[str, pl.DataType],
-    missing: dict[str, str],
-) -> pl.DataFrame:
+def _read_body(source: Path | bytes, head: _Text, layout: Layout, plan: _Plan) -> pl.DataFrame:
     return pl.read_csv(
         source,
         has_header=False,
         separator=head.separator,
         skip_lines=head.line_of[layout.first_data_row],
-        schema=types,
-        null_values=missing or None,
+        schema=plan.types,
+        null_values=plan.missing or None,
+        decimal_comma=plan.decimal == ",",
         missing_columns="insert",
         glob=False,
     )
+
+
+def _lost_points(frame: pl.DataFrame, path: Path, head: _Text, layout: Layout) -> bool:
+    """Whether a point went into a number: told of decimal commas, polars still takes 1.234."""
+    above = "".join(head.lines[: head.line_of[layout.first_data_row]]).count(".")
+    text = (cells for cells in frame if cells.dtype == pl.String)
+    kept = sum(cells.str.count_matches(".", literal=True).sum() for cells in text)
+    with path.open("rb") as file:
+        blocks = iter(lambda: file.read(_HEAD_BYTES), b"")
+        return bool(sum(block.count(b".") for block in blocks) != above + kept)
 
 
 def _rewritten(text: str, head: _Text, layout: Layout) -> bytes:
@@ -230,7 +255,7 @@ def _laid_out(head: _Text, options: Options, size: int) -> Layout:
     return layout
 
 
-def _read_in_place(path: Path, options: Options) -> tuple[pl.DataFrame, _Text, Layout] | None:
+def _read_in_place(path: Path, options: Options) -> _Parsed | None:
     """Let polars parse a regular UTF-8 file straight from disk; None if it is not one."""
     with path.open("rb") as file:
         start = file.read(_HEAD_BYTES)
@@ -243,17 +268,18 @@ def _read_in_place(path: Path, options: Options) -> tuple[pl.DataFrame, _Text, L
     except InputError:
         return None
     layout = _laid_out(head, options, path.stat().st_size)
-    types, missing = _plain_types(head, layout, options)
+    direct, text = _direct_plan(head, layout, options), _Plan.all_text(layout)
+    looser = direct.without_integers()
     # A first decimal or a text cell further down makes a parse fail, so assume less each time.
-    floats = {name: kind if kind.is_float() else pl.String() for name, kind in types.items()}
-    text: dict[str, pl.DataType] = dict.fromkeys(types, pl.String())
-    for attempt in [types, *([floats] if text != floats != types else []), text]:
-        words = {name: word for name, word in missing.items() if attempt[name] != pl.String}
-        with contextlib.suppress(pl.exceptions.PolarsError):
-            frame = _read_body(path, head, layout, attempt, words)
-            # A row that says NA throughout is a row, but here it would look like a blank line.
-            if not words or without_blank_rows(frame).height == frame.height:
-                return frame, head, layout
+    for plan in [direct, *([looser] if text.types != looser.types != direct.types else []), text]:
+        try:
+            frame = _read_body(path, head, layout, plan)
+        except pl.exceptions.PolarsError:
+            continue
+        # A row that says NA throughout is a row, but here it would look like a blank line.
+        hides_rows = plan.missing and without_blank_rows(frame).height < frame.height
+        if not hides_rows and not (plan.decimal == "," and _lost_points(frame, path, head, layout)):
+            return frame, head, layout, plan
     return None
 
 
@@ -264,20 +290,20 @@ def _is_regular(head: _Text) -> bool:
     return head.separator != " " and not stray and not any(map(loose_quote.search, head.lines))
 
 
+def _read_decoded(path: Path, options: Options, notes: list[str]) -> _Parsed:
+    text = _whole_text(path, options, notes)
+    head = _Text(text, options)
+    layout = _laid_out(head, options, len(text))
+    plan = _Plan.all_text(layout)
+    if _is_regular(head):
+        with contextlib.suppress(pl.exceptions.PolarsError):
+            return _read_body(text.encode(), head, layout, plan), head, layout, plan
+    return _read_body(_rewritten(text, head, layout), head, layout, plan), head, layout, plan
+
+
 def read_delimited(path: Path, options: Options, notes: list[str]) -> pl.DataFrame:
     check_bytes(path.stat().st_size, MAX_TEXT_BYTES)
-    if read := _read_in_place(path, options):
-        frame, head, layout = read
-    else:
-        text = _whole_text(path, options, notes)
-        head = _Text(text, options)
-        layout = _laid_out(head, options, len(text))
-        types: dict[str, pl.DataType] = dict.fromkeys(layout.names, pl.String())
-        try:
-            source = text.encode() if _is_regular(head) else _rewritten(text, head, layout)
-            frame = _read_body(source, head, layout, types, {})
-        except pl.exceptions.PolarsError:
-            frame = _read_body(_rewritten(text, head, layout), head, layout, types, {})
+    frame, head, layout, plan = _read_in_place(path, options) or _read_decoded(path, options, notes)
     check_size(*frame.shape)
     notes += layout.notes
-    return finish(frame, options, notes, points_may_group=head.separator == ";")
+    return finish(frame, options, notes, plan.decimal, points_may_group=head.separator == ";")

@@ -99,11 +99,14 @@ def _groups_with_commas(cells: pl.Series) -> bool:
     return whole.n_unique() >= 2 and cells.str.contains(",[0-9]{2}0$").any()
 
 
-def decimal_mark(columns: Iterable[pl.Series]) -> Mark | None:
-    """The decimal mark of a table's columns taken together, or None if nothing proves one."""
+def decimal_mark(columns: Iterable[pl.Series], known: Mark | None = None) -> Mark | None:
+    """The decimal mark of a table, or None if its columns prove neither or disagree.
+
+    `known` is the mark of any columns that are parsed already.
+    """
     samples = [probe(cells) for cells in columns]
-    if samples and (proved := _proved_mark(pl.concat(samples))):
-        return proved
+    if proved := {known, *map(_proved_mark, samples)} - {None}:
+        return proved.pop() if len(proved) == 1 else None
     return "." if any(map(_groups_with_commas, samples)) else None
 
 

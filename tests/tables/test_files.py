@@ -108,6 +108,14 @@ def test_a_surprise_far_down_a_column(tmp_path, late, value):
     assert frame["x"].to_list() == [1] * 3000 + [value]
 
 
+def test_a_thousands_point_far_down_a_decimal_comma_file(tmp_path):
+    rows = ["31.01.2024;0,5;1,125"] * 3000
+    plain = read_table(saved(tmp_path, lines("d;x;y", *rows)))
+    assert plain.row(-1) == ("31.01.2024", 0.5, 1.125)
+    late = read_table(saved(tmp_path, lines("d;x;y", *rows, "31.01.2024;1.234;2,250")))
+    assert late.row(-1) == ("31.01.2024", 1234, 2.25)
+
+
 def test_quotes_far_down_a_file_lose_no_row(tmp_path):
     rows = ["a,1", '5" pipe,2', "b,3", '7" pipe,4', "c,5"]
     frame = read_table(saved(tmp_path, lines("part,x", *["z,0"] * 500, *rows)))
@@ -202,11 +210,12 @@ def test_ids_are_kept_as_typed(tmp_path):
         (lines("x;y", "1,234;5", "2,345;6"), "'1,234' in column 'x' is ambiguous.*decimal="),
         (lines("x;y", "1.234;5", "987;6"), "'1.234' in column 'x' is ambiguous"),
         (lines("x;y", "1,046;0,5", "955;1", "939;1", "948;2"), "'1,046' in column 'x'"),
+        (lines("x;y;z", "1.234;0,5;0.5", "2.500;1;2"), "'1.234' in column 'x' is ambiguous"),
         (lines("x,y", "1,2", "1,5,3", "4,5"), "Line 3 has 3 fields"),
         (lines("x,y", *["1,2"] * 400, "1,5,3"), "Line 402 has 3 fields"),
         (lines("x,y", *["a,2"] * 400, '"b,3', "c,4"), "quote opens on line 402"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_file_that_cannot_be_read_says_why(tmp_path, text, message):
     with pytest.raises(InputError, match=f"table.csv.*{message}"):
