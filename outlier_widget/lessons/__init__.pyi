@@ -1,0 +1,12 @@
+from . import figures as figures
+from .box_parts import BoxPlot as BoxPlot
+from .cut_points import Quantiles as Quantiles
+from .exercises import check as check
+from .game import LabellingGame as LabellingGame
+from .masked_cluster import Masking as Masking
+from .rules import ThreeRules as ThreeRules
+from .samples import company_ratios as company_ratios
+from .spoiling import ImageStatistics as ImageStatistics
+from .tails import TailAndQ as TailAndQ
+from .turning import ProjectionPursuit as ProjectionPursuit
+from .weighing import PCOutSteps as PCOutSteps

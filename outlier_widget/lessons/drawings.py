@@ -1,0 +1,112 @@
+"""Box plots and biplots, drawn the same way in the lessons and for an Explorer."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..screening.projections import Biplot
+from ..stats import BoxSummary, quantiles
+from ..stats.arrays import Floats
+from .charts import BLUE, GREY, INK, ORANGE, Chart, Span, padded, put, put_segments
+
+MOST_ARROWS = 8
+
+
+def jitter(count: int, reach: float) -> Floats:
+    """Evenly scattered offsets, the same on every call."""
+    return reach * (2 * (np.arange(count) * 0.6180339887 % 1) - 1)
+
+
+def bulk_span(values: Floats) -> Span:
+    """A range that holds the values but that a few wild ones cannot stretch."""
+    finite = values[np.isfinite(values)]
+    low, high = quantiles(finite, [0.05, 0.95], "numpy")
+    reach = 2 * (high - low) or np.inf
+    return padded([max(finite.min(), low - reach), min(finite.max(), high + reach)])
+
+
+def held_inside(values: ArrayLike, span: Span) -> Floats:
+    """Points beyond the range sit at its edge, where they can still be seen and brushed."""
+    margin = 0.012 * (span[1] - span[0])
+    return np.clip(np.asarray(values, dtype=np.float64), span[0] + margin, span[1] - margin)
+
+
+class Boxes:
+    """Horizontal box plots, the first at y = 0 and each next one a unit lower."""
+
+    def __init__(self, chart: Chart, half_height: float = 0.24) -> None:
+        self._half = half_height
+        self._boxes, self._whiskers = chart.area(BLUE, 0.2, 1.5), chart.line(BLUE, 1.5)
+        self._medians, self._fences = chart.line(INK, 2.5), chart.line(ORANGE, 1.5, "dashed")
+
+    def draw(self, box: BoxSummary) -> None:
+        y, half = -np.arange(len(box.median), dtype=np.float64), self._half
+        corners = [box.q1, box.q3, box.q3, box.q1, box.q1, y * np.nan]
+        heights = y[:, None] + half * np.array([-1, -1, 1, 1, -1, np.nan])
+        put(self._boxes, np.column_stack(corners).ravel(), heights.ravel())
+        ends, cap = np.r_[box.low_whisker, box.high_whisker], half / 2
+        put_segments(
+            self._whiskers,
+            np.r_[box.q1, box.q3, ends],
+            np.r_[y, y, y - cap, y - cap],
+            np.r_[ends, ends],
+            np.r_[y, y, y + cap, y + cap],
+        )
+        put_segments(self._medians, box.median, y - half, box.median, y + half)
+
+    def fence(self, lower: Floats, upper: Floats, below: float = 0.4, above: float = 0.4) -> None:
+        x, y = np.r_[lower, upper], np.tile(-np.arange(len(lower)), 2)
+        x[np.isinf(x)] = np.nan
+        put_segments(self._fences, x, y - below, x, y + above)
+
+
+def rescaled(box: BoxSummary, centre: Floats, unit: Floats) -> BoxSummary:
+    q1, median, q3, low, high = (
+        (part - centre) / unit
+        for part in (box.q1, box.median, box.q3, box.low_whisker, box.high_whisker)
+    )
+    return BoxSummary(q1, median, q3, low, high, box.count)
+
+
+class Arrows:
+    """A biplot's axes and its longest loading arrows."""
+
+    def __init__(self, chart: Chart) -> None:
+        self._chart = chart
+        self._shafts, self._tips = chart.line(GREY, 1.2), chart.dots(GREY, 14)
+        self._left, self._right = chart.labels(INK, "end", -5), chart.labels(INK, "start", 5)
+
+    def draw(self, biplot: Biplot, names: Sequence[str]) -> tuple[Floats, Floats]:
+        """Frame the chart and draw the arrows; returns where every item goes."""
+        chart = self._chart
+        x_span, y_span = (_around_zero(bulk_span(axis)) for axis in (biplot.x, biplot.y))
+        chart.frame(x_span, y_span)
+        chart.x_axis.label = f"Component 1 ({biplot.shares[0]:.0%} of the variance)"
+        chart.y_axis.label = f"Component 2 ({biplot.shares[1]:.0%})"
+
+        longest = np.argsort(-np.hypot(*biplot.loadings.T))[:MOST_ARROWS]
+        x, y = biplot.loadings[longest].T
+        # One stretch for all arrows, leaving room at the sides for their names.
+        used = np.r_[np.divide.outer(x, x_span) / 0.55, np.divide.outer(y, y_span) / 0.8].max()
+        x, y = x / (used or 1), y / (used or 1)
+        put_segments(self._shafts, 0, 0, x, y)
+        put(self._tips, x, y)
+        for mark, side in ((self._left, x < 0), (self._right, x >= 0)):
+            apart = _spread_out(y[side], 0.06 * (y_span[1] - y_span[0]))
+            put(mark, x[side], apart, text=[names[column] for column in longest[side]])
+        return held_inside(biplot.x, x_span), held_inside(biplot.y, y_span)
+
+
+def _around_zero(span: Span) -> Span:
+    room = 0.35 * (span[1] - span[0])
+    return min(span[0], -room), max(span[1], room)
+
+
+def _spread_out(heights: Floats, gap: float) -> Floats:
+    """Heights moved apart until labels set at them do not overlap."""
+    if not len(heights):
+        return heights
+    order, steps = np.argsort(heights), gap * np.arange(len(heights))
+    raised = np.maximum.accumulate(heights[order] - steps) + steps
+    return (raised - (raised - heights[order]).mean())[np.argsort(order)]

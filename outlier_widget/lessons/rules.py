@@ -1,0 +1,106 @@
+"""Lesson 4: an outlier inflates the standard deviation that is meant to catch it."""
+
+from typing import Any
+
+import numpy as np
+
+from .. import stats
+from ..stats.arrays import Floats
+from .charts import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, Chart, padded, put, put_segments
+from .drawings import jitter
+from .lesson import Lesson, Tile, slider
+from .samples import take
+
+READINGS = (50, 47, 53, 49, 55, 45, 51, 52, 48, 46, 54, 50, 44, 56, 49, 51, 53, 47, 52, 48)
+RULES = {
+    "Z-score": (stats.ZScoreThreshold(), PURPLE, "solid"),
+    "Modified z": (stats.ModifiedZScoreThreshold(), GREEN, "dashed"),
+    "IQR": (stats.IQRThreshold(), BLUE, "dotted"),
+}
+HIGHEST = 3.0  # the top of the right-hand chart, in fence distances
+
+
+class ThreeRules(Lesson):
+    """Grow an outlier under the z-score, modified z-score and IQR rules."""
+
+    def __init__(self, data: Any = None, column: str | None = None) -> None:
+        sample = take(READINGS if data is None else data, column, 1, most=500)
+        self._values = sample.values
+        middle, spread = float(np.median(self._values)), float(self._values.std())
+        step = 10 ** np.floor(np.log10(spread / 2))
+        start, end = np.round((middle + spread * np.array([0, 22])) / step) * step
+        count = len(self._values)
+        opening = start + np.round(0.6 * (end - start) / step) * step
+        self.outlier = slider(
+            "Outlier", opening, start, end, step, f".{max(0, -round(np.log10(step)))}f"
+        )
+        self.copies = slider("Copies of it", 1, 1, 6, 1, ".0f")
+        self.size = slider("Other values", min(8, count), 4, count, 1, ".0f")
+        self._sweep = np.linspace(start, end, 120)
+
+        bands = self._bands = Chart("What each rule lets through", "value", "")
+        bands.name_rows(["Values", *RULES])
+        bands.frame(padded([self._values.min(), middle - 0.6 * (end - start), end], 0.12))
+        self._accepted = [bands.area(colour, 0.3, 1.5) for _, colour, _ in RULES.values()]
+        self._plumb, self._ordinary = bands.line(ORANGE, 1.5), bands.dots(GREY, 36, 0.8)
+        self._outliers = bands.flags(90)
+
+        growth = Chart("As the outlier grows", "outlier", "distance ÷ the fence's distance")
+        growth.frame((start, end), (0, HIGHEST))
+        put(growth.line(INK, 1), [start, end], 1)
+        put(growth.labels(INK, "end", dy=-10), end, 1, text=["flagged above this line"])
+        self._curves = [growth.line(colour, 2.2, style) for _, colour, style in RULES.values()]
+        self._now = growth.line(ORANGE, 1.5)
+        super().__init__(
+            "Three rules",
+            "Slide the outlier to the right. Two rules keep their fences still; one fence runs "
+            "away. Then add other values until the z-score catches it, and give it a twin.",
+            [self.outlier, self.copies, self.size],
+            [bands, growth],
+            note=sample.note,
+        )
+        self._follow(self.outlier, self.copies, self.size)
+
+    def _block(self, outliers: Floats) -> Floats:
+        """One sorted sample for each size of outlier."""
+        ordinary = np.tile(self._values[: int(self.size.value), None], len(outliers))
+        return stats.sorted_block(np.r_[ordinary, np.tile(outliers, (int(self.copies.value), 1))])
+
+    def _redraw(self) -> None:
+        outlier, copies, size = self.outlier.value, int(self.copies.value), int(self.size.value)
+        tried = np.r_[self._sweep, outlier]
+        block, view = self._block(tried), self._bands.scales["x"]
+        tiles, caught = [], []
+        for place, (name, (rule, colour, _)) in enumerate(RULES.items()):
+            lower, upper = rule.fences(block)
+            with np.errstate(invalid="ignore"):  # a rule with no spread has no fences
+                reach = np.abs(2 * tried - lower - upper) / (upper - lower)
+            put(self._curves[place], self._sweep, np.minimum(reach[:-1], 2 * HIGHEST))
+            ends = np.clip([lower[-1], upper[-1]], view.min, view.max)
+            put(
+                self._accepted[place], ends[[0, 1, 1, 0, 0]], np.r_[1, 1, -1, -1, 1] / 4 - place - 1
+            )
+            caught.append(not lower[-1] <= outlier <= upper[-1])
+            tiles += [
+                Tile(f"{name} fence", upper[-1] if np.isfinite(upper[-1]) else "none", colour),
+                Tile(f"{name} says", "flagged" if caught[-1] else "passes", colour),
+            ]
+        put(self._ordinary, self._values[:size], jitter(size, 0.25))
+        put(self._outliers, outlier, np.linspace(-0.3, 0.3, copies + 2)[1:-1])
+        put_segments(self._plumb, outlier, 0, outlier, -4)
+        put_segments(self._now, outlier, 0, outlier, HIGHEST)
+
+        ceiling = np.sqrt(size / copies)
+        working = [
+            f"the z-score can never pass √({size} ÷ {copies}) = {ceiling:.2f}; the rule asks for 3"
+        ]
+        if caught[0]:
+            moral = "Here there are enough other values to hold the standard deviation down."
+        elif any(caught):
+            moral = (
+                "The outlier hides itself: it drags the mean towards it and swells the standard "
+                "deviation. Medians and quartiles take no notice of how far out it is."
+            )
+        else:
+            moral = "No rule flags it. It is either close to the rest, or too common to be odd."
+        self._report(tiles, moral, working)

@@ -1,0 +1,156 @@
+"""Lesson 3: how the tail quantile and Q set the fences, and what they cost in false alarms."""
+
+from typing import Any
+
+import bqplot as bq
+import numpy as np
+from scipy import special
+
+from .. import stats
+from ..stats.arrays import Floats
+from .charts import BLUE, INK, ORANGE, Chart, padded, put, put_histogram, put_segments
+from .drawings import bulk_span, held_inside, jitter
+from .lesson import Lesson, Tile, choice, html_table, slider, written
+from .samples import MOST_POINTS, take
+
+TAILS, QS = np.arange(1, 41) / 100, np.arange(41) / 10
+TABLE_TAILS, TABLE_QS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3), (0.5, 1.0, 1.5, 2.0, 3.0)
+# Each contour's share per tail, and the tail quantile at which it is labelled.
+CONTOURS = {1e-1: 0.33, 1e-2: 0.31, 1e-3: 0.29, 1e-5: 0.25, 1e-9: 0.19}
+
+
+def normal_share(tail: float, q: float) -> float:
+    """The share of a normal distribution beyond each one of the two fences."""
+    edge = special.ndtri(np.array([tail]))
+    lower, _ = stats.QuantileRangeThreshold(tail, q).beyond(edge, -edge)
+    return float(special.ndtr(lower[0]))
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.4f}%" if share >= 5e-7 else "< 0.0001%"
+
+
+def _examples() -> dict[str, Floats]:
+    rng = np.random.default_rng(4)
+    return {
+        "Normal": rng.normal(size=1000),
+        "Skewed": rng.lognormal(0, 0.7, 1000),
+        "Heavy-tailed": rng.standard_t(2.5, 1000),
+    }
+
+
+class TailAndQ(Lesson):
+    """Move the two settings of the quantile range rule, by slider or on a contour map."""
+
+    def __init__(self, data: Any = None, column: str | None = None) -> None:
+        own = None if data is None else take(data, column, 1, most=100 * MOST_POINTS)
+        self._samples = ({"Your data": own.values} if own else {}) | _examples()
+        self.sample = choice(self._samples)
+        self.tail = slider("Tail", 0.25, TAILS[0], TAILS[-1], 0.01, ".2f")
+        self.q = slider("Q", 1.5, QS[0], QS[-1], 0.1, ".1f")
+
+        chart = self._chart = Chart("The sample and its fences", "value", "count", 320)
+        self._range, self._bars = chart.area(BLUE, 0.1, 0), chart.area(BLUE, 0.45)
+        self._fences, self._flagged = chart.line(ORANGE, style="dashed"), chart.flags(36)
+        self._range_name, self._fence_names = chart.labels(BLUE), chart.labels(ORANGE)
+        contours = self._contour_map()
+        super().__init__(
+            "Tail and Q",
+            "The range runs from the tail quantile to its mirror image, and each fence lies Q "
+            "ranges further out. Move the sliders or click the map. JMP starts at 0.10 and 3.",
+            [self.sample, self.tail, self.q],
+            [chart, contours],
+            note=own.note if own else "",
+        )
+        self._follow(self.sample, self.tail, self.q)
+
+    def _contour_map(self) -> Chart:
+        chart = Chart("Share of a normal distribution beyond each fence", "tail", "Q", 320)
+        chart.frame((TAILS[0] - 0.005, TAILS[-1] + 0.005), (QS[0] - 0.05, QS[-1] + 0.05))
+        tails = np.linspace(0.005, 0.405, 81)
+
+        def q_for(share: float, tail: Any) -> Any:
+            return (special.ndtri(share) / special.ndtri(tail) - 1) / 2
+
+        for share in CONTOURS:
+            band = chart.area(BLUE, 0.13)
+            put(band, np.r_[tails, 0.5, 0.5, 0], np.r_[q_for(share, tails), 50, -1, -1])
+        put(
+            chart.labels(),
+            list(CONTOURS.values()),
+            [q_for(*contour) for contour in CONTOURS.items()],
+            text=["10%", "1%", "0.1%", "0.001%", "1 in a billion"],
+        )
+        self._here = chart.dots(ORANGE, 130, stroke=INK)
+        # bqplot reports clicks on marks only, so a clear grid lies over the map.
+        self.grid = bq.GridHeatMap(
+            row=QS - 0.05,
+            column=TAILS - 0.005,
+            color=np.zeros((len(QS), len(TAILS))),
+            scales={
+                "row": chart.scales["y"],
+                "column": chart.scales["x"],
+                "color": bq.ColorScale(colors=["rgba(0,0,0,0)"] * 2, min=0, max=1),
+            },
+            stroke="rgba(0,0,0,0)",
+            interactions={},
+        )
+        self.grid.on_element_click(self._choose)
+        chart.figure.marks = [*chart.figure.marks, self.grid]
+        return chart
+
+    def _choose(self, _: Any, event: dict[str, Any]) -> None:
+        cell = event["data"]
+        self.tail.value, self.q.value = TAILS[cell["columnNum"]], QS[cell["rowNum"]]
+
+    def _redraw(self) -> None:
+        values = self._samples[self.sample.value]
+        tail, q = round(self.tail.value, 2), round(self.q.value, 1)
+        low, high = stats.quantiles(values, [tail, 1 - tail])
+        found = stats.quantile_range(values, tail, q)
+        lower, upper = found.lower[0], found.upper[0]
+
+        # The view holds JMP's default fences and stays still while the sliders move.
+        usual = stats.quantile_range(values)
+        span = padded([*bulk_span(values), usual.lower[0], usual.upper[0]], 0.06)
+        top = put_histogram(self._bars, values, span, 70)
+        self._chart.frame(span, (0, 1.25 * top))
+        put(self._range, [low, low, high, high], np.array([0, 1.1, 1.1, 0]) * top)
+        put(self._range_name, (low + high) / 2, 1.05 * top, text=["range"])
+        put_segments(self._fences, [lower, upper], 0, [lower, upper], 1.12 * top)
+        seen = [fence for fence in (lower, upper) if span[0] <= fence <= span[1]]
+        put(self._fence_names, seen, 1.18 * top, text=["fence"] * len(seen))
+        outside = values[found.flags][:MOST_POINTS]
+        put(self._flagged, held_inside(outside, span), top * (0.2 + jitter(len(outside), 0.1)))
+        put(self._here, tail, q)
+
+        tiles = [
+            Tile("Lower fence", lower, ORANGE),
+            Tile("Upper fence", upper, ORANGE),
+            Tile("Flagged", f"{found.flags.sum():,} of {len(values):,}"),
+            Tile("Normal share per tail", percent(normal_share(tail, q)), BLUE),
+        ]
+        a, b, gap = written(low), written(high), written(high - low)
+        working = [
+            f"range = quantile {1 - tail:.2f} − quantile {tail:.2f} = {b} − ({a}) = {gap}",
+            f"lower = {a} − {q:g} × {gap} = {written(low - q * (high - low))}",
+            f"upper = {b} + {q:g} × {gap} = {written(high + q * (high - low))}",
+        ]
+        if (lower, upper) != stats.QuantileRangeThreshold(tail, q).beyond(low, high):
+            working.append("Nearly all values are equal, so the others set wider fences.")
+        moral = (
+            f"Normal data would lose {2 * normal_share(tail, q) * len(values):,.1f} of "
+            f"{len(values):,} good values to these fences, on average. Skewed and heavy-tailed "
+            "data lose more, though nothing is wrong with them either."
+        )
+        self._report(tiles, moral, working, _share_table(tail, q))
+
+
+def _share_table(tail: float, q: float) -> str:
+    listed = tail in TABLE_TAILS and q in TABLE_QS
+    return html_table(
+        "Share of a normal distribution beyond each fence",
+        ["", *(f"tail {each:.2f}" for each in TABLE_TAILS)],
+        [[f"Q = {k:g}", *(percent(normal_share(t, k)) for t in TABLE_TAILS)] for k in TABLE_QS],
+        (TABLE_QS.index(q), 1 + TABLE_TAILS.index(tail)) if listed else None,
+    )

@@ -1,0 +1,125 @@
+"""Lesson 6: outliers show along directions of extreme kurtosis, whether highest or lowest."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from .. import stats
+from ..stats.arrays import Floats
+from .charts import BLUE, GREY, INK, ORANGE, PURPLE, Chart, put, put_histogram
+from .drawings import held_inside
+from .lesson import Lesson, Tile, slider
+from .samples import bell, take_plane
+
+DEGREES = np.arange(181)
+CLUSTER_ANGLE, CLUSTER_DISTANCE = 40, 8.0
+VIEW = (-10.0, 10.0)
+HANDLE_REACH = 9.3
+NEAR = 20  # degrees
+MORALS = {
+    "maximum": "A few outliers make a long tail, and a long tail raises the kurtosis. So the "
+    "direction of highest kurtosis points at them.",
+    "minimum": "This many outliers make a second hump, and two humps lower the kurtosis. That is "
+    "why the method searches for the minimum as well as the maximum.",
+    "neither": "No extreme of the kurtosis points at the cluster. Near a fifth of the data, its "
+    "long tail and its second hump cancel out: this is the method's weak spot.",
+    "no cluster": "Normal data has a kurtosis near 3 in every direction.",
+}
+
+
+def unit(degrees: Any) -> Floats:
+    return np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
+
+
+class ProjectionPursuit(Lesson):
+    """Turn a direction through contaminated data, and watch the projection's kurtosis."""
+
+    def __init__(self, data: Any = None, columns: Sequence[str] | None = None) -> None:
+        note, self._rows = "", np.random.default_rng(8).normal(size=(300, 2))
+        if data is not None:
+            sample = take_plane(data, columns)
+            fit = stats.mcd(sample.rows).rule
+            self._rows = fit.ellipsoid.coordinates(fit.scaling.columns_of(sample.rows)).T
+            note = f"{sample.note} Your data is rescaled to be round, and a cluster is planted."
+        self._cluster = CLUSTER_DISTANCE * unit(CLUSTER_ANGLE) + bell(len(self._rows), 2, 2) / 2
+        self.angle = slider("Direction (°)", CLUSTER_ANGLE, 0, 180, 1, ".0f")
+        self.contamination = slider("Contamination", 0.05, 0, 0.45, 0.01, ".0%")
+
+        plane = Chart("The data", "", "", 330)
+        plane.frame(VIEW, VIEW)
+        plane.figure.layout.flex = "0 1 324px"  # square, so that angles look true
+        self._ray = plane.line(PURPLE)
+        self._clean, self._planted = plane.dots(BLUE, 14, 0.6), plane.flags(18)
+        self.handle = plane.handles(PURPLE, 180)
+        self._shadow = Chart("Seen along the direction", "projection", "count", 330)
+        self._bars = [self._shadow.area(colour, 0.45) for colour in (BLUE, ORANGE)]
+        self._profile = Chart("Kurtosis in every direction", "direction (°)", "kurtosis", 330)
+        put(self._profile.line(GREY, 1, "dashed"), [0, 180], 3)
+        put(self._profile.labels(GREY, "end", dy=11), 178, 3, text=["normal"])
+        self._curve, self._extremes = self._profile.line(INK), self._profile.labels()
+        self._here = self._profile.dots(PURPLE, 110)
+        for chart in (self._shadow, self._profile):
+            chart.figure.layout.flex = "1 1 240px"
+        super().__init__(
+            "Projection pursuit",
+            "Turn the direction by its handle, and find where the cluster stands apart. Then raise "
+            "the contamination: does that direction still have the highest kurtosis?",
+            [self.angle, self.contamination],
+            [plane, self._shadow, self._profile],
+            note=note,
+        )
+        self._dragging = False
+        self.handle.on_drag_start(lambda *_: self._set_dragging(True))
+        self.handle.on_drag(self._turn)
+        self.handle.on_drag_end(lambda *_: self._set_dragging(False))
+        self._follow(self.angle, self.contamination)
+
+    def _turn(self, _: Any, event: dict[str, Any]) -> None:
+        point = event["point"]
+        self.angle.value = round(np.degrees(np.arctan2(point["y"], point["x"]))) % 180
+
+    def _set_dragging(self, dragging: bool) -> None:
+        self._dragging = dragging
+        self._redraw()
+
+    def _redraw(self) -> None:
+        angle, size = self.angle.value, round(self.contamination.value * len(self._rows))
+        table = np.vstack([self._cluster[:size], self._rows[size:]])
+        direction = unit(angle)
+        put(self._ray, *np.outer(direction, [-15, 15]))
+        if not self._dragging:
+            put(self.handle, *HANDLE_REACH * direction)
+        put(self._planted, *table[:size].T)
+        put(self._clean, *held_inside(table[size:].T, VIEW))
+
+        projection = table @ direction
+        for mark, part in zip(self._bars, (projection[size:], projection[:size]), strict=True):
+            put_histogram(mark, held_inside(part, VIEW), VIEW, 40)
+        self._shadow.frame(VIEW, (0, 0.36 * len(table)))
+
+        curve = stats.projected_kurtosis((table @ unit(DEGREES)).T)
+        highest, lowest = int(curve.argmax()), int(curve.argmin())
+        top = max(6, 1.15 * curve.max())
+        self._profile.frame((0, 180), (0, top))
+        self._profile.x_axis.tick_values = DEGREES[::45].astype(np.float64)
+        put(self._curve, DEGREES, curve)
+        put(self._here, angle, curve[int(angle)])
+        heights = curve[[highest, lowest]] + np.array([0.06, -0.06]) * top
+        put(self._extremes, np.clip([highest, lowest], 12, 168), heights, text=["max", "min"])
+
+        def reveals(degrees: int) -> bool:
+            return size > 0 and abs((degrees - CLUSTER_ANGLE + 90) % 180 - 90) <= NEAR
+
+        where = "neither" if size else "no cluster"
+        if reveals(highest) and curve.max() > 4:
+            where = "maximum"
+        elif reveals(lowest):
+            where = "minimum"
+        tiles = [
+            Tile("Kurtosis here", f"{curve[int(angle)]:.2f}", PURPLE),
+            Tile("Highest", f"{curve[highest]:.2f} at {highest}°"),
+            Tile("Lowest", f"{curve[lowest]:.2f} at {lowest}°"),
+            Tile("The cluster shows at", where, ORANGE),
+        ]
+        self._report(tiles, MORALS[where])
