@@ -20,14 +20,14 @@ if TYPE_CHECKING:
 PRIOR_HEIGHT = 0.3
 TAIL_POWER = 8
 FLAG_BONUS = 0.1
-LENGTH_SCALE = 0.7
+LENGTH_SCALE = 0.9
 ODDNESS_WEIGHT = 0.2
-NOISE = 0.1
+NOISE = 0.2
 # Random items are taken, loosely, to be what the prior says. That pins the bulk down, so that a
 # verdict moves what is unusual about its item and not a whole side of the data.
-ANCHORS, ANCHOR_NOISE = 100, 1.0
-PATIENCE = 3  # false alarms in a row before exploring
-EXPLORED_RADIUS = 0.5
+ANCHORS, ANCHOR_NOISE = 100, 2.0
+PATIENCE = 5  # false alarms in a row before exploring
+EXPLORED_RADIUS = 0.8
 EAGER_RUN = 100  # beyond this many false alarms in a row, explore less often
 PLANNED_EXPLORATIONS = 8
 
@@ -135,7 +135,7 @@ class Learner:
         """Every item if they are few; else the oddest still open, and a seeded sample."""
         size = len(self._data)
         if size <= BLOCK * (TOP_BLOCKS + RANDOM_BLOCKS):
-            groups = np.split(np.arange(size), range(BLOCK, size, BLOCK))
+            groups: list[Items] = [*np.split(np.arange(size), range(BLOCK, size, BLOCK))]
         else:
             random = np.random.default_rng(screening.settings.seed)
             groups = list(random.choice(size, (RANDOM_BLOCKS, BLOCK), replace=False))

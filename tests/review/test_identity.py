@@ -1,0 +1,178 @@
+import struct
+from datetime import date, datetime
+from decimal import Decimal
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+from outlier_widget.review import State, digests
+
+FILE = "mine.verdicts.jsonl"
+CHANGES = {
+    "sorted": lambda data: data.sort("heat"),
+    "filtered": lambda data: data.filter(pl.col("day").is_in(["day 3", "day 7", "day 9", "day 2"])),
+    "extended": lambda data: pl.concat(
+        [data.with_columns(pl.col("day") + suffix) for suffix in ("a", "", "b", "c")]
+    ),
+    "columns reordered": lambda data: data.select(reversed(data.columns)),
+    "column added": lambda data: data.with_columns(ratio=pl.col("flow") / pl.col("heat")),
+    "stored otherwise": lambda data: data.cast({"count": pl.Float32, "day": pl.Categorical}),
+    "through pandas": lambda data: pl.from_pandas(data.to_pandas().convert_dtypes()),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.parametrize("labels", [None, FILE])
+@pytest.mark.parametrize(("before", "after"), [(None, None), ("day", "day"), ("day", None)])
+def test_a_verdict_follows_its_row(plant, open_review, verdicts, change, labels, before, after):
+    first = open_review(plant, labels, id=before)
+    first.label(3, "outlier")
+    first.label(7, "normal")
+    changed = CHANGES[change](plant)
+    second = open_review(changed, labels, id=after, columns=["flow"], threshold="iqr")
+    by_day = {changed["day"][row]: verdict for row, verdict in verdicts(second).items()}
+    assert by_day == {"day 3": "outlier", "day 7": "normal"}
+    assert second.path == first.path
+
+
+def test_a_file_and_its_frame_share_the_default_place(plant, open_review, verdicts):
+    plant.with_columns(day=pl.format("00{}", pl.row_index())).write_csv("plant.csv")
+    review = open_review("plant.csv", id="day")
+    review.label(3, "outlier")
+    assert [path.name[:6] for path in Path.cwd().glob("*.verdicts.jsonl")] == ["plant-"]
+    assert verdicts(open_review(pd.read_csv("plant.csv"))) == {3: "outlier"}
+
+
+def test_the_default_place_is_found_beside_the_file(plant, open_review, verdicts, monkeypatch):
+    plant.write_csv("plant.csv")
+    open_review("plant.csv").label(3, "outlier")
+    Path("elsewhere").mkdir()
+    monkeypatch.chdir("elsewhere")
+    assert verdicts(open_review("../plant.csv")) == {3: "outlier"}
+
+
+def test_parts_reviewed_apart_come_together(plant, open_review, verdicts):
+    open_review(plant[:40]).label(3, "outlier")
+    open_review(plant[40:]).label(0, "normal")
+    whole = open_review(plant)
+    assert verdicts(whole) == {3: "outlier", 40: "normal"}
+    whole.label(1, "unsure")
+    assert len(verdicts(open_review(plant, whole.path))) == 3
+
+
+def test_a_named_file_is_not_picked_up_by_default(plant, open_review):
+    open_review(plant, FILE).label(3, "outlier")
+    assert open_review(plant).labels.is_empty()
+
+
+@pytest.mark.parametrize("rows_in_common", [[], [3]])
+def test_other_data_with_the_same_columns_and_ids_shares_nothing(
+    plant, open_review, rows_in_common
+):
+    first = open_review(plant, id="day")
+    first.label([3, 4], "outlier")
+    other = plant.with_columns(pl.col("heat") + (~pl.row_index().is_in(rows_in_common)))
+    second = open_review(other, id="day")
+    assert not second.states.any()
+    assert second.path != first.path
+
+
+@pytest.mark.parametrize("labels", [None, FILE])
+def test_other_content_makes_a_verdict_stale(plant, open_review, verdicts, labels):
+    open_review(plant, labels, id="day").label(3, "outlier")
+    edited = plant.clone()
+    edited[3, "flow"] = 500.6
+    review = open_review(edited, labels, id="day")
+    assert review.states[3] == State.STALE
+    assert review.stale["id"].to_list() == ["day 3"]
+    assert review.labels.is_empty()
+    assert 3 in review.queue(3)
+    assert review.cleaned().equals(edited)
+
+    review.label(3, "normal")
+    assert verdicts(review) == {3: "normal"}
+    assert verdicts(open_review(plant, labels, id="day")) == {3: "outlier"}
+
+
+def test_twins_are_told_apart_by_occurrence(plant, open_review, verdicts):
+    twins = pl.concat([plant, plant[3], plant[3]])
+    open_review(twins).label(80, "outlier")
+    assert verdicts(open_review(twins)) == {80: "outlier"}
+    assert verdicts(open_review(twins[3:])) == {77: "outlier"}
+    without = open_review(plant)
+    assert without.labels.is_empty()
+    assert without.notes == ("Verdicts on items that are not in this data, kept: 1.",)
+
+
+def test_an_index_id_tells_twins_apart(plant, open_review, verdicts):
+    data = plant.to_pandas().set_index("day")
+    data.loc["day 4"] = data.loc["day 3"]
+    open_review(data, id="day").label(3, "outlier")
+    assert verdicts(open_review(data[::-1], id="day"), "id") == {"day 3": "outlier"}
+    assert open_review(data.drop("day 3"), id="day").labels.is_empty()
+
+
+def digest(cells):
+    return digests.row_digests(pl.DataFrame({"x": cells}), ["x"], len(cells)).tolist()
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ([1, None, 0], [1.0, float("nan"), -0.0]),
+        ([7, 2**53 + 1, 2**60], ["007", str(2**53 + 1), str(2**60)]),
+        ([2**60], [float(2**60)]),
+        ([0.25, None], [Decimal("0.25"), None]),
+        ([0.1 + 0.2], [0.3]),
+        ([True, False], [1, 0]),
+        ([date(2024, 3, 1)], pl.Series([datetime(2024, 3, 1)], dtype=pl.Datetime("ns"))),
+        ([[1, 2]], pl.Series([[1.0, 2.0]], dtype=pl.Array(pl.Float64, 2))),
+    ],
+)
+def test_storage_does_not_change_a_digest(one, other):
+    assert digest(one) == digest(other)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [2**53, 2**53 + 1, 2**63 - 1, 2**63 - 2, 0, None],
+        [1.0, 1.0 + 1e-11, -1.0, float("inf"), -float("inf"), 1e-300],
+        ["ab", "ba", "a", "a\0", "é", None, "1" * 50, "1" * 49 + "2", "1e300", "1e301"],
+        [[1, 2], [2, 1], [1], [], [1, 2, None]],
+        [{"a": 1, "b": 2}, {"a": 2, "b": 1}],
+        [b"a", b"b"],
+    ],
+)
+def test_different_content_has_different_digests(cells):
+    assert len(set(digest(cells))) == len(cells)
+
+
+def test_digests_are_as_the_manual_defines_them(monkeypatch):
+    def mix(word):
+        word %= 2**64
+        word = (word ^ word >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+        word = (word ^ word >> 27) * 0x94D049BB133111EB % 2**64
+        return word ^ word >> 31
+
+    def text(words):
+        octets = enumerate(words.encode(), 1)
+        return mix(sum((octet + 1) * mix(at * 0x9E3779B97F4A7C15) for at, octet in octets))
+
+    def number(value):
+        (bits,) = struct.unpack("<Q", struct.pack("<d", value))
+        return bits if value == int(value) else (bits + 2048) >> 12 << 12
+
+    monkeypatch.setattr(digests, "_BLOCK_ROWS", 7)
+    monkeypatch.setattr(digests, "_BLOCK_BYTES", 20)
+    random = np.random.default_rng(0)
+    names = ["é" * size + "x" for size in random.integers(0, 15, 30)]
+    frame = pl.DataFrame({"name": names, "mass": random.normal(0, 3, 30).round(1) + 0.0})
+    expected = [
+        (mix(mix(text(name)) ^ text("name")) + mix(mix(number(mass)) ^ text("mass"))) % 2**64
+        for name, mass in frame.iter_rows()
+    ]
+    assert digests.row_digests(frame, frame.columns, 30).tolist() == expected

@@ -1,0 +1,113 @@
+import threading
+
+import numpy as np
+import pytest
+
+import outlier_widget as ow
+from benchmarks.review_yield import adbench_sets, rare_digits, review_yield
+from outlier_widget.review.learner import Learner
+
+
+@pytest.fixture(scope="module")
+def hidden():
+    """Rows 0 to 29 are a mild cluster that the screening ranks far from the top."""
+    random = np.random.default_rng(0)
+    data = random.standard_t(5, (1500, 6))
+    data[:30] = 1.5 + 0.2 * random.normal(size=(30, 6))
+    return ow.screen(data)
+
+
+def test_the_queue_starts_in_the_screenings_order_and_ends(plant, open_review):
+    review = open_review(plant)
+    assert review.queue(1000) == review.screening.rows.sort("rank")["row"].to_list()
+    review.label(range(78), "normal")
+    assert sorted(review.queue(10)) == [78, 79]
+    review.label([78, 79], "unsure")
+    assert review.queue(10) == review.queue(0) == []
+
+
+def test_true_outliers_bring_their_like_forward_and_undo_reverses_it(hidden):
+    review, rows = ow.Review(hidden), hidden.rows.clone()
+    review.label(hidden.order[:2], "normal")
+    before = review.queue(50)
+    review.label([0, 1], "outlier")
+    assert min(before[:10]) >= 30
+    assert max(review.queue(10)) < 30
+    review.undo()
+    assert review.queue(50) == before
+    assert hidden.rows.equals(rows)
+
+
+def test_learning_can_be_switched_off(hidden):
+    review = ow.Review(hidden, learn=False)
+    review.label(0, "outlier")
+    assert review.queue(20) == review.upcoming(20) == hidden.order[:20].tolist()
+
+
+def test_a_reopened_review_resumes_in_the_same_order(hidden):
+    review = ow.Review(hidden)
+    for verdict in ["outlier", "unsure", *["normal"] * 8]:
+        review.label(review.queue(1), verdict)
+        assert ow.Review(hidden).queue(1500) == review.queue(1500)
+    assert len(set(review.queue(1500))) == 1490
+
+
+def test_a_verdict_does_not_wait_for_the_learner(hidden, monkeypatch):
+    go, learnt, order = threading.Event(), threading.Event(), Learner.order
+    monkeypatch.setattr(Learner, "order", lambda *given: go.wait(20) and order(*given))
+    review = ow.Review(hidden)
+    review.observe(lambda items: len(items) or learnt.set())
+    review.label([0, 1], "outlier")
+    assert review.upcoming(5) == hidden.order[:5].tolist()
+    review.label(hidden.order[0], "normal")
+    assert review.upcoming(5) == hidden.order[1:6].tolist()
+    go.set()
+    assert learnt.wait(20)
+    assert review.queue(5) == review.upcoming(5) != hidden.order[1:6].tolist()
+
+
+def test_a_large_table_is_learnt_from_a_bounded_part(monkeypatch):
+    screening = ow.screen(np.random.default_rng(0).normal(size=(200_000, 3)))
+    review, asked, features = ow.Review(screening), [], screening.features
+    monkeypatch.setattr(screening, "features", lambda at: asked.append(len(at)) or features(at))
+    review.label(screening.order[:50_000], "normal")
+    review.label(screening.order[50_000], "outlier")
+    queue = review.queue(100)
+    assert screening.rank[queue].min() > 50_001
+    assert sum(asked) < 30_000
+    assert ow.Review(screening).queue(100) == queue
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        [3, 2, 3, 4, 999],
+        np.repeat([[1.5, 2.5], [3.5, 7.0], [9.0, 1.0]], [300, 2, 1], axis=0),
+        np.random.default_rng(0).normal(size=(40, 300)),
+        [[1.5, np.nan], [2.5, np.inf], [4.0, 1.0], [np.nan, 3.0], [8.0, 2.0], [3.0, 7.0]],
+    ],
+)
+def test_awkward_tables_are_reviewed_to_the_end(data):
+    review = ow.Review(ow.screen(data))
+    for _ in range(10):
+        review.label(review.queue(1), "normal")
+    assert len(review.queue(1000)) == max(0, len(data) - 10)
+
+
+def test_more_like_this_finds_the_cluster(hidden):
+    similar = ow.Review(hidden).similar(5, 15)
+    assert similar[0] == 5
+    assert len(set(similar)) == 15
+    assert max(similar) < 30
+
+
+def test_learning_finds_a_rare_digit_that_the_ranking_misses():
+    data, truth = rare_digits([3])
+    assert review_yield(data, truth, learn=False) < 0.3
+    assert review_yield(data, truth) > 0.7
+
+
+def test_the_yield_on_adbench_holds(reference_data):
+    yields = [review_yield(data, truth) for _, data, truth in adbench_sets(reference_data)]
+    assert len(yields) == 10
+    assert np.mean(yields) >= 0.78
