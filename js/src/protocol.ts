@@ -84,8 +84,9 @@ export interface Axis {
   isTime: boolean;
 }
 
-/** The box plot's numbers have one entry per group. */
+/** Its domain takes in the fences. The box plot's numbers have one entry per group. */
 export interface Column extends Axis {
+  bulk: [number, number];
   q1: Float64Array;
   median: Float64Array;
   q3: Float64Array;
@@ -158,7 +159,6 @@ export interface ReviewState {
   states: Uint8Array;
   upcoming: number[];
   reviewed: number;
-  flaggedLeft: number;
   outliers: number;
   normal: number;
   unsure: number;
@@ -253,7 +253,8 @@ export interface Requests {
   export: [{ format: ExportFormat }, { name: string; bytes: Uint8Array<ArrayBuffer> }];
   selection: [Nothing, Uint32Array];
   select: [ItemSet, null];
-  configure: [{ changes: Changes }, Overview];
+  /** Also gives the new fences of the columns in view, or null for one no longer screened. */
+  configure: [{ changes: Changes; names: string[] }, Overview & { fences: (Fences | null)[] }];
   label: [ItemSet & Judgement & ReviewQuery, ReviewState];
   undo: [ReviewQuery, ReviewState & { touched: number | null }];
   redo: [ReviewQuery, ReviewState & { touched: number | null }];

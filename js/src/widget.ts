@@ -13,8 +13,8 @@ const widget: AnyWidget = () => {
     initialize({ model }) {
       kernel = new CommKernel(model);
     },
-    render({ el }) {
-      store ??= new Store(kernel, { readOnly: false });
+    render({ el, model }) {
+      store ??= new Store(kernel, { readOnly: false, summary: model.get("_summary") });
       views += 1;
       const remove = show(el, store);
       return () => {

@@ -32,12 +32,14 @@ class Explorer(anywidget.AnyWidget):
         screening: The result under the current settings. Set it to change them.
         selection: The selected rows' positions, ascending. Set it from positions or a mask.
 
-    Both can be observed. Neither is synced, so a saved notebook holds none of the data.
+    Both can be observed. Neither is synced, so a saved notebook stays small.
     """
 
     # As text: given paths, anywidget would watch them with a listener that keeps every widget.
     _esm = (STATIC / "widget.js").read_text(encoding="utf-8")
     _css = (STATIC / "widget.css").read_text(encoding="utf-8")
+
+    _summary = traitlets.Unicode().tag(sync=True)
 
     screening = traitlets.Instance(Screening)  # type: ignore[type-abstract]
     selection = traitlets.Any()
@@ -103,7 +105,9 @@ class Explorer(anywidget.AnyWidget):
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
         lifetime.keep_while_shown(self)
         bundle, metadata = super()._repr_mimebundle_(**kwargs) or ({}, {})
-        return bundle | summaries(self.review), metadata
+        static = summaries(self.review)
+        self._summary = static["text/plain"]
+        return bundle | static, metadata
 
     @traitlets.validate("screening")
     def _adopt_screening(self, proposal: Any) -> Screening:

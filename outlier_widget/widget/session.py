@@ -62,7 +62,9 @@ class Session:
 
     def configure(self, params: Params) -> Payload:
         self.adopt(self.screening.with_settings(**settings_from(self.review, params["changes"])))
-        return self.overview()
+        names = [name for name in params["names"] if name in self.screening.data.names]
+        fences = dict(zip(names, plots.fences(self.screening, names), strict=True))
+        return self.overview() | {"fences": [fences.get(name) for name in params["names"]]}
 
     def compared(self) -> Comparison:
         self._compared = self._compared or self.screening.compare()

@@ -27,7 +27,6 @@ PATIENCE = 90  # seconds; a loaded machine is slow, and nothing here is timed
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 LAB_SETTINGS = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
-    "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
 }
 
 expect.set_options(timeout=PATIENCE * 1000 / 3)
@@ -189,8 +188,8 @@ class Lab:
         self.command("notebook:run-all-cells")
         self._require_no_error()
 
-    def run_cell(self, index, source=None):
-        """Run one cell, after replacing its source if that is given."""
+    def write_cell(self, index, source):
+        """Make a cell the active one, and replace its source unless that is None."""
         self.page.evaluate(
             """([index, source]) => {
                 const { content } = jupyterapp.shell.currentWidget;
@@ -200,6 +199,9 @@ class Lab:
             }""",
             [index, source],
         )
+
+    def run_cell(self, index, source=None):
+        self.write_cell(index, source)
         self.command("notebook:run-cell")
         self._require_no_error()
 

@@ -41,7 +41,7 @@ class Page:
         return self.send(kind, **params)[0]["error"]
 
     def configure(self, **changes):
-        return self.ask("configure", changes=changes)
+        return self.ask("configure", changes=changes, names=[])
 
     def label(self, items, verdict, since=None, **fields):
         usual = {"cause": None, "note": None, "column": None, "settle": False, "layout": 0}

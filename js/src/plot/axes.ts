@@ -2,6 +2,8 @@ import { type Context, crisp, paint, segment, write } from "./marks.ts";
 import type { Palette } from "./palette.ts";
 import { GUTTER, type Ruler } from "./ruler.ts";
 
+export const DOWN_SPACING = 42;
+
 /** Grid lines from `top` to `bottom`, with their values underneath. */
 export function drawAcross(ctx: Context, palette: Palette, x: Ruler, top: number, bottom: number) {
   let taken = Number.NEGATIVE_INFINITY;
@@ -17,7 +19,7 @@ export function drawAcross(ctx: Context, palette: Palette, x: Ruler, top: number
 }
 
 export function drawDown(ctx: Context, palette: Palette, y: Ruler, left: number, right: number) {
-  for (const { pixel, text } of y.ticks(55)) {
+  for (const { pixel, text } of y.ticks(DOWN_SPACING)) {
     paint(ctx, { stroke: palette.grid }, () => {
       segment(ctx, left, crisp(pixel), right, crisp(pixel));
     });

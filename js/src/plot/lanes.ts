@@ -60,20 +60,19 @@ function drawFences(ctx: Context, palette: Palette, lane: Lane): void {
   if (!fences) return;
   const [top, bottom] = [middle - height / 2 + 2, middle + height / 2 - 2];
   const width = lane.all.counts.length;
-  const anyInRange = ruler.shows(fences.lower[group]) || ruler.shows(fences.upper[group]);
   for (const [value, edge] of [
     [fences.lower[group], 0],
     [fences.upper[group], width],
   ]) {
     if (!Number.isFinite(value)) continue;
-    // A fence beyond all the values stands at the edge, paler, and only its number moves.
+    // A fence that is off the scale stands at the edge, paler.
     const side = ruler.side(value - lane.column.centre);
     const at = crisp(side ? (side > 0 ? width - 1 : 0) : ruler.held(value));
     if (side === (edge ? 1 : -1)) {
       const style = { stroke: palette.flag, dash: [1, 3], alpha: 0.7 };
       paint(ctx, style, () => segment(ctx, at, top, at, bottom));
     } else drawFence(ctx, palette, [at, top, at, bottom], [edge - at, 0]);
-    if (height < LETTERED_HEIGHT || (side && anyInRange)) continue;
+    if (height < LETTERED_HEIGHT || side) continue;
     const text = numberWithin(value, ruler.high - ruler.low);
     const fitsOutside = Math.abs(edge - at) > 5.5 * text.length + 6;
     const rightwards = fitsOutside === edge > 0;

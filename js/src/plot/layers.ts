@@ -12,7 +12,7 @@ import {
   verdictGlyph,
 } from "./marks.ts";
 import type { Palette } from "./palette.ts";
-import type { Ruler } from "./ruler.ts";
+import { GUTTER, type Ruler } from "./ruler.ts";
 
 const MOST_SYMBOLS = 2500;
 /** The crowd is drawn once, where the other layers follow the brush and the sliders. */
@@ -50,6 +50,23 @@ export function layer(
   return canvas;
 }
 
+/** Tints each gutter that holds items, so that they do not seem to lie on the scale. */
+export function drawGutters(ctx: Context, plane: Plane, { counts }: Tally, palette: Palette): void {
+  const { x, y, width, height } = plane;
+  const [left, top] = [x.start - GUTTER, y.end - GUTTER];
+  const [across, down] = [x.end + GUTTER - left, y.start + GUTTER - top];
+  const holds = (first: number, step: number, length: number) =>
+    Array.from({ length }, (_, at) => counts[first + at * step]).some(Boolean);
+  paint(ctx, { fill: palette.dot, alpha: 0.1 }, () => {
+    for (const edge of [left, x.end]) {
+      if (holds(edge + GUTTER / 2, width, height)) ctx.rect(edge, top, GUTTER, down);
+    }
+    for (const edge of [top, y.start]) {
+      if (holds((edge + GUTTER / 2) * width, 1, width)) ctx.rect(left, edge, across, GUTTER);
+    }
+  });
+}
+
 export function drawCrowd(ctx: Context, plane: Plane, crowd: Tally, palette: Palette): void {
   const items = fewItems(crowd, MOST_CROWD_SYMBOLS);
   if (!items) shade(ctx, plane, crowd.counts, palette.dot, 0.55);
@@ -78,14 +95,18 @@ export function drawFlagged(
   strong: Uint32Array,
   palette: Palette,
 ): void {
-  const hollow = { fill: palette.surface, stroke: palette.flag, width: 1.3 };
+  const many = flagged.length > 300;
+  // Many filled symbols would hide the crowd.
+  const hollow = many
+    ? { stroke: palette.flag, alpha: 0.7 }
+    : { fill: palette.surface, stroke: palette.flag, width: 1.3 };
   const solid = { fill: palette.flag, stroke: palette.surface, width: 0.6 };
   for (const list of flagged.length > strong.length ? [flagged, strong] : [strong]) {
     const counted = tallyOf(plane, list);
     const items = fewItems(counted);
-    const radius = (list === strong ? 4.6 : 3.4) * (flagged.length > 300 ? 0.75 : 1);
+    const radius = (list === strong ? 4.6 : 3.4) * (many ? 0.75 : 1);
     if (items) symbols(ctx, plane, items, diamond, radius, list === strong ? solid : hollow);
-    else shade(ctx, plane, counted.counts, palette.flag, list === strong ? 0.85 : 0.5);
+    else shade(ctx, plane, counted.counts, palette.flag, list === strong ? 0.9 : 0.5, "diamond");
   }
 }
 
@@ -142,8 +163,15 @@ function symbols(
   }
 }
 
-/** Dots two pixels wide, more opaque where more items share them. */
-function shade(ctx: Context, plane: Plane, counts: Uint32Array, colour: string, faintest: number) {
+/** Dots two pixels wide or diamonds three, more opaque where more items share them. */
+function shade(
+  ctx: Context,
+  plane: Plane,
+  counts: Uint32Array,
+  colour: string,
+  faintest: number,
+  shape: "dot" | "diamond" = "dot",
+) {
   const { width, height } = plane;
   const top = Math.log(Math.min(SHADES, 4 * largest(counts)));
   const opacity = Uint8ClampedArray.from({ length: SHADES }, (_, count) =>
@@ -151,8 +179,10 @@ function shade(ctx: Context, plane: Plane, counts: Uint32Array, colour: string, 
   );
   const image = new ImageData(width, height);
   const { data } = image;
-  for (let cell = counts.length - width - 2; cell >= 0; cell--) {
-    const count = counts[cell] + counts[cell + 1] + counts[cell + width] + counts[cell + width + 1];
+  const isDot = shape === "dot";
+  for (let cell = counts.length - width - 2; cell >= width; cell--) {
+    const rest = isDot ? counts[cell + width + 1] : counts[cell - 1] + counts[cell - width];
+    const count = counts[cell] + counts[cell + 1] + counts[cell + width] + rest;
     if (count) data[4 * cell + 3] = opacity[count < SHADES ? count : SHADES - 1];
   }
   const tinted = layer(plane, 1, (tint) => {
@@ -161,5 +191,5 @@ function shade(ctx: Context, plane: Plane, counts: Uint32Array, colour: string, 
     tint.fillStyle = colour;
     tint.fillRect(0, 0, width, height);
   });
-  ctx.drawImage(tinted, 0.5, 0.5, width, height);
+  ctx.drawImage(tinted, isDot ? 0.5 : 0, isDot ? 0.5 : 0, width, height);
 }

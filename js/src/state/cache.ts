@@ -43,6 +43,20 @@ export class Cache<K, V> {
     return entry?.value;
   }
 
+  /** The keys read most recently, which are those in view. */
+  recent(count: number): K[] {
+    return [...this.#entries.keys()].slice(-count);
+  }
+
+  /** Takes values that came with another reply. */
+  fill(keys: K[], values: (V | null)[]): void {
+    const [stamp, round] = [this.#options.stamp(), this.#round.peek()];
+    keys.forEach((key, index) => {
+      const value = values[index];
+      if (value !== null) this.#entries.set(key, { stamp, value, round });
+    });
+  }
+
   clear(): void {
     for (const key of [...this.#entries.keys()]) this.#drop(key);
   }

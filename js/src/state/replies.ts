@@ -18,12 +18,18 @@ export function createReplies(store: Store) {
   const caches: { clear(): void }[] = [];
   const fit = () => store.overview.fit;
   const version = () => store.overview.version;
-  const verdicts = () => `${version()} ${store.verdicts.version.value}`;
+  const settled = () => store.settledVersion.value;
+  const verdicts = () => `${settled()} ${store.verdicts.version.value}`;
 
-  function cache<K, V>(options: Omit<CacheOptions<K, V>, "report">): Cache<K, V> {
-    const made = new Cache({ ...options, report: store.reportUnlessChanging });
+  const report = store.reportUnlessChanging;
+
+  function shared<K, V>(made: Cache<K, V>): Cache<K, V> {
     caches.push(made);
     return made;
+  }
+
+  function cache<K, V>(options: Omit<CacheOptions<K, V>, "report">): Cache<K, V> {
+    return shared(new Cache({ ...options, report }));
   }
 
   /** A request whose replies are kept by their parameters. */
@@ -50,7 +56,8 @@ export function createReplies(store: Store) {
   }
 
   function lines(names: () => string[]) {
-    return cache<number, Line>({
+    return new Cache<number, Line>({
+      report,
       load: async (items) => {
         const asked = names();
         const rows = await link.ask("rows", { items, names: asked });
@@ -64,7 +71,7 @@ export function createReplies(store: Store) {
 
   const columnsIn = (values: number) => Math.ceil(values / store.overview.size);
   const plainBiplot = single("biplot", fit);
-  const refittedBiplot = single("biplot", () => store.settledVersion.value);
+  const refittedBiplot = single("biplot", settled);
   return {
     columns: cache({
       load: (names: string[]) => link.ask("columns", { names }),
@@ -85,21 +92,21 @@ export function createReplies(store: Store) {
       batch: () => 4,
     }),
     /** Ids and reasons without any cells. */
-    captions: lines(() => []),
-    /** Each table keeps its own lines, since it has its own columns in view. */
+    captions: shared(lines(() => [])),
+    /** A view keeps its own lines, since it has its own columns in sight. */
     lines,
-    thumbnails: pictures(THUMBNAIL_SIZE, 800, 16),
+    thumbnails: pictures(THUMBNAIL_SIZE, 800, 12),
     largePictures: pictures(LARGE_PICTURE_SIZE, 12, 1),
     biplot: (withoutFlagged: boolean) =>
       (withoutFlagged ? refittedBiplot : plainBiplot)({ withoutFlagged }),
-    order: single("order", () => store.settledVersion.value),
+    order: single("order", settled),
     groups: single("groups", fit),
     axis: single("axis", fit, 4),
     times: single("times", fit),
     quantiles: single("quantiles", fit, 8),
     switches: single("switches", fit),
-    comparison: single("comparison", () => store.settledVersion.value),
-    statistics: single("statistics", () => store.settledVersion.value),
+    comparison: single("comparison", settled),
+    statistics: single("statistics", settled),
     progress: single("progress", verdicts),
     preview: single("preview", verdicts, 3),
     pythonLine: single("pythonLine", version),

@@ -8,7 +8,8 @@ import { createReplies } from "./replies.ts";
 import { type Origin, Selection } from "./selection.ts";
 import { Verdicts } from "./verdicts.ts";
 
-const SETTLE_MS = 300;
+const SETTLE_MS = 200;
+const FENCES_IN_VIEW = 18;
 const MOST_ITEMS_IN_A_LIST = 1000;
 
 export const Flag = { none: 0, flagged: 1, strong: 2 } as const;
@@ -16,11 +17,14 @@ export const Flag = { none: 0, flagged: 1, strong: 2 } as const;
 export interface StoreOptions {
   /** Hides whatever needs a live kernel. */
   readOnly: boolean;
+  /** What to show if the kernel never answers, as in a notebook exported to HTML. */
+  summary?: string;
 }
 
 /** What all the views of one widget share. */
 export class Store {
   readonly readOnly: boolean;
+  readonly summary: string | undefined;
   readonly link: Link;
   readonly selection = new Selection(
     () => this.overview.size,
@@ -63,6 +67,7 @@ export class Store {
 
   constructor(kernel: Kernel, options: StoreOptions) {
     this.readOnly = options.readOnly;
+    this.summary = options.summary;
     this.link = new Link(kernel);
     this.verdicts = new Verdicts(this);
     this.queue = new Queue(this);
@@ -78,6 +83,11 @@ export class Store {
 
   get canConfigure(): boolean {
     return !this.readOnly && !this.overview.frozen;
+  }
+
+  /** How many significant digits a column's values are shown with. */
+  digitsOf(name: string): number {
+    return this.overview.columns.find((column) => column.name === name)?.digits ?? 5;
   }
 
   /** The threshold of the columns that have none of their own, as last asked for. */
@@ -122,7 +132,12 @@ export class Store {
     const changes = this.#unsent;
     this.#unsent = {};
     try {
-      this.#adopt(await this.link.ask("configure", { changes }));
+      const names = this.replies.fences.recent(FENCES_IN_VIEW);
+      const { fences, ...overview } = await this.link.ask("configure", { changes, names });
+      batch(() => {
+        this.#adopt(overview);
+        if (this.overview === overview) this.replies.fences.fill(names, fences);
+      });
       this.link.error.value = null;
     } finally {
       this.asked.value = this.#unsent;
@@ -153,27 +168,27 @@ export class Store {
     const old = this.#overview.peek();
     if (old && overview.version <= old.version) return;
     const otherItems = overview.layout !== old?.layout;
+    const settle = () => {
+      this.settledVersion.value = overview.version;
+      this.verdicts.refresh();
+    };
+    clearTimeout(this.#settling);
     batch(() => {
       this.#overview.value = overview;
-      if (!otherItems) return;
-      this.settledVersion.value = overview.version;
-      this.replies.clear();
-      this.selection.preview(null);
-      this.verdicts.reset();
-      this.queue.reset();
+      if (otherItems) {
+        this.replies.clear();
+        this.selection.preview(null);
+        this.verdicts.reset();
+        this.queue.reset();
+      }
+      if (overview.fit !== old?.fit) settle();
     });
-    clearTimeout(this.#settling);
+    if (otherItems) this.#fetchSelection();
     this.#settling = setTimeout(() => {
-      this.settledVersion.value = overview.version;
+      if (overview.fit === old?.fit) settle();
       // Fetched ahead, so that the first brush need not wait for it.
       this.replies.order({});
     }, SETTLE_MS);
-    // After the views have asked for their fences, which are what a slider is watched for.
-    if (!otherItems) requestAnimationFrame(this.verdicts.refresh);
-    else {
-      this.verdicts.refresh();
-      this.#fetchSelection();
-    }
   }
 
   #selected(origin: Origin): void {

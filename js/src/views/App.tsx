@@ -26,14 +26,11 @@ export function App({ store, host }: { store: Store; host: HTMLElement }) {
     return followPage(view, element, host);
   }, [view, host]);
 
-  /** After the mouse has used a control, keys belong to the widget again. */
-  const takeFocus = (event: Event) => {
+  /** After a click the keys belong to the widget again, also if the button has gone. */
+  const takeFocus = (event: MouseEvent) => {
     const target = event.target as HTMLElement;
-    const clicked = event.type === "click" && (event as MouseEvent).detail > 0;
-    const chosen = event.type === "change" && target.matches("select:hover");
-    if (chosen || (clicked && !target.closest("input, select, label, code"))) {
-      ref.current?.focus({ preventScroll: true });
-    }
+    const byMouse = event.detail > 0 && !target.closest("input, select, label, code");
+    if (byMouse || target.closest(".ow-entry")) ref.current?.focus({ preventScroll: true });
   };
 
   return (
@@ -53,7 +50,6 @@ export function App({ store, host }: { store: Store; host: HTMLElement }) {
         event.stopPropagation();
       }}
       onClick={takeFocus}
-      onChange={takeFocus}
     >
       <ViewContext.Provider value={view}>
         {store.ready.value && root ? (
@@ -67,10 +63,12 @@ export function App({ store, host }: { store: Store; host: HTMLElement }) {
 }
 
 function Loading() {
+  const { link, summary } = useStore();
+  const alone = link.gone || link.health.value === "silent";
   return (
     <div class="ow-starting">
       <Trouble />
-      <Empty>Loading…</Empty>
+      {alone && summary ? <div class="ow-summary">{summary}</div> : <Empty>Loading…</Empty>}
     </div>
   );
 }

@@ -1,6 +1,6 @@
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { drawLoadings } from "../plot/loadings.ts";
-import { State } from "../protocol.ts";
+import { type Axis, type Column, State } from "../protocol.ts";
 import { Flag } from "../state/store.ts";
 import { Button, Check, Empty, Field, Menu, Panel, Select } from "./controls.tsx";
 import { Scatter } from "./Scatter.tsx";
@@ -30,11 +30,12 @@ export function Biplot() {
   );
   const needsBiplot = names.some((name) => COMPONENTS.includes(name));
   const biplot = needsBiplot ? replies.biplot(refit) : undefined;
-  const [x, y] = names.map((name) => {
+  const [across, up] = names.map((name) => {
     if (COMPONENTS.includes(name)) return name === COMPONENTS[0] ? biplot?.x : biplot?.y;
     const column = name.match(/^column:(.*)$/s)?.[1];
     return column === undefined ? replies.axis({ name }) : replies.columns.get(column);
   });
+  const [x, y] = [useBulk(across), useBulk(up)];
   const arrows = names.join() === COMPONENTS.join() ? biplot : undefined;
   const palette = view.palette.value;
   const pair = (pattern: RegExp) =>
@@ -130,4 +131,9 @@ export function Biplot() {
       </div>
     </Panel>
   );
+}
+
+/** A column's axis without the room for its fences, which a scatter plot does not draw. */
+function useBulk(axis: Axis | Column | undefined): Axis | undefined {
+  return useMemo(() => (axis && "bulk" in axis ? { ...axis, domain: axis.bulk } : axis), [axis]);
 }

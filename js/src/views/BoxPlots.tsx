@@ -77,7 +77,7 @@ export function BoxPlots() {
                       title={`${name}: open its histogram, quantiles and threshold`}
                       onClick={() => view.toggle({ column: name })}
                     >
-                      {name}
+                      <span>{name}</span>
                     </button>
                     {labels && (
                       <div

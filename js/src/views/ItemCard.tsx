@@ -1,5 +1,5 @@
 import { type Card, type Ruling, State, type Verdict } from "../protocol.ts";
-import { capitalised, numberWithin, percent, VERDICT_WORDS, whole } from "../text.ts";
+import { capitalised, number, percent, VERDICT_WORDS, whole } from "../text.ts";
 import { Bar, Button } from "./controls.tsx";
 import { Picture } from "./Picture.tsx";
 import { FlagMark, ItemMark, SideMark, StateMark } from "./symbols.tsx";
@@ -108,9 +108,9 @@ function Shares({ card }: { card: Card }) {
             </td>
             <td data-odd={side !== 0}>
               <SideMark side={side} />
-              {numberWithin(value, (value - expected) / 100)}
+              {number(value, view.store.digitsOf(column))}
             </td>
-            <td class="ow-muted">{numberWithin(expected, value - expected)}</td>
+            <td class="ow-muted">{number(expected, view.store.digitsOf(column) - 1)}</td>
             <td title={`${percent(share)} of the oddness`}>
               <Bar share={share / blame} />
             </td>

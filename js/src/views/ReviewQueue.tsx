@@ -66,7 +66,7 @@ export function ReviewQueue() {
 
   return (
     <Panel title="Review queue" area="queue" tools={tools}>
-      <QueueProgress review={review} />
+      <QueueProgress />
       <div class="ow-card-holder">
         {item === null ? <End review={review} /> : card && <ItemCard item={item} card={card} />}
       </div>
@@ -75,21 +75,22 @@ export function ReviewQueue() {
   );
 }
 
-function QueueProgress({ review }: { review: ReviewState }) {
-  const { overview, selection, verdicts } = useStore();
-  const selected = selection.items.value;
-  const states = verdicts.states.value;
-  const total = selected.length || overview.flaggedItems.length;
+function QueueProgress() {
+  const { overview, selection, verdicts, flags, queue } = useStore();
   const mask = selection.mask.value;
-  const done = mask
-    ? verdicts.marked.value.filter((item) => mask[item] && states[item] !== State.stale).length
-    : Math.max(0, total - review.flaggedLeft);
+  const inSelection = mask?.[queue.current.value ?? -1] === 1;
+  const states = verdicts.states.value;
+  const total = (inSelection ? selection.items.value : overview.flaggedItems).length;
+  const among = inSelection ? mask : flags.value;
+  const done = verdicts.marked.value.filter(
+    (item) => among[item] && states[item] !== State.stale,
+  ).length;
   return (
-    <div class="ow-queue-progress" data-selected={selected.length > 0}>
+    <div class="ow-queue-progress" data-selected={inSelection}>
       <Bar share={done / total} />
       {total === 0
         ? "Nothing is flagged; these are the oddest"
-        : `${whole(done)} of ${whole(total)} ${selected.length ? "selected" : "flagged"}`}
+        : `${whole(done)} of ${whole(total)} ${inSelection ? "selected" : "flagged"}`}
     </div>
   );
 }

@@ -9,8 +9,8 @@ import { ItemMark, SideMark, StateMark } from "./symbols.tsx";
 import { useStore } from "./view.ts";
 
 const LINE_HEIGHT = 26;
-const CELL_WIDTH = 92;
-const LEAD_WIDTH = 200;
+/** Of the mark and the id; the rank between them takes what it needs. */
+const NAME_WIDTH = 156;
 /** Columns are fetched in pages, so that scrolling sideways seldom needs the kernel. */
 const PAGE = 12;
 
@@ -18,21 +18,27 @@ const PAGE = 12;
 export function RowTable({ items, currentAt, resetKey, onPick }: Listing) {
   const { overview, worstColumns } = useStore();
   const columns = worstColumns.value;
-  const rankWidth = px(4 + 7.5 * whole(overview.total).length);
-  const fixedWidth = LEAD_WIDTH + columns.length * CELL_WIDTH;
-  const contentWidth = (width: number) => Math.max(width, fixedWidth + (width < 800 ? 190 : 360));
+  const letters = columns.reduce(
+    (most, { name, digits }) => Math.max(most, name.length, 1.5 * digits),
+    0,
+  );
+  const cellWidth = Math.round(Math.max(92, Math.min(126, 16 + 6.9 * letters)));
+  const rankWidth = 4 + 7 * whole(overview.total).length;
+  const leadWidth = NAME_WIDTH + rankWidth;
+  const fixedWidth = leadWidth + columns.length * cellWidth;
+  const contentWidth = (width: number) => Math.max(width, fixedWidth + (width < 800 ? 190 : 400));
   const layout = ({ left, width }: Viewport) => {
     const reasonWidth = contentWidth(width) - fixedWidth;
-    const pageAt = (x: number) => Math.max(0, Math.floor((x - reasonWidth) / CELL_WIDTH / PAGE));
+    const pageAt = (x: number) => Math.max(0, Math.floor((x - reasonWidth) / cellWidth / PAGE));
     const first = pageAt(left) * PAGE;
-    const shown = columns.slice(first, (pageAt(left + width - LEAD_WIDTH) + 1) * PAGE);
-    const widths = [LEAD_WIDTH, reasonWidth, first * CELL_WIDTH].map(px).join(" ");
+    const shown = columns.slice(first, (pageAt(left + width - leadWidth) + 1) * PAGE);
+    const widths = [leadWidth, reasonWidth, first * cellWidth].map(px).join(" ");
     return {
       shown,
       style: {
         gridTemplateColumns: widths,
-        gridAutoColumns: px(CELL_WIDTH),
-        "--rank-width": rankWidth,
+        gridAutoColumns: px(cellWidth),
+        "--rank-width": px(rankWidth),
       },
     };
   };

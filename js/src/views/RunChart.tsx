@@ -3,7 +3,7 @@ import { drawFence } from "../plot/axes.ts";
 import { type Plane, positionOf } from "../plot/layers.ts";
 import { type Context, crisp, paint } from "../plot/marks.ts";
 import { GUTTER } from "../plot/ruler.ts";
-import type { Axis, Fences, Groups } from "../protocol.ts";
+import type { Axis, Groups } from "../protocol.ts";
 import { Panel, Select } from "./controls.tsx";
 import { Scatter } from "./Scatter.tsx";
 import { useSize, useView } from "./view.ts";
@@ -23,13 +23,7 @@ export function RunChart() {
   const name =
     [chosen.slice(1), view.openColumn.value?.name, oddest].find((n) => n && names.includes(n)) ??
     names[0];
-  const [x, column, fences] = [
-    replies.times({}),
-    replies.columns.get(name),
-    replies.fences.get(name),
-  ];
-  // Only the first fences set the range, so that the points hold still while a slider moves.
-  const y = useMemo(() => column && fences && reaching(column, fences), [column, !fences]);
+  const [x, y, fences] = [replies.times({}), replies.columns.get(name), replies.fences.get(name)];
   const groups = overview.groups > 1 ? replies.groups({}) : undefined;
   const spans = useMemo(() => x && groups && spansOf(x, groups), [x, groups]);
   const inOrder = useMemo(
@@ -83,18 +77,6 @@ export function RunChart() {
       </div>
     </Panel>
   );
-}
-
-/** The axis, stretched to any fence that is not so far off as to flatten the values. */
-function reaching(axis: Axis, fences: Fences): Axis {
-  const [low, high] = axis.domain;
-  const span = high - low;
-  const near = [...fences.lower, ...fences.upper]
-    .map((fence) => fence - axis.centre)
-    .filter((fence) => fence > low - 1.5 * span && fence < high + 1.5 * span);
-  const least = near.reduce((a, b) => Math.min(a, b - 0.03 * span), low);
-  const most = near.reduce((a, b) => Math.max(a, b + 0.03 * span), high);
-  return { ...axis, domain: [least, most] };
 }
 
 function inTimeOrder({ values }: Axis): number[] {

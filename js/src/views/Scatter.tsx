@@ -1,9 +1,10 @@
 import { useMemo } from "preact/hooks";
-import { drawAcross, drawDown, drawTitles } from "../plot/axes.ts";
+import { DOWN_SPACING, drawAcross, drawDown, drawTitles } from "../plot/axes.ts";
 import { pickCells, placeInPlane, type Tally } from "../plot/cells.ts";
 import {
   drawCrowd,
   drawFlagged,
+  drawGutters,
   drawSelected,
   drawVerdicts,
   layer,
@@ -20,6 +21,7 @@ import { useView } from "./view.ts";
 
 const MARGIN = { top: 4, right: 10, bottom: 34 };
 const HOVER_REACH = 7;
+const FEW_MARKS = 150;
 
 interface Props {
   name: string;
@@ -43,13 +45,17 @@ export function Scatter({ name, x, y, width, height, column, under, over }: Prop
 
   const plane = useMemo((): Plane => {
     const down = new Ruler(y, height - MARGIN.bottom, MARGIN.top, yZoom);
-    const letters = Math.max(2, ...down.ticks(55).map(({ text }) => text.length));
+    const letters = Math.max(2, ...down.ticks(DOWN_SPACING).map(({ text }) => text.length));
     const across = new Ruler(x, 28 + 6 * letters, width - MARGIN.right, xZoom);
     return { x: across, y: down, width, height, cells: placeInPlane(across, down, width, height) };
   }, [x, y, width, height, xZoom, yZoom]);
   const crowd = useMemo(() => tallyOf(plane), [plane]);
   const crowdLayer = useMemo(
-    () => layer(plane, ratio, (ctx) => drawCrowd(ctx, plane, crowd, palette)),
+    () =>
+      layer(plane, ratio, (ctx) => {
+        drawGutters(ctx, plane, crowd, palette);
+        drawCrowd(ctx, plane, crowd, palette);
+      }),
     [plane, crowd, palette, ratio],
   );
   const { flaggedItems, strongItems } = overview;
@@ -86,10 +92,13 @@ export function Scatter({ name, x, y, width, height, column, under, over }: Prop
     });
     under?.(ctx, plane);
     put(crowdLayer, selected.length ? 0.65 : 1);
+    // Lettering gives way to a few marks, but would be lost under many.
+    const crowded = flaggedItems.length + selected.length > FEW_MARKS;
+    if (!crowded) over?.(ctx, plane);
     put(flagLayer, selected.length ? 0.7 : 1);
     put(selectionLayer);
     put(verdictLayer);
-    over?.(ctx, plane);
+    if (crowded) over?.(ctx, plane);
     if (current !== null) currentRing(ctx, palette, ...positionOf(plane, current));
   }
 

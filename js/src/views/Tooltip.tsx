@@ -1,7 +1,8 @@
-import { numberWithin, px, whole } from "../text.ts";
+import { useMemo } from "preact/hooks";
+import { number, px, whole } from "../text.ts";
 import { Picture } from "./Picture.tsx";
 import { ItemMark } from "./symbols.tsx";
-import { useView } from "./view.ts";
+import { useView, type View } from "./view.ts";
 
 const OFFSET = 14;
 
@@ -10,10 +11,11 @@ export function Tooltip({ root }: { root: HTMLElement }) {
   const view = useView();
   const { replies, overview } = view.store;
   const hover = view.hover.value;
+  const lines = useMemo(() => replies.lines(() => namesOf(view)), [view, replies]);
   if (!hover) return null;
-  const caption = replies.captions.get(hover.item);
+  const caption = lines.get(hover.item);
   if (!caption) return null;
-  const column = hover.column === undefined ? undefined : replies.columns.get(hover.column);
+  const column = caption.names[0] === hover.column ? hover.column : undefined;
   const frame = root.getBoundingClientRect();
   const [x, y] = [hover.x - frame.left, hover.y - frame.top];
   const style = {
@@ -30,14 +32,15 @@ export function Tooltip({ root }: { root: HTMLElement }) {
       </div>
       {column && (
         <div>
-          {column.label}:{" "}
-          {numberWithin(
-            column.values[hover.item] + column.centre,
-            (column.domain[1] - column.domain[0]) / 100,
-          )}
+          {column}: {number(caption.values[0], view.store.digitsOf(column) + 1)}
         </div>
       )}
       <div class="ow-muted">{caption.reason}</div>
     </div>
   );
+}
+
+function namesOf(view: View): string[] {
+  const column = view.hover.value?.column;
+  return column === undefined ? [] : [column];
 }

@@ -40,12 +40,12 @@ const GESTURES = [
 export function handleKey(event: KeyboardEvent, view: View, root: HTMLElement): void {
   const { key } = event;
   const target = event.target as HTMLElement;
-  const typing = target.matches("select, input:not([type=range], [type=checkbox])");
+  const typing = target.matches("[type=text], [type=search], [type=number]");
   const chord = event.ctrlKey || event.metaKey || event.altKey;
   if (chord || (key === "Enter" && event.shiftKey)) return;
   event.stopPropagation();
   if (typing) {
-    if (key === "Escape" || (key === "Enter" && target.matches("input"))) {
+    if (key === "Escape" || key === "Enter") {
       root.focus({ preventScroll: true });
     }
     return;

@@ -17,7 +17,9 @@ RANGE_SAMPLE = 4096
 COLUMN_REACH = 4.5  # past the default fences, which stand at 3
 PROJECTION_REACH = 2.0
 PADDING = 0.02
-MOST_LOADINGS = 10
+# How far off a fence may be and still be shown, and the room beyond it, in widths of the bulk.
+FENCE_REACH, FENCE_ROOM = 3.0, 0.15
+MOST_LOADINGS = 40
 
 
 def drawn_axis(label: str, values: Floats, reach: float, *, is_time: bool = False) -> Payload:
@@ -63,7 +65,11 @@ def columns(screening: Screening, names: Sequence[str]) -> list[Payload]:
     def column(name: str) -> Payload:
         place = place_of(screening, name)
         box = screening.boxes(place)
-        return drawn_axis(name, screening.data.columns[place], COLUMN_REACH) | {
+        drawn = drawn_axis(name, screening.data.columns[place], COLUMN_REACH)
+        sides = screening.fences.lower[:, place], screening.fences.upper[:, place]
+        return drawn | {
+            "bulk": drawn["domain"],
+            "domain": _reaching(np.concatenate(sides), drawn["domain"], drawn["centre"]),
             "q1": box.q1,
             "median": box.median,
             "q3": box.q3,
@@ -72,6 +78,17 @@ def columns(screening: Screening, names: Sequence[str]) -> list[Payload]:
         }
 
     return [column(name) for name in names]
+
+
+def _reaching(fences: Floats, bulk: tuple[float, float], centre: float) -> tuple[float, float]:
+    """The bulk's range, stretched to the fences that are near and that a value could cross."""
+    low, high = bulk
+    span = high - low
+    floor = 0 if low + centre + 2 * PADDING * span > 0 else -np.inf
+    near = fences[fences > floor] - centre
+    near = near[(near > low - FENCE_REACH * span) & (near < high + FENCE_REACH * span)]
+    room = FENCE_ROOM * span
+    return float(np.min(near - room, initial=low)), float(np.max(near + room, initial=high))
 
 
 def fences(screening: Screening, names: Sequence[str]) -> list[Payload]:

@@ -26,7 +26,6 @@ def review_state(review: Review, ahead: int) -> Payload:
     return {
         "upcoming": review.upcoming(ahead),
         "reviewed": done.reviewed,
-        "flaggedLeft": done.flagged_left,
         "outliers": done.outliers,
         "normal": done.normal,
         "unsure": done.unsure,

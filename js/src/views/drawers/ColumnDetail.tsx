@@ -86,14 +86,14 @@ function stepsFrom(text: string): number[] {
   return [...Array.from({ length: Math.ceil(100 / step) }, (_, index) => index * step), 100];
 }
 
-function Quantiles({ name }: Props) {
+function Quantiles({ name, digits }: Props) {
   const { replies } = useStore();
   const [text, setText] = useState("");
   const steps = stepsFrom(text).toReversed();
   const values = replies.quantiles({ name, steps: steps.map((step) => step / 100) });
   const lines = steps.map((step, index) => [
     `${number(step)}%`,
-    number(values?.[index] ?? Number.NaN, 7),
+    number(values?.[index] ?? Number.NaN, digits + 1),
   ]);
   return (
     <div class="ow-stack">
@@ -112,14 +112,14 @@ function Quantiles({ name }: Props) {
   );
 }
 
-function Threshold({ name, rule: own, outliers }: Props) {
+function Threshold({ name, rule: own, outliers, digits }: Props) {
   const store = useStore();
   const { overview, canConfigure, replies } = store;
   const asked = store.asked.value.ownRules;
   const rule = asked && Object.hasOwn(asked, name) ? asked[name] : own;
   const setRule = (next: Rule | null) => store.configure({ ownRules: { [name]: next } });
   const fences = overview.groups === 1 ? replies.fences.get(name) : undefined;
-  const fence = (value: number) => (Number.isFinite(value) ? number(value, 7) : "none");
+  const fence = (value: number) => (Number.isFinite(value) ? number(value, digits + 1) : "none");
   return (
     <div class="ow-stack">
       <b>{troubleWords(overview, outliers, own)}</b>

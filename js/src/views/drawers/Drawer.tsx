@@ -1,4 +1,5 @@
 import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { Button, Panel } from "../controls.tsx";
 import { useView } from "../view.ts";
 import { ColumnDetail } from "./ColumnDetail.tsx";
@@ -19,6 +20,11 @@ export function Drawer() {
   const view = useView();
   const drawer = view.drawer.value;
   const column = view.openColumn.value;
+  const mark = useRef<HTMLElement>(null);
+  // It opens under the plots, which may be below the fold.
+  useLayoutEffect(() => {
+    mark.current?.closest("section")?.scrollIntoView({ block: "nearest" });
+  }, [drawer]);
   const panel = (title: string, heading: string, body: ComponentChildren) => (
     <Panel
       {...{ title, heading }}
@@ -33,6 +39,7 @@ export function Drawer() {
         />
       }
     >
+      <i ref={mark} />
       {body}
     </Panel>
   );
