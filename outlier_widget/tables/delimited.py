@@ -19,11 +19,8 @@ from .size import MAX_TEXT_BYTES, check_bytes, check_size
 
 _HEAD_BYTES = 1 << 20
 _SEPARATORS = [",", ";", "\t", "|"]
-# What Windows, Excel and loggers write. Among all encodings, a lone ° or µ could be anything.
-_ENCODINGS = [
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp932", "gb18030"),
-]
+# Rows of digits give a detector too little to tell one legacy code page from another.
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _SWAP_MARKS = str.maketrans(",.", ".,")
 _INTEGER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})")
 _FLOAT = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
@@ -33,13 +30,12 @@ _PROVES_POINT = re.compile(r"\.(?![0-9]{3}$)|^-?0\.|[0-9]{4}\.")
 def _encoding_of(raw: bytes) -> str:
     import chardet
 
-    # Rows of digits would drown the few lines that say anything about the encoding.
-    marks = islice(re.finditer(rb"[\0\x80-\xff][^\r\n]*", raw), 200)
-    telling = b"\n".join(raw[raw.rfind(b"\n", 0, mark.start()) + 1 : mark.end()] for mark in marks)
-    sample = raw[:4096] if b"\0" in raw[:64] else telling.replace(b"\0", b"")
-    found = chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
+    found = chardet.detect(raw, max_bytes=len(raw) or 1, include_encodings=_ENCODINGS)["encoding"]
     if found is None:
-        raise InputError("It is not a text file. Save the table as CSV, Excel or Parquet.")
+        raise InputError(
+            "It is not a text file in a usual encoding. Save the table as CSV, Excel or Parquet, "
+            'or name the encoding, as in read_table(path, encoding="cp932").'
+        )
     return found
 
 

@@ -78,14 +78,22 @@ def test_line_endings(tmp_path, ending):
         ("cp1252", ["Temp °C", "Cond µS/cm"]),
         ("cp1252", ["Größe", "Maß"]),
         ("cp1252", ["Température", "Débit m³/h"]),
-        ("gb18030", ["温度", "压力"]),
-        ("cp1251", ["температура", "давление"]),
-        ("cp932", ["温度センサー", "圧力の値"]),
     ],
 )
 def test_encodings(tmp_path, encoding, names):
     text = lines(",".join(names), *["1.5,2"] * 300)
     assert read_table(saved(tmp_path, text, encoding)).columns == names
+
+
+@pytest.mark.parametrize(("encoding", "name"), [("cp1251", "давление"), ("cp932", "温度、圧力")])
+def test_another_code_page_points_to_the_option(tmp_path, encoding, name):
+    path = saved(tmp_path, lines(f"{name},x", *["1.5,2"] * 300), encoding)
+    try:
+        said = " ".join(load_table(path).notes)
+    except InputError as error:
+        said = str(error)
+    assert "encoding=" in said
+    assert read_table(path, encoding=encoding).columns == [name, "x"]
 
 
 def test_an_accent_far_down_a_windows_file(tmp_path):
