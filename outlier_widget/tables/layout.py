@@ -57,7 +57,7 @@ class _Head:
         lower = lower[len(lower) // 2 :]
         values, words = self.value[lower].sum(axis=0), self.word[lower].sum(axis=0)
         self.measured = (values > 0) & (values >= words)
-        self.occupied = self.filled[lower].any(axis=0)
+        self.occupied = np.asarray(self.filled[lower].any(axis=0))
         self.lengths = np.array([len(row) for row in rows])
         self.usual_length = int(np.median(self.lengths[lower]))
 
