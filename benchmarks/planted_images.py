@@ -168,7 +168,7 @@ if __name__ == "__main__":
     parser.add_argument("sets", nargs="*", default=list(SETS))
     parser.add_argument("--count", type=int, default=4800)
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--first-seed", type=int, default=100)
+    parser.add_argument("--first-seed", type=int, default=200)
     parser.add_argument("--share", type=float, default=0.01)
     parser.add_argument("--extractor", help="a pretrained model's name, or 'pixels'")
     options = parser.parse_args()

@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..errors import InputError
 from .boxes import plain
+from .calculate import statistics
 from .flags import METRICS
 from .measure import Plan
 from .ranges import EIGHT_BIT, Range, checked_range
 from .sources import Source
-from .statistics import statistics
 from .subsets import subset
 from .survey import survey
 from .thumbnails import BoxOutline, crop, display_range, encode

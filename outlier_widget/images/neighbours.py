@@ -6,6 +6,7 @@ those neighbours, as in the local outlier factor, so that a sparse class is not 
 """
 
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,23 +16,26 @@ from .distances import Points, neighbours, reference_sample
 Levels = NDArray[np.float64]
 
 MAX_REFERENCE = 2000
+FOREIGN = 3.0  # the foreignness from which an embedding is flagged
 _NEAR = 5
 _RING_SHARE = 0.025
 _LEAST_RING = 10
-_LOCAL_WEIGHT = 0.7
 _LEAST_SPREAD = 0.02
-_P90 = 1.2816
 # Crowds smaller than the ring hide from the near level, so the ring alone counts at this discount.
 _RING_DISCOUNT = 1.5
 
 
 @dataclass(frozen=True)
 class NeighbourRule:
-    """`logs` holds each reference point's two log distances; `floor` is the least that counts."""
+    """`logs` holds each reference point's two log distances; `floor` is the least that counts.
+
+    `local_weight`, from 0 to 1, is how far a sparse neighbourhood excuses a long distance.
+    """
 
     reference: Points
     logs: Levels
     floor: float
+    local_weight: float
     centre: Levels
     spread: Levels
 
@@ -42,7 +46,8 @@ class NeighbourRule:
     def _standardise(self, distances: Levels, which: NDArray[np.int16]) -> Levels:
         near, ring = _bands(len(self.reference))
         around = [self.logs[which[:, band], side].mean(1) for side, band in enumerate((near, ring))]
-        local = np.log(np.maximum(distances, self.floor)) - _LOCAL_WEIGHT * np.column_stack(around)
+        local = np.log(np.maximum(distances, self.floor))
+        local -= self.local_weight * np.column_stack(around)
         levels: Levels = (local - self.centre) / self.spread
         return levels
 
@@ -63,7 +68,11 @@ def foreignness(levels: Levels) -> Levels:
 
 
 def fit_neighbours(
-    points: Points, usual: NDArray[np.intp], seed: int, resolution: float = 0.0
+    points: Points,
+    usual: NDArray[np.intp],
+    seed: int,
+    resolution: float = 0.0,
+    local_weight: float = 0.35,
 ) -> tuple[NeighbourRule, Levels]:
     """A rule from the two or more `usual` points, and the levels of all the points.
 
@@ -76,12 +85,12 @@ def fit_neighbours(
     # Without a floor, whatever lies beside a heap of duplicates would seem infinitely isolated.
     floor = max(resolution, 0.2 * np.median(distances[usual, 1]), 1e-4 * distances.max(), 1e-30)
     logs = np.log(np.maximum(distances[chosen], floor))
-    rule = NeighbourRule(points[chosen], logs, float(floor), np.zeros(2), np.ones(2))
+    rule = NeighbourRule(points[chosen], logs, float(floor), local_weight, np.zeros(2), np.ones(2))
     local = rule._standardise(distances, which)
-    # Among few points the ninth decile would be an outlier's own value.
-    centre, high = np.quantile(local[usual], [0.5, 0.9 if len(usual) >= 50 else 0.75], axis=0)
-    spread = np.maximum((high - centre) / (_P90 if len(usual) >= 50 else 0.6745), _LEAST_SPREAD)
-    spread = np.maximum(spread, 0.5 / np.sqrt(len(usual)) * (len(usual) < 50))
+    # Among few points the ninth decile would be an outlier's own value, and any spread unsteady.
+    share, least = (0.9, _LEAST_SPREAD) if len(usual) >= 50 else (0.75, 0.5 / len(usual) ** 0.5)
+    centre, high = np.quantile(local[usual], [0.5, share], axis=0)
+    spread = np.maximum((high - centre) / NormalDist().inv_cdf(share), least)
     return replace(rule, centre=centre, spread=spread), (local - centre) / spread
 
 

@@ -13,14 +13,15 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..stats import Threshold, ThresholdLike, resolve_threshold
+from .calculate import CalculationResult, calculation_result, require_rows
 from .clusters import Algorithm, check_clustering, cluster, cluster_scores, neighbour_scores
 from .extractors import embed
 from .flags import METRICS, ImageStats
 from .measure import Plan
+from .neighbours import FOREIGN
 from .output import ExecutionMetadata, OutliersOutput, issue_rows, issue_table
 from .ranges import checked_range
 from .sources import Source
-from .statistics import CalculationResult, calculation_result, require_rows
 from .survey import survey
 
 MetricThresholds = ThresholdLike | Mapping[str, ThresholdLike]
@@ -151,7 +152,7 @@ class Outliers:
         return OutliersOutput(issues, self._meta("from_clusters", start))
 
     def from_neighbours(
-        self, embeddings: Any, threshold: float = 3.5
+        self, embeddings: Any, threshold: float = FOREIGN
     ) -> OutliersOutput[pl.DataFrame]:
         """Points far from their nearest neighbours, even if they form a small cluster."""
         start = time.time()

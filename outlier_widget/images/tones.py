@@ -45,7 +45,8 @@ def _count_long_line(line: Pixels) -> NDArray[np.int64]:
     quads = len(line) // 4
     bands = Image.frombuffer("RGBA", (quads, 1), line[: 4 * quads], "raw", "RGBA", 0, 1)
     counts = np.array(bands.histogram()).reshape(4, _BINS).sum(axis=0)
-    return np.asarray(counts + np.bincount(line[4 * quads :], minlength=_BINS))
+    total: NDArray[np.int64] = counts + np.bincount(line[4 * quads :], minlength=_BINS)
+    return total
 
 
 def tones_from_counts(counts: NDArray[np.int64]) -> Columns:
@@ -55,7 +56,7 @@ def tones_from_counts(counts: NDArray[np.int64]) -> Columns:
     before = (present.cumsum() - present)[:, None]
 
     def ranked(ranks: NDArray[np.intp]) -> NDArray[np.intp]:
-        return np.searchsorted(running, before + ranks, side="right") % _BINS
+        return np.asarray(running.searchsorted(before + ranks, side="right") % _BINS)
 
     levels = np.arange(_BINS, dtype=float)
     weights = counts.astype(float)

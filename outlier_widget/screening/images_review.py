@@ -9,7 +9,7 @@ from ..images import ImageSet
 from .arrays import Bools, Floats, Ints
 from .data import Groups
 from .images_looks import FAULTS, FEATURES, Looks
-from .images_score import Defect, Findings, GroupRule, doubt_cutoff, fit_group
+from .images_score import Defect, Findings, GroupRule, content_cutoff, doubt_cutoff, fit_group
 
 LEAST_CLASS = 30  # a smaller class is judged among all the items of its kind
 # The share of a fault's margin from which it is the likely reason for an isolated image.
@@ -25,6 +25,7 @@ class ReviewRule:
     by_group: tuple[GroupRule, ...]
     pooled: tuple[GroupRule | None, ...]
     cutoffs: Floats
+    content_cutoff: float
 
 
 class ImageReview:
@@ -66,7 +67,8 @@ class ImageReview:
             if fitted[items].sum() >= LEAST_CLASS and len(items) < len(kinds[self._kind(items)])
         }
         cutoffs = np.array([doubt_cutoff(self.found, items[fitted[items]]) for items in kinds])
-        self.rule = ReviewRule(tuple(classes), tuple(classes.values()), pooled, cutoffs)
+        foreign = content_cutoff(self.found.content[fitted & ~self._is_box])
+        self.rule = ReviewRule(tuple(classes), tuple(classes.values()), pooled, cutoffs, foreign)
 
     def apply(self, rule: ReviewRule) -> None:
         """Judge by an earlier fit."""
@@ -82,8 +84,9 @@ class ImageReview:
 
     @cached_property
     def flagged(self) -> Bools:
-        doubtful = self.found.isolation > self.rule.cutoffs[self._is_box.astype(int)]
-        return np.asarray(self.found.certain | doubtful)
+        doubtful = self.found.look > self.rule.cutoffs[self._is_box.astype(int)]
+        foreign = self.found.content > self.rule.content_cutoff
+        return np.asarray(self.found.certain | doubtful | foreign)
 
     def points(self, items: Ints) -> Floats:
         """The items' looks, all on the scale of the whole set."""

@@ -3,20 +3,23 @@
 from dataclasses import dataclass, fields
 from enum import IntEnum
 from math import ceil
+from statistics import NormalDist
 
 import numpy as np
 
 from ..images.measure import Records
-from ..images.neighbours import NeighbourRule, fit_neighbours, foreignness, isolation
+from ..images.neighbours import FOREIGN, NeighbourRule, fit_neighbours, foreignness, isolation
 from ..stats import sorted_block, sorted_quantiles
 from .arrays import Bools, Floats, Ints, sample_of
 from .images_looks import FAULTS, FEATURES, HALF_LEVEL, Looks, feature_matrix
 
 LEAST_COMPARED = 8  # among fewer, none stands out by its neighbours
 CERTAIN = 6.0  # an isolation that is flagged however many reach it
+PLAINLY_FOREIGN = 4.0
 FAULT_SHARE = 0.03  # what is commoner than this is a trait of the data set, not a fault
 RARE_SIZE, USUAL_SIZE = 0.02, 0.9
 RESOLUTION = 0.5  # in feature scales; smaller differences cannot be seen
+LOCAL_WEIGHT = 0.7
 FARTHEST = 1e3
 NEGATIVE_FROM = 1.5  # the isolation from which an image is also tried as a negative
 
@@ -64,7 +67,8 @@ class Findings:
 
     @property
     def isolation(self) -> Floats:
-        return np.asarray(np.maximum(self.look, self.content))
+        highest: Floats = np.maximum(self.look, self.content)
+        return highest
 
     @property
     def certain(self) -> Bools:
@@ -75,7 +79,7 @@ class Findings:
         """Defects first, then what is certain, then the rest by isolation."""
         level = np.clip(self.isolation, -10, 50)
         level = np.where(self.faulty, np.maximum(level, CERTAIN + self.excess.max(axis=1)), level)
-        return np.where(self.defect > 0, 100.0 + 10 * self.defect, np.minimum(level, 100))
+        return np.asarray(np.where(self.defect > 0, 100.0 + 10 * self.defect, level.clip(max=100)))
 
 
 @dataclass(frozen=True)
@@ -152,7 +156,8 @@ def fit_group(
     look = content = None
     negatives_are_odd = False
     if len(usual) >= LEAST_COMPARED:
-        look, levels = fit_neighbours(_scaled(matrix, centre, scale), usual, seed, RESOLUTION)
+        points = _scaled(matrix, centre, scale)
+        look, levels = fit_neighbours(points, usual, seed, RESOLUTION, LOCAL_WEIGHT)
         found.look[:] = isolation(levels)
         negatives = feature_matrix(looks[sample_of(usual, 200, seed)].negative())
         inverted = isolation(look.levels(_scaled(negatives, centre, scale)))
@@ -179,15 +184,16 @@ def fit_group(
 
 
 def doubt_cutoff(found: Findings, items: Ints) -> float:
-    """The isolation above which an item that is not certain is flagged all the same.
+    """The isolation of look above which an item that is not certain is flagged all the same.
 
     Isolation has a longer tail in one clean data set than in another, so no fixed cut-off holds
     false alarms down. The doubtful items share a budget of under 1% instead, less an allowance for
     false alarms among the certain ones. It grows again if so many are certain that the set is
     plainly dirty.
     """
-    defective, certain = found.defect[items] > 0, found.certain[items]
-    rest = np.sort(found.isolation[items][~certain])[::-1]
+    defective, look = found.defect[items] > 0, found.look[items]
+    certain = defective | found.faulty[items] | (look > CERTAIN)
+    rest = np.sort(look[~certain])[::-1]
     if len(rest) < LEAST_COMPARED:
         return CERTAIN
     share = float((certain & ~defective).mean())
@@ -195,6 +201,13 @@ def doubt_cutoff(found: Findings, items: Ints) -> float:
     cutoff = rest[min(int(budget * len(rest)), len(rest) - 1)]
     # In a small set the budget is a fraction of an image, so a clear few are always let through.
     return float(max(2.5, min(cutoff, max(4.0, rest[5]))))
+
+
+def content_cutoff(content: Floats) -> float:
+    """The foreignness above which an image is flagged. Few are let through just above the least."""
+    rest = np.sort(content[content <= PLAINLY_FOREIGN])[::-1]
+    allowed = max(2, len(rest) // 1000)
+    return max(FOREIGN, float(rest[allowed])) if len(rest) > allowed else FOREIGN
 
 
 def _typical(values: Floats, share: float = 0.5) -> Floats:
@@ -240,7 +253,11 @@ def _edge(signs: Floats) -> float:
     if len(signs) < 4:
         return np.inf
     skipped = max(ceil(FAULT_SHARE * len(signs)), min(4, len(signs) // 4))
-    return float(np.sort(signs)[-1 - skipped])
+    edge, median = np.sort(signs)[-1 - skipped], np.median(signs)
+    # A few are a large share of a small set, so reach out as far as a normal tail would.
+    quantile = NormalDist().inv_cdf
+    reach = quantile(1 - FAULT_SHARE) / quantile(1 - skipped / len(signs))
+    return float(median + (edge - median) * reach)
 
 
 def _excess(looks: Looks, edges: Floats, defect: Ints) -> Floats:
