@@ -51,14 +51,19 @@ class Chart:
         self, title: str, x_label: str | None, y_label: str | None, height: int = 300
     ) -> None:
         self.scales = {name: bq.LinearScale(min=0, max=1, allow_padding=False) for name in "xy"}
-        shared = {"grid_lines": "none", "num_ticks": None, "tick_style": {"font-size": 11}}
+        shared = {"grid_lines": "none", "label_color": INK, "tick_style": {"font-size": 11}}
         self.x_axis = bq.Axis(scale=self.scales["x"], label_offset="34px", **shared)
         self.y_axis = bq.Axis(scale=self.scales["y"], side="left", label_offset="40px", **shared)
         self.x_axis.label, self.y_axis.label = x_label or "", y_label or ""
         labelled = ((self.x_axis, x_label), (self.y_axis, y_label))
         self.figure = bq.Figure(
             title=title,
-            title_style={"font-size": "13px", "font-weight": "600"},
+            title_style={
+                "fill": INK,
+                "font-size": "13px",
+                "font-weight": "600",
+                "translate": "0 -8px",
+            },
             axes=[axis for axis, label in labelled if label is not None],
             fig_margin={
                 "top": 34,
@@ -107,14 +112,14 @@ class Chart:
             bq.Scatter, colors=[colour], default_size=size, opacities=[opacity], **traits
         )
 
-    def flags(self, size: int = 50) -> Any:
+    def flags(self, size: int = 50, opacity: float = 1) -> Any:
         """Flagged points differ from the rest in shape as well as colour."""
-        return self.dots(ORANGE, size, marker="diamond")
+        return self.dots(ORANGE, size, opacity, marker="diamond")
 
     def handles(self, colour: str, size: int = 220, **traits: Any) -> Any:
         """Points that can be dragged. Add them last, so that nothing covers them."""
-        moving = {"enable_move": True, "update_on_move": True, "drag_size": 1.3}
-        look = {"stroke": INK, "hovered_style": {"cursor": "grab"}}
+        moving: dict[str, Any] = {"enable_move": True, "update_on_move": True, "drag_size": 1.3}
+        look: dict[str, Any] = {"stroke": INK, "hovered_style": {"cursor": "grab"}}
         return self.dots(colour, size, **moving, **look, **traits)
 
     def labels(self, colour: str = INK, align: str = "middle", dx: int = 0, dy: int = 0) -> Any:

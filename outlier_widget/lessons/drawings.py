@@ -8,21 +8,21 @@ from numpy.typing import ArrayLike
 from ..screening.projections import Biplot
 from ..stats import BoxSummary, quantiles
 from ..stats.arrays import Floats
-from .charts import BLUE, GREY, INK, ORANGE, Chart, Span, padded, put, put_segments
+from .charts import BLUE, INK, ORANGE, Chart, Span, padded, put, put_segments
 
 MOST_ARROWS = 8
 
 
 def jitter(count: int, reach: float) -> Floats:
     """Evenly scattered offsets, the same on every call."""
-    return reach * (2 * (np.arange(count) * 0.6180339887 % 1) - 1)
+    return np.asarray(reach * (2 * (np.arange(count) * 0.6180339887 % 1) - 1))
 
 
-def bulk_span(values: Floats) -> Span:
+def bulk_span(values: Floats, stretch: float = 2) -> Span:
     """A range that holds the values but that a few wild ones cannot stretch."""
     finite = values[np.isfinite(values)]
     low, high = quantiles(finite, [0.05, 0.95], "numpy")
-    reach = 2 * (high - low) or np.inf
+    reach = stretch * (high - low) or np.inf
     return padded([max(finite.min(), low - reach), min(finite.max(), high + reach)])
 
 
@@ -74,13 +74,13 @@ class Arrows:
 
     def __init__(self, chart: Chart) -> None:
         self._chart = chart
-        self._shafts, self._tips = chart.line(GREY, 1.2), chart.dots(GREY, 14)
+        self._shafts, self._tips = chart.line(INK, 1), chart.dots(INK, 14)
         self._left, self._right = chart.labels(INK, "end", -5), chart.labels(INK, "start", 5)
 
     def draw(self, biplot: Biplot, names: Sequence[str]) -> tuple[Floats, Floats]:
         """Frame the chart and draw the arrows; returns where every item goes."""
         chart = self._chart
-        x_span, y_span = (_around_zero(bulk_span(axis)) for axis in (biplot.x, biplot.y))
+        x_span, y_span = (_around_zero(bulk_span(axis, 0.8)) for axis in (biplot.x, biplot.y))
         chart.frame(x_span, y_span)
         chart.x_axis.label = f"Component 1 ({biplot.shares[0]:.0%} of the variance)"
         chart.y_axis.label = f"Component 2 ({biplot.shares[1]:.0%})"
@@ -88,7 +88,7 @@ class Arrows:
         longest = np.argsort(-np.hypot(*biplot.loadings.T))[:MOST_ARROWS]
         x, y = biplot.loadings[longest].T
         # One stretch for all arrows, leaving room at the sides for their names.
-        used = np.r_[np.divide.outer(x, x_span) / 0.55, np.divide.outer(y, y_span) / 0.8].max()
+        used = np.r_[np.divide.outer(x, x_span) / 0.58, np.divide.outer(y, y_span) / 0.8].max()
         x, y = x / (used or 1), y / (used or 1)
         put_segments(self._shafts, 0, 0, x, y)
         put(self._tips, x, y)
@@ -99,7 +99,7 @@ class Arrows:
 
 
 def _around_zero(span: Span) -> Span:
-    room = 0.35 * (span[1] - span[0])
+    room = 0.5 * (span[1] - span[0])
     return min(span[0], -room), max(span[1], room)
 
 
@@ -109,4 +109,4 @@ def _spread_out(heights: Floats, gap: float) -> Floats:
         return heights
     order, steps = np.argsort(heights), gap * np.arange(len(heights))
     raised = np.maximum.accumulate(heights[order] - steps) + steps
-    return (raised - (raised - heights[order]).mean())[np.argsort(order)]
+    return np.asarray(raised - (raised - heights[order]).mean())[np.argsort(order)]

@@ -10,7 +10,7 @@ from bqplot.interacts import BrushSelector
 from ..errors import InputError
 from ..screening.base import Screening
 from ..stats import BoxSummary, box_summary, sorted_block
-from ..stats.arrays import Floats, Ints
+from ..stats.arrays import Bools, Floats, Ints
 from .charts import BLUE, INK, ORANGE, Chart, put
 from .drawings import Arrows, Boxes, held_inside, jitter, rescaled
 
@@ -44,15 +44,20 @@ class Link:
         return np.unique(self._elements[np.isin(self._rows, self._explorer.selection)])
 
     def _to_mark(self, _: object = None) -> None:
+        self._made_here = False
         self._mark.selected = self._showing() if len(self._explorer.selection) else None
 
     def _to_explorer(self, _: object) -> None:
         selected = self._mark.selected
         chosen = np.unique([] if selected is None else selected)
-        # An echo of the selection must not shrink it to the rows that this mark happens to draw.
-        echo = np.array_equal(chosen, self._showing())
-        if not echo or (selected is None and len(self._explorer.selection)):
-            self._explorer.selection = np.unique(self._rows[np.isin(self._elements, chosen)])
+        if np.array_equal(chosen, self._showing()):
+            return  # an echo must not shrink the selection to the rows that this mark draws
+        if not len(chosen) and not self._made_here and "selected" in self._mark._property_lock:
+            # The browser empties a mark when its brush is first drawn, which is nobody's choice.
+            self._to_mark()
+            return
+        self._explorer.selection = np.unique(self._rows[np.isin(self._elements, chosen)])
+        self._made_here = True
 
 
 def link(explorer: "Explorer", mark: Any, rows: Any = None) -> Link:
@@ -106,27 +111,56 @@ def _drawn_items(screening: Screening, most: int) -> tuple[Ints, str]:
     ], f": {said}, a sample of {len(sample):,} of {len(rest):,} others"
 
 
+def _drawn_cells(screening: Screening, shown: list[int]) -> tuple[Ints, Ints, Bools, str]:
+    """The line, item and flag of each cell to draw, and what was left out."""
+    outside = np.zeros((len(shown), len(screening.data)), dtype=np.bool_)
+    for line, column in zip(outside, shown, strict=True):
+        line[screening.fences.cell_items[column]] = True
+    drawn = ~np.isnan([screening.data.columns[column] for column in shown])
+    left_out = ""
+    if np.count_nonzero(drawn) > MOST_POINTS:
+        lines, items = np.nonzero(outside)
+        worst = np.argsort(screening.rank[items])[: MOST_POINTS // 2]
+        rows, left_out = _drawn_items(screening, (MOST_POINTS - len(worst)) // len(shown))
+        wanted = np.zeros_like(drawn)
+        wanted[:, rows] = wanted[lines[worst], items[worst]] = True
+        drawn &= wanted
+        if extra := np.count_nonzero(drawn) - np.count_nonzero(drawn[:, rows]):
+            left_out += f", {extra:,} more odd cells"
+    lines, items = np.nonzero(drawn)
+    return lines, items, outside[lines, items], left_out
+
+
 class _Points:
     """A brushable scatter linked to an explorer."""
 
     def __init__(self, explorer: "Explorer", chart: Chart) -> None:
         self._explorer = explorer
-        self._mark = chart.dots(
-            BLUE,
-            selected_style={"stroke": INK, "stroke-width": 1.5, "opacity": 1},
-            unselected_style={"opacity": 0.3},
-        )
+        self._mark = chart.dots(BLUE, selected_style={"opacity": 1})
+        # bqplot drops a mark's selected style whenever it redraws, so rings show the selection.
+        self._rings = chart.dots(INK, 56, fill=False, stroke=INK, stroke_width=1)
+        self._mark.observe(lambda _: self._ring(), "selected")
         # Flagged points are larger as well as orange.
         self._mark.scales = chart.scales | {"size": bq.LinearScale(min=0, max=1)}
         self._link = Link(explorer, self._mark, [])
         x, y = chart.scales["x"], chart.scales["y"]
         chart.figure.interaction = BrushSelector(x_scale=x, y_scale=y, marks=[self._mark])
 
-    def draw(self, items: Ints, x: Floats, y: Floats, odd: Any) -> None:
+    def draw(self, items: Ints, x: Floats, y: Floats, odd: Bools) -> None:
         colours = [ORANGE if each else BLUE for each in odd] or [BLUE]
-        look = {"colors": colours, "size": np.where(odd, 1, 0.2), "opacities": [0.75]}
+        look = {
+            "colors": colours,
+            "size": np.where(odd, 1, 0.12),
+            "opacities": np.where(odd, 0.9, 0.4),
+        }
         put(self._mark, x, y, default_size=44, **look)
         self._link.assign(self._explorer.screening.rows_of(items))
+        self._ring()
+
+    def _ring(self) -> None:
+        mark = self._mark
+        chosen = np.asarray([] if mark.selected is None else mark.selected, dtype=np.intp)
+        put(self._rings, mark.x[chosen], mark.y[chosen])
 
 
 def _following(explorer: "Explorer", chart: Chart, draw: Callable[[Screening], None]) -> Any:
@@ -154,7 +188,7 @@ def box_plot(explorer: "Explorer", columns: Sequence[str] | None = None) -> Any:
     """Box plots as a `bqplot.Figure`: of `columns`, or else the ten with most cells outside."""
     chart = Chart("", "IQRs from the median", "", 420)
     chart.frame(BOX_VIEW)
-    boxes, points = Boxes(chart), _Points(explorer, chart)
+    boxes, points = Boxes(chart, 0.17), _Points(explorer, chart)
     if unknown := set(columns or ()) - set(explorer.screening.data.names):
         raise InputError(
             f"{', '.join(sorted(unknown))} is not among the screened columns: "
@@ -165,23 +199,20 @@ def box_plot(explorer: "Explorer", columns: Sequence[str] | None = None) -> Any:
         names, fences = list(screening.data.names), screening.fences
         worst = np.argsort(-fences.counts.sum(axis=0), kind="stable")[:MOST_COLUMNS]
         shown = [names.index(name) for name in columns or () if name in names] or list(worst)
-        items, left_out = _drawn_items(screening, MOST_POINTS // len(shown))
-        chart.figure.title = f"Box plots{left_out}"
         chart.name_rows([names[column] for column in shown])
+        chart.scales["y"].min -= 0.1  # room for the points under the last box
+        lines, items, odd, left_out = _drawn_cells(screening, shown)
+        chart.figure.title = f"Box plots{left_out}"
 
-        box = box_summary(sorted_block(np.array([screening.data.columns[c] for c in shown]).T))
-        values = np.array([screening.data.columns[column][items] for column in shown])
-        lower, upper = (np.broadcast_to(side[shown], values.shape) for side in fences.around(items))
-        unit = _units(box, lower[:, 0], upper[:, 0])
-        centre = box.median
+        table = np.array([screening.data.columns[column] for column in shown])
+        box = box_summary(sorted_block(table.T))
+        lower, upper = fences.lower[0, shown], fences.upper[0, shown]
+        centre, unit = box.median, _units(box, lower, upper)
         boxes.draw(rescaled(box, centre, unit))
         if len(screening.data.groups) == 1:  # otherwise each group has its own fences
-            boxes.fence((lower[:, 0] - centre) / unit, (upper[:, 0] - centre) / unit)
-        line, place = np.nonzero(~np.isnan(values))
-        x = held_inside((values - centre[:, None]) / unit[:, None], BOX_VIEW)
-        odd = (values < lower) | (values > upper) | np.isinf(values)
-        y = jitter(len(items), 0.3)[place] - line
-        points.draw(items[place], x[line, place], y, odd[line, place])
+            boxes.fence((lower - centre) / unit, (upper - centre) / unit, 0.5, 0.25)
+        x = held_inside((table[lines, items] - centre[lines]) / unit[lines], BOX_VIEW)
+        points.draw(items, x, jitter(len(items), 0.1) - lines - 0.36, odd)
 
     return _following(explorer, chart, draw)
 

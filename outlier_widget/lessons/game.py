@@ -122,4 +122,6 @@ class LabellingGame(Lesson):
         ]
         moral = "A flag says that a row is unusual. Only you can say whether it is wrong."
         header = ["parcel", "the truth", "you said", ""]
-        self._report(tiles, moral, table=html_table("The answers", header, lines, kind="ow-words"))
+        self._report(
+            tiles, moral, table=html_table("The answers", header, lines, kind="lesson-words")
+        )

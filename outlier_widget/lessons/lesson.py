@@ -54,7 +54,7 @@ def html_table(
     """A table of escaped text, with the cell at `current` marked."""
 
     def cell(value: float | str, place: tuple[int, int]) -> str:
-        return f"<td{' class=ow-current' * (place == current)}>{escape(written(value))}</td>"
+        return f"<td{' class=lesson-current' * (place == current)}>{escape(written(value))}</td>"
 
     head = "".join(f"<th>{escape(name)}</th>" for name in header)
     body = "".join(
@@ -62,7 +62,7 @@ def html_table(
         for i, line in enumerate(lines)
     )
     table = f"<caption>{escape(caption)}</caption><tr>{head}</tr>{body}"
-    return f'<div class=ow-scroll><table class="{kind}">{table}</table></div>'
+    return f'<div class=lesson-scroll><table class="{kind}">{table}</table></div>'
 
 
 class Lesson(widgets.VBox):  # type: ignore[misc]
@@ -70,7 +70,7 @@ class Lesson(widgets.VBox):  # type: ignore[misc]
 
     def __init__(self, title: str, prompt: str, *rows: Sequence[Any], note: str = "") -> None:
         heading = f"<style>{STYLE}</style><h3>{escape(title)}</h3><p>{escape(prompt)}</p>"
-        heading += f"<p class=ow-soft>{escape(note)}</p>"
+        heading += f"<p class=lesson-soft>{escape(note)}</p>"
         self._readout = widgets.HTML()
         self.numbers: dict[str, float | str] = {}
         boxes = [
@@ -97,13 +97,13 @@ class Lesson(widgets.VBox):  # type: ignore[misc]
     ) -> None:
         self.numbers = {tile.name: tile.value for tile in tiles}
         shown = "".join(
-            f'<div class=ow-tile style="--ow-accent: {colour or "var(--ow-line)"}">'
+            f'<div class=lesson-tile style="--lesson-accent: {colour or "var(--lesson-line)"}">'
             f'<span>{escape(name)}</span><b data-number="{escape(name)}">'
             f"{escape(written(value))}</b></div>"
             for name, value, colour in tiles
         )
         sums = escape("\n".join(working))
         self._readout.value = (
-            f"<div class=ow-tiles>{shown}</div><p class=ow-working>{sums}</p>"
-            f"<p class=ow-moral role=status>{escape(moral)}</p>{table}"
+            f"<div class=lesson-tiles>{shown}</div><p class=lesson-working>{sums}</p>"
+            f"<p class=lesson-moral role=status>{escape(moral)}</p>{table}"
         )

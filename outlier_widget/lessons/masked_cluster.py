@@ -15,7 +15,7 @@ from .samples import bell, take_plane
 
 TURN = np.linspace(0, 2 * np.pi, 91)
 STARTS = 100  # plenty for two columns, and quick enough to follow a drag
-FARTHEST = (0.0, 12.0)
+FARTHEST = (0.0, 16.0)
 
 
 def people() -> dict[str, Floats]:
@@ -40,16 +40,16 @@ class Masking(Lesson):
         centre, covariance = fit.location, np.linalg.inv(fit.precision)
         spread = np.sqrt(np.diag(covariance))
         against = spread * [1, -np.copysign(1, covariance[0, 1])]  # across the correlation
-        self._cloud = 0.3 * spread * bell(int(0.45 * count), 2, seed=1)
+        self._cloud = 0.4 * spread * bell(int(0.45 * count), 2, seed=1)
         self.size = slider("Cluster size", count // 4, 0, len(self._cloud), 1, ".0f")
 
         plane = Chart("Two columns", sample.names[0], sample.names[1], 380)
         spans = [padded([c - 4 * s, c + 4 * s], 0) for c, s in zip(centre, spread, strict=True)]
         plane.frame(*spans)
-        self._fences = plane.line(GREY, 1, "dotted")
+        self._fences = plane.line(GREY, 2, "dotted")
         self._classical, self._robust = plane.line(PURPLE, 2.2, "dashed"), plane.area(GREEN, 0.1, 2)
         put(plane.dots(BLUE, 22, 0.7), *map(held_inside, self._rows.T, spans))
-        self._members, self._names = plane.dots(ORANGE, 22, 0.8), plane.labels(dy=-24)
+        self._members, self._names = plane.dots(ORANGE, 22, 0.8), plane.labels(dy=-26)
         (x, y), (u, v) = centre + 2.1 * against, centre - 0.85 * against
         self.cluster = plane.handles(ORANGE, 200, x=[x], y=[y], marker="square")
         self.point = plane.handles(ORANGE, 170, x=[u], y=[v], marker="diamond")

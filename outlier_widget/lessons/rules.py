@@ -17,6 +17,7 @@ RULES = {
     "Modified z": (stats.ModifiedZScoreThreshold(), GREEN, "dashed"),
     "IQR": (stats.IQRThreshold(), BLUE, "dotted"),
 }
+NAMED_AT = (1.5, 2.2, 2.9)  # the heights at which the curves are named, so that they stay apart
 HIGHEST = 3.0  # the top of the right-hand chart, in fence distances
 
 
@@ -50,6 +51,11 @@ class ThreeRules(Lesson):
         put(growth.line(INK, 1), [start, end], 1)
         put(growth.labels(INK, "end", dy=-10), end, 1, text=["flagged above this line"])
         self._curves = [growth.line(colour, 2.2, style) for _, colour, style in RULES.values()]
+        self._curve_names = [
+            growth.labels(PURPLE, dy=14),
+            growth.labels(GREEN, "start", 8),
+            growth.labels(BLUE, "end", -8),
+        ]
         self._now = growth.line(ORANGE, 1.5)
         super().__init__(
             "Three rules",
@@ -76,6 +82,8 @@ class ThreeRules(Lesson):
             with np.errstate(invalid="ignore"):  # a rule with no spread has no fences
                 reach = np.abs(2 * tried - lower - upper) / (upper - lower)
             put(self._curves[place], self._sweep, np.minimum(reach[:-1], 2 * HIGHEST))
+            at = np.count_nonzero(reach[:80] < NAMED_AT[place]) - 1
+            put(self._curve_names[place], self._sweep[at], np.nan_to_num(reach[at]), text=[name])
             ends = np.clip([lower[-1], upper[-1]], view.min, view.max)
             put(
                 self._accepted[place], ends[[0, 1, 1, 0, 0]], np.r_[1, 1, -1, -1, 1] / 4 - place - 1

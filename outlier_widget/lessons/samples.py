@@ -92,7 +92,7 @@ def take_plane(data: Any, columns: Sequence[str] | None) -> Sample:
 def bell(count: int, width: int, seed: int) -> Floats:
     """Standard normal rows, without the odd far one, so that only planted ones stand out."""
     rows = np.random.default_rng(seed).normal(size=(3 * count, width))
-    return rows[np.linalg.norm(rows, axis=1) < 1.2 + np.sqrt(width)][:count]
+    return rows.compress(np.linalg.norm(rows, axis=1) < 1.2 + np.sqrt(width), axis=0)[:count]
 
 
 def company_ratios(seed: int = 0) -> pl.DataFrame:

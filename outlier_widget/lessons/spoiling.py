@@ -76,7 +76,7 @@ class ImageStatistics(Lesson):
         small = {"width": "61px", "height": "46px", "margin": "0 2px 2px 0"}
         rest = [widgets.Image(value=_png(each), layout=small) for each in pictures[1:9]]
         caption = widgets.HTML(
-            f"<p class=ow-soft>Yours, and some of the other {len(pictures) - 1}</p>"
+            f"<p class=lesson-soft>Yours, and some of the other {len(pictures) - 1}</p>"
         )
         gallery = widgets.VBox(
             [caption, self._shown, widgets.HBox(rest, layout={"flex_flow": "row wrap"})],

@@ -84,8 +84,8 @@ class TailAndQ(Lesson):
         self._here = chart.dots(ORANGE, 130, stroke=INK)
         # bqplot reports clicks on marks only, so a clear grid lies over the map.
         self.grid = bq.GridHeatMap(
-            row=QS - 0.05,
-            column=TAILS - 0.005,
+            row=np.r_[QS - 0.05, QS[-1] + 0.05],
+            column=np.r_[TAILS - 0.005, TAILS[-1] + 0.005],
             color=np.zeros((len(QS), len(TAILS))),
             scales={
                 "row": chart.scales["y"],

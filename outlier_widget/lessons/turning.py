@@ -13,9 +13,9 @@ from .lesson import Lesson, Tile, slider
 from .samples import bell, take_plane
 
 DEGREES = np.arange(181)
-CLUSTER_ANGLE, CLUSTER_DISTANCE = 40, 8.0
+CLUSTER_ANGLE, CLUSTER_DISTANCE = 40, 7.0
 VIEW = (-10.0, 10.0)
-HANDLE_REACH = 9.3
+HANDLE_REACH = 9.4
 NEAR = 20  # degrees
 MORALS = {
     "maximum": "A few outliers make a long tail, and a long tail raises the kurtosis. So the "
@@ -56,7 +56,7 @@ class ProjectionPursuit(Lesson):
         self._bars = [self._shadow.area(colour, 0.45) for colour in (BLUE, ORANGE)]
         self._profile = Chart("Kurtosis in every direction", "direction (°)", "kurtosis", 330)
         put(self._profile.line(GREY, 1, "dashed"), [0, 180], 3)
-        put(self._profile.labels(GREY, "end", dy=11), 178, 3, text=["normal"])
+        put(self._profile.labels(GREY, dy=-9), CLUSTER_ANGLE, 3, text=["normal"])
         self._curve, self._extremes = self._profile.line(INK), self._profile.labels()
         self._here = self._profile.dots(PURPLE, 110)
         for chart in (self._shadow, self._profile):

@@ -31,8 +31,8 @@ STEPS = {
     "the χ² distribution says where the weight falls.",
     "6 Combine": "The final weight is (location + 0.25) × (scatter + 0.25) ÷ 1.25². A row is "
     "flagged when that is at or below the cut-off, which is under the curve.",
-    "7 Compare": "Mahalanobis distance flags the fewest, since the long tails swell its own "
-    "yardstick. The other two flag much of a skewed table that has no errors in it. A flag "
+    "7 Compare": "On skewed data Mahalanobis distance flags the fewest, as long tails swell its "
+    "yardstick. The other two flag many rows even where there are no errors. A flag "
     "says that a row is far from normal, and not that it is wrong.",
 }
 REMOVALS = ("PCOut", "Kurtosis", "Mahalanobis", "union", "intersection")
@@ -45,7 +45,7 @@ class Scatter:
 
     def __init__(self) -> None:
         self.chart = Chart("", "", "", 360)
-        self._kept, self._flagged = self.chart.dots(BLUE, 12, 0.5), self.chart.flags(20)
+        self._kept, self._flagged = self.chart.dots(BLUE, 10, 0.45), self.chart.flags(14, 0.65)
         self._arrows = Arrows(self.chart)
 
     def draw(self, title: str, screening: Any, flags: Bools) -> None:
@@ -126,7 +126,7 @@ class PCOutSteps(Lesson):
         fit, cutoff, place = self._fit, self.cutoff.value, self.step.index
         flags = fit.weights <= cutoff
         comparing = place == len(self._charts)
-        self.removal.layout.visibility = "visible" if comparing else "hidden"
+        self.removal.layout.display = None if comparing else "none"
         second = self._after.chart if comparing else self._charts[place]
         figures = [self._before.chart.figure, second.figure]
         self.children[-2].children = figures if comparing else figures[::-1]
@@ -157,7 +157,10 @@ class PCOutSteps(Lesson):
         self._after.draw(
             f"After: refitted to {left} rows", self._screen(~removed), removed[~removed]
         )
-        tiles = [Tile(method, int(mask.sum())) for method, mask in found.flags.items()]
+        tiles = [
+            Tile(method[0].upper() + method[1:], int(mask.sum()))
+            for method, mask in found.flags.items()
+        ]
         overlaps = html_table(
             "Rows that two methods share",
             ["methods", "flagged by both", "by either"],

@@ -158,6 +158,8 @@ def test_a_bqplot_figure_shares_the_selection(teach, lab):
     figure.drag(figure.place(0.55, 0.55), figure.place(0.99, 0.99))
     lab.wait_for("len(e.selection) > 10")
     assert lab.value("float(e.screening.biplot().x[e.selection].min())") > 0
+    lab.page.mouse.click(*figure.place(0.1, 0.1))
+    lab.wait_for("e.selection == []")
     lab.run("e.selection = [1, 2, 3]")
     expect(marked).to_have_count(3)
     assert lab.value("e.selection") == [1, 2, 3]
