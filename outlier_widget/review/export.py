@@ -91,7 +91,9 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> An
     text = text[:_EXCEL_CELL_LENGTH]
     # XlsxWriter would copy text of this shape into the file as markup.
     if text.startswith("<r>") and text.endswith("</r>"):
-        return sheet.write_rich_string(row, column, text[0], text[1], text[2:], *filter(None, style))
+        return sheet.write_rich_string(
+            row, column, text[0], text[1], text[2:], *filter(None, style)
+        )
     return sheet.write_string(row, column, text, *style)
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .digests import Items
-from .standing import STATE_BITS, Standing, State, is_reviewed
+from .standing import STATE_BITS, Mask, Standing, State, is_reviewed
 
 if TYPE_CHECKING:
     from ..screening.base import Screening
@@ -36,13 +36,15 @@ class Progress:
 
     @cached_property
     def precision(self) -> dict[str, tuple[int, int]]:
-        """Among each method's flags: the true outliers, and those ruled outlier or normal."""
-        outliers = np.flatnonzero(self._standing.having(State.OUTLIER))
-        normal = np.flatnonzero(self._standing.having(State.NORMAL))
-        return {
-            method: (right := int(flags[outliers].sum()), right + int(flags[normal].sum()))
-            for method, flags in self._screening.method_flags.items()
-        }
+        """`precision_of` each method's flags."""
+        flagged_by = self._screening.method_flags
+        return {method: self.precision_of(flags) for method, flags in flagged_by.items()}
+
+    def precision_of(self, flags: Mask) -> tuple[int, int]:
+        """Among the flagged items: the true outliers, and those ruled outlier or normal."""
+        outcomes = self._standing.outcomes[flags[self._standing.reviewed]]
+        counts = np.bincount(outcomes, minlength=len(State)).tolist()
+        return counts[State.OUTLIER], counts[State.OUTLIER] + counts[State.NORMAL]
 
 
 def measure_progress(screening: "Screening", standing: Standing) -> Progress:

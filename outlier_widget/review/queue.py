@@ -41,7 +41,7 @@ class Queue:
     def latest(self, screening: "Screening", standing: Standing, k: int, *, learn: bool) -> Items:
         """Never waits: uses the last finished order, and starts on a new one if that is old."""
         learned = NO_ITEMS
-        if learn and len(standing.whole) > 0:
+        if learn and k > 0 and len(standing.whole) > 0:
             question, answer = _Question(screening, standing), self._answer
             if answer is None or answer[0] != question:
                 self._ask(question)

@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -58,6 +59,8 @@ class Review:
         self._lock = threading.RLock()
         self._observers: list[Observer] = []
         self._learn = learn
+        # Not a method of ours: a cycle would keep a dropped review and its data in memory.
+        self._notify = partial(_notify, self._observers)
         self._queue = Queue(on_new_order=self._notify)
         self.version = 0
 
@@ -366,10 +369,6 @@ class Review:
             if any(map(len, touched)):
                 self._notify(np.concatenate(touched))
 
-    def _notify(self, items: Items = NO_ITEMS) -> None:
-        for observer in list(self._observers):
-            observer(items)
-
     def _snapshot(self) -> tuple["Screening", Standing]:
         with self._lock:
             return self._screening, self._book.standing
@@ -384,6 +383,11 @@ class Review:
     def _items_of(self, rows: Any) -> Items:
         listed = list(rows) if isinstance(rows, set | frozenset | Iterator) else rows
         return self._screening.items_of(np.ravel(listed))
+
+
+def _notify(observers: list[Observer], items: Items = NO_ITEMS) -> None:
+    for observer in list(observers):
+        observer(items)
 
 
 def _login_name() -> str:

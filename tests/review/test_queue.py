@@ -1,4 +1,5 @@
 import threading
+import weakref
 
 import numpy as np
 import pytest
@@ -111,3 +112,12 @@ def test_the_yield_on_adbench_holds(reference_data):
     yields = [review_yield(data, truth) for _, data, truth in adbench_sets(reference_data)]
     assert len(yields) == 10
     assert np.mean(yields) >= 0.78
+
+
+def test_a_dropped_review_is_freed_at_once(hidden):
+    review = ow.Review(hidden)
+    review.label(0, "outlier")
+    review.queue(1)
+    alive = weakref.ref(review)
+    del review
+    assert alive() is None

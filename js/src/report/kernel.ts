@@ -1,0 +1,87 @@
+/** Answers the views from what `outlier_widget/report/replies.py` put in the page. */
+
+import type { Axis, Card, Kernel, Kind, Params, Picture, Reply, Row } from "../protocol.ts";
+
+type Whole = "overview" | "review" | "progress" | "groups" | "columns" | "fences" | "biplot";
+
+/** The named items come first. Those after them are anonymous, and exist only in the plots. */
+export type Embedded = { [K in Whole]: Reply<K> } & {
+  axes: Record<string, Axis>;
+  times: Axis;
+  ranks: Uint32Array;
+  lines: (Omit<Row, "values" | "sides"> & Partial<Pick<Card, "verdicts">>)[];
+  /** A line of cells per named item; a side is stored plus one. */
+  values: Float64Array;
+  sides: Uint8Array;
+  cards: Card[];
+  thumbnails: Picture[];
+  largePictures: Picture[];
+};
+
+const LARGEST_THUMBNAIL = 192;
+const ANONYMOUS = {
+  id: "Anonymous",
+  reason: "Not flagged or reviewed, so only plotted",
+  cellVerdicts: [],
+  verdicts: [],
+};
+const NO_PICTURE: Picture = {
+  mime: "image/svg+xml",
+  bytes: new TextEncoder().encode(
+    `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 96 96" width="192" height="192">
+      <text x="48" y="51" text-anchor="middle" font-family="sans-serif" font-size="10"
+        fill="#7d8795">Not in the report</text>
+    </svg>`,
+  ),
+};
+
+export function standIn(data: Embedded): Kernel {
+  const places = new Map(data.overview.columns.map(({ name }, place) => [name, place]));
+  const placesOf = (names: string[]) => names.map((name) => places.get(name) as number);
+  const lineOf = (item: number) => data.lines[item] ?? { ...ANONYMOUS, rank: data.ranks[item] };
+
+  function row(item: number, names: string[]): Row {
+    const cells = placesOf(names).map((place) => item * places.size + place);
+    return {
+      ...lineOf(item),
+      values: cells.map((cell) => data.values[cell] ?? Number.NaN),
+      sides: cells.map((cell) => (data.sides[cell] ?? 1) - 1),
+    };
+  }
+
+  function card(item: number): Card {
+    const bare = { context: [], methods: [], shares: [], verdicts: [], boxes: [], typical: [] };
+    return data.cards[item] ?? { ...bare, ...lineOf(item) };
+  }
+
+  function picture(item: number, size: number): Picture {
+    const large = size > LARGEST_THUMBNAIL ? data.largePictures[item] : undefined;
+    return large ?? data.thumbnails[item] ?? NO_PICTURE;
+  }
+
+  const answers: { [K in Kind]?: (params: Params<K>) => Reply<K> } = {
+    overview: () => data.overview,
+    review: () => data.review,
+    progress: () => data.progress,
+    groups: () => data.groups,
+    biplot: () => data.biplot,
+    times: () => data.times,
+    selection: () => new Uint32Array(0),
+    order: () => new Uint32Array(data.overview.size).map((_, item) => item),
+    axis: ({ name }) => data.axes[name],
+    columns: ({ names }) => placesOf(names).map((place) => data.columns[place]),
+    fences: ({ names }) => placesOf(names).map((place) => data.fences[place]),
+    rows: ({ items, names }) => items.map((item) => row(item, names)),
+    cards: ({ items }) => items.map(card),
+    pictures: ({ items, size }) => items.map((item) => picture(item, size)),
+  };
+
+  return {
+    async request(kind, params) {
+      const answer = answers[kind];
+      if (!answer) throw new Error("That needs a running notebook, which a report does not have.");
+      return answer(params);
+    },
+    listen: () => () => {},
+  };
+}

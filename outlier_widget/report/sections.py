@@ -1,0 +1,186 @@
+"""The written parts of the report, which need no script."""
+
+from typing import Any
+
+import polars as pl
+
+from ..review import CAUSES, Review
+from ..screening import FENCES, Screening
+from ..widget.payloads import methods
+from ..widget.payloads.common import is_table, label_of, noun_of
+from ..widget.rules import thresholds_of
+from .markup import Html, section, table, tag
+from .paths import PathRemover
+from .privacy import PLOT_STEPS, SMALL_GROUP, Cast
+from .replies import MOST_EXPLAINED, MOST_THUMBNAILS
+
+VERDICT_WORDS = {"outlier": "True outlier", "normal": "False alarm", "unsure": "Unsure"}
+QUICK_METHODS = ("mahalanobis", "pcout")
+MOST_WAITING = 200
+
+
+def counts(review: Review) -> Html:
+    found, done = review.screening.counts, review.progress()
+    figures = [
+        (found.total, f"{noun_of(review.screening)}s screened", ""),
+        (found.flagged, f"flagged, {found.strong:,} strong", "flagged"),
+        (done.outliers, "ruled true outlier", "outlier"),
+        (done.normal, "ruled false alarm", "normal"),
+        *(
+            (count, words, "unsure")
+            for words, count in {
+                "unsure": done.unsure,
+                "disputed": done.disputed,
+                "stale": done.stale,
+            }.items()
+            if count
+        ),
+        (found.flagged - done.flagged + done.flagged_left, "flagged, not reviewed", ""),
+    ]
+    tiles = (tag("li", tag("b", f"{n:,}", class_=look), words) for n, words, look in figures)
+    return tag("ul", *tiles, class_="figures")
+
+
+def verdict_tables(review: Review, cast: Cast, without_paths: PathRemover) -> list[Html]:
+    screening = review.screening
+    audit = review.audit().filter(pl.col("row").is_in(screening.rows_of(cast.named).tolist()))
+    ruled = without_paths(audit.filter(pl.col("status") != "unreviewed").to_dicts())
+    waiting = audit.filter(pl.col("status") == "unreviewed")
+    headings = ["Rank", noun_of(screening).capitalize(), "Why it is odd"]
+    listing = table(
+        [*headings, "Verdict", "Note and cause", "Reviewer"], map(_verdict_line, ruled), [0]
+    )
+    agreement = (_agreement(**pair) for pair in review.agreement.iter_rows(named=True))
+    shown = listing if ruled else tag("p", "No verdicts yet.")
+    sections = [section("Verdicts", shown, *agreement, count=len(ruled))]
+    if waiting.height:
+        oddest = waiting.head(MOST_WAITING).select(pl.col("rank").cast(pl.String), "id", "reason")
+        listing = table(headings, without_paths(oddest.rows()), [0])
+        title = (
+            "Flagged, not reviewed" if oddest.height == waiting.height else "Oddest not reviewed"
+        )
+        sections.append(section(title, listing, count=oddest.height))
+    return sections
+
+
+def _agreement(
+    first: str, second: str, shared: int, agreed: int, share: float, kappa: float | None
+) -> Html:
+    return tag(
+        "p",
+        f"Agreement of {first} and {second}: {agreed:,} of {shared:,} ({share:.0%})",
+        "." if kappa is None else f", Cohen's kappa {kappa:.2f}.",
+    )
+
+
+def _verdict_line(line: dict[str, Any]) -> list[str | None]:
+    remarks = [f"cell {line['column']}"] if line["column"] else []
+    remarks += [] if line["status"] == "current" else [line["status"]]
+    verdict = tag("b", VERDICT_WORDS[line["verdict"]], class_=line["verdict"])
+    return [
+        f"{line['rank']:,}",
+        line["id"],
+        line["reason"],
+        tag("div", verdict, tag("small", ", ".join(remarks))),
+        tag(
+            "div", tag("span", line["note"]), tag("small", CAUSES.get(line["cause"], line["cause"]))
+        ),
+        tag("div", line["reviewer"], tag("small", f"{line['time']:%Y-%m-%d %H:%M} UTC")),
+    ]
+
+
+def _methods_that_ran(screening: Screening) -> list[str]:
+    has_fences = bool(thresholds_of(screening))
+    return [name for name in screening.method_flags if name != FENCES or has_fences]
+
+
+def comparison(review: Review) -> Html:
+    screening = review.screening
+    may_add = is_table(screening) and not screening.analysis.frozen
+    added = QUICK_METHODS if may_add and set(screening.settings.named_methods) <= {FENCES} else ()
+    compared = screening.compare([*_methods_that_ran(screening), *added])
+    shown, done = methods.comparison(compared), review.progress()
+    lines = []
+    for at, method in enumerate(shown["methods"]):
+        right, ruled = done.precision_of(compared.flags[method["name"]])
+        precision = f"{right:,} of {ruled:,} ({right / ruled:.0%})" if ruled else "–"
+        shared = ["–" if to == at else f"{n:,}" for to, n in enumerate(shown["overlaps"][at])]
+        lines.append([method["label"], f"{method['count']:,}", precision, *shared])
+    headings = ["Method", "Flags", "Confirmed, of those ruled"]
+    if len(lines) == 1:
+        return section("Method comparison", table(headings, [lines[0][:3]], [1, 2]))
+    headings += [f"Also {method['label']}" for method in shown["methods"]]
+    extra = " and ".join(label_of(name) for name in added if name in compared.flags)
+    variance = [[name, *map(_number, rest)] for name, *rest in shown["variance"]["lines"]]
+    return section(
+        "Method comparison",
+        tag(
+            "p",
+            f"{shown['union']:,} are flagged by any method, {shown['intersection']:,} by all. ",
+            f"{extra} ran for this comparison only. " if extra else None,
+            " ".join(shown["skipped"]),
+        ),
+        table(headings, lines, range(1, len(headings))),
+        tag("p", "What remains without each method's flags:"),
+        table(shown["variance"]["columns"], variance, range(1, len(variance[0]))),
+    )
+
+
+def _number(value: float | None) -> str:
+    if value is None:
+        return "–"
+    return f"{value:,.0f}" if isinstance(value, int) or 1e3 <= abs(value) < 1e12 else f"{value:.4g}"
+
+
+def settings(screening: Screening, without_paths: PathRemover) -> Html:
+    chosen, rule = screening.settings, thresholds_of(screening).get(None)
+    codes = screening.sentinels.filter("applied")["value"].unique().sort()
+    given = [text for text in chosen.arguments() if not text.startswith("exclude=")]
+    frozen = screening.analysis.frozen and not screening.sampling
+    measures = "columns" if is_table(screening) else "statistics"
+    facts = {
+        "Screened": f"{len(screening.data.names):,} {measures}",
+        "Judged by": "Limits frozen from earlier data" if frozen else None,
+        "Fences": rule and repr(rule),
+        "Methods": ", ".join(map(label_of, _methods_that_ran(screening))),
+        "Treated as missing": ", ".join(f"{code:.12g}" for code in codes),
+        "Left out of the fits": chosen.exclude and f"{len(chosen.exclude):,} rows",
+        "Options": ", ".join(given) or "All defaults",
+        "Seed": str(chosen.seed),
+        "Sampling": screening.sampling,
+        "Notes": " ".join(screening.fences.notes),
+    }
+    shown = {name: text for name, text in without_paths(facts).items() if text}
+    pairs = (part for name, text in shown.items() for part in (tag("dt", name), tag("dd", text)))
+    return section("Settings", tag("dl", *pairs))
+
+
+def contents(screening: Screening, cast: Cast) -> Html:
+    named, sampled = len(cast.named), len(cast.sample)
+    of_named = [", each with its id, screened values, reason and verdicts."]
+    of_sample = [
+        f", as points in the plots. Their values are rounded to 1/{PLOT_STEPS:,} of each axis, "
+        "and they have no id, row number or picture."
+    ]
+    if screening.data.time is not None:
+        of_named.append("Their times are exact.")
+        of_sample.append("Their times are blurred.")
+    if screening.data.groups.named:
+        of_named.append("Their groups are named.")
+        of_sample.append(f"They keep their group; none is from a group of under {SMALL_GROUP}.")
+    if screening.pictures is not None:
+        which = "Each has" if named <= MOST_THUMBNAILS else f"The oddest {MOST_THUMBNAILS:,} have"
+        of_named.append(f"{which} a reduced picture.")
+    if named > MOST_EXPLAINED:
+        of_named.append(f"The oddest {MOST_EXPLAINED} are explained in detail.")
+    if cast.unlisted:
+        of_named.append(f"Another {cast.unlisted:,} did not fit; see the audit table.")
+    share = "all" if sampled == cast.others else f"{sampled:,} of"
+    facts = {
+        f"{named:,} flagged or reviewed {noun_of(screening)}s": " ".join(of_named),
+        f"An anonymous sample, {share} the other {cast.others:,}": " ".join(of_sample),
+        "Summaries": ": each screened column's name, quartiles, whiskers and fences.",
+        "Left out": ": other columns, EXIF data and absolute paths.",
+    }
+    points = (tag("li", tag("b", lead), rest) for lead, rest in facts.items())
+    return section("What this file holds", tag("ul", *points))
