@@ -65,7 +65,11 @@ def _screened(job: Job, top: int) -> "Screening":
 @click.option("--save-limits", type=FILE, help="Write the fit, for later batches: .json.")
 @click.option("--report", type=FILE, help="Write a report that opens offline: .html.")
 @click.option(
-    "--top", type=click.IntRange(0), default=10, metavar="N", help="List the N oddest items."
+    "--top",
+    type=click.IntRange(0),
+    default=10,
+    metavar="N",
+    help="List this many of the oddest items.  [default: 10]",
 )
 @click.option(
     "--fail-on",
