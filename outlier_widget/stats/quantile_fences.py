@@ -30,6 +30,7 @@ class QuantileRangeThreshold(Threshold):
         if self.tail == 0.5:
             raise ValueError("tail must be below 0.5, where the two quantiles meet.")
 
+    @np.errstate(over="ignore")  # a fence beyond the largest float is no fence
     def beyond(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
         """The fences that go with these two quantiles."""
         reach = self.q * (high - low)

@@ -61,6 +61,7 @@ class RobustFitThreshold(Threshold):
             )
         self._store_number("k", 0)
 
+    @np.errstate(over="ignore")  # a fence beyond the largest float is no fence
     def fences(self, block: Floats) -> tuple[Floats, Floats]:
         count = sample_sizes(block)
         q1, median, q3 = sorted_quantiles(block, [0.25, 0.5, 0.75]).T

@@ -51,6 +51,10 @@ def line_means(block: Floats, count: Ints) -> Floats:
     return np.asarray(np.nansum(block, axis=1) / np.maximum(count, 1))
 
 
+def _largest(block: Floats, count: Ints) -> Floats:
+    return np.maximum(-value_at(block, np.zeros_like(count)), value_at(block, count - 1))
+
+
 def _or_nan(number: float | EllipsisType | None) -> float:
     return number if isinstance(number, float) else np.nan
 
@@ -107,11 +111,11 @@ class SpreadThreshold(Threshold):
     def _measure(self, block: Floats, count: Ints, noise: Floats) -> tuple[Floats, Floats, Floats]:
         """Per line: where the lower and the upper fence are measured from, and the spread."""
 
+    @np.errstate(over="ignore")  # a fence beyond the largest float is no fence
     def fences(self, block: Floats) -> tuple[Floats, Floats]:
         count = sample_sizes(block)
         # Data in tiny units, such as femtofarads, has a real spread below 1e-12.
-        size = np.maximum(-value_at(block, np.zeros_like(count)), value_at(block, count - 1))
-        noise = NO_SPREAD * np.minimum(size, 1.0)
+        noise = NO_SPREAD * np.minimum(_largest(block, count), 1.0)
         low, high, spread = self._measure(block, count, noise)
         spread = np.where(spread > noise, spread, np.nan)
         return open_where_missing(
@@ -129,10 +133,14 @@ class ZScoreThreshold(SpreadThreshold):
     def _measure(self, block: Floats, count: Ints, noise: Floats) -> tuple[Floats, Floats, Floats]:
         middle = value_at(block, count // 2)  # summing around it keeps a constant's spread at zero
         centred = block - middle[:, None]
+        unit = np.maximum(
+            _largest(block, count), np.finfo(np.float64).tiny
+        )  # so that no square overflows
+        centred /= unit[:, None]
         shift = line_means(centred, count)
         centred -= shift[:, None]
-        mean = middle + shift
-        return mean, mean, np.sqrt(line_means(np.square(centred, out=centred), count))
+        mean = middle + unit * shift
+        return mean, mean, unit * np.sqrt(line_means(np.square(centred, out=centred), count))
 
 
 @dataclass(frozen=True, repr=False)

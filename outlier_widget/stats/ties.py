@@ -27,6 +27,7 @@ def rounding(value: Floats) -> Floats:
     return 2 * np.spacing(np.abs(value))
 
 
+@np.errstate(over="ignore")
 def tied_fences(block: Floats, common: Floats, tail: float, q: float) -> tuple[Floats, Floats]:
     """The fences of each line of a block, given its common value."""
     count = sample_sizes(block)

@@ -96,3 +96,8 @@ def test_a_robust_fit_to_tied_values_flags_only_the_wild_one(method):
     lower, upper = stats.RobustFitThreshold(method)([0] * 95 + [1, 2, 1, 3, 1000])
     assert lower <= 0
     assert 3 <= upper < 1000
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_the_largest_float_is_flagged(form):
+    assert stats.resolve_threshold(form)([*range(30), 1.7e308])[1] < 1.7e308
