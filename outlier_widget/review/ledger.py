@@ -60,9 +60,7 @@ class Ledger:
 
     def unplaced(self) -> int:
         """How many verdicts in force name items that this data lacks."""
-        live = self._live
-        named = sum(len(self.verdicts[at].items.digests) for at in np.flatnonzero(live))
-        return named - int(live[self._marks.events].sum())
+        return int(self._facts["named"][self._live].sum() - self._live[self._marks.events].sum())
 
     def _marks_of(self, position: int) -> Marks:
         first, stop = np.searchsorted(self._marks.events, [position, position + 1])
@@ -85,13 +83,14 @@ class Ledger:
         self._link_replacements(first)
         return added
 
-    def _facts_of(self, verdict: Verdict) -> tuple[int, int, float]:
+    def _facts_of(self, verdict: Verdict) -> tuple[int, int, float, int]:
         if verdict.column not in self._columns:
             self._columns.append(verdict.column)
         return (
             VERDICTS.index(verdict.verdict) + 1,
             self._columns.index(verdict.column),
             verdict.time.timestamp(),
+            len(verdict.items.digests),
         )
 
     def _locate(self, note_id: str, positions: list[int]) -> Marks:

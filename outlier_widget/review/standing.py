@@ -29,7 +29,10 @@ WHOLE_ITEM = 0  # the column code of a verdict that is not about one cell
 States = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
 
-FACTS = np.dtype([("state", np.uint8), ("column", np.int32), ("time", np.float64)], align=True)
+FACTS = np.dtype(
+    [("state", np.uint8), ("column", np.int32), ("time", np.float64), ("named", np.int64)],
+    align=True,
+)
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 import outlier_widget as ow
+from outlier_widget.screening import lazy, streaming
 
 
 def nulls(frame):
@@ -80,3 +81,18 @@ def test_a_rescan_has_the_fences_of_the_cleaned_table(plant, open_review):
     fences = [one.columns["upper"] for one in (review.rescan(), ow.screen(review.cleaned()))]
     assert fences[0].equals(fences[1])
     assert not fences[0].equals(review.screening.columns["upper"])
+
+
+def test_a_table_too_large_to_hold_keeps_its_row_numbers(open_review, monkeypatch):
+    monkeypatch.setattr(lazy, "CELLS_HELD_WHOLE", 1000)
+    monkeypatch.setattr(streaming, "SAMPLE_CELLS", 1000)
+    monkeypatch.setattr(streaming, "WORST_CELLS", 1000)
+    data = pl.DataFrame(np.random.default_rng(0).uniform(size=(30_000, 2)), ["flow", "heat"])
+    data[29_990, "flow"] = 50.0
+    review = open_review(data.lazy())
+    assert len(review.screening.data) < data.height
+    assert review.queue(1) == [29_990]
+    review.label(29_990, "outlier")
+    assert open_review(data.lazy()).confirmed == open_review(data).confirmed == [29_990]
+    assert review.cleaned().collect().equals(data.filter(pl.col("flow") < 50))
+    assert review.audit()["row"][0] == 29_990
