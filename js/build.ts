@@ -12,6 +12,7 @@ await build({
   ...shared,
   format: "esm",
   entryPoints: [
+    { in: "src/loader.ts", out: "loader" },
     { in: "src/widget.ts", out: "widget" },
     { in: "src/styles/index.css", out: "widget" },
   ],

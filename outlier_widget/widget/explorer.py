@@ -36,9 +36,10 @@ class Explorer(anywidget.AnyWidget):
     """
 
     # As text: given paths, anywidget would watch them with a listener that keeps every widget.
-    _esm = (STATIC / "widget.js").read_text(encoding="utf-8")
+    _esm = (STATIC / "loader.js").read_text(encoding="utf-8")
     _css = (STATIC / "widget.css").read_text(encoding="utf-8")
 
+    _bundle = traitlets.Unicode((STATIC / "widget.js").read_text(encoding="utf-8")).tag(sync=True)
     _summary = traitlets.Unicode().tag(sync=True)
 
     screening = traitlets.Instance(Screening)  # type: ignore[type-abstract]

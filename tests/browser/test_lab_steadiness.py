@@ -157,8 +157,8 @@ def test_rerunning_the_cell_frees_the_old_widgets_in_kernel_and_page(lab, show):
 
     lab.run("kept = w")
     before, after = rerun(2), rerun(6)
-    # Each widget's columns alone take 1.4 MB in the page.
-    assert after - before < 6 * 1_000_000
+    # A widget's columns would take 1.4 MB in the page, and a copy of its code 1 MB.
+    assert after - before < 6 * 500_000
     # IPython keeps its last three results as _, __ and ___.
     assert lab.value("(gc.collect(), len(made))[1]") <= 3
     lab.run_cell(1, "kept")

@@ -97,7 +97,8 @@ def test_any_failure_is_answered_in_words(page, monkeypatch):
 def test_the_saved_state_holds_no_data(open_page):
     widget = open_page(np.random.default_rng(0).normal(size=(20_000, 3))).widget
     widget.selection = range(20_000)
-    state = {key: value for key, value in widget.get_state().items() if key not in ("_esm", "_css")}
+    code = ("_esm", "_bundle", "_css")
+    state = {key: value for key, value in widget.get_state().items() if key not in code}
     assert len(json.dumps(state)) < 1000
 
 

@@ -1,4 +1,4 @@
-import { useComputed, useSignal, useSignalEffect } from "@preact/signals";
+import { untracked, useComputed, useSignal, useSignalEffect } from "@preact/signals";
 import { useMemo, useRef } from "preact/hooks";
 import { State, type Verdict } from "../protocol.ts";
 import { NO_ITEMS } from "../state/items.ts";
@@ -23,14 +23,15 @@ export interface Listing {
 export function Gallery() {
   const store = useStore();
   const { overview, selection, verdicts, queue, readOnly } = store;
-  const tab = useSignal<Tab>("Flagged");
+  const home = (): Tab => (untracked(() => store.overview.flagged) ? "Flagged" : "All");
+  const tab = useSignal(home());
   const asPictures = useSignal(true);
   const anchor = useRef(0);
 
   useSignalEffect(() => {
     const some = selection.items.value.length > 0;
     if (some && selection.origin.value !== "gallery") tab.value = "Selected";
-    else if (!some && tab.peek() === "Selected") tab.value = "Flagged";
+    else if (!some && tab.peek() === "Selected") tab.value = home();
   });
 
   const items = useComputed(() => {
