@@ -2,7 +2,7 @@
 
 Its prior mean is the screening's rank. Its kernel has two parts: items near a true outlier are
 likelier to be one, and so are items that are odd in the same way. After a run of false alarms it
-also tries small clusters that stand apart. docs/review.md has the measured yield.
+also tries small clusters that stand apart, and lone items. docs/review.md has the measured yield.
 """
 
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ ANCHORS, ANCHOR_NOISE = 100, 2.0
 PATIENCE = 5  # false alarms in a row before exploring
 EXPLORED_RADIUS = 0.8
 EAGER_RUN = 100  # beyond this many false alarms in a row, explore less often
-PLANNED_EXPLORATIONS = 8
+PLANNED_EXPLORATIONS = 4  # of each kind
 
 # These bound the work, whatever the size of the data or the log.
 BLOCK = 2048
@@ -157,22 +157,27 @@ class Learner:
         return _Block(survey, _nearness(distances(survey.points, self._anchors.points)))
 
 
-def _explorations(blocks: list[_Block], observed: Survey, is_open: Mask) -> Items:
-    """Isolated items far from everything seen so far, and from each other."""
-    items = np.concatenate([block.survey.items for block in blocks])[is_open]
-    points = np.concatenate([block.survey.points for block in blocks])[is_open]
-    isolation = np.concatenate([block.survey.isolation for block in blocks])[is_open]
+def _explorations(blocks: list[_Block], observed: Survey, is_open: Mask) -> tuple[Items, Items]:
+    """Two lists: items in isolated clusters unlike any seen so far, and the loneliest items."""
+    surveys = [block.survey for block in blocks]
+    items = np.concatenate([survey.items for survey in surveys])[is_open]
+    points = np.concatenate([survey.points for survey in surveys])[is_open]
+    isolation = np.concatenate([survey.isolation for survey in surveys])[is_open]
+    sparseness = np.concatenate([survey.oddness[:, 0] for survey in surveys])[is_open]
     apart = distances(observed.points, points).min(axis=0)
-    picks = []
-    for _ in range(min(PLANNED_EXPLORATIONS, len(items))):
+    lonely = np.lexsort((-apart, -sparseness))[:PLANNED_EXPLORATIONS]
+    isolated = []
+    for _ in lonely:
         pick = int(np.argmax(isolation * -np.expm1(-np.square(apart / EXPLORED_RADIUS))))
-        picks.append(pick)
+        isolated.append(pick)
         apart = np.minimum(apart, distances(points[[pick]], points)[0])
-    return np.asarray(items[picks])
+    return items[isolated], items[lonely]
 
 
-def _interleaved(order: Items, explorations: Items, run: int) -> Items:
-    """Explorations take every second place while the run of false alarms lasts; later, fewer."""
+def _interleaved(order: Items, explorations: tuple[Items, Items], run: int) -> Items:
+    """The two lists take turns at every second place of a run of false alarms; later, fewer."""
     period = 2 if run < EAGER_RUN else 5
-    places = (PATIENCE - run) % period + (period - 1) * np.arange(len(explorations))
-    return np.insert(order, np.minimum(places, len(order)), explorations)
+    turns, wait = divmod(PATIENCE - run, period)
+    mixed = np.column_stack(explorations[::-1] if turns % 2 else explorations).ravel()
+    places = wait + (period - 1) * np.arange(len(mixed))
+    return np.insert(order, np.minimum(places, len(order)), mixed)

@@ -1,7 +1,5 @@
 """A person's verdicts on a screening."""
 
-import getpass
-import os
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,16 +12,14 @@ import polars as pl
 
 from ..errors import InputError
 from ..tables import Table
+from .arguments import checked, identity_of, login_name, open_log
 from .book import Book
 from .digests import Items
-from .events import CAUSES, VERDICTS
 from .export import PathLike, check_target, table_bytes, write_table, write_whole
 from .frames import agreement_frame, audit_frame, disputed_marks, verdict_frame
-from .identity import Identity, ImageIdentity, TableIdentity
 from .imports import read_rulings
 from .log import Log
 from .neighbours import nearest_items
-from .places import default_log
 from .progress import Progress, measure_progress
 from .queue import Queue
 from .repairs import plan_repair, preview_frame
@@ -52,9 +48,9 @@ class Review:
     ) -> None:
         if not hasattr(screening, "items_of"):
             raise InputError("Review takes a screening: use ow.Review(ow.screen(data)).")
-        identity = _identity_of(screening, None)
-        log = _open_log(labels, screening, identity)
-        self._book = Book(log, identity, len(screening.data), str(reviewer or _login_name()))
+        identity = identity_of(screening, None)
+        log = open_log(labels, screening, identity)
+        self._book = Book(log, identity, len(screening.data), str(reviewer or login_name()))
         self._screening = screening
         self._lock = threading.RLock()
         self._observers: list[Observer] = []
@@ -111,7 +107,7 @@ class Review:
             old, identity = self._screening, self._book.ledger.identity
             same_source = screening.data.source is old.data.source
             if not same_source or screening.settings.id != old.settings.id:
-                identity = _identity_of(screening, identity if same_source else None)
+                identity = identity_of(screening, identity if same_source else None)
                 self._book.reopen(identity, len(screening.data))
             self._screening = screening
             self.version += 1
@@ -154,7 +150,7 @@ class Review:
 
     def _rule(self, rows: Any, fields: dict[str, Any], *, overrule: bool = False) -> None:
         with self._changing() as touched:
-            fields = _checked(fields, self._screening)
+            fields = checked(fields, self._screening)
             items = np.unique(self._items_of(rows))
             if len(items):
                 touched.append(self._book.rule([(items, fields)], overrule=overrule))
@@ -200,7 +196,7 @@ class Review:
             rulings = []
             for items, given in read_rulings(frame, self._screening):
                 reviewer = given["reviewer"] or self.reviewer
-                fields = _checked(given, self._screening) | {"reviewer": reviewer}
+                fields = checked(given, self._screening) | {"reviewer": reviewer}
                 if len(new := np.setdiff1d(items, self._book.holds(items, fields))):
                     rulings.append((new, fields))
             if rulings:
@@ -388,52 +384,3 @@ class Review:
 def _notify(observers: list[Observer], items: Items = NO_ITEMS) -> None:
     for observer in list(observers):
         observer(items)
-
-
-def _login_name() -> str:
-    try:
-        return getpass.getuser()
-    except (OSError, KeyError):  # a container's user often has no name
-        return "unknown"
-
-
-def _identity_of(screening: "Screening", earlier: Identity | None) -> Identity:
-    source, ids = screening.data.source, screening.data.ids
-    if not isinstance(source, Table):
-        return ImageIdentity(source)
-    table = earlier if isinstance(earlier, TableIdentity) else TableIdentity(source.frame)
-    return table.with_ids(ids, None if ids is None else str(screening.settings.id))
-
-
-def _open_log(labels: PathLike | None, screening: "Screening", identity: Identity) -> Log:
-    source = screening.data.source
-    if labels is None:
-        return default_log(
-            identity, source.path, "table" if isinstance(source, Table) else "images"
-        )
-    if not isinstance(labels, str | os.PathLike):
-        raise InputError(
-            "labels is the path of the verdict file. For verdicts in a frame, use import_labels."
-        )
-    log = Log(Path(labels).expanduser().absolute())
-    log.read()
-    return log
-
-
-def _checked(fields: dict[str, Any], screening: "Screening") -> dict[str, Any]:
-    verdict, cause, note, column = (fields[key] for key in ("verdict", "cause", "note", "column"))
-    if verdict not in VERDICTS:
-        raise InputError(f"verdict cannot be {verdict!r}. Choose from: {', '.join(VERDICTS)}.")
-    if cause and cause not in CAUSES:
-        raise InputError(
-            f"cause cannot be {cause!r}. Choose from: {', '.join(CAUSES)}. Other words go in note=."
-        )
-    if column is not None:
-        source = screening.data.source
-        if not isinstance(source, Table):
-            raise InputError("An image has no cells. Leave out column=.")
-        column = source.require(column, "column").name
-        if column not in screening.data.names:
-            raise InputError(f"Column {column!r} is not screened, so its cells take no verdict.")
-    note = None if note is None else str(note).encode(errors="replace").decode()
-    return fields | {"cause": cause or None, "note": note or None, "column": column}

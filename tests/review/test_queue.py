@@ -102,8 +102,9 @@ def test_more_like_this_finds_the_cluster(hidden):
     assert max(similar) < 30
 
 
-def test_learning_finds_a_rare_digit_that_the_ranking_misses():
-    data, truth = rare_digits([3])
+@pytest.mark.parametrize("digit", [3, 8])
+def test_learning_finds_a_rare_digit_that_the_ranking_misses(digit):
+    data, truth = rare_digits([digit])
     assert review_yield(data, truth, learn=False) < 0.3
     assert review_yield(data, truth) > 0.7
 

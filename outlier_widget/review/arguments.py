@@ -1,0 +1,66 @@
+"""Checks a review's arguments and fills in their defaults."""
+
+import getpass
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..errors import InputError
+from ..tables import Table
+from .events import CAUSES, VERDICTS
+from .export import PathLike
+from .identity import Identity, ImageIdentity, TableIdentity
+from .log import Log
+from .places import default_log
+
+if TYPE_CHECKING:
+    from ..screening.base import Screening
+
+
+def login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):  # a container's user often has no name
+        return "unknown"
+
+
+def identity_of(screening: "Screening", earlier: Identity | None) -> Identity:
+    source, ids = screening.data.source, screening.data.ids
+    if not isinstance(source, Table):
+        return ImageIdentity(source)
+    table = earlier if isinstance(earlier, TableIdentity) else TableIdentity(source.frame)
+    return table.with_ids(ids, None if ids is None else str(screening.settings.id))
+
+
+def open_log(labels: PathLike | None, screening: "Screening", identity: Identity) -> Log:
+    source = screening.data.source
+    if labels is None:
+        return default_log(
+            identity, source.path, "table" if isinstance(source, Table) else "images"
+        )
+    if not isinstance(labels, str | os.PathLike):
+        raise InputError(
+            "labels is the path of the verdict file. For verdicts in a frame, use import_labels."
+        )
+    log = Log(Path(labels).expanduser().absolute())
+    log.read()
+    return log
+
+
+def checked(fields: dict[str, Any], screening: "Screening") -> dict[str, Any]:
+    verdict, cause, note, column = (fields[key] for key in ("verdict", "cause", "note", "column"))
+    if verdict not in VERDICTS:
+        raise InputError(f"verdict cannot be {verdict!r}. Choose from: {', '.join(VERDICTS)}.")
+    if cause and cause not in CAUSES:
+        raise InputError(
+            f"cause cannot be {cause!r}. Choose from: {', '.join(CAUSES)}. Other words go in note=."
+        )
+    if column is not None:
+        source = screening.data.source
+        if not isinstance(source, Table):
+            raise InputError("An image has no cells. Leave out column=.")
+        column = source.require(column, "column").name
+        if column not in screening.data.names:
+            raise InputError(f"Column {column!r} is not screened, so its cells take no verdict.")
+    note = None if note is None else str(note).encode(errors="replace").decode()
+    return fields | {"cause": cause or None, "note": note or None, "column": column}
