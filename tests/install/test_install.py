@@ -27,7 +27,7 @@ values[7, 0] = 50
 pl.DataFrame(values).write_csv("plant.csv")
 
 w = ow.explore("plant.csv")
-assert "outlier-widget" in str(w._esm) and "outlier-widget" in str(w._css)
+assert w._esm and "outlier-widget" in str(w._bundle) and "outlier-widget" in str(w._css)
 w.review.label(w.review.queue(1), "outlier")
 w.review.report("report.html")
 w.review.export("audit.xlsx")
@@ -77,7 +77,8 @@ def test_a_wheel_built_from_the_source_archive(machine, tmp_path):
     (wheel,) = (tmp_path / "dist").glob("*.whl")
     names = zipfile.ZipFile(wheel).namelist()
     assert all(name.startswith("outlier_widget") for name in names)
-    assert "outlier_widget/py.typed" in names
+    for data in ("py.typed", "lessons/lesson.css", "report/page.css"):
+        assert f"outlier_widget/{data}" in names
     machine.install(wheel)
     assert machine.runs_the_main_job()
 
