@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..review import Review
+from ..review import Review, State
 from ..screening.arrays import Floats, Ints
 
 MOST_NAMED, MOST_SAMPLED, FEWEST = 10_000, 5_000, 300
@@ -33,8 +33,9 @@ def choose_cast(review: Review) -> Cast:
     room = max(FEWEST, MOST_CELLS // max(1, len(screening.data.names)))
     notable = screening.flagged | ruled
     ranked = screening.order[notable[screening.order]]
-    # When not all fit, a verdict is worth more than a flag.
-    kept = np.argsort(~ruled[ranked], kind="stable")[: min(room, MOST_NAMED)]
+    # When not all fit, a verdict is worth more than a flag, and a false alarm less than the others.
+    dismissed = review.states[ranked] == State.NORMAL.value
+    kept = np.lexsort((dismissed, ~ruled[ranked]))[: min(room, MOST_NAMED)]
     groups = screening.data.groups
     # In a small group, the group's name would point to the item.
     hidden = (np.bincount(groups.codes) < SMALL_GROUP)[groups.codes] & groups.named

@@ -35,7 +35,7 @@ def counts(review: Review) -> Html:
             }.items()
             if count
         ),
-        (found.flagged - done.flagged + done.flagged_left, "flagged, not reviewed", ""),
+        (found.flagged - done.flagged + done.flagged_left, "left to review", ""),
     ]
     tiles = (tag("li", tag("b", f"{n:,}", class_=look), words) for n, words, look in figures)
     return tag("ul", *tiles, class_="figures")

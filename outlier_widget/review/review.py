@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from ..errors import InputError
+from ..screening.lazy import HeldRows
 from ..tables import Table
 from .arguments import checked, identity_of, login_name, open_log
 from .book import Book
@@ -24,6 +25,7 @@ from .progress import Progress, measure_progress
 from .queue import Queue
 from .repairs import plan_repair, preview_frame
 from .standing import NO_ITEMS, Standing, State, States
+from .unheld import cleaned_throughout
 
 if TYPE_CHECKING:
     from ..screening.base import Screening
@@ -307,6 +309,10 @@ class Review:
         if how != "drop" and not isinstance(source, Table):
             raise InputError("Images can only be dropped: call cleaned() with no argument.")
         repair = plan_repair(screening, standing, how)
+        with self._lock:
+            events, unplaced = list(self._book.log.events.values()), self._book.ledger.unplaced()
+        if isinstance(source, HeldRows) and unplaced:
+            return cleaned_throughout(screening, source, repair, events, how)
         if isinstance(source, Table):
             return source.rebuild(repair.keep, repair.edits)
         return source.keep(repair.keep)

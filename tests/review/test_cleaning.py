@@ -83,12 +83,18 @@ def test_a_rescan_has_the_fences_of_the_cleaned_table(plant, open_review):
     assert not fences[0].equals(review.screening.columns["upper"])
 
 
-def test_a_table_too_large_to_hold_keeps_its_row_numbers(open_review, monkeypatch):
+@pytest.fixture
+def large(monkeypatch):
     monkeypatch.setattr(lazy, "CELLS_HELD_WHOLE", 1000)
     monkeypatch.setattr(streaming, "SAMPLE_CELLS", 1000)
     monkeypatch.setattr(streaming, "WORST_CELLS", 1000)
     data = pl.DataFrame(np.random.default_rng(0).uniform(size=(30_000, 2)), ["flow", "heat"])
     data[29_990, "flow"] = 50.0
+    return data
+
+
+def test_a_table_too_large_to_hold_keeps_its_row_numbers(open_review, large):
+    data = large
     review = open_review(data.lazy())
     assert len(review.screening.data) < data.height
     assert review.queue(1) == [29_990]
@@ -96,3 +102,15 @@ def test_a_table_too_large_to_hold_keeps_its_row_numbers(open_review, monkeypatc
     assert open_review(data.lazy()).confirmed == open_review(data).confirmed == [29_990]
     assert review.cleaned().collect().equals(data.filter(pl.col("flow") < 50))
     assert review.audit()["row"][0] == 29_990
+
+
+@pytest.mark.parametrize("how", ["drop", "blank", "clip"])
+def test_verdicts_on_rows_outside_the_sample_are_acted_on(open_review, large, how):
+    whole = open_review(large)
+    whole.label([*range(20), 29_990], "outlier")
+    whole.label(range(10, 30), "normal")
+    whole.label(range(30, 40), "outlier", column="heat")
+    sampled = open_review(large.lazy())
+    assert 0 < sampled.labels.height < whole.labels.height
+    cleaned, expected = sampled.cleaned(how).collect(), whole.cleaned(how)
+    np.testing.assert_allclose(cleaned.to_numpy(), expected.to_numpy(), rtol=0.05)

@@ -1,0 +1,60 @@
+"""Verdicts on rows of a very large table that this screening's sample does not hold."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import polars as pl
+
+from ..screening.lazy import HeldRows
+from .digests import Items, row_digests
+from .events import DataNote, Event, Verdict
+from .identity import TableIdentity
+from .ledger import Ledger
+from .repairs import Repair, plan_repair
+
+if TYPE_CHECKING:
+    from ..screening.base import Screening
+
+
+def cleaned_throughout(
+    screening: "Screening", held: HeldRows, repair: Repair, events: list[Event], how: str
+) -> Any:
+    """Apply `repair` to the held rows, and the same kind of repair to the others with verdicts."""
+    positions, frame = _find_ruled_rows(held, events)
+    if frame.is_empty():
+        return held.rebuild(repair.keep, repair.edits)
+    ledger = Ledger(TableIdentity(frame), frame.height)
+    ledger.add(events)
+    more = plan_repair(screening.limits().apply(frame), ledger.standing, how)
+    edits = dict(repair.edits)
+    for name, (items, values) in more.edits.items():
+        own_items, own_values = edits.get(name, (items[:0], values[:0]))
+        edits[name] = np.r_[own_items, items + len(held)], np.r_[own_values, values]
+    both = replace(
+        held, frame=pl.concat([held.frame, frame]), positions=np.r_[held.positions, positions]
+    )
+    return both.rebuild(np.r_[repair.keep, more.keep], edits)
+
+
+def _find_ruled_rows(held: HeldRows, events: list[Event]) -> tuple[Items, pl.DataFrame]:
+    """One pass over the table for the digests that no held row has."""
+    identity, verdicts = TableIdentity(held.frame), [e for e in events if isinstance(e, Verdict)]
+    wanted: dict[tuple[str, ...], list[int]] = {}
+    for note in (event for event in events if isinstance(event, DataNote)):
+        named = [verdict.items.digests for verdict in verdicts if verdict.data == note.event]
+        if named and note.columns and (index := identity.index_for(note)) is not None:
+            digests = np.concatenate(named)
+            wanted.setdefault(tuple(note.columns), []).extend(
+                digests[index.find(digests) < 0].tolist()
+            )
+    positions, parts = [], []
+    for start, batch in held.scan.batches(held.scan.width, "Finding the rows with verdicts"):
+        ruled = np.zeros(batch.height, bool)
+        for columns, missing in wanted.items():
+            ruled |= np.isin(
+                row_digests(batch, columns, batch.height), np.array(missing, np.uint64)
+            )
+        positions.append(start + np.flatnonzero(ruled))
+        parts.append(batch.filter(ruled))
+    return np.concatenate(positions), pl.concat(parts)
