@@ -40,6 +40,15 @@ test("a reply to old settings is shown only until the new one comes", async () =
   assert.equal(loads.length, 2);
 });
 
+test("a reply that was on its way when the data changed is dropped", async () => {
+  const { cache, state, answer } = slowCache();
+  cache.get("a");
+  await settle();
+  cache.clear();
+  await answer("old");
+  assert.deepEqual([cache.get("a"), state.released], [undefined, ["old"]]);
+});
+
 test("the least recently read entry is released", async () => {
   const { cache, state, answer } = slowCache(2);
   for (const key of ["a", "b", "c"]) {

@@ -14,6 +14,7 @@ from ipywidgets.widgets import widget as registry
 
 #: For each cell, the run that last showed widgets in it, and those widgets.
 _shown: dict[str, tuple[int, list[Widget]]] = {}
+_made_in: weakref.WeakKeyDictionary[Widget, str | None] = weakref.WeakKeyDictionary()
 
 
 def weakly(method: Callable[..., object]) -> Callable[..., None]:
@@ -28,18 +29,17 @@ def weakly(method: Callable[..., object]) -> Callable[..., None]:
 
 
 def hold_weakly(widget: Widget) -> None:
+    _made_in[widget] = _request().get("msg_id")
     registry._instances[widget.model_id] = weakref.proxy(widget)
     widget.comm.on_msg(weakly(widget._handle_msg))
 
 
 def keep_while_shown(widget: Widget) -> None:
     """Hold a widget for the running cell, and let go of those from that cell's last run."""
-    shell: Any = get_ipython()
-    if not hasattr(shell, "get_parent"):
+    if not (request := _request()):
         return
-    request = shell.get_parent()
-    cell = request.get("metadata", {}).get("cellId") or request.get("content", {}).get("code", "")
-    run = shell.displayhook.prompt_count
+    shell: Any = get_ipython()
+    cell, run = _cell_of(request, widget), shell.displayhook.prompt_count
     last_run, widgets = _shown.get(cell, (run, []))
     if last_run != run:
         _forget_result(shell, last_run, widgets)
@@ -50,6 +50,21 @@ def keep_while_shown(widget: Widget) -> None:
 def release(widget: Widget) -> None:
     for _, widgets in list(_shown.values()):
         widgets[:] = [other for other in widgets if other is not widget]
+
+
+def _request() -> dict[str, Any]:
+    """The message that a Jupyter kernel is acting on; empty anywhere else."""
+    shell: Any = get_ipython()
+    return shell.get_parent() if hasattr(shell, "get_parent") else {}
+
+
+def _cell_of(request: dict[str, Any], widget: Widget) -> str:
+    """Where a host sends no cell id, the code tells only if it also made the widget.
+
+    A bare `w` may well stand in two cells, and a callback belongs to no cell at all.
+    """
+    code = request["content"].get("code") if _made_in[widget] == request["msg_id"] else None
+    return str(request["metadata"].get("cellId") or code or request["msg_id"])
 
 
 def _forget_result(shell: Any, run: int, widgets: list[Widget]) -> None:

@@ -62,6 +62,20 @@ def test_a_folder_shows_pictures_boxes_and_typical_images(lab, show):
     wait_until(lambda: any(map(picture_under_the_pointer, range(20))), "a picture on hover")
 
 
+def test_images_can_be_screened_within_their_classes(lab, show):
+    widget = show(
+        "ow.explore_images(digits.images, classes=digits.target)",
+        before="from sklearn.datasets import load_digits; digits = load_digits()",
+    )
+    widget.button("Methods").click()
+    widget.root.get_by_label("Screen each class").check()
+    widget.root.get_by_label("Threshold").select_option("zscore")
+    lab.wait_for("w.screening.settings.by == 'class' and w.screening.cells.height")
+    expect(widget.figure("flagged")).to_have_text(str(lab.value("w.screening.counts.flagged")))
+    expect(widget.root.locator(".ow-lane-names").first).to_have_text("0123456789")
+    wait_until(lambda: widget.pixels("Box plots", "flag"), "the fences")
+
+
 def test_a_tables_rows_can_have_pictures(show):
     widget = show(
         'ow.explore(data, image="file")',
@@ -92,6 +106,12 @@ def test_a_million_rows_are_brushed_without_the_kernel(lab, show):
     assert lab.value(
         f"bool((x := w.screening.biplot().x)[{chosen}].min() > x[~{chosen}].max() - 1e-5)"
     )
+
+    widget.choose("Rule on", "false alarm")
+    widget.press("t")
+    expect(widget.figure("reviewed")).to_have_text(f"{count + 1:,}")
+    widget.press("z", "z")
+    expect(widget.figure("reviewed")).to_have_text("0")
 
     widget.root.get_by_role("tab", name="All").click()
     widget.region("Gallery").locator("button.ow-line").first.hover()
@@ -172,6 +192,27 @@ def test_a_verdict_that_cannot_be_saved_says_so_and_stays_open(lab, show):
     expect(widget.root.get_by_role("alert")).to_contain_text("The verdict was not saved")
     expect(widget.current).to_have_text("day 7")
     expect(widget.figure("reviewed")).to_have_text("0")
+
+
+def test_interrupting_long_work_leaves_the_widget_usable(lab, show):
+    widget = show()
+    begun = lab.server.folder / "begun"
+    lab.run(f"""
+import pathlib, time
+def endless_once():
+    del w.screening.compare
+    pathlib.Path({str(begun)!r}).touch()
+    time.sleep(600)
+w.screening.compare = endless_once""")
+    widget.choose("Methods", "Compare")
+    expect(widget.root).to_have_attribute("aria-busy", "true")
+    wait_until(begun.exists, "the work to begin")
+    lab.command("notebook:interrupt-kernel")
+    expect(widget.root.get_by_role("alert")).to_contain_text("interrupted")
+    widget.button("Try again").click()
+    expect(widget.region("Method comparison")).to_contain_text("Any method")
+    widget.press("t")
+    lab.wait_for("w.review.confirmed == [7]")
 
 
 def test_a_silent_or_restarted_kernel_never_looks_like_a_save(lab, show):

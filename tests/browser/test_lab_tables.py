@@ -115,6 +115,12 @@ def test_box_plots_hover_click_brush_and_zoom(lab, show):
     assert 0 < len(selection_after(lab, lambda: widget.drag("Biplot", *WHOLE_PLOT))) < 380
     widget.button("Reset the zoom").click()
     assert len(selection_after(lab, lambda: widget.drag("Biplot", *WHOLE_PLOT))) == 400
+    lab.page.mouse.move(*widget.point("Biplot", 0.5, 0.5))
+    lab.page.keyboard.down("Control")
+    lab.page.mouse.wheel(0, -300)
+    lab.page.keyboard.up("Control")
+    expect(widget.button("Reset the zoom")).to_be_enabled()
+    assert len(selection_after(lab, lambda: widget.drag("Biplot", *WHOLE_PLOT))) < 400
 
 
 def test_python_and_the_gallery_share_the_selection_which_can_be_ruled_on(lab, show):

@@ -24,6 +24,7 @@ export class Cache<K, V> {
   readonly #wanted = new Set<K>();
   readonly #round = signal(0);
   #busy = false;
+  #clearings = 0;
 
   constructor(options: CacheOptions<K, V>) {
     this.#options = options;
@@ -57,7 +58,9 @@ export class Cache<K, V> {
     });
   }
 
+  /** Forgets everything, and also what is on its way. */
   clear(): void {
+    this.#clearings += 1;
     for (const key of [...this.#entries.keys()]) this.#drop(key);
   }
 
@@ -76,7 +79,7 @@ export class Cache<K, V> {
   async #fetch(): Promise<void> {
     const { load, batch, report, capacity } = this.#options;
     const keys = [...this.#wanted].slice(0, batch?.() ?? 1);
-    const stamp = this.#options.stamp();
+    const [stamp, clearings] = [this.#options.stamp(), this.#clearings];
     const values = await load(keys).catch((error): V[] => {
       if (stamp === this.#options.stamp()) report(error, () => this.#retry());
       return [];
@@ -86,6 +89,7 @@ export class Cache<K, V> {
       this.#drop(key);
       this.#entries.set(key, { stamp, value: values[index], round });
     });
+    if (clearings !== this.#clearings) this.clear();
     for (const [key, entry] of this.#entries) {
       // What is on screen stays even past the capacity, or it would be fetched for ever.
       if (this.#entries.size <= capacity() || entry.round === round) break;

@@ -175,8 +175,9 @@ export class Store {
     clearTimeout(this.#settling);
     batch(() => {
       this.#overview.value = overview;
+      // An old reply can stand in for a new one only if it has the same shape.
+      if (otherItems || overview.groups !== old?.groups) this.replies.clear();
       if (otherItems) {
-        this.replies.clear();
         this.selection.preview(null);
         this.verdicts.reset();
         this.queue.reset();

@@ -10,7 +10,6 @@ const GAP = 12;
 const MOST_LANES = 10;
 /** Of more groups than that, the worst few are shown. */
 const WORST_LANES = 6;
-const COUNT_WIDTH = 48;
 
 /** Every screened column, worst first. */
 export function BoxPlots() {
@@ -28,6 +27,8 @@ export function BoxPlots() {
   const blockHeight = lanes > 1 ? lanes * laneHeight + GAP : within(32, 72, room);
   const labels = lanes > 1 ? replies.groups({})?.labels : undefined;
   const longest = overview.columns.reduce((most, { name }) => Math.max(most, name.length), 5);
+
+  const countWidth = overview.size < 10_000 ? 40 : 48;
 
   const groupsOf = (name: string) => {
     const groups = Array.from({ length: overview.groups }, (_, group) => group);
@@ -50,7 +51,7 @@ export function BoxPlots() {
         {columns.length === 0 && <Empty>No screened column matches.</Empty>}
         <Scroller count={columns.length} lineHeight={blockHeight} resetKey={query}>
           {({ lines, width }) => {
-            const nameWidth = Math.round(Math.min(width * 0.32, 22 + 7.6 * longest));
+            const nameWidth = Math.round(Math.min(width * 0.35, 22 + 7.6 * longest));
             const groupWidth = labels
               ? Math.min(
                   72,
@@ -104,7 +105,7 @@ export function BoxPlots() {
                 <div class="ow-over" style={{ left: px(nameWidth + groupWidth) }}>
                   <Boxes
                     blocks={blocks}
-                    width={Math.max(40, width - nameWidth - groupWidth - COUNT_WIDTH)}
+                    width={Math.max(40, width - nameWidth - groupWidth - countWidth)}
                     blockHeight={blockHeight}
                     laneHeight={laneHeight}
                   />

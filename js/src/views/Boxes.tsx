@@ -26,6 +26,7 @@ interface Props {
 
 interface Placement {
   key: string;
+  grouping: Groups | null;
   ruler: Ruler;
   cells: Cells;
   all: Tally;
@@ -51,8 +52,12 @@ export function Boxes({ blocks, width, blockHeight, laneHeight }: Props) {
     const zoom: Range | undefined = view.zooms.value[zoomKey(name)];
     const key = JSON.stringify([width, zoom, groups]);
     let placement = placements.get(column);
-    if (placement?.key !== key) {
-      placement = { key, ...place(new Ruler(column, 0, width, zoom), width, groups, grouping) };
+    if (placement?.key !== key || placement.grouping !== grouping) {
+      placement = {
+        key,
+        grouping,
+        ...place(new Ruler(column, 0, width, zoom), width, groups, grouping),
+      };
       placements.set(column, placement);
     }
     const { ruler, all } = placement;

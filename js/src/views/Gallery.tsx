@@ -103,9 +103,9 @@ export function Gallery() {
           onClick={() => {
             asPictures.value = !asPictures.value;
           }}
-        >
-          {asPictures.value ? "Show as table" : "Show as pictures"}
-        </Button>
+          icon={asPictures.value ? "table" : "pictures"}
+          title={asPictures.value ? "Show as table" : "Show as pictures"}
+        />
       )}
       {selected > 0 && !readOnly && (
         <Menu label={`Rule on ${whole(selected)} selected`}>

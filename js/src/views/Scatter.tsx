@@ -21,7 +21,7 @@ import { useView } from "./view.ts";
 
 const MARGIN = { top: 4, right: 10, bottom: 34 };
 const HOVER_REACH = 7;
-const FEW_MARKS = 150;
+const FEW_MARKS = 60;
 
 interface Props {
   name: string;
