@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { build } from "esbuild";
 
 const shared = {
@@ -17,6 +16,4 @@ await build({
     { in: "src/styles/index.css", out: "widget" },
   ],
 });
-if (existsSync("src/report/main.ts")) {
-  await build({ ...shared, format: "iife", entryPoints: { report: "src/report/main.ts" } });
-}
+await build({ ...shared, format: "iife", entryPoints: { report: "src/report/main.ts" } });

@@ -64,6 +64,39 @@ def test_keys_rule_move_and_undo_to_the_end_of_the_queue(lab, show):
     expect(widget.current).to_have_text(f"day {lab.value('w.review.queue(1)[0]')}")
 
 
+def test_learning_reorders_what_follows_but_not_the_current_item(lab, show):
+    widget = show()
+    expect(widget.current).to_have_text("day 7")
+    lab.run("""
+w.review.label([40, 41, 90], "normal")
+w.review.label(int(w.screening.order[-1]), "outlier")
+following = next(row for row in w.review.queue(3) if row != 7)""")
+    expect(widget.figure("reviewed")).to_have_text("4")
+    expect(widget.current).to_have_text("day 7")
+    following = lab.value("following")
+    assert following != 200, "the screening's own order would give this too"
+    # Once the page counts one more verdict, it has the order that was ready before it.
+    lab.run("w.review.label(w.review.queue(50)[-1], 'unsure')")
+    expect(widget.figure("reviewed")).to_have_text("5")
+    widget.press("j")
+    expect(widget.current).to_have_text(f"day {following}")
+
+
+def test_a_verdict_on_changed_values_is_stale_and_queued_again(lab, show):
+    widget = show(
+        'ow.explore(data, id="day", labels="old.jsonl")',
+        before="""
+data = plant()
+ow.Review(ow.screen(data, id="day"), "old.jsonl").label(7, "normal")
+data[7, "flow"] = 8000.0""",
+    )
+    expect(widget.current).to_have_text("day 7")
+    expect(widget.region("Review queue")).to_contain_text("before its values changed")
+    widget.press("t")
+    expect(widget.root.get_by_role("tab", name="Stale")).to_have_count(0)
+    assert lab.value(VERDICTS) == {"day 7": "outlier"}
+
+
 def test_letters_stay_in_the_widget_but_shift_enter_runs_the_cell(lab, show):
     widget = show()
     widget.canvas("Biplot").click(position={"x": 5, "y": 5})

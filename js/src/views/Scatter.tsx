@@ -91,7 +91,7 @@ export function Scatter({ name, x, y, width, height, column, under, over }: Prop
       ctx.roundRect(left + 0.5, top + 0.5, right - left - 1, bottom - top - 1, 3);
     });
     under?.(ctx, plane);
-    put(crowdLayer, selected.length ? 0.65 : 1);
+    put(crowdLayer, selected.length ? 0.75 : 1);
     // Lettering gives way to a few marks, but would be lost under many.
     const crowded = flaggedItems.length + selected.length > FEW_MARKS;
     if (!crowded) over?.(ctx, plane);

@@ -1,5 +1,6 @@
 """What the plots draw. Values are centred and then narrowed to 32 bits, for drawing only."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -57,7 +58,8 @@ def _bulk(values: Floats, reach: float) -> tuple[float, float, float]:
 
 def _deciles(values: Floats) -> tuple[float, float, float]:
     """The first, fifth and ninth, each a value that occurs and never the most extreme of many."""
-    ordered, step = np.sort(values), -(-(len(values) - 1) // 10) if len(values) > 2 else 0
+    ordered = np.sort(values)
+    step = math.ceil((len(values) - 1) / 10) if len(values) > 2 else 0
     return float(ordered[step]), float(ordered[len(values) // 2]), float(ordered[-1 - step])
 
 

@@ -28,7 +28,9 @@ export function Histogram({
   const zoom = view.zooms.value[zoomKey(name)];
   const ruler = useMemo(() => new Ruler(column, 0, width, zoom), [column, width, zoom]);
   const cells = useMemo(() => placeInLanes(ruler, width, 1), [ruler, width]);
-  const { edges, bins } = useMemo(() => binned(ruler), [ruler]);
+  // A report rounds its sample to a thousandth of the axis.
+  const rounding = (column.domain[1] - column.domain[0]) * (view.store.readOnly ? 5.1e-4 : 1e-6);
+  const { edges, bins } = useMemo(() => binned(ruler, rounding), [ruler, rounding]);
   const all = useMemo(() => tally(bins, edges.length - 1).counts, [bins, edges]);
   const chosen = count(bins, edges.length - 1, selection.items.value);
   const fences = overview.groups === 1 ? replies.fences.get(name) : undefined;
@@ -76,20 +78,21 @@ export function Histogram({
 }
 
 /** Bins of a round width, with one more in each gutter; `edges` are in pixels. */
-function binned(ruler: Ruler): { edges: number[]; bins: Uint16Array } {
+function binned(ruler: Ruler, rounding: number): { edges: number[]; bins: Uint16Array } {
   const { values, centre } = ruler.axis;
   const wanted = Math.min((ruler.end - ruler.start) / 9, 12 + 3 * Math.sqrt(values.length));
   const ticks = scaleLinear()
     .domain([ruler.low + centre, ruler.high + centre])
     .ticks(wanted);
   const step = ticks[1] - ticks[0];
+  const nudge = Math.min(rounding, step / 10);
   const inner = ticks.map((tick) => ruler.held(tick));
   const edges = [1, ruler.start, ...inner, ruler.end, ruler.end + GUTTER - 1];
   const bins = new Uint16Array(values.length);
   for (let i = 0; i < values.length; i++) {
     const side = ruler.side(values[i]);
-    // The nudge keeps a round value, rounded to 32 bits, in the bin that it opens.
-    const bin = 2 + Math.floor((values[i] + centre - ticks[0]) / step + 1e-4);
+    // The nudge keeps a round value in the bin that it opens, however it was rounded.
+    const bin = 2 + Math.floor((values[i] + nudge + centre - ticks[0]) / step);
     if (Number.isNaN(ruler.at(values[i]))) bins[i] = edges.length - 1;
     else bins[i] = side < 0 ? 0 : side > 0 ? edges.length - 2 : Math.min(bin, edges.length - 3);
   }
