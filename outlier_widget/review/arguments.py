@@ -28,8 +28,9 @@ def identity_of(screening: "Screening", earlier: Identity | None) -> Identity:
     source, ids = screening.data.source, screening.data.ids
     if not isinstance(source, Table):
         return ImageIdentity(source)
-    table = earlier if isinstance(earlier, TableIdentity) else TableIdentity(source.frame)
-    return table.with_ids(ids, None if ids is None else str(screening.settings.id))
+    if not isinstance(earlier, TableIdentity):
+        earlier = TableIdentity(source.frame, source.path)
+    return earlier.with_ids(ids, None if ids is None else str(screening.settings.id))
 
 
 def open_log(labels: PathLike | None, screening: "Screening", identity: Identity) -> Log:
@@ -38,11 +39,15 @@ def open_log(labels: PathLike | None, screening: "Screening", identity: Identity
         return default_log(
             identity, source.path, "table" if isinstance(source, Table) else "images"
         )
-    if not isinstance(labels, str | os.PathLike):
+    return read_log(labels)
+
+
+def read_log(path: PathLike) -> Log:
+    if not isinstance(path, str | os.PathLike):
         raise InputError(
-            "labels is the path of the verdict file. For verdicts in a frame, use import_labels."
+            "Give the path of a verdict file. For verdicts in a frame, use import_labels."
         )
-    log = Log(Path(labels).expanduser().absolute())
+    log = Log(Path(path).expanduser().absolute())
     log.read()
     return log
 

@@ -11,6 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from .events import Digests
+from .spellings import spelt_values
 
 Items = NDArray[np.integer[Any]]
 
@@ -78,7 +79,7 @@ def _number_words(cells: pl.Series) -> Digests:
 
 
 def _text_words(cells: pl.Series) -> Digests:
-    """Text that spells a number counts as that number: a reader's options decide which it is."""
+    """Text that spells a value counts as that value: a reader's options decide which it is."""
     numbers = cells.cast(pl.Float64, strict=False)
     words = _number_words(numbers)
     long_integer = (numbers.abs() >= _EXACT_INTEGERS) & numbers.is_finite()
@@ -88,7 +89,11 @@ def _text_words(cells: pl.Series) -> Digests:
         words[long_at] = _number_words(integers)
         numbers = numbers.clone().scatter(long_at[integers.is_null().to_numpy()], None)
     wordy = numbers.is_null() & (cells != "").fill_null(False)
-    words[wordy.to_numpy()] = text_digests(cells.filter(wordy))
+    if wordy.any():
+        texts = cells.filter(wordy)
+        values = spelt_values(texts)
+        plain = values.is_null().to_numpy()
+        words[wordy.to_numpy()] = np.where(plain, text_digests(texts), _number_words(values))
     return words
 
 
@@ -136,6 +141,14 @@ def row_digests(frame: pl.DataFrame, columns: Sequence[str], height: int) -> Dig
             words ^= salt
             sums[start : start + _BLOCK_ROWS] += _mix(words)
     return sums
+
+
+def column_digests(frame: pl.DataFrame) -> Digests:
+    """One for each column that varies, made from its cells in order and not from its name."""
+    steps = np.arange(frame.height, dtype=np.uint64) * _GOLDEN
+    words = (_cell_words(cells) for cells in frame.iter_columns())
+    sums = [_mix(_mix(cells) + steps).sum() for cells in words if (cells != cells[:1]).any()]
+    return np.unique(np.array(sums, np.uint64))
 
 
 class DigestIndex:

@@ -38,6 +38,8 @@ class DataNote:
     id_column: str | None
     sample: Digests  # the smallest digests, ascending
     copies: dict[str, list[str]]  # the paths of each picture that occurs more than once
+    source: str | None = None  # a digest of the table's path
+    column_digests: Digests = field(default_factory=lambda: np.empty(0, np.uint64))
 
     def __post_init__(self) -> None:
         # Named by content, so that every session on the same data shares one line.
@@ -133,6 +135,8 @@ def _from_record(record: dict[str, Any]) -> Event | None:
             id_column=record["id_column"],
             sample=_from_hex(record["sample"]),
             copies=dict(record["copies"]),
+            source=record.get("source"),
+            column_digests=_from_hex(record.get("column_digests", [])),
         )
     if kind not in _KINDS.values():
         return None

@@ -1,15 +1,17 @@
 """Names items in a way that outlasts sorting, filtering and moving, and finds them again."""
 
+import hashlib
+import os
 from abc import ABC, abstractmethod
 from functools import cached_property
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from .digests import DigestIndex, Items, row_digests, text_digests
+from .digests import DigestIndex, Items, column_digests, row_digests, text_digests
 from .events import DataNote, Digests, Names, to_hex
 
 if TYPE_CHECKING:
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 
 SAMPLE_SIZE = 128
 _PROBE_ITEMS = 256
+_FIRST_ROWS = 64
 
 
 class Found(NamedTuple):
@@ -54,6 +57,10 @@ class Identity(ABC):
         """This data's digests, made the way the note's were; None if that cannot be done."""
 
     @abstractmethod
+    def differs_by_columns(self, note: DataNote) -> bool:
+        """Whether this is the note's table with whole columns changed, removed or renamed."""
+
+    @abstractmethod
     def name(self, items: Items) -> Names: ...
 
     @abstractmethod
@@ -83,23 +90,53 @@ def _short_hex(digests: Digests) -> str:
 class TableIdentity(Identity):
     """Rows are matched by content, and by id where content cannot decide."""
 
-    def __init__(self, frame: pl.DataFrame) -> None:
+    def __init__(self, frame: pl.DataFrame, path: Path | None = None) -> None:
         super().__init__(None)
-        self._frame = frame
+        self._frame, self._path = frame, path
         self._columns = sorted(frame.columns)
         self._id_column: str | None = None
         self._indexes: dict[tuple[str, ...], DigestIndex] = {}
 
     def with_ids(self, ids: pl.Series | None, id_column: str | None) -> "TableIdentity":
         """The same table under another id setting, keeping the digests made so far."""
-        other = TableIdentity(self._frame)
+        other = TableIdentity(self._frame, self._path)
         other._ids, other._id_column, other._indexes = ids, id_column, self._indexes
         return other
 
     @cached_property
     def note(self) -> DataNote:
         sample = self._index(self._columns).distinct()[:SAMPLE_SIZE].copy()
-        return DataNote(columns=self._columns, id_column=self._id_column, sample=sample, copies={})
+        return DataNote(
+            columns=self._columns,
+            id_column=self._id_column,
+            sample=sample,
+            copies={},
+            source=self._source,
+            column_digests=self._column_digests,
+        )
+
+    @cached_property
+    def _source(self) -> str | None:
+        """A digest, since verdict files are passed around and a path names its owner."""
+        if self._path is None:
+            return None
+        return hashlib.sha256(os.fsencode(self._path.resolve())).hexdigest()[:16]
+
+    @cached_property
+    def _column_digests(self) -> Digests:
+        """Without the ids, which two data sets may well have in common."""
+        first_rows = self._frame.head(_FIRST_ROWS)
+        return column_digests(first_rows[[n for n in self._columns if n != self._id_column]])
+
+    def differs_by_columns(self, note: DataNote) -> bool:
+        if not len(note.column_digests):
+            return False
+        shared = int(np.isin(note.column_digests, self._column_digests).sum())
+        fewer = min(len(note.column_digests), len(self._column_digests))
+        if self._source is not None and self._source == note.source:
+            return shared > 0 and 2 * shared >= fewer
+        # Elsewhere, a column with other values may be what makes this another data set.
+        return 0 < shared == fewer and self.index_for(note) is None
 
     def fingerprint(self) -> str:
         probe = self._frame[_spread(self._frame.height)]
@@ -108,11 +145,15 @@ class TableIdentity(Identity):
     def _index(self, columns: list[str]) -> DigestIndex:
         key = tuple(columns)
         if key not in self._indexes:
-            self._indexes[key] = DigestIndex(row_digests(self._frame, key, self._frame.height))
+            frame = self._frame
+            if self._ids is not None and not set(columns) <= set(self._columns):
+                frame = frame.with_columns(self._ids.alias(str(self._id_column)))
+            self._indexes[key] = DigestIndex(row_digests(frame, key, frame.height))
         return self._indexes[key]
 
     def index_for(self, note: DataNote) -> DigestIndex | None:
-        if note.columns is None or not set(note.columns) <= set(self._columns):
+        # The id column may have become a pandas index, which is not among the columns.
+        if note.columns is None or not set(note.columns) <= {*self._columns, self._id_column}:
             return None
         return self._index(note.columns)
 
@@ -162,6 +203,9 @@ class ImageIdentity(Identity):
 
     def index_for(self, note: DataNote) -> DigestIndex | None:
         return self._index if note.columns is None else None
+
+    def differs_by_columns(self, note: DataNote) -> bool:
+        return False
 
     @cached_property
     def _box_names(self) -> dict[int, list[float]]:

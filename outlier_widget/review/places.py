@@ -51,7 +51,11 @@ def _is_about(log: Log, identity: Identity) -> bool:
             ruled.setdefault(event.data, []).append(event.items.digests)
     for note_id, digests in ruled.items():
         note = log.events.get(note_id)
-        if not isinstance(note, DataNote) or (index := identity.index_for(note)) is None:
+        if not isinstance(note, DataNote):
+            continue
+        if identity.differs_by_columns(note):
+            return True
+        if (index := identity.index_for(note)) is None:
             continue
         shared, compared = _overlap(note.sample, index)
         if shared and shared >= _SAME_SHARE * compared:

@@ -1,5 +1,5 @@
 import struct
-from datetime import date, datetime
+from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from pathlib import Path
 
@@ -44,6 +44,55 @@ def test_a_file_and_its_frame_share_the_default_place(plant, open_review, verdic
     review.label(3, "outlier")
     assert [path.name[:6] for path in Path.cwd().glob("*.verdicts.jsonl")] == ["plant-"]
     assert verdicts(open_review(pd.read_csv("plant.csv"))) == {3: "outlier"}
+
+
+READERS = {
+    "pandas": pd.read_csv,
+    "pandas with dates": lambda path: pd.read_csv(path, parse_dates=["at"]),
+    "pandas with an index": lambda path: pd.read_csv(path, index_col="day"),
+    "polars with dates": lambda path: pl.read_csv(path, try_parse_dates=True),
+}
+
+
+@pytest.mark.parametrize("reader", READERS)
+def test_a_verdict_outlasts_the_types_a_reader_guesses(plant, open_review, verdicts, reader):
+    at = pl.datetime(2024, 3, 1, 6) + pl.duration(hours=pl.row_index())
+    plant.with_columns(at=at, passed=pl.col("heat") > 20, remark=pl.lit("NA")).write_csv("a.csv")
+    open_review("a.csv", id="day").label(3, "outlier")
+    assert verdicts(open_review(READERS[reader]("a.csv"), id="day")) == {3: "outlier"}
+
+
+COLUMN_CHANGES = {
+    "other units": lambda data: data.with_columns(pl.col("heat") * 1.8 + 32),
+    "removed": lambda data: data.drop("heat"),
+    "renamed": lambda data: data.rename({"heat": "^heat.*$"}),
+}
+
+
+@pytest.mark.parametrize(
+    ("change", "in_file"),
+    [*((change, True) for change in COLUMN_CHANGES), ("removed", False), ("renamed", False)],
+)
+def test_a_change_to_a_whole_column_shows_verdicts_as_stale(plant, open_review, change, in_file):
+    def review_of(data):
+        data.write_csv("plant.csv")
+        return open_review("plant.csv" if in_file else data, id="day")
+
+    first = review_of(plant)
+    first.label(3, "outlier")
+    second = review_of(COLUMN_CHANGES[change](plant))
+    assert second.path == first.path
+    assert second.stale["id"].to_list() == ["day 3"]
+    assert second.cleaned().height == plant.height
+    assert str(Path.cwd()) not in first.path.read_text()
+
+
+def test_other_data_saved_over_the_file_shares_nothing(plant, open_review):
+    plant = plant.with_columns(site=pl.lit("north"), line=1, shift=2)
+    plant.write_csv("plant.csv")
+    open_review("plant.csv", id="day").label(3, "outlier")
+    plant.with_columns(pl.col("flow", "count", "heat") + 1).write_csv("plant.csv")
+    assert not open_review("plant.csv", id="day").states.any()
 
 
 def test_the_default_place_is_found_beside_the_file(plant, open_review, verdicts, monkeypatch):
@@ -128,6 +177,13 @@ def digest(cells):
         ([0.25, None], [Decimal("0.25"), None]),
         ([0.1 + 0.2], [0.3]),
         ([True, False], [1, 0]),
+        ([True, False, None, None], ["TRUE", "false", "NA", "?"]),
+        ([date(2024, 3, 1)] * 3, ["2024-03-01", "2024-03-01 00:00", "2024-03-01T00:00:00.000"]),
+        (
+            [datetime(2024, 3, 1, 5, tzinfo=UTC)] * 2,
+            ["2024-03-01T05:00:00Z", "2024-03-01 06:00:00+01:00"],
+        ),
+        ([time(18, 30)], ["18:30:00"]),
         ([date(2024, 3, 1)], pl.Series([datetime(2024, 3, 1)], dtype=pl.Datetime("ns"))),
         ([[1, 2]], pl.Series([[1.0, 2.0]], dtype=pl.Array(pl.Float64, 2))),
     ],
@@ -145,6 +201,7 @@ def test_storage_does_not_change_a_digest(one, other):
         [[1, 2], [2, 1], [1], [], [1, 2, None]],
         [{"a": 1, "b": 2}, {"a": 2, "b": 1}],
         [b"a", b"b"],
+        ["2024-03-01", "2024-03-01 a", "2024-03-01T00:00:01", "2024-13-01", "25:00:00", None],
     ],
 )
 def test_different_content_has_different_digests(cells):
