@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
-LONG_TABLE = 15  # lines; a longer table scrolls
+LONG_TABLE = 40  # lines; a longer table scrolls
 
 
 class Html(str):

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..review import Review, State
+from ..screening import Screening
 from ..screening.arrays import Floats, Ints
 
 MOST_NAMED, MOST_SAMPLED, FEWEST = 10_000, 5_000, 300
@@ -28,6 +30,13 @@ class Cast:
         return np.concatenate([self.named, self.sample])
 
 
+def small_groups(screening: Screening) -> NDArray[np.bool_]:
+    """The groups whose name would point to an item, and whose quartiles would spell its values."""
+    groups = screening.data.groups
+    sizes = np.bincount(groups.codes, minlength=len(groups.labels))
+    return (sizes < SMALL_GROUP) & groups.named
+
+
 def choose_cast(review: Review) -> Cast:
     screening, ruled = review.screening, review.states != 0
     room = max(FEWEST, MOST_CELLS // max(1, len(screening.data.names)))
@@ -36,9 +45,7 @@ def choose_cast(review: Review) -> Cast:
     # When not all fit, a verdict is worth more than a flag, and a false alarm less than the others.
     dismissed = review.states[ranked] == State.NORMAL.value
     kept = np.lexsort((dismissed, ~ruled[ranked]))[: min(room, MOST_NAMED)]
-    groups = screening.data.groups
-    # In a small group, the group's name would point to the item.
-    hidden = (np.bincount(groups.codes) < SMALL_GROUP)[groups.codes] & groups.named
+    hidden = small_groups(screening)[screening.data.groups.codes]
     pool = np.flatnonzero(~notable & ~hidden)
     random = np.random.default_rng(screening.settings.seed)
     sample = random.choice(pool, min(len(pool), room, MOST_SAMPLED), replace=False)

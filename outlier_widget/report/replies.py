@@ -1,17 +1,20 @@
 """The kernel's replies, worked out ahead for the report's items; see `js/src/report/kernel.ts`."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..review import Review
 from ..screening import Screening
 from ..screening.arrays import Ints
 from ..widget.payloads import items, overview, plots, verdicts
 from ..widget.payloads.common import Payload, item_list
-from .privacy import SMALL_GROUP, Cast, blurred, coarse
+from .privacy import Cast, blurred, coarse, small_groups
 
 MOST_EXPLAINED = 500
 MOST_THUMBNAILS, THUMBNAIL_SIZE = 1000, 192
 MOST_LARGE_PICTURES, LARGE_SIZE = 40, 640
+_NO_BOX = dict.fromkeys(("q1", "median", "q3", "lowWhisker", "highWhisker"), np.nan)
+_NO_FENCES = {"lower": -np.inf, "upper": np.inf}
 
 
 def embedded_replies(review: Review, cast: Cast) -> Payload:
@@ -21,6 +24,10 @@ def embedded_replies(review: Review, cast: Cast) -> Payload:
     states = verdicts.state_changes(review.states[cast.named])
     # The file's path, and notes on what else it holds, are the reviewer's own business.
     private = {"path": "", "notes": [], "upcoming": [], "canUndo": False, "canRedo": False}
+    small = small_groups(screening)
+    unnamed = small.copy()
+    unnamed[screening.data.groups.codes[cast.named]] = False
+    columns = (_drawn(plots.columns(screening, [name])[0], cast) for name in names)
     return {
         "overview": _overview(screening, cast),
         "review": verdicts.review_state(review, 0)
@@ -28,9 +35,9 @@ def embedded_replies(review: Review, cast: Cast) -> Payload:
         | states
         | {"version": 0, "since": None},
         "progress": verdicts.progress(review),
-        "groups": _groups(screening, cast),
-        "columns": [_drawn(plots.columns(screening, [name])[0], cast) for name in names],
-        "fences": plots.fences(screening, names),
+        "groups": _groups(screening, cast, unnamed),
+        "columns": [_withheld(column, small, _NO_BOX) for column in columns],
+        "fences": [_withheld(one, unnamed, _NO_FENCES) for one in plots.fences(screening, names)],
         "biplot": biplot | {side: _drawn(biplot[side], cast) for side in "xy"},
         "axes": {name: _drawn(plots.axis(screening, name), cast) for name in _axes(screening)},
         "times": None if screening.data.time is None else _times(screening, cast),
@@ -70,13 +77,15 @@ def _times(screening: Screening, cast: Cast) -> Payload:
     return axis | {"values": np.concatenate(parts, dtype=np.float32)}
 
 
-def _groups(screening: Screening, cast: Cast) -> Payload:
+def _withheld(per_group: Payload, groups: NDArray[np.bool_], blanks: dict[str, float]) -> Payload:
+    return per_group | {key: np.where(groups, blanks[key], per_group[key]) for key in blanks}
+
+
+def _groups(screening: Screening, cast: Cast, unnamed: NDArray[np.bool_]) -> Payload:
     groups = plots.groups(screening)
-    shown = np.bincount(groups["codes"], minlength=len(groups["labels"])) >= SMALL_GROUP
-    shown[groups["codes"][cast.named]] = True
-    labels = zip(groups["labels"], shown, strict=True)
+    labels = zip(groups["labels"], unnamed, strict=True)
     return {
-        "labels": [label if is_shown else "(small group)" for label, is_shown in labels],
+        "labels": ["(small group)" if hidden else label for label, hidden in labels],
         "codes": groups["codes"][cast.items],
     }
 

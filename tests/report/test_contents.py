@@ -48,6 +48,15 @@ def test_the_sample_has_no_exact_values_times_or_input_order(review, plant):
     assert 1 < np.median(error) < error.max() < 15
 
 
+def test_a_small_group_has_no_summary_to_spell_out_its_rows(plant):
+    plant = plant.with_columns(lot=pl.Series(["north"] * 297 + ["trial"] * 3))
+    data = embedded(ow.Review(ow.screen(plant, by="lot")).report_html())
+    assert data["groups"]["labels"] == ["north", "(small group)"]
+    summaries = data["columns"][0] | data["fences"][0]
+    for name in ("q1", "median", "q3", "lowWhisker", "highWhisker", "lower", "upper"):
+        assert np.isfinite(summaries[name]).tolist() == [True, False]
+
+
 def test_a_large_report_is_bounded_keeps_verdicts_and_says_so(monkeypatch):
     monkeypatch.setattr(privacy, "MOST_NAMED", 20)
     data = np.random.default_rng(0).uniform(size=(20_000, 2))
