@@ -109,6 +109,10 @@ def screen(
       3  the program is at fault
     """
     job = Job.of(**options)
+    if job.labels and not Path(job.labels).exists():
+        raise InputError(
+            f"There is no verdict file at {job.labels}. Check --labels, or leave it out."
+        )
     if flags or save_limits or report:
         from . import outputs
 

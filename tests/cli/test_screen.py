@@ -107,6 +107,13 @@ def test_the_report_holds_the_verdicts():
     assert "probe came loose" in Path("report.html").read_text()
 
 
+def test_a_mistyped_verdict_file_does_not_give_an_empty_report():
+    result = run("plant.csv", "--labels", "verdcts.jsonl", "--report", "report.html")
+    assert result.exit_code == 2
+    assert "no verdict file at" in result.output
+    assert not Path("report.html").exists()
+
+
 def test_a_folder_of_parquet_files(plant):
     Path("parts").mkdir()
     plant[:90].write_parquet("parts/0.parquet")
