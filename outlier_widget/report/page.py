@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from importlib.resources import files
 
 from ..review import Review
-from ..widget.payloads.common import Payload, noun_of
+from ..widget.payloads.common import Payload
 from ..widget.wire import encode
 from . import sections
 from .markup import Html, section, tag
@@ -23,7 +23,7 @@ _HEAD = Html(
 def report_html(review: Review) -> str:
     screening, cast = review.screening, choose_cast(review)
     without_paths = PathRemover(screening, cast.named)
-    path, noun = screening.data.source.path, noun_of(screening)
+    path = screening.data.source.path
     title = f"Outliers in {path.name}" if path and path.name else "Outlier report"
     reviewers = ", ".join(review.labels["reviewer"].unique().sort())
     byline = f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"
@@ -31,7 +31,7 @@ def report_html(review: Review) -> str:
         "Explore",
         tag(
             "p",
-            f"The plots show {len(cast.named):,} flagged or reviewed {noun}s and an anonymous "
+            f"The plots show {sections.named_count(screening, cast)} and an anonymous "
             f"sample of {len(cast.sample):,} others. ",
             tag("a", "What this file holds", href="#contents"),
         ),

@@ -155,6 +155,11 @@ def settings(screening: Screening, without_paths: PathRemover) -> Html:
     return section("Settings", tag("dl", *pairs))
 
 
+def named_count(screening: Screening, cast: Cast) -> str:
+    count = len(cast.named)
+    return f"{count:,} flagged or reviewed {noun_of(screening)}{'' if count == 1 else 's'}"
+
+
 def contents(screening: Screening, cast: Cast) -> Html:
     named, sampled = len(cast.named), len(cast.sample)
     of_named = [", each with its id, screened values, reason and verdicts."]
@@ -177,7 +182,7 @@ def contents(screening: Screening, cast: Cast) -> Html:
         of_named.append(f"Another {cast.unlisted:,} did not fit; see the audit table.")
     share = "all" if sampled == cast.others else f"{sampled:,} of"
     facts = {
-        f"{named:,} flagged or reviewed {noun_of(screening)}s": " ".join(of_named),
+        named_count(screening, cast): " ".join(of_named),
         f"An anonymous sample, {share} the other {cast.others:,}": " ".join(of_sample),
         "Summaries": ": each screened column's name, quartiles, whiskers and fences.",
         "Left out": ": other columns, EXIF data and absolute paths.",

@@ -73,4 +73,12 @@ def _items(frame: pl.DataFrame, screening: "Screening") -> pl.Series:
             "The frame must say which item each verdict is on: give it a column 'row' of row "
             "numbers, or a column 'id' and screen with id=."
         )
+    named_otherwise = (
+        key is not None and (frame[key].cast(pl.String) != frame["row"].cast(pl.String)).any()
+    )
+    if named_otherwise and isinstance(screening.data.source, Table):
+        raise InputError(
+            "Nothing was imported: the verdicts name their rows by id, and this screening has no "
+            "ids. Screen with id=, or drop the column 'id' if the rows are still in the same order."
+        )
     return pl.Series(screening.items_of(frame["row"].to_numpy()))

@@ -68,3 +68,12 @@ def test_a_bad_target_is_a_clear_error(plant, name, message):
     with pytest.raises(ow.InputError, match=message):
         write_table(plant, name)
     assert list(Path.cwd().iterdir()) == []
+
+
+def test_verdicts_with_ids_are_not_imported_by_row_number(plant, open_review):
+    first = open_review(plant, "first.jsonl", id="day")
+    first.label(3, "outlier")
+    second = open_review(plant.reverse(), "second.jsonl")
+    with pytest.raises(ValueError, match="Screen with id="):
+        second.import_labels(first.export("audit.csv"))
+    assert second.labels.is_empty()
