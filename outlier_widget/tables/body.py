@@ -9,6 +9,7 @@ import polars as pl
 
 from ..errors import InputError
 from .dates import DateOrder, holds_clock_times, holds_dates, parse_dates
+from .layout import HEAD_ROWS
 from .names import counted, listed, unnamed
 from .numbers import (
     Mark,
@@ -16,6 +17,7 @@ from .numbers import (
     decimal_mark,
     holds_numbers,
     is_missing,
+    is_number,
     is_padded,
     parse_numbers,
 )
@@ -119,6 +121,40 @@ def _without_repeated_headers(frame: pl.DataFrame, notes: list[str]) -> pl.DataF
     return frame.filter(~repeats)
 
 
+def _refuse_second_table(frame: pl.DataFrame, options: Options) -> None:
+    """Below a second header with other names, the values would fall into the wrong columns."""
+    measured = [
+        cells
+        for cells in frame
+        if cells.dtype.is_numeric()
+        or (cells.dtype == pl.String and cells.name not in options.as_text and holds_numbers(cells))
+    ]
+    if len(measured) < 2 or any(cells.dtype != pl.String for cells in measured):
+        return
+    names = pl.Series(frame.columns)
+    names = names.filter(~is_number(names))
+    after_gap = frame.select(pl.all_horizontal(pl.all().is_null())).to_series().shift()
+    suspects = after_gap | measured[0].is_in(names.implode()) | measured[1].is_in(names.implode())
+    rows = suspects.arg_true()
+    rows = rows.filter(rows < frame.height - 1)
+    for cells in measured:
+        found = cells.gather(rows)
+        rows = rows.filter(~is_number(found) & ~is_missing(found))
+    for row in rows.head(HEAD_ROWS):
+        words = [" ".join(cells[row].split()) for cells in measured]
+        same = all(
+            cells.name.lower().endswith(word.lower())
+            for cells, word in zip(measured, words, strict=True)
+        )
+        has_values = any(is_number(cells.slice(row + 1, 3)).any() for cells in measured)
+        if not same and has_values and len(set(words)) == len(words):
+            raise InputError(
+                f"A second table, with the columns {listed(words)}, starts after "
+                f"{counted(row, 'row')}. Give each table a file or sheet of its own, or "
+                "skip the first with read_table(path, header=…)."
+            )
+
+
 def _typed(cells: pl.Series, mark: Mark) -> pl.Series:
     values, text_rows = parse_numbers(cells, mark)
     if len(text_rows):
@@ -147,6 +183,7 @@ def finish(
     """
     text = [cells.name for cells in frame if cells.dtype == pl.String]
     frame = frame.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
+    _refuse_second_table(frame, options)
     height = frame.height
     frame = without_blank_rows(frame)
     if blank := height - frame.height:

@@ -47,7 +47,7 @@ def _kind_note(cells: pl.Series) -> str:
         truths = probe(cells).str.to_lowercase().is_in(["true", "false"]).all()
         return "boolean (true or false)" if truths else "text"
     if isinstance(cells.dtype, pl.Categorical | pl.Enum):
-        return "text categories"
+        return "categories"
     return f"not numbers ({cells.dtype.base_type()})"
 
 

@@ -21,6 +21,15 @@ _UNIT = re.compile(
     r"|[kmcn]?(?:m[23]?|g|s|l|v|a|wh?|pa|hz|n|j|bar|mol)|sec|min|h|[cfk]|t|db|ph|ft|lbs?|usd|eur|[$€£]",
     re.IGNORECASE,
 )
+# What a logger writes in place of a reading.
+_STATUS = re.compile(
+    r"[<>#*].*|err(?:or)?(?:[^a-z].*)?|fail(?:ed|ure)?|fault|(?:bad|not?)(?: .*)?|off(?:line)?"
+    r"|invalid|over(?:load|flow|range)?|bdl|n\.?d\.?",
+    re.IGNORECASE,
+)
+# Names that would also pass for units.
+_QUANTITY = re.compile(r"pH|T|[A-Z][A-Za-z]+ .*[°%µμ²³‰Ω].*")
+_RULE = re.compile(r"[-=:+]+")
 
 
 @dataclass(frozen=True)
@@ -57,6 +66,7 @@ class _Head:
         lower = lower[len(lower) // 2 :]
         values, words = self.value[lower].sum(axis=0), self.word[lower].sum(axis=0)
         self.measured = (values > 0) & (values >= words)
+        self.has_lone_numbers = (self.measured & number[lower].any(axis=0)).sum() == 1
         self.occupied = np.asarray(self.filled[lower].any(axis=0))
         self.lengths = np.array([len(row) for row in rows])
         self.usual_length = int(np.median(self.lengths[lower]))
@@ -85,19 +95,43 @@ class _Head:
         return [self.rows[row][at] for at in np.flatnonzero(self.word[row] & self.measured)]
 
     def is_units(self, row: int) -> bool:
-        if self.value[row].any():
+        if self.value[row].any() or not self.filled[row].any():
             return False
+        if all(_RULE.fullmatch(cell) for cell in self.rows[row] if cell):
+            return True
         words = self.words_over_values(row)
-        if not words:
-            return set(self.rows[row]) - {""} == {"-"}
-        return 2 * sum(bool(_UNIT.fullmatch(word)) for word in words) >= len(words)
+        return bool(words) and 2 * sum(bool(_UNIT.fullmatch(word)) for word in words) >= len(words)
+
+    def is_only_units(self, row: int) -> bool:
+        words = self.words_over_values(row)
+        return self.is_units(row) and not (words and _QUANTITY.fullmatch(words[-1]))
+
+    def has_status(self, row: int) -> bool:
+        return any(map(_STATUS.fullmatch, self.words_over_values(row)))
 
     def describes_columns(self, row: int) -> bool:
         """Whether a row below the names has units or descriptions, and no readings."""
         words = {word for word in self.words_over_values(row) if word[0] not in "<>#"}
-        return self.is_units(row) or (
-            not self.value[row].any() and len(words) >= max(2, self.measured.sum() / 2)
-        )
+        if self.is_units(row):
+            return True
+        if self.value[row].any():
+            return False
+        if self.has_lone_numbers and words:
+            return not self.has_status(row) and not self.resembles_data(row)
+        return bool(len(words) >= max(2, self.measured.sum() / 2))
+
+    def resembles_data(self, row: int) -> bool:
+        """Whether any of a row's words is like the cells below it."""
+        for at in np.flatnonzero(self.word[row]):
+            cell = self.rows[row][at]
+            below = [later[at] for later in self.rows[row + 1 :] if later[at]]
+            if cell in below:
+                return True
+            if self.measured[at] or 2 * len(set(below)) <= len(below):
+                continue
+            if any(_has_digit(other) == _has_digit(cell) for other in below):
+                return True
+        return False
 
     def is_scale(self, row: int) -> bool:
         """Whether a row's numbers rise as years, wavelengths or positions do."""
@@ -111,6 +145,10 @@ class _Head:
         return bool((steps > 0).all() and (len(steps) >= 8 or np.allclose(steps, steps[0])))
 
 
+def _has_digit(cell: str) -> bool:
+    return any(map(str.isdigit, cell))
+
+
 def _details_above(head: _Head, wide: list[int]) -> int:
     """How many of the wide rows are export details, such as "Rate,100", and not the table."""
     for position, row in enumerate(wide[1:-1][:50], start=1):
@@ -119,7 +157,10 @@ def _details_above(head: _Head, wide: list[int]) -> int:
         valued = [earlier for earlier in wide[:position] if head.is_data(earlier)]
         set_off = not head.filled[row - 1].any() and len(valued) <= 3
         keyed = bool(valued) and head.measured[0] and head.word[valued, 0].all()
-        if keyed or (set_off and (valued or not head.is_units(row))):
+        # A few rows of numbers with no names above them, such as each column's limits.
+        nameless = 1 < len(valued) <= 5 and valued[0] == wide[0] and not head.is_scale(wide[0])
+        names = head.describes_columns(row) and not (head.is_units(row) or head.has_status(row))
+        if keyed or (nameless and names) or (set_off and (valued or not head.is_units(row))):
             return position
     return 0
 
@@ -136,9 +177,15 @@ def _find_header(head: _Head) -> tuple[int | None, int]:
     if above:
         # A comment is the header only where nothing else is, as numpy writes one.
         above = [row for row in above if head.lengths[row] == head.usual_length] or above
-        named = [row for row in above if row == above[0] or not head.is_units(row)]
+        named = [row for row in above if row == above[0] or not head.is_only_units(row)]
         plain = [row for row in named if not re.match("#.", head.rows[row][0])]
         named = plain or named[-1:]
+        if head.has_lone_numbers:
+            # Of equal rows the lower one names a lone column, unless it is a wordier description.
+            named = [row for row in named if row == named[0] or head.describes_columns(row)]
+            named.sort(
+                key=lambda row: (" ".join(head.rows[row]).count(" ") > len(head.rows[row]), -row)
+            )
         header = max(named, key=head.distinct)
         return header, header
     later = [row for row in wide if row > data][:5]

@@ -55,6 +55,8 @@ def _bare(cells: pl.Series) -> pl.Series:
         .str.replace(r"^\((.+)\)$", "-$1")
         .str.replace(rf"^([+-]?)\s*{_CURRENCY}\s*|\s*(?:{_CURRENCY}|%)$", "$1")
         .str.replace(r"^([0-9.,].*)-$", "-$1")
+        .str.replace(r"^(-?)1[.,]#INF0*$", "${1}inf")
+        .str.replace(r"^([+-]?[0-9]*\.[0-9]+)[dD]([+-][0-9]+)$", "${1}e$2")
     )
     spaced = rf"^[+-]?[0-9]{{1,3}}(?:{_GAP}[0-9]{{3}})+(?:[.,][0-9]*)?$"
     joined = pl.when(pl.first().str.contains(spaced)).then(pl.first().str.replace_all(_GAP, ""))

@@ -4,6 +4,7 @@ import fnmatch
 import re
 import zipfile
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,7 +18,17 @@ from .numbers import holds_numbers, is_number, is_padded
 from .size import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, check_bytes, check_size
 
 if TYPE_CHECKING:
-    from fastexcel import ExcelReader
+    from fastexcel import ExcelReader, ExcelSheet
+
+# The reader's names for a workbook's errors. #N/A is left out, since it means missing.
+_ERRORS = {
+    "Div0": "#DIV/0!",
+    "Name": "#NAME?",
+    "Null": "#NULL!",
+    "Num": "#NUM!",
+    "Ref": "#REF!",
+    "Value": "#VALUE!",
+}
 
 
 def _extent(references: list[tuple[bytes, bytes]]) -> int:
@@ -107,7 +118,27 @@ def _read_body(book: "ExcelReader", sheet: str, layout: Layout, options: Options
             cells, numbers = frame.to_series(position), exact.to_series(position)
             rounded = cells.cast(pl.Float64, strict=False).ne(numbers).fill_null(False).arg_true()
             frame.replace_column(position, cells.scatter(rounded, numbers[rounded].cast(pl.String)))
-    return pl.DataFrame([_as_typed(cells, options) for cells in frame])
+    frame = pl.DataFrame([_as_typed(cells, options) for cells in frame])
+    # The reader blanks error cells, and can tell which they were only through pyarrow.
+    if any(cells.has_nulls() for cells in frame) and find_spec("pyarrow"):
+        _restore_errors(frame, load(dtypes="string"))
+    return frame
+
+
+def _restore_errors(frame: pl.DataFrame, as_text: "ExcelSheet") -> None:
+    """Write errors such as #DIV/0! back into their cells, as a CSV export would hold them."""
+    failures = as_text.to_arrow_with_errors()[1]
+    found: dict[int, dict[int, str]] = {}
+    for failure in failures.errors if failures else ():
+        kind = re.search(r"Error\((\w+)\)", failure.detail)
+        if kind and kind[1] in _ERRORS:
+            row, position = failure.offset_position
+            found.setdefault(position, {})[row] = _ERRORS[kind[1]]
+    for position, errors in found.items():
+        cells = frame.to_series(position)
+        if cells.dtype.is_numeric() or cells.dtype == pl.String:
+            restored = cells.cast(pl.String).scatter(list(errors), list(errors.values()))
+            frame.replace_column(position, restored)
 
 
 def _as_typed(cells: pl.Series, options: Options) -> pl.Series:

@@ -299,3 +299,64 @@ def test_real_files_match_their_published_shapes(reference_data):
     assert air.frame.shape == (9357, 15)
     assert air.frame["CO(GT)"][0] == 2.6
     assert air.times(["Date", "Time"])[0] == datetime(2004, 3, 10, 18)
+
+
+READINGS = [f"{20 + (step * 7) % 11}.5" for step in range(30)]
+
+
+@pytest.mark.parametrize(
+    ("top", "label", "names", "extra_rows"),
+    [
+        (["Info,Inlet", "site,flow"], "north,", ["site", "flow"], 0),
+        (["Info,Inlet", "site,pH"], "north,", ["site", "pH"], 0),
+        ([",Inlet", "date,Temp °C"], "2024-01-31,", ["date", "Temp °C"], 0),
+        (["Sample,Inlet", "date,flow"], "2024-01-31,", ["date", "flow"], 0),
+        (["Inlet", "flow"], "", ["flow"], 0),
+        (["date,heat", "yyyy-mm-dd,°C"], "2024-01-31,", ["date", "heat"], 0),
+        (["date,heat", "Day of sampling,Inlet temperature"], "2024-01-31,", ["date", "heat"], 0),
+        (["site,flow", "-----,-----"], "north,", ["site", "flow"], 0),
+        (["site,flow", "north,warming"], "north,", ["site", "flow"], 1),
+        (["flow", "ERR"], "", ["flow"], 1),
+    ],
+)
+def test_the_header_of_a_lone_numeric_column(tmp_path, top, label, names, extra_rows):
+    frame = read_table(saved(tmp_path, lines(*top, *(label + cell for cell in READINGS))))
+    assert (frame.columns, frame.height) == (names, len(READINGS) + extra_rows)
+
+
+def test_units_below_numeric_names_are_not_the_header(tmp_path):
+    rows = [f"{cell},{cell},{cell}" for cell in READINGS]
+    frame = read_table(saved(tmp_path, lines("2021,2022,2023", "kg,kg,kg", *rows)))
+    assert (frame.columns, frame.height) == (["2021", "2022", "2023"], len(rows))
+
+
+def test_rows_of_limits_above_the_header_are_not_data(tmp_path):
+    frame = read_table(saved(tmp_path, lines("LSL,-5,0", "USL,2000,2000", HEADER, *ROWS * 9)))
+    assert_frame_equal(frame, pl.concat([CLEAN] * 9))
+
+
+@pytest.mark.parametrize("second", [["", "line,speed,load"], ["site,count,flow"]])
+def test_a_second_table_with_other_columns_is_refused(tmp_path, second):
+    with pytest.raises(InputError, match="second table"):
+        read_table(saved(tmp_path, lines(HEADER, *ROWS * 9, *second, *ROWS * 9)))
+
+
+def test_numbers_as_old_instruments_print_them(tmp_path):
+    frame = read_table(saved(tmp_path, lines("flow", "1.5D+03", "-2.0d-01", "-1.#INF", "1.#INF00")))
+    assert frame["flow"].to_list() == [1500, -0.2, -np.inf, np.inf]
+
+
+def test_a_workbooks_errors_are_reported_as_text_cells(tmp_path):
+    path = tmp_path / "plant.xlsx"
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(2, 1, ["flow", "ratio"])
+        for row in range(8):
+            sheet.write_row(3 + row, 1, [1.5 * row**2, row / 8])
+        sheet.write_formula(5, 2, "=1/0", None, "#DIV/0!")
+        sheet.write_formula(6, 2, "=NA()", None, "#N/A")
+    table = load_table(path)
+    ratio = numeric_columns(table)[1]
+    assert ratio.text_rows.tolist() == [2]
+    assert table.frame["ratio"][2] == "#DIV/0!"
+    np.testing.assert_array_equal(ratio.values[:5], [0, 0.125, np.nan, np.nan, 0.5])
