@@ -39,6 +39,13 @@ class Ellipsoid:
         spread: Floats = np.concatenate([np.diag(part) for part in self.precisions]) ** -0.5
         return spread
 
+    @property
+    def marginal_spread(self) -> Floats:
+        """Each column's standard deviation when none of the others is known."""
+        variances = [np.diag(np.linalg.inv(part)) for part in self.precisions]
+        spread: Floats = np.sqrt(np.concatenate(variances))
+        return spread
+
     def offsets(self, block: Floats) -> tuple[Floats, Floats]:
         """x - μ with each missing cell at its expected value, and Σ⁻¹(x - μ)."""
         offset = block - self.centre[:, None]

@@ -44,13 +44,19 @@ class OutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         options = self.get_params()
         options["transform"] = options.pop("rescale")
         self.limits_ = screen(self._table(X, reset=True), **options).limits()
+        self._fitted_on_array = not hasattr(X, "columns")
         self.offset_ = -1.0  # flagged rows score from 1 up
         return self
 
     def score_samples(self, X: Any) -> Floats:
         """The opposite of the screening's score: the lower, the odder."""
         check_is_fitted(self)
-        return -self.limits_.apply(self._table(X, reset=False)).score
+        table = self._table(X, reset=False)
+        if isinstance(table, np.ndarray) and hasattr(self, "feature_names_in_"):
+            table = dict(zip(self.feature_names_in_, table.T, strict=True))
+        elif hasattr(table, "columns") and self._fitted_on_array:
+            table = np.asarray(table, dtype=np.float64)
+        return -self.limits_.apply(table).score
 
     def decision_function(self, X: Any) -> Floats:
         """Negative for a flagged row."""

@@ -8,6 +8,7 @@ from .arrays import Floats, Ints, chunks
 from .fences import Fences
 
 ORDINARY = 3.0  # in scales from the column's centre
+APART = 4.0  # in the fit's standard deviations, past which a value is odd by itself
 
 
 def explanation(analysis: Analysis, fences: Fences, item: int) -> pl.DataFrame:
@@ -95,6 +96,8 @@ def _of_combination(analysis: Analysis, _: Fences, items: Ints) -> pl.Series:
     missing = np.isnan(block)
     top = np.where(missing, -np.inf, parts).argmax(axis=0), each
     step = _unit_scale(analysis, items)[top]
+    # A far cluster widens its column's scale, but not the fit, which leaves the cluster out.
+    fitted = (block[top] - ellipsoid.centre[top[0]]) / ellipsoid.marginal_spread[top[0]]
     frame = pl.DataFrame(
         {
             "column": pl.Series(data.names).gather(top[0]),
@@ -102,7 +105,7 @@ def _of_combination(analysis: Analysis, _: Fences, items: Ints) -> pl.Series:
             "expected": _shown(
                 analysis.scaler.restore(expected, data.groups.codes[items])[top], step
             ),
-            "size": block[top],
+            "size": np.where(np.abs(fitted) > APART, fitted, block[top]),
             "present": (~missing).sum(axis=0),
             "all_ordinary": ~(np.abs(block) > ORDINARY).any(axis=0),
             "strong": analysis.judgement.strong[items],
@@ -151,4 +154,7 @@ def _shown(values: Floats, step: Floats) -> pl.Series:
         places = np.flatnonzero(digits == count)
         rounded = pl.Series(values[places]).round_sig_figs(int(count))
         text = text.scatter(places, rounded.cast(pl.String).str.strip_suffix(".0"))
-    return text
+    # Rounding in binary leaves a tail such as 1.0000000000000003e+300 on extreme magnitudes.
+    extreme = np.flatnonzero((np.abs(values) > 1e22) | ((np.abs(values) < 1e-15) & (values != 0)))
+    exact = [f"{values[place]:.{digits[place]}g}" for place in extreme]
+    return text.scatter(extreme, pl.Series(exact, dtype=pl.String))

@@ -18,7 +18,15 @@ from .arrays import Floats, Ints
 from .data import SENTINEL_SCHEMA, Groups
 from .fences import Bounds
 from .lazy import should_stream
-from .prepare import applied_codes, assemble, listed, named_codes, roles_of, without_codes
+from .prepare import (
+    applied_codes,
+    assemble,
+    listed,
+    named_codes,
+    roles_of,
+    with_narrowed,
+    without_codes,
+)
 from .settings import FENCES, Settings
 from .tables import TableScreening
 
@@ -149,7 +157,7 @@ class FrozenScreening(TableScreening):
         by_name |= {name: _as_numbers(by_name[name], table) for name in limits.names}
         values, sentinels = {}, []
         for name in limits.names:
-            raw, codes = by_name[name].values, limits.codes.get(name, ())
+            raw, codes = by_name[name].values, with_narrowed(limits.codes.get(name, ()))
             assert raw is not None
             values[name] = without_codes(raw, codes)
             counts = {code: int(np.count_nonzero(raw == code)) for code in codes}

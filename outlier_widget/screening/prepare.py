@@ -139,6 +139,16 @@ def without_codes(values: Floats, codes: Sequence[float]) -> Floats:
     return np.where(np.isin(values, codes), np.nan, values) if len(codes) else values
 
 
+def with_narrowed(codes: Sequence[float]) -> list[float]:
+    """The codes, and the slightly different numbers that -999.9 or 1e30 become in 32 bits."""
+    inexact = [
+        code for code in codes if (code % 1 and abs(code) < 1e6) or 1e20 < abs(code) < 3.41e38
+    ]
+    with np.errstate(over="ignore"):
+        narrowed = np.array(inexact, dtype=np.float32)
+    return list(dict.fromkeys([*codes, *narrowed[np.isfinite(narrowed)].tolist()]))
+
+
 def named_codes(wanted: MissingCodes, name: str) -> list[float] | None:
     """The codes that the user set for a column; None leaves the choice to the search."""
     given = wanted.get(name) if isinstance(wanted, Mapping) else wanted
@@ -159,7 +169,7 @@ def _sentinels(ordered: Mapping[str, Floats], wanted: MissingCodes) -> pl.DataFr
     lines = []
     for name, applied in suspects.items():
         if (named := named_codes(wanted, name)) is not None:
-            applied = dict.fromkeys(applied, False) | dict.fromkeys(named, True)
+            applied = dict.fromkeys(applied, False) | dict.fromkeys(with_narrowed(named), True)
         for value, is_applied in applied.items():
             count = ordered[name].searchsorted(value, "right") - ordered[name].searchsorted(value)
             if count:

@@ -1,9 +1,11 @@
 """The options of a screening, checked, and written back as a line of Python."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, fields, replace
 from numbers import Integral
 from typing import Any
+
+import numpy as np
 
 from ..errors import InputError
 from ..stats import Threshold
@@ -38,7 +40,7 @@ class Settings:
             methods = [self.methods] if isinstance(self.methods, str) else self.methods
             object.__setattr__(self, "methods", tuple(dict.fromkeys(methods)))
         if self.exclude is not None:
-            object.__setattr__(self, "exclude", tuple(int(row) for row in self.exclude) or None)
+            object.__setattr__(self, "exclude", _positions(self.exclude) or None)
         if not isinstance(self.seed, Integral) or self.seed < 0:
             raise InputError(f"seed must be a whole number from 0, not {self.seed!r}.")
         _require_one_of("flag_rule", self.flag_rule, FLAG_RULES + METHODS)
@@ -75,10 +77,8 @@ class Settings:
         """The keyword arguments that differ from the defaults, as Python source."""
         usual = {field.name: field.default for field in fields(self)}
         usual["flag_rule"] = usual_flag_rule(self.methods)
-        chosen = {name: getattr(self, name) for name in usual}
-        return [
-            f"{name}={_source(value)}" for name, value in chosen.items() if value != usual[name]
-        ]
+        chosen = {name: _source(getattr(self, name)) for name in usual}
+        return [f"{name}={text}" for name, text in chosen.items() if text != _source(usual[name])]
 
 
 def usual_flag_rule(methods: Sequence[str] | None) -> str:
@@ -86,16 +86,28 @@ def usual_flag_rule(methods: Sequence[str] | None) -> str:
     return "default" if methods is None else "any"
 
 
+def _positions(rows: Any) -> tuple[int, ...]:
+    """Row positions, from a collection of them or from a Boolean per row."""
+    given = np.ravel(list(rows) if isinstance(rows, Iterator | Set) else rows)
+    if given.dtype == np.bool_:
+        given = np.flatnonzero(given)
+    if given.size and given.dtype.kind not in "iu":
+        raise InputError(
+            f"exclude takes row positions or a Boolean per row, not {given[:3].tolist()}."
+        )
+    return tuple(given.tolist())
+
+
 def _require_one_of(option: str, value: object, allowed: Sequence[str]) -> None:
     if value not in allowed:
         raise InputError(f"{option} cannot be {value!r}. Choose from: {', '.join(allowed)}.")
 
 
-def _source(value: object) -> str:
+def _source(value: Any) -> str:
     if isinstance(value, Threshold):
         return f"ow.{value!r}"
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{key!r}: {_source(part)}" for key, part in value.items()) + "}"
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple) or np.ndim(value):
         return "[" + ", ".join(_source(part) for part in value) + "]"
     return repr(value.item() if hasattr(value, "item") else value)

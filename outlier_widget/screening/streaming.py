@@ -26,6 +26,8 @@ SAMPLE_CELLS = 2_000_000
 WORST_CELLS = 1_000_000
 LEAST_HELD = 5_000  # of the sample, and of the worst rows, however wide the table
 ROWS_PER_GROUP = 20  # so that the sample misses no group
+CODE_REPEATS = 10  # of a column's extreme, enough to tell whether it is a missing-value code
+LEAST_VALUES = 50  # a column with fewer in the sample is sparse
 
 
 @dataclass(frozen=True)
@@ -205,22 +207,40 @@ def _tallies(scan: Scan, limits: Limits, executor: Any) -> Iterator[Tally]:
 def _sample_rows(scan: Scan, seed: int) -> Ints:
     if scan.fits_in_memory:
         return np.arange(scan.height)
-    size = max(LEAST_HELD, SAMPLE_CELLS // scan.width)
-    return np.unique(np.random.default_rng(seed).integers(scan.height, size=size))
+    return np.unique(np.random.default_rng(seed).integers(scan.height, size=_sample_size(scan)))
+
+
+def _sample_size(scan: Scan) -> int:
+    return max(LEAST_HELD, SAMPLE_CELLS // scan.width)
 
 
 def _telling_rows(scan: Scan, by: list[str]) -> Ints:
-    """Rows that chance would miss: each column's extremes, and some of every group.
+    """Rows that chance would miss: extremes, a sparse column's values, and some of every group.
 
-    Without them a column that is constant but for one wild value would be set aside.
+    Without them a column that is constant but for one wild value would be set aside, and a rare
+    missing-value code would not repeat.
     """
-    rows, extremes = [], []
+    rows: list[int] = []
+    allowance = max(1, LEAST_HELD // scan.width)
+    extremes: dict[tuple[str, int], tuple[float, list[int]]] = {}
+    filled: dict[str, tuple[int, list[int]]] = {}
     seen: pl.DataFrame | None = None
     for start, batch in scan.batches(scan.width, "Surveying"):
         for cells in batch.select(pl.selectors.numeric()):
-            for sign, place in ((-1, cells.arg_min()), (1, cells.arg_max())):
-                if place is not None:
-                    extremes.append((cells.name, sign, sign * float(cells[place]), start + place))
+            present = cells.is_not_nan() if cells.dtype.is_float() else cells.is_not_null()
+            if not (count := int(present.sum())):
+                continue
+            total, firsts = filled.get(cells.name, (0, []))
+            if len(firsts) < allowance:
+                firsts += _first_true(present, allowance - len(firsts), start)
+            filled[cells.name] = (total + count, firsts)
+            for sign, value in ((-1, cells.min()), (1, cells.max())):
+                reach = sign * float(value)  # type: ignore[arg-type]
+                best, places = extremes.get((cells.name, sign), (reach, []))
+                places = [] if reach > best else places
+                if reach >= best and (wanted := min(CODE_REPEATS, allowance) - len(places)):
+                    places += _first_true(cells == value, wanted, start)
+                    extremes[cells.name, sign] = (reach, places)
         if by:
             table = Table(batch, batch)
             keys = pl.DataFrame({str(at): table.require(name, "by") for at, name in enumerate(by)})
@@ -231,8 +251,16 @@ def _telling_rows(scan: Scan, by: list[str]) -> Ints:
             rows += (fresh["row"].cast(pl.Int64) + start).to_list()
             new = fresh.select(keys.columns).unique()
             seen = new if seen is None else pl.concat([seen, new])
-    farthest = {(name, sign): row for name, sign, _, row in sorted(extremes)}
-    return np.array([*rows, *farthest.values()], dtype=np.int64)
+    for _, places in extremes.values():
+        rows += places
+    for total, firsts in filled.values():
+        if total * _sample_size(scan) < LEAST_VALUES * scan.height:
+            rows += firsts
+    return np.array(rows, dtype=np.int64)
+
+
+def _first_true(mask: pl.Series, count: int, start: int) -> list[int]:
+    return [start + place for place in mask.arg_true().head(count)]
 
 
 def _counters(scan: Scan, sample: pl.DataFrame, settings: Settings) -> dict[str, str]:

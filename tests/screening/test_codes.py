@@ -58,3 +58,17 @@ def test_air_quality_needs_no_options(reference_data):
     assert screening.sentinels.filter(column="NMHC(GT)")["count"].item() == 8443
     assert -200.0 not in screening.cells["value"]
     assert 0 < screening.flagged.mean() < 0.03
+
+
+def test_a_code_with_decimals_is_matched_in_32_bit_columns():
+    wide = coded().with_columns(pl.col("heat").replace(-9999.0, -999.9))
+    narrow = wide.cast({"heat": pl.Float32})
+    named = ow.screen(narrow, by="lot", missing_codes=[-999.9])
+    for screening in (named, ow.screen(wide, by="lot").limits().apply(narrow)):
+        assert screening.sentinels.select("count", "applied").rows() == [(30, True)]
+        assert np.flatnonzero(screening.flagged).tolist() == [5, 9]
+
+
+def test_codes_given_as_an_array_are_written_back_as_a_list():
+    screening = ow.screen(coded(), missing_codes=np.array([-9999, -1]))
+    assert "missing_codes=[-9999, -1]" in screening.python_line()

@@ -66,3 +66,16 @@ def test_numbers_keep_the_digits_that_tell_them_apart():
 def test_only_flagged_rows_carry_a_reason():
     rows = ow.screen(plant(), by="lot").rows
     assert (rows["reason"] != "").equals(rows["flagged"])
+
+
+def test_a_cluster_apart_in_one_column_is_not_called_a_combination():
+    values = np.random.default_rng(0).normal(size=(1000, 3))
+    values[:300, 1] += 12
+    reasons = ow.screen(values).rows["reason"][:300]
+    assert reasons.str.starts_with("column_1 is unusually high").all()
+
+
+def test_a_huge_value_is_shown_without_a_rounding_tail():
+    values = np.random.default_rng(0).normal(size=50)
+    values[3] = 1e300
+    assert ow.screen(values).rows["reason"][3].startswith("column_0 is 1e+300;")

@@ -119,3 +119,11 @@ def test_excluded_rows_shape_no_fence_but_are_still_scored():
     without = ow.screen(frame, exclude=range(100))
     assert without.columns["upper"].equals(ow.screen(frame[100:]).columns["upper"])
     assert without.strong[9]
+
+
+def test_exclude_takes_a_boolean_per_row():
+    frame = plant()
+    mask = pl.Series(np.arange(frame.height) % 100 == 5)
+    assert ow.screen(frame, exclude=mask).settings.exclude == (5, 105, 205, 305, 405, 505)
+    with pytest.raises(ValueError, match="row positions"):
+        ow.screen(frame, exclude=[1.5])

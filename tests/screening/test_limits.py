@@ -129,6 +129,15 @@ def test_the_detector_takes_frames_with_groups():
     assert np.flatnonzero(labels < 0).tolist() == [5, 9]
 
 
+@pytest.mark.filterwarnings("ignore:X .* feature names")
+def test_the_detector_matches_arrays_and_frames_by_position():
+    values = correlated(500, 3)
+    values[7, 1] = 40
+    frame = pl.DataFrame(values, schema=["flow", "heat", "load"])
+    for fitted, judged in ((frame, values), (values, frame)):
+        assert np.flatnonzero(ow.OutlierDetector().fit(fitted).predict(judged) < 0).tolist() == [7]
+
+
 def _expects_alarms_on_clean_blobs(_):
     reason = "scikit-learn expects some outliers in clean data, and this rule finds none"
     return dict.fromkeys(["check_outliers_train", "check_outliers_fit_predict"], reason)

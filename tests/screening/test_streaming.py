@@ -119,3 +119,13 @@ def test_a_dask_cluster_gives_the_local_result_though_a_worker_dies(frame, too_l
     assert spread.counts == local.counts
     assert np.array_equal(spread.rank, local.rank)
     assert spread.rows.equals(local.rows)
+
+
+def test_rare_codes_and_sparse_columns_are_judged_as_in_memory(frame, too_large):
+    frame[[100, 20_000, 40_000, 50_000], "load"] = -9999
+    assay = np.full(ROWS, np.nan)
+    assay[30_000:30_040] = np.random.default_rng(0).normal(5, 1, 40)
+    frame = frame.with_columns(assay=assay)
+    streamed, whole = ow.screen(frame.lazy(), by="lot"), ow.screen(frame, by="lot")
+    assert streamed.sentinels.rows() == whole.sentinels.rows() == [("load", -9999, 4, True)]
+    assert_frame_equal(*(s.columns.filter(column="assay") for s in (streamed, whole)))
