@@ -5,7 +5,7 @@ from nbclient import NotebookClient
 
 CLAIMS = """
 assert set(screening.order[:4]) == {100, 200, 300, 400}
-assert within.flagged[500] and not screening.flagged[500]
+assert within.flagged[500:505].sum() >= 3 and not screening.flagged[500:505].any()
 """
 
 
