@@ -1,20 +1,18 @@
 """Hands batches to an executor, a bounded number at a time, and shows progress."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager
-from functools import cache
 from typing import Any, TypeVar
 
 from ..errors import InputError
+from ..stats.arrays import thread_count, thread_pool
 
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
 Progress = bool | Callable[[int, int], object]
 
-_MAX_THREADS = 8
 _QUIET_SECONDS = 2
 
 
@@ -31,10 +29,7 @@ def run_batches(
     pending: deque[tuple[Batch, Future[Result]]] = deque()
     with ExitStack() as cleanup:
         if executor is None:
-            usable = getattr(os, "sched_getaffinity", None)
-            threads = min(len(usable(0)) if usable else os.cpu_count() or 1, _MAX_THREADS)
-            cleanup.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
-            executor, window = cleanup.enter_context(ThreadPoolExecutor(threads)), 2 * threads
+            executor, window = cleanup.enter_context(thread_pool()), 2 * thread_count()
         elif hasattr(executor, "get_executor"):  # a Dask client
             executor = executor.get_executor(pure=False)
         elif not hasattr(executor, "submit"):
@@ -51,13 +46,6 @@ def run_batches(
         finally:
             for _, future in pending:
                 future.cancel()
-
-
-@cache
-def _thread_pools() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
 
 
 @contextmanager

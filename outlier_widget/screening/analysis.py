@@ -7,9 +7,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..stats import NotApplicable
+from ..stats import NotApplicable, sorted_quantiles
 from ..stats.arrays import threaded
-from .arrays import Bools, Floats, Ints, chunks, sample_of
+from .arrays import TALL, Bools, Floats, Ints, chunks, sample_of
 from .data import Data, Groups
 from .methods import MethodFit, MethodRun, run_method
 from .model import Judgement, Model, fit_model, sample_size
@@ -19,6 +19,7 @@ from .transforms import Transform, fit_transforms
 
 Result = TypeVar("Result")
 
+OVERVIEW_ROWS = 10_000
 PLOT_SAMPLE_CELLS = 4_000_000
 PLOT_SAMPLE_ROWS = 20_000
 
@@ -41,17 +42,33 @@ class Analysis:
         *,
         transform: str | Mapping[str, str] | None = None,
         seed: int = 0,
-        whole: SortedColumns | None = None,
         frozen: Fit | None = None,
     ) -> None:
         self.data, self.seed, self.frozen = data, seed, frozen
-        self._transform, self._whole = transform, whole
+        self._transform = transform
         self._runs: dict[str, MethodRun | str] = {}
 
     @cached_property
     def whole(self) -> SortedColumns:
         data = self.data
-        return self._whole or SortedColumns(data.columns, Groups.one(len(data)), data.fitted)
+        return SortedColumns(data.columns, Groups.one(len(data)), data.fitted)
+
+    @property
+    def worth_sorting(self) -> bool:
+        """False for a tall table whose sort nothing has needed yet."""
+        data = self.data
+        return len(data) <= TALL or data.fitted is not None or "whole" in vars(self)
+
+    @cached_property
+    def overview(self) -> SortedColumns:
+        """The whole table sorted, or a sample of it where that shows every column's scale."""
+        data = self.data
+        if len(data) <= TALL:
+            return self.whole
+        items = sample_of(data.fitted_items, OVERVIEW_ROWS, self.seed)
+        sample = SortedColumns(data.columns, Groups.one(len(data)), items)
+        q1, q3 = sample.summarise(lambda block: list(sorted_quantiles(block, [0.25, 0.75]).T), 2)
+        return sample if (q1 < q3).all() and sample.counts.min() >= 1000 else self.whole
 
     @cached_property
     def grouped(self) -> SortedColumns:
@@ -72,7 +89,8 @@ class Analysis:
     def scaler(self) -> Scaler:
         if self.frozen:
             return self.frozen.scaler
-        return fit_scaler(self.grouped, self.whole, self.transforms)
+        grouped = self.grouped if len(self.data.groups) > 1 else self.overview
+        return fit_scaler(grouped, self.overview, self.transforms)
 
     @cached_property
     def model(self) -> Model:

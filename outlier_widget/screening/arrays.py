@@ -11,6 +11,7 @@ Ints = NDArray[Any]
 Bools = NDArray[np.bool_]
 Items = Ints | slice
 
+TALL = 50_000  # rows; past this, sorting every column is worth avoiding
 CELLS_PER_CHUNK = 160_000  # a chunk and its temporaries stay in the processor's cache
 
 

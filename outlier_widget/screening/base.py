@@ -77,10 +77,9 @@ class Screening(ABC):
         """The default ranking, which no threshold changes. Called once, when first needed."""
 
     def _bounds(self) -> Bounds:
-        analysis = self.analysis
         require_known("threshold", self.settings.threshold, self._column_names)
         thresholds = column_thresholds(self.settings.threshold, self.data.names)
-        return fit_bounds(thresholds, analysis.transforms, analysis.grouped, analysis.whole)
+        return fit_bounds(thresholds, self.analysis)
 
     def _sentences(self, items: Ints) -> pl.Series:
         return sentences(self.analysis, self.fences, items)
@@ -127,7 +126,7 @@ class Screening(ABC):
         runs = [self.analysis.run(name) for name in methods if name != FENCES]
         if runs:
             return evidence_of_methods([run for run in runs if isinstance(run, MethodRun)])
-        return evidence_of_fences(self.data, self.fences, self.analysis.scaler.scale)
+        return evidence_of_fences(self.data, self.fences, lambda: self.analysis.scaler.scale)
 
     def with_settings(self, **changes: Any) -> Self:
         """The same data under other options of `screen`."""

@@ -17,6 +17,8 @@ from ..stats import (
 )
 from ..stats.arrays import threaded
 from ..stats.order import sample_sizes
+from ..stats.quantile_fences import outside, select_fences
+from .analysis import Analysis
 from .arrays import Bools, Floats, Ints, Items
 from .data import Data
 from .scaling import LEAST_GROUP
@@ -24,7 +26,6 @@ from .sorted_columns import SortedColumns
 from .transforms import Transform
 
 SMALL_SAMPLE_ALARMS = 0.01  # the share of clean rows that the small-sample rule may flag
-LARGEST = np.finfo(np.float64).max
 
 
 @dataclass(frozen=True)
@@ -50,28 +51,26 @@ class Fences:
     @cached_property
     def cell_items(self) -> list[Ints]:
         """For each column, the items whose cell is outside."""
-        lower, upper = np.maximum(self.lower, -LARGEST).T, np.minimum(self.upper, LARGEST).T
+        lower, upper = self.lower.T, self.upper.T
 
         def find(column: int) -> Ints:
             values = self._data.columns[column]
             # Only what passes the tightest group's fence needs its own group's looked up.
-            beyond = values < lower[column].max()
-            beyond |= values > upper[column].min()
-            items = np.flatnonzero(beyond)
+            items = np.flatnonzero(outside(values, lower[column].max(), upper[column].min()))
             if len(self.lower) == 1:
                 return items
-            codes, values = self._data.groups.codes[items], values[items]
-            outside: Ints = items[(values < lower[column][codes]) | (values > upper[column][codes])]
-            return outside
+            codes = self._data.groups.codes.take(items)
+            own = lower[column].take(codes), upper[column].take(codes)
+            return items.compress(outside(values.take(items), *own))
 
         return threaded(find, range(len(lower)), len(self._data) * len(lower))
 
     @cached_property
     def outside(self) -> Bools:
-        outside = np.zeros(len(self._data), dtype=np.bool_)
+        mask = np.zeros(len(self._data), dtype=np.bool_)
         for items in self.cell_items:
-            outside[items] = True
-        return outside
+            mask[items] = True
+        return mask
 
     @cached_property
     def infinite(self) -> Bools:
@@ -106,19 +105,18 @@ def column_thresholds(like: Any, names: Sequence[str]) -> list[Threshold]:
     return [resolved.get(name, usual) for name in names]
 
 
-def fit_bounds(
-    thresholds: Sequence[Threshold],
-    transforms: Sequence[Transform | None],
-    grouped: SortedColumns,
-    whole: SortedColumns,
-) -> Bounds:
+def fit_bounds(thresholds: Sequence[Threshold], analysis: Analysis) -> Bounds:
+    if bounds := _selected_bounds(thresholds, analysis):
+        return bounds
+    grouped, transforms = analysis.grouped, analysis.transforms
+    has_groups = len(analysis.data.groups) > 1
     found = _fences_of(grouped, thresholds, transforms)
     least = np.array([least_sample(threshold) for threshold in thresholds], dtype=np.int64)
     short = (grouped.counts < least) & (grouped.counts >= LEAST_GROUP)
-    notes = [_short_note(short, least, grouped is not whole)] if short.any() else []
+    notes = [_short_note(short, least, has_groups)] if short.any() else []
     tiny = (grouped.counts < np.minimum(least, LEAST_GROUP)) & (grouped.counts > 0)
-    if tiny.any() and grouped is not whole:
-        found = np.where(tiny, _fences_of(whole, thresholds, transforms), found)
+    if tiny.any() and has_groups:
+        found = np.where(tiny, _fences_of(analysis.whole, thresholds, transforms), found)
         notes.append(
             f"Groups with fewer than {LEAST_GROUP} values in a column are judged by the whole "
             f"table's fences ({tiny.any(axis=1).sum():,} of {len(tiny):,} groups)."
@@ -126,6 +124,18 @@ def fit_bounds(
     elif tiny.any():
         notes.append(f"A column with fewer than {LEAST_GROUP} values cannot have fences.")
     return Bounds(found[0], found[1], tuple(notes))
+
+
+def _selected_bounds(thresholds: Sequence[Threshold], analysis: Analysis) -> Bounds | None:
+    """The usual fences of a tall table, found without sorting it."""
+    data = analysis.data
+    usual = [each for each in thresholds if isinstance(each, QuantileRangeThreshold)]
+    plain = len(usual) == len(thresholds) and len(data.groups) == 1 and not any(analysis.transforms)
+    if analysis.worth_sorting or not plain:
+        return None
+    pairs = zip(data.columns, usual, strict=True)
+    found = threaded(lambda pair: select_fences(*pair), pairs, len(data) * len(usual))
+    return None if not all(found) else Bounds(*np.array(found).transpose(1, 2, 0))
 
 
 @lru_cache(maxsize=256)
@@ -165,10 +175,10 @@ def _rule(
 ) -> Callable[[Floats], list[Floats]]:
     def fences(block: Floats) -> list[Floats]:
         lower, upper = (np.array(side) for side in threshold.fences(block))
-        counts = sample_sizes(block)
-        short = np.flatnonzero(counts < least_sample(threshold))
+        least = least_sample(threshold)
+        short = np.flatnonzero(np.isnan(block[:, least - 1 : least]).all(axis=1) & (least > 0))
         if len(short):
-            lower[short], upper[short] = _small_sample_fences(block[short], counts[short], width)
+            lower[short], upper[short] = _small_sample_fences(block[short], width)
         return [lower, upper]
 
     # Hard bounds are written in the user's units, so no transform may touch them.
@@ -190,10 +200,11 @@ def _rule(
     return transformed_fences
 
 
-def _small_sample_fences(block: Floats, counts: Ints, width: int) -> tuple[Floats, Floats]:
+def _small_sample_fences(block: Floats, width: int) -> tuple[Floats, Floats]:
     """Median ± k MADs, with k from Student's t, since the MAD of a few values is unsteady."""
     from scipy.special import stdtrit
 
+    counts = sample_sizes(block)
     median = sorted_quantiles(block, [0.5])[:, 0]
     departures = np.sort(np.abs(block - median[:, None]))
     mad = 1.4826 * sorted_quantiles(departures, [0.5])[:, 0]

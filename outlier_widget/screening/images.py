@@ -141,14 +141,14 @@ class ImageScreening(Screening):
 
     def _bounds(self) -> Bounds:
         """No statistic has fences unless a threshold asks for them."""
-        wanted, analysis = self.settings.threshold, self.analysis
+        wanted = self.settings.threshold
         if wanted is None and FENCES not in self.settings.deciding_methods:
             return Bounds.none((len(self.data.groups), len(self.data.names)))
         if isinstance(wanted, Mapping):
             require_metrics([name for name in wanted if name is not None])
             wanted = {None: ConstantThreshold(), **wanted}
         thresholds = column_thresholds(wanted, self.data.names)
-        return fit_bounds(thresholds, analysis.transforms, analysis.grouped, analysis.whole)
+        return fit_bounds(thresholds, self.analysis)
 
     def _default_evidence(self) -> Evidence:
         found = self.review_score.found

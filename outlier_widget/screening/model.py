@@ -53,12 +53,12 @@ def fit_model(block: Floats, rows: int, seed: int) -> Model:
     ordered = np.sort(block)
     noise = _column_noise(ordered)
     ellipsoid, core, unclustered = _robust_fit(block, noise, rng)
-    distance, surprise = _measures(ellipsoid, *ellipsoid.held_out(block, core))
+    offset, pull = ellipsoid.offsets(block)
+    distance, surprise = _measures(ellipsoid, offset, ellipsoid.held_out(offset, pull, core))
     width, members = len(block), int(core.sum())
     # Where columns outnumber rows, shrinkage steadies the fit more than its freedom suggests.
     freedom = max(members - width, members / 2, 1)
     reach = fence_reach(ordered)
-    offset, pull = ellipsoid.offsets(block)
     return Model(
         ellipsoid,
         distance_cutoff=max(
@@ -78,14 +78,20 @@ def _robust_fit(
 ) -> tuple[Ellipsoid, Bools, Bools]:
     """The ellipsoid, the rows it was fitted to, and the rows outside any separated cluster."""
     width = len(block)
-    filled = np.nan_to_num(block)
+    missing = np.isnan(block)
+    gappy = missing.any()
+    filled = np.where(missing, 0, block)
     distance = _squares(filled, filled)
     plain_fence = max(log_fence(distance), 3.0 * width + 10)
     ellipsoid = Ellipsoid.sphere(width)
-    if np.isnan(block).any():
-        for _ in range(3):
-            ellipsoid = ellipsoid.refit(block[:, distance <= plain_fence], noise)
-        filled = ellipsoid.offsets(block)[0]
+
+    def refit(rows: Bools) -> Ellipsoid:
+        gaps = missing.compress(rows, axis=1) if gappy else None
+        return ellipsoid.refit(filled.compress(rows, axis=1), noise, gaps)
+
+    for _ in range(2 if gappy else 0):
+        ellipsoid = refit(distance <= plain_fence)
+        filled = ellipsoid.offsets(block)[0] + ellipsoid.centre[:, None]
     # Wild rows are pulled in rather than dropped, since a far cluster must be seen whole.
     pulled = filled * np.minimum(1, np.sqrt(2 * plain_fence / (distance + 1e-12)))
     unclustered = ~separated_clusters(pulled, noise, rng)
@@ -96,9 +102,11 @@ def _robust_fit(
         else:
             limit = max(log_fence(candidates, READMIT), 2.0 * width + 6)
         core = unclustered & (distance <= limit)
-        ellipsoid = ellipsoid.refit(block[:, core], noise)
+        ellipsoid = refit(core)
         if step < 4:
-            distance = _squares(*ellipsoid.held_out(block, core))
+            offset, pull = ellipsoid.offsets(block)
+            distance = _squares(offset, ellipsoid.held_out(offset, pull, core))
+            filled = offset + ellipsoid.centre[:, None] if gappy else filled
     return ellipsoid, core, unclustered
 
 

@@ -8,12 +8,12 @@ import numpy as np
 import polars as pl
 
 from ..errors import InputError
-from ..tables import Column, Table, find_codes, numeric_columns
-from .arrays import Floats
+from ..stats.arrays import threaded
+from ..tables import Column, Table, find_codes, may_hold_code, numeric_columns
+from .arrays import TALL, Floats
 from .base import checked_rows
 from .data import SENTINEL_SCHEMA, Data, Groups, Pictures
 from .settings import MissingCodes, Settings
-from .sorted_columns import SortedColumns
 from .transforms import require_known
 
 LEAST_ROWS = 3
@@ -62,10 +62,7 @@ def roles_of(table: Table, settings: Settings) -> Roles:
     )
 
 
-def prepare(
-    table: Table, settings: Settings, set_aside: Mapping[str, str]
-) -> tuple[Data, SortedColumns | None]:
-    """The data to screen and, if still valid, the sort that the search for codes made."""
+def prepare(table: Table, settings: Settings, set_aside: Mapping[str, str]) -> Data:
     count = table.frame.height
     fitted = None
     if settings.exclude is not None:
@@ -81,8 +78,7 @@ def prepare(
     require_known("transform", settings.transform, list(notes))
     require_known("missing_codes", settings.missing_codes, list(notes))
     values = {c.name: c.values for c in columns if c.note is None and c.values is not None}
-    whole = SortedColumns(list(values.values()), Groups.one(count), None)
-    ordered = {name: whole.finite(place) for place, name in enumerate(values)}
+    ordered = _sorted_suspects(values, settings.missing_codes)
     sentinels = _sentinels(ordered, settings.missing_codes)
     codes = applied_codes(sentinels)
     for name, each in codes.items():
@@ -93,8 +89,7 @@ def prepare(
     if not values:
         why = "; ".join(f"{name}: {note}" for name, note in list(notes.items())[:12])
         raise InputError(f"No column can be screened ({why}). Give at least one numeric column.")
-    data = assemble(table, roles, values, notes, columns, sentinels, fitted)
-    return data, None if codes or fitted is not None else whole
+    return assemble(table, roles, values, notes, columns, sentinels, fitted)
 
 
 def assemble(
@@ -160,6 +155,21 @@ def named_codes(wanted: MissingCodes, name: str) -> list[float] | None:
         raise InputError(
             f"missing_codes takes numbers, such as [-999] or {{'flow': [-200]}}, not {given!r}."
         ) from error
+
+
+def _sorted_suspects(values: Mapping[str, Floats], wanted: MissingCodes) -> dict[str, Floats]:
+    """The finite values, in order, of each column that may hold a code."""
+
+    def look(name: str) -> Floats | None:
+        if not named_codes(wanted, name) and not may_hold_code(values[name]):
+            return None
+        ordered = np.sort(values[name])
+        return ordered[ordered.searchsorted(-np.inf, "right") : ordered.searchsorted(np.inf)]
+
+    # Short columns spend their time in Python, where threads only contend.
+    cells = sum(len(column) for column in values.values() if len(column) > TALL)
+    found = zip(values, threaded(look, values, cells), strict=True)
+    return {name: ordered for name, ordered in found if ordered is not None}
 
 
 def _sentinels(ordered: Mapping[str, Floats], wanted: MissingCodes) -> pl.DataFrame:

@@ -1,16 +1,20 @@
 """Turns the methods' evidence and the fences into flags, scores and an order."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from .arrays import Bools, Floats, Ints
 from .data import Data
-from .fences import Fences
 from .methods import LOG_FENCE, MethodRun
 
+if TYPE_CHECKING:
+    from .fences import Fences
+
+USUAL_WIDTH = 18  # in scales, between the default fences of a normal column
 BELOW_ONE = np.nextafter(np.float32(1), np.float32(0))
 
 
@@ -61,18 +65,25 @@ def evidence_of_methods(runs: Sequence[MethodRun]) -> Evidence:
     return Evidence(squash(level), level > LOG_FENCE)
 
 
-def evidence_of_fences(data: Data, fences: Fences, scale: Floats) -> Evidence:
+def evidence_of_fences(data: Data, fences: "Fences", scale: Callable[[], Floats]) -> Evidence:
     """The farthest cell decides; strong is beyond a fence by more than the fences are apart."""
     farthest, strong = np.zeros(len(data)), np.zeros(len(data), dtype=np.bool_)
     spread = data.groups.spread
+    with np.errstate(over="ignore"):
+        width = fences.upper - fences.lower
+    if not (usable := np.isfinite(width) & (width > 0)).all():
+        width = np.where(usable, width, USUAL_WIDTH * scale())
     for column, items in enumerate(fences.cell_items):
         values = data.columns[column][items]
         lower, upper = (spread(side[:, column], items) for side in (fences.lower, fences.upper))
         with np.errstate(invalid="ignore", over="ignore"):
             beyond = np.fmax(lower - values, values - upper)
             strong[items] |= beyond > upper - lower
-            farthest[items] = np.fmax(farthest[items], beyond / spread(scale[:, column], items))
-    return Evidence(squash(np.log1p(farthest)), strong)
+            farthest[items] = np.fmax(farthest[items], beyond / spread(width[:, column], items))
+    oddness = np.full(len(data), squash(np.zeros(1))[0])
+    odd = np.flatnonzero(fences.outside)
+    oddness[odd] = squash(np.log1p(farthest[odd]))
+    return Evidence(oddness, strong)
 
 
 @dataclass(frozen=True)

@@ -91,8 +91,9 @@ def _centre_and_scale(columns: SortedColumns, transforms: Sequence[Transform | N
 
 
 def _of_block(block: Floats) -> list[Floats]:
-    low, q1, median, q3, high = sorted_quantiles(block, [0.1, 0.25, 0.5, 0.75, 0.9], "numpy").T
     counts = sample_sizes(block)
+    probs = [0.1, 0.25, 0.5, 0.75, 0.9]
+    low, q1, median, q3, high = sorted_quantiles(block, probs, "numpy", counts).T
     # In a short column the outer deciles lean on the extremes.
     scale = np.maximum((q3 - q1) / 1.349, np.where(counts >= 20, (high - low) / 2.563, 0))
     tied = np.flatnonzero((q1 == q3) & (counts > 1))

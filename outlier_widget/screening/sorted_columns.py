@@ -19,15 +19,41 @@ class Bucket:
     blocks: Floats
 
 
+@dataclass(frozen=True)
+class Layout:
+    """Where a block's values come from: `items`, or else the whole column, less the `padding`."""
+
+    shape: tuple[int, ...]
+    items: Ints | None = None
+    padding: Ints | None = None
+
+    def fill(self, block: Floats, column: Floats) -> None:
+        if self.items is None:
+            block[0] = column
+        else:
+            column.take(self.items, out=block, mode="clip")
+        if self.padding is not None:
+            block.ravel()[self.padding] = np.nan
+
+
 class SortedColumns:
     """The finite values of each column and group, in ascending order."""
 
     def __init__(self, columns: Sequence[Floats], groups: Groups, items: Ints | None) -> None:
         self.shape = (len(groups), len(columns))
+        layouts = list(_layouts(groups, items))
         self.buckets = [
-            _sort_bucket(columns, members, layout, len(groups.codes))
-            for members, layout in _layouts(groups, items)
+            Bucket(members, np.empty((len(columns), *layout.shape))) for members, layout in layouts
         ]
+
+        def sort(column: int) -> None:
+            values = np.asarray(columns[column], dtype=np.float64)
+            # A column stays in the cache while all its buckets are filled.
+            for bucket, (_, layout) in zip(self.buckets, layouts, strict=True):
+                layout.fill(bucket.blocks[column], values)
+                _sort_finite(bucket.blocks[column])
+
+        threaded(sort, range(len(columns)), sum(bucket.blocks.size for bucket in self.buckets))
         self.counts = self.summarise(lambda block: [sample_sizes(block)], 1)[0].astype(np.int64)
 
     def summarise(
@@ -51,10 +77,14 @@ class SortedColumns:
         return line
 
 
-def _layouts(groups: Groups, items: Ints | None) -> Iterator[tuple[Ints, Ints | None]]:
-    """For each bucket, its groups and their items, a line a group, padded with -1."""
+def _layouts(groups: Groups, items: Ints | None) -> Iterator[tuple[Ints, Layout]]:
+    """For each bucket, its groups and their items, a line a group."""
     if len(groups) == 1:
-        yield np.zeros(1, dtype=np.int64), None if items is None else items[None]
+        count = len(groups.codes if items is None else items)
+        yield (
+            np.zeros(1, dtype=np.int64),
+            Layout((1, count), None if items is None else items[None]),
+        )
         return
     codes = groups.codes if items is None else groups.codes[items]
     # numpy's stable sort is a radix sort for 16-bit keys.
@@ -62,32 +92,15 @@ def _layouts(groups: Groups, items: Ints | None) -> Iterator[tuple[Ints, Ints | 
     order = order if items is None else items[order]
     sizes = np.bincount(codes, minlength=len(groups))
     starts = np.cumsum(sizes) - sizes
-    size_class = np.ceil(np.log(np.maximum(sizes, 8)) / np.log(1.5))
+    size_class = np.ceil(np.log(np.maximum(sizes, 8)) / np.log(1.12))
     for each in np.unique(size_class):
         members = np.flatnonzero(size_class == each)
         places = np.arange(max(1, sizes[members].max()))
-        layout = order.take(starts[members, None] + places, mode="clip")
-        yield members, np.where(places < sizes[members, None], layout, -1)
+        lines = order.take(starts[members, None] + places, mode="clip")
+        yield members, Layout(lines.shape, lines, np.flatnonzero(places >= sizes[members, None]))
 
 
-def _sort_bucket(
-    columns: Sequence[Floats], members: Ints, layout: Ints | None, count: int
-) -> Bucket:
-    blocks = np.empty((len(columns), *((1, count) if layout is None else layout.shape)))
-    padding = np.empty(0, dtype=np.int64) if layout is None else np.flatnonzero(layout < 0)
-
-    def sort(column: int) -> None:
-        block = blocks[column]
-        if layout is None:
-            block[0] = columns[column]
-        else:
-            np.asarray(columns[column], dtype=np.float64).take(layout, out=block, mode="wrap")
-            block.ravel()[padding] = np.nan
-        block.sort()
-
-    threaded(sort, range(len(columns)), blocks.size)
-    lines = blocks.reshape(-1, blocks.shape[2])
-    last = lines[np.arange(len(lines)), sample_sizes(lines) - 1]
-    infinite = np.flatnonzero(np.isinf(lines[:, 0]) | np.isinf(last))
-    lines[infinite] = np.sort(np.where(np.isinf(lines[infinite]), np.nan, lines[infinite]))
-    return Bucket(members, blocks)
+def _sort_finite(block: Floats) -> None:
+    if np.isinf(block).any():
+        block[np.isinf(block)] = np.nan
+    block.sort()

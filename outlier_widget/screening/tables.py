@@ -26,8 +26,8 @@ class TableScreening(Screening):
     def of(
         cls, table: Table, settings: Settings, set_aside: Mapping[str, str] | None = None
     ) -> Self:
-        data, whole = prepare(table, settings, set_aside or {})
-        analysis = Analysis(data, transform=settings.transform, seed=settings.seed, whole=whole)
+        data = prepare(table, settings, set_aside or {})
+        analysis = Analysis(data, transform=settings.transform, seed=settings.seed)
         return cls(analysis, settings)
 
     @property

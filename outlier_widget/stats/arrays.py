@@ -1,10 +1,13 @@
 """Array types, input checks and the threads that the methods share."""
 
 import os
-from collections.abc import Callable, Iterable
+import threading
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache
 from numbers import Real
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,6 +21,9 @@ Result = TypeVar("Result")
 
 CACHE_CELLS = 1 << 16  # a slice of this many values stays in a core's cache
 THREADED_CELLS = 1 << 18  # below this, starting threads costs more than it saves
+MOST_THREADS = 8
+
+_limiting_blas = threading.Lock()
 
 
 class NotApplicable(ValueError):
@@ -40,12 +46,34 @@ def check_number(name: str, value: object, low: float = -np.inf, high: float = n
     return float(value)
 
 
+def thread_count() -> int:
+    usable = getattr(os, "sched_getaffinity", None)
+    return min(len(usable(0)) if usable else os.cpu_count() or 1, MOST_THREADS)
+
+
+@contextmanager
+def thread_pool() -> Iterator[ThreadPoolExecutor]:
+    """Threads that take over from BLAS's own, since both at once are slower than either."""
+    with ExitStack() as cleanup:
+        # The limit is global, so only the first of overlapping pools sets and lifts it.
+        if _limiting_blas.acquire(blocking=False):
+            cleanup.callback(_limiting_blas.release)
+            cleanup.enter_context(_native_pools().limit(limits=1, user_api="blas"))
+        yield cleanup.enter_context(ThreadPoolExecutor(thread_count()))
+
+
+@cache
+def _native_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
 def threaded(work: Callable[[Task], Result], tasks: Iterable[Task], cells: int) -> list[Result]:
     """`work` on every task, in threads when `cells` values are enough to pay for them."""
-    workers = min(8, os.cpu_count() or 1)
-    if cells < THREADED_CELLS or workers == 1:
+    if cells < THREADED_CELLS or thread_count() == 1:
         return [work(task) for task in tasks]
-    with ThreadPoolExecutor(workers) as pool:
+    with thread_pool() as pool:
         return list(pool.map(work, tasks))
 
 

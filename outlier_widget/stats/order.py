@@ -30,6 +30,8 @@ def value_at(block: Floats, index: Ints) -> Floats:
     if block.shape[1] == 0:
         return np.full(index.shape, np.nan)
     inside = np.minimum(np.maximum(index, 0), block.shape[1] - 1)
+    if block.flags.c_contiguous:
+        return block.take(inside + np.arange(0, block.size, block.shape[1]))
     return np.asarray(block[np.arange(len(block)), inside])
 
 
@@ -94,9 +96,12 @@ def interpolate(below: Floats, above: Floats, position: Floats) -> Floats:
     return below + (above - below) * (position - np.floor(position))
 
 
-def sorted_quantiles(block: Floats, probs: ArrayLike, rule: QuantileRule = "jmp") -> Floats:
-    """The (k, len(probs)) quantiles of a block; NaN for an empty line."""
-    position = quantile_positions(sample_sizes(block), np.reshape(probs, (-1, 1)), rule)
+def sorted_quantiles(
+    block: Floats, probs: ArrayLike, rule: QuantileRule = "jmp", count: Ints | None = None
+) -> Floats:
+    """The (k, len(probs)) quantiles of a block; NaN for an empty line. `count` saves counting."""
+    count = sample_sizes(block) if count is None else count
+    position = quantile_positions(count, np.reshape(probs, (-1, 1)), rule)
     below = value_at(block, np.floor(position).astype(np.intp))
     above = value_at(block, np.ceil(position).astype(np.intp))
     return interpolate(below, above, position).T
@@ -128,7 +133,7 @@ class BoxSummary:
 def box_summary(block: Floats) -> BoxSummary:
     """JMP's quartiles, with whiskers that end at the last value within 1.5 × IQR of the box."""
     count = sample_sizes(block)
-    q1, median, q3 = sorted_quantiles(block, [0.25, 0.5, 0.75]).T
+    q1, median, q3 = sorted_quantiles(block, [0.25, 0.5, 0.75], count=count).T
     reach = WHISKER_REACH * (q3 - q1)
     start, stop = span_within(block, count, q1 - reach, q3 + reach)
     return BoxSummary(q1, median, q3, value_at(block, start), value_at(block, stop - 1), count)

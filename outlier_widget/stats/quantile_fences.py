@@ -6,7 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .arrays import Bools, Floats, as_table, copy_columns, slices, threaded
-from .order import interpolate, quantile_positions, sample_sizes, sorted_quantiles, value_at
+from .order import (
+    interpolate,
+    quantile_positions,
+    sample_sizes,
+    sorted_block,
+    sorted_quantiles,
+    value_at,
+)
 from .thresholds import Threshold, open_where_missing
 from .ties import rounding, tied_fences
 
@@ -38,10 +45,11 @@ class QuantileRangeThreshold(Threshold):
 
     def fences(self, block: Floats) -> tuple[Floats, Floats]:
         probs = np.array([self.tail, 1 - self.tail])
-        low, high = sorted_quantiles(block, probs).T
+        count = sample_sizes(block)
+        low, high = sorted_quantiles(block, probs, count=count).T
         lower, upper = self.beyond(low, high)
 
-        start, end = quantile_positions(sample_sizes(block), probs[:, None])
+        start, end = quantile_positions(count, probs[:, None])
         first, last = np.ceil(start).astype(np.intp), np.floor(end).astype(np.intp)
         common = value_at(block, first)
         same = value_at(block, last) - common <= rounding(common)
@@ -71,43 +79,56 @@ def quantile_range(X: ArrayLike, tail: float = 0.1, q: float = 3.0) -> QuantileR
     values = np.asarray(X, dtype=np.float64)
     table = as_table(values)
     n, p = table.shape
-    columns = copy_columns(table)
+    # Columns that are contiguous already are copied one at a time, which stays in the cache.
+    columns = table.T if table.flags.f_contiguous else copy_columns(table)
     lower, upper = np.empty(p), np.empty(p)
-    flags = np.empty_like(table, dtype=np.bool_)
-
-    def fit(part: slice) -> None:
-        lower[part], upper[part] = _fences_in_place(columns[part], threshold)
-
-    threaded(fit, slices(p, n) if n < WORTH_SELECTING else slices(p, 1, 1), table.size)
-    largest = np.finfo(np.float64).max  # an infinity is outside even an absent fence
-    low, high = np.maximum(lower, -largest), np.minimum(upper, largest)
+    flags = np.empty((p, n), dtype=np.bool_)
 
     def judge(part: slice) -> None:
-        np.logical_or(table[part] < low, table[part] > high, out=flags[part])
+        lines = columns[part]
+        fences = select_fences(lines[0], threshold)
+        lower[part], upper[part] = fences or threshold.fences(sorted_block(lines.T))
+        outside(lines, lower[part, None], upper[part, None], out=flags[part])
 
-    threaded(judge, slices(n, p, 1 << 19), table.size)
-    return QuantileRange(lower, upper, flags.reshape(values.shape))
+    threaded(judge, slices(p, n) if n < WORTH_SELECTING else slices(p, 1, 1), table.size)
+    return QuantileRange(lower, upper, flags.T.reshape(values.shape))
 
 
-def _fences_in_place(columns: Floats, threshold: QuantileRangeThreshold) -> tuple[Floats, Floats]:
-    if columns.shape[1] >= WORTH_SELECTING:
-        finite = np.isfinite(columns[0])
-        ends = _select_tails(columns[0] if finite.all() else columns[0, finite], threshold.tail)
-        if ends is not None:
-            return threshold.beyond(ends[:1], ends[1:])
-    columns[np.isinf(columns)] = np.nan
-    columns.sort(axis=1)
-    return threshold.fences(columns)
+def outside(values: Floats, lower: ArrayLike, upper: ArrayLike, out: Bools | None = None) -> Bools:
+    """Which values are beyond their fences. An infinity is beyond even an absent fence."""
+    largest = np.finfo(np.float64).max
+    flags: Bools = np.less(values, np.maximum(lower, -largest), out=out)
+    flags |= values > np.minimum(upper, largest)
+    return flags
+
+
+def select_fences(
+    column: Floats, threshold: QuantileRangeThreshold
+) -> tuple[Floats, Floats] | None:
+    """A long column's fences without a sort, or None where it is short or ties call for one."""
+    if len(column) < WORTH_SELECTING:
+        return None
+    # Checking the tails afterwards is cheaper than checking every value first.
+    ends = None
+    if np.isfinite(column[:: len(column) // 256]).all():
+        ends = _select_tails(column.copy(), threshold.tail)
+    if ends is None:
+        finite = np.isfinite(column)
+        if WORTH_SELECTING <= np.count_nonzero(finite) < len(column):
+            ends = _select_tails(column.compress(finite), threshold.tail)
+    return None if ends is None else threshold.beyond(ends[:1], ends[1:])
 
 
 def _select_tails(values: Floats, tail: float) -> Floats | None:
-    """Both quantiles by two partitions in place, or None where ties call for a full sort."""
+    """Both quantiles by two partitions in place, or None for ties or a value that is not finite."""
     position = quantile_positions(len(values), [tail, 1 - tail])
     first, last = int(np.ceil(position[0])), int(position[1])
     if not 0 < first < last < len(values) - 1:
         return None
     values.partition(last)
     values[:last].partition(first)
+    if not (np.isfinite(values[:first].min()) and np.isfinite(values[last:].max())):
+        return None
     if values[last] - values[first] <= rounding(values[first]):
         return None
     below = values[:first].max() if position[0] < first else values[first]

@@ -1,6 +1,6 @@
 """Frames and files in, numeric columns out."""
 
-from .codes import Code, find_codes
+from .codes import Code, find_codes, may_hold_code
 from .columns import Column, numeric_columns
 from .files import read_table
 from .size import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, check_size
@@ -16,6 +16,7 @@ __all__ = [
     "check_size",
     "find_codes",
     "load_table",
+    "may_hold_code",
     "numeric_columns",
     "read_table",
 ]

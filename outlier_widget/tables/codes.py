@@ -17,6 +17,7 @@ Runs = dict[float, tuple[int, int]]
 
 _HUGE = 1e30
 _NEIGHBOURS = 10
+_LOOK_CELLS = 4096
 _NEVER = np.iinfo(np.int64).max
 
 
@@ -157,6 +158,26 @@ def _column_codes(column: str, values: Floats) -> list[tuple[Code, bool]]:
             listed = customary or (count >= 3 and varied)
             suspects.append((Code(column, value, count, certain), listed))
     return suspects
+
+
+def may_hold_code(column: Floats) -> bool:
+    """A quick look at an unsorted column: if false, `find_codes` would find nothing in it."""
+    if len(column) < 4 * _LOOK_CELLS:
+        return True
+    sample = column[:: len(column) // _LOOK_CELLS]
+    sample = np.sort(sample[np.isfinite(sample)])
+    if len(sample) < _LOOK_CELLS // 4:
+        return True
+    # Every value beyond the sample's range is added, so a rare code is seen too.
+    beyond = column.take(np.flatnonzero((column < sample[0]) | (column > sample[-1])))
+    values = np.sort(np.concatenate([sample, beyond[np.isfinite(beyond)]]))
+    runs = _runs(values)
+    if not runs or not len(readings := _readings(values, runs)):
+        return bool(runs)
+    return any(
+        _standing(value, stop - start + _NEIGHBOURS, readings)
+        for value, (start, stop) in runs.items()
+    )
 
 
 def find_codes(columns: Mapping[str, Floats]) -> list[Code]:

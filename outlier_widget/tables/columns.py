@@ -31,7 +31,7 @@ class Column:
 
 
 def _floats(cells: pl.Series) -> Floats:
-    values = np.ascontiguousarray(cells.cast(pl.Float64).to_numpy())
+    values = np.ascontiguousarray(cells.cast(pl.Float64).fill_null(np.nan).to_numpy())
     values.flags.writeable = False
     return values
 

@@ -72,3 +72,13 @@ def test_a_code_with_decimals_is_matched_in_32_bit_columns():
 def test_codes_given_as_an_array_are_written_back_as_a_list():
     screening = ow.screen(coded(), missing_codes=np.array([-9999, -1]))
     assert "missing_codes=[-9999, -1]" in screening.python_line()
+
+
+def test_a_rare_code_is_found_in_a_tall_table():
+    values = np.random.default_rng(0).normal(50, 5, size=(80_000, 2))
+    values[[7, 101, 30_001, 50_003, 79_999], 0] = -200
+    values[[3, 40_001], 1], values[9, 1] = 9999, 123_456
+    assert ow.screen(values).sentinels.rows() == [
+        ("column_0", -200, 5, True),
+        ("column_1", 9999, 2, True),
+    ]

@@ -127,3 +127,21 @@ def test_exclude_takes_a_boolean_per_row():
     assert ow.screen(frame, exclude=mask).settings.exclude == (5, 105, 205, 305, 405, 505)
     with pytest.raises(ValueError, match="row positions"):
         ow.screen(frame, exclude=[1.5])
+
+
+@pytest.mark.parametrize("flaw", ["none", "gaps", "one gap", "infinities", "ties", "sparse"])
+def test_a_tall_table_gets_the_fences_that_sorting_gives(flaw):
+    values = np.random.default_rng(0).standard_t(2, size=(60_001, 2))
+    rows, value = {
+        "none": (slice(0), 0),
+        "gaps": (slice(0, None, 3), np.nan),
+        "one gap": (777, np.nan),
+        "infinities": ([11, 777], [np.inf, -np.inf]),
+        "ties": (slice(500, None), 4),
+        "sparse": (slice(40, None), np.nan),
+    }[flaw]
+    values[rows, 1] = value
+    fences = ow.screen(values).fences
+    lower, upper = ow.QuantileRangeThreshold().fences(ow.stats.sorted_block(values))
+    assert (fences.lower[0].tolist(), fences.upper[0].tolist()) == (lower.tolist(), upper.tolist())
+    assert np.array_equal(fences.outside, ((values < lower) | (values > upper)).any(axis=1))
