@@ -57,9 +57,9 @@ export function tally(cells: Cells, size: number, only?: Uint32Array): Tally {
 }
 
 /** As `tally`, without the items, for what is counted again on every move of a brush. */
-export function count(cells: Cells, size: number, only: Uint32Array): Uint32Array {
+export function count(cells: Cells, size: number, only: Uint32Array, step = 1): Uint32Array {
   const counts = new Uint32Array(size + 1);
-  for (let i = 0; i < only.length; i++) counts[cells[only[i]]] += 1;
+  for (let i = 0; i < only.length; i += step) counts[cells[only[i]]] += 1;
   return counts.subarray(0, size);
 }
 

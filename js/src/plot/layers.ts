@@ -1,6 +1,6 @@
 /** The layers of a scatter plot: symbols while they are few, and shades of density beyond. */
 import { State } from "../protocol.ts";
-import { type Cells, largest, type Tally, tally } from "./cells.ts";
+import { type Cells, count, largest, type Tally, tally } from "./cells.ts";
 import {
   type Context,
   circle,
@@ -17,6 +17,7 @@ import { GUTTER, type Ruler } from "./ruler.ts";
 const MOST_SYMBOLS = 2500;
 /** The crowd is drawn once, where the other layers follow the brush and the sliders. */
 const MOST_CROWD_SYMBOLS = 10_000;
+const ALWAYS_SHADED = 100_000;
 const SHADES = 256;
 
 export interface Plane {
@@ -77,6 +78,11 @@ export function drawCrowd(ctx: Context, plane: Plane, crowd: Tally, palette: Pal
 }
 
 export function drawSelected(ctx: Context, plane: Plane, selected: Uint32Array, palette: Palette) {
+  if (!selected.length) return;
+  if (selected.length > ALWAYS_SHADED) {
+    const counts = count(plane.cells, plane.width * plane.height, selected);
+    return shade(ctx, plane, counts, palette.select, 0.55);
+  }
   const chosen = tallyOf(plane, selected);
   const items = fewItems(chosen);
   if (!items) shade(ctx, plane, chosen.counts, palette.select, 0.55);

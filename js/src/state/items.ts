@@ -8,8 +8,8 @@ export function maskOf(items: ArrayLike<number>, size: number): Uint8Array {
   return mask;
 }
 
-export function itemsOf(mask: Uint8Array): Uint32Array {
-  const items = new Uint32Array(mask.length + 1);
+/** The list is a view of `items`, which needs one place more than the mask. */
+export function itemsOf(mask: Uint8Array, items = new Uint32Array(mask.length + 1)): Uint32Array {
   let count = 0;
   // No branch, since a brush picks items in no pattern that the processor could predict.
   for (let i = 0; i < mask.length; i++) {
@@ -30,14 +30,19 @@ export function combine(base: Uint8Array | null, picked: Uint8Array, how: Combin
   return picked;
 }
 
-/** The masked items: those among `first` in its order, then the rest in that of `order`. */
-export function ranked(mask: Uint8Array, first: Uint32Array, order?: Uint32Array): Uint32Array {
+/** Up to `most` masked items: those among `first` in its order, then the rest in that of `order`. */
+export function ranked(
+  mask: Uint8Array,
+  first: Uint32Array,
+  order?: Uint32Array,
+  most = mask.length,
+): Uint32Array {
   const left = mask.slice();
-  const items = new Uint32Array(mask.length + 1);
+  const items = new Uint32Array(most);
   let count = 0;
   for (const list of [first, order]) {
     const length = list?.length ?? mask.length;
-    for (let i = 0; i < length; i++) {
+    for (let i = 0; i < length && count < most; i++) {
       const item = list ? list[i] : i;
       items[count] = item;
       count += left[item];

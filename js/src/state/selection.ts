@@ -10,6 +10,10 @@ export class Selection {
   readonly mask = computed(() => this.#state.value?.mask ?? null);
   readonly items = computed(() => this.#state.value?.items ?? NO_ITEMS);
   readonly origin = signal<Origin>("kernel");
+  /** Whether the selection is still being dragged out, so that views may cut corners. */
+  readonly dragging = signal(false);
+  /** One list serves every move of a drag, which spares the garbage collector. */
+  #dragList: Uint32Array<ArrayBuffer> | null = null;
   readonly #size: () => number;
   readonly #committed: (origin: Origin) => void;
 
@@ -18,16 +22,30 @@ export class Selection {
     this.#committed = committed;
   }
 
-  /** Shows a selection that is still being dragged out; the kernel does not hear of it. */
+  /** Shows a selection without telling the kernel. */
   preview(mask: Uint8Array | null, origin: Origin = "plot"): void {
-    const items = mask ? itemsOf(mask) : NO_ITEMS;
+    this.#dragList = null;
+    this.#show(mask, origin);
+  }
+
+  /** As `preview`, for each move of a brush. */
+  drag(mask: Uint8Array): void {
+    this.#dragList ??= new Uint32Array(mask.length + 1);
+    this.#show(mask, "plot");
+  }
+
+  #show(mask: Uint8Array | null, origin: Origin): void {
+    const items = mask ? itemsOf(mask, this.#dragList ?? undefined) : NO_ITEMS;
     batch(() => {
       this.#state.value = mask && items.length ? { mask, items } : null;
       this.origin.value = origin;
+      this.dragging.value = this.#dragList !== null;
     });
   }
 
   commit(): void {
+    this.#dragList = null;
+    this.dragging.value = false;
     this.#committed(this.origin.peek());
   }
 

@@ -10,6 +10,7 @@ import { Verdicts } from "./verdicts.ts";
 
 const SETTLE_MS = 200;
 const FENCES_IN_VIEW = 18;
+const LISTED_WHILE_DRAGGING = 2000;
 const MOST_ITEMS_IN_A_LIST = 1000;
 
 export const Flag = { none: 0, flagged: 1, strong: 2 } as const;
@@ -56,8 +57,9 @@ export class Store {
   });
 
   readonly rankedSelection = computed(() => {
+    const most = this.selection.dragging.value ? LISTED_WHILE_DRAGGING : undefined;
     const mask = this.selection.mask.value;
-    return mask ? this.oddestFirst(mask) : NO_ITEMS;
+    return mask ? this.oddestFirst(mask, most) : NO_ITEMS;
   });
 
   /** The screened columns, those with the most cells outside their fences first. */
@@ -96,8 +98,8 @@ export class Store {
     return rule === undefined ? this.overview.rule : rule;
   }
 
-  oddestFirst(mask: Uint8Array): Uint32Array {
-    return ranked(mask, this.overview.flaggedItems, this.replies.order({}));
+  oddestFirst(mask: Uint8Array, most?: number): Uint32Array {
+    return ranked(mask, this.overview.flaggedItems, this.replies.order({}), most);
   }
 
   itemSet(items: Uint32Array): ItemSet {

@@ -10,6 +10,8 @@ import { Plot } from "./Plot.tsx";
 import { useView } from "./view.ts";
 
 const HOVER_REACH = 6;
+/** This many items show a selection's distribution during a drag; on release all are counted. */
+const COUNTED_WHILE_DRAGGING = 50_000;
 
 /** One column's box plots, a lane for each of the groups listed. */
 export interface Block {
@@ -30,7 +32,7 @@ interface Placement {
   ruler: Ruler;
   cells: Cells;
   all: Tally;
-  selected?: { items: Uint32Array; counts: Uint32Array };
+  selected?: { items: Uint32Array; step: number; counts: Uint32Array };
 }
 
 export const zoomKey = (column: string) => `column ${column}`;
@@ -42,6 +44,7 @@ export function Boxes({ blocks, width, blockHeight, laneHeight }: Props) {
   const placements = useMemo(() => new WeakMap<Column, Placement>(), []);
   const palette = view.palette.value;
   const selected = selection.items.value;
+  const step = selection.dragging.value ? Math.ceil(selected.length / COUNTED_WHILE_DRAGGING) : 1;
   const current = queue.current.value;
   const grouping = overview.groups > 1 ? replies.groups({}) : null;
 
@@ -105,9 +108,9 @@ export function Boxes({ blocks, width, blockHeight, laneHeight }: Props) {
     if (height > 0) ctx.drawImage(still, 0, 0, width, height);
     for (const { placement, lanes } of shown) {
       const { cells } = placement;
-      if (placement.selected?.items !== selected) {
-        const counts = count(cells, lanes.length * width, selected);
-        placement.selected = { items: selected, counts };
+      if (placement.selected?.items !== selected || placement.selected.step !== step) {
+        const counts = count(cells, lanes.length * width, selected, step);
+        placement.selected = { items: selected, step, counts };
       }
       const { counts } = placement.selected;
       lanes.forEach((lane, index) => {

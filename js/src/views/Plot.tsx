@@ -54,7 +54,7 @@ export function Plot(scene: Scene) {
   const outlineOf = ({ path }: Drag) =>
     tool === "lasso" ? [...path] : rectangle(path[0], path[path.length - 1]);
   const brush = (going: Drag) =>
-    selection.preview(combine(going.before, scene.pick(outlineOf(going)), going.how));
+    selection.drag(combine(going.before, scene.pick(outlineOf(going)), going.how));
 
   function press(event: PointerEvent) {
     if (event.button !== 0) return;
