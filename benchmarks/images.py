@@ -69,6 +69,9 @@ def cases():
                 title, partial(evaluate, images), "statistics", target, images=images
             )
 
+        title = "Outliers, the same 8-bit images as a list"
+        yield beside_dataeval(title, partial(evaluate, list(small)), "statistics", 30, images=small)
+
         images = photographs(2000, 64, rng)
         corners = rng.uniform(0, 32, (len(images), 4, 2))
         boxes = np.concatenate([corners, corners + rng.uniform(8, 32, corners.shape)], axis=2)

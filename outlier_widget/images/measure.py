@@ -1,6 +1,7 @@
 """Measures a batch of images. This is the work an executor takes, so it keeps no state."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from . import decode
 from .boxes import Boxes
 from .edges import LOOK_WIDTHS, Gray, look, sharpness
 from .ranges import Pixels, Range, guess_range
-from .stacks import stacks
+from .stacks import Regions, shapes_of, stacks
 from .tones import Columns, count_levels, tones_from_counts, tones_from_values
 
 Records = NDArray[np.void]
@@ -70,6 +71,17 @@ class Job(NamedTuple):
     boxes: Boxes | None
 
 
+@dataclass(frozen=True)
+class Run:
+    """Consecutive images of one shape and type, in memory. They need no work one by one."""
+
+    items: range
+    images: Regions
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+
 class Measured(NamedTuple):
     """A record per image, box and channel; and why some images have no statistics."""
 
@@ -86,7 +98,11 @@ def join_records(parts: list[Records]) -> Records:
     return np.concatenate([part.view(np.uint8) for part in parts]).view(parts[0].dtype)
 
 
-def measure_batch(jobs: list[Job], plan: Plan) -> Measured:
+@np.errstate(all="ignore")  # empty and constant regions are meant to give NaN
+def measure_batch(jobs: list[Job] | Run, plan: Plan) -> Measured:
+    if isinstance(jobs, Run):
+        digests = list(map(decode.pixel_digest, jobs.images)) if plan.review else []
+        return Measured(_measure_alike(jobs.items, (), jobs.images, digests, plan), {})
     parts, problems, passing = [], {}, set()
     waiting: dict[np.dtype[Any], list[tuple[Job, Pixels, str]]] = defaultdict(list)
     cells = 0
@@ -101,8 +117,10 @@ def measure_batch(jobs: list[Job], plan: Plan) -> Measured:
             waiting[pixels.dtype].append((_aligned(job, pixels, plan), pixels, digest))
             cells += pixels.size
         if cells >= BATCH_CELLS or job is jobs[-1]:
-            with np.errstate(all="ignore"):  # empty and constant regions are meant to give NaN
-                parts += [_measure_alike(alike, plan) for alike in waiting.values()]
+            for alike in waiting.values():
+                done, images, names = zip(*alike, strict=True)
+                items, boxes = [each.item for each in done], [each.boxes for each in done]
+                parts.append(_measure_alike(items, boxes, images, names, plan))
             waiting.clear()
             cells = 0
     return Measured(join_records(parts), problems, frozenset(passing))
@@ -144,15 +162,20 @@ def _unreadable_records(job: Job, digest: str, plan: Plan) -> Records:
     return records
 
 
-def _measure_alike(loaded: list[tuple[Job, Pixels, str]], plan: Plan) -> Records:
+def _measure_alike(
+    items: Sequence[int],
+    boxes: Sequence[Boxes | None],
+    images: Regions,
+    digests: Sequence[str],
+    plan: Plan,
+) -> Records:
     """Records of images that share a storage type."""
-    jobs, images, digests = zip(*loaded, strict=True)
     storage = images[0].dtype.name
     value_range = (
         plan.value_range or plan.ranges.get(storage) or guess_range(list(images[:_RANGE_SAMPLE]))
     )
-    shapes = np.array([image.shape for image in images], dtype=float)
-    owner, target, corners = _list_regions(jobs if plan.per_target else (), shapes)
+    shapes = shapes_of(images).astype(float)
+    owner, target, corners = _list_regions(boxes if plan.per_target else (), shapes)
     channel = np.full(len(owner), -1)
     if plan.per_channel:
         repeats = shapes[owner, 0].astype(int) + 1
@@ -161,7 +184,7 @@ def _measure_alike(loaded: list[tuple[Job, Pixels, str]], plan: Plan) -> Records
         channel = _count_within(repeats) - 1
 
     records = plan.blank_records(len(owner))
-    records["item"] = np.array([job.item for job in jobs])[owner]
+    records["item"] = np.array(items)[owner]
     records["target"], records["channel"], records["corners"] = target, channel, corners
     records["storage"], records["shape"], records["range"] = storage, shapes[owner], value_range
     if plan.review:
@@ -171,7 +194,7 @@ def _measure_alike(loaded: list[tuple[Job, Pixels, str]], plan: Plan) -> Records
     windows = np.hstack([np.floor(corners[:, :2]), np.ceil(corners[:, 2:])])
     covered = np.clip(windows, 0, shapes[owner][:, [2, 1, 2, 1]])
     seen = np.flatnonzero((covered[:, 2:] > covered[:, :2]).all(axis=1))
-    regions = list(images)
+    regions = images
     if len(owner) > len(images):
         places = np.column_stack([owner, channel, covered])[seen].astype(int).tolist()
         regions = [
@@ -194,11 +217,11 @@ def _count_within(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
 
 
 def _list_regions(
-    jobs: tuple[Job, ...], shapes: NDArray[np.float64]
+    each_boxes: Sequence[Boxes | None], shapes: NDArray[np.float64]
 ) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]:
     """For the whole images and then their boxes: the image, the box number and the corners."""
     whole = np.hstack([np.zeros((len(shapes), 2)), shapes[:, [2, 1]]])
-    boxed = [(at, job.boxes) for at, job in enumerate(jobs) if job.boxes]
+    boxed = [(at, boxes) for at, boxes in enumerate(each_boxes) if boxes]
     counts = np.array([len(boxes) for _, boxes in boxed], dtype=int)
     in_pixels = [
         # Rounding keeps a fraction's last digit from adding a line of pixels to the window.
@@ -216,7 +239,7 @@ def _list_regions(
 
 
 def _measure_regions(
-    regions: list[Pixels], overhangs: NDArray[np.bool_], value_range: Range, review: bool
+    regions: Regions, overhangs: NDArray[np.bool_], value_range: Range, review: bool
 ) -> Columns:
     columns: Columns = {}
     for positions, stack in stacks(regions, value_range):
@@ -227,7 +250,7 @@ def _measure_regions(
         found["sharpness"] = sharpness(gray, overhangs[positions])
         if review:
             found |= look(gray)
-        chosen = np.array(positions)
+        chosen = positions if isinstance(positions, slice) else np.array(positions)
         for name, values in found.items():
             if name not in columns:
                 columns[name] = np.empty((len(regions), *values.shape[1:]), values.dtype)

@@ -1,6 +1,7 @@
 """Flags images and boxes by thresholds on their statistics and by their place among clusters."""
 
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
@@ -12,7 +13,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..stats import Threshold, ThresholdLike, resolve_threshold
+from ..stats import Threshold, ThresholdLike, resolve_threshold, sorted_block
 from .calculate import CalculationResult, calculation_result, require_rows
 from .clusters import Algorithm, check_clustering, cluster, cluster_scores, neighbour_scores
 from .extractors import embed
@@ -179,13 +180,17 @@ class Outliers:
                 rows = flagged[sets[flagged] == owner]
                 parts[owner].append(issue_rows(items[rows], targets[rows], metric, values[rows]))
 
+        sharing = defaultdict(list)
         for metric, threshold in metric_thresholds(self.outlier_threshold).items():
-            column = pooled(metric)
-            for rows in kinds:
-                if len(values := column[rows]):
-                    lower, upper = threshold(values)
-                    outside = (values < _either(lower, -np.inf)) | (values > _either(upper, np.inf))
-                    report(metric, column, rows[outside])
+            sharing[threshold].append(metric)
+        for threshold, metrics in sharing.items():
+            columns = np.array([pooled(metric) for metric in metrics])
+            for rows in filter(len, kinds):
+                values = columns.take(rows, axis=1)
+                lower, upper = threshold.fences(sorted_block(values.T))
+                outside = (values < lower[:, None]) | (values > upper[:, None])
+                for metric, column, flagged in zip(metrics, columns, outside, strict=True):
+                    report(metric, column, rows[flagged])
         invalid = pooled("invalid_box")
         report("invalid_box", invalid, np.flatnonzero((invalid == 1) & (channels < 0)))
         return parts
@@ -211,9 +216,8 @@ def _checked_cut(value: Any) -> float:
 
 def _places(source_index: Sequence[Any]) -> NDArray[np.int64]:
     """(item, target, channel) per row, with -1 for None."""
-    items, *optional = zip(*source_index, strict=True)
-    filled = [[-1 if part is None else part for part in parts] for parts in optional]
-    return np.array([items, *filled], np.int64).T
+    parts = [-1 if part is None else part for place in source_index for part in place]
+    return np.array(parts, np.int64).reshape(-1, 3)
 
 
 def _above(scores: NDArray[np.float64], cut: float, metric: str) -> pl.DataFrame:

@@ -16,6 +16,7 @@ from .annotations import read_annotations
 from .boxes import Boxes, as_boxes, member, plain
 from .folders import list_images, printable
 from .ranges import Pixels
+from .stacks import Regions
 
 _LAYOUTS = {"chw": False, "channels_first": False, "hwc": True, "channels_last": True}
 _KINDS = "a folder, a list of paths, arrays or Pillow images, or a data set that can be indexed"
@@ -122,8 +123,8 @@ class Source:
 
     def entry(self, index: int) -> Entry:
         boxes = self.given_boxes[index] if self.given_boxes else None
-        if self._stack is not None:
-            return Entry(self._stack[index], boxes)
+        if self.stack is not None:
+            return Entry(self.stack[index], boxes)
         label = name = None
         try:
             image = self.items[index]
@@ -142,18 +143,30 @@ class Source:
             return Entry(decode.why_unreadable(error), boxes, label, name)
 
     @cached_property
-    def _stack(self) -> Pixels | None:
-        """A plain array of images as (n, C, H, W), so that its layout is checked only once."""
+    def stack(self) -> Regions | None:
+        """Plain arrays of one shape and type as (C, H, W), so that the layout is checked once."""
         items = self.items
-        if type(items) is not np.ndarray or items.ndim not in (3, 4):
+        if type(items) is list:
+            kinds = {type(item) is np.ndarray and (item.shape, item.dtype) for item in items}
+            if len(kinds) > 1 or False in kinds:
+                return None
+        elif type(items) is not np.ndarray or items.ndim < 3:
+            return None
+        if np.ndim(items[0]) not in (2, 3):
             return None
         try:
             self._pixels(items[0])
         except decode.UnreadableImage:
             return None
-        if items.ndim == 3:
-            return items[:, None]
-        return items.transpose(0, 3, 1, 2) if self._has_channels_last(items.shape[1:]) else items
+        flat = items[0].ndim == 2
+        channels_last = not flat and self._has_channels_last(items[0].shape)
+
+        def turned(array: Pixels) -> Pixels:
+            if flat:
+                return array[..., None, :, :]
+            return array.swapaxes(-1, -2).swapaxes(-2, -3) if channels_last else array
+
+        return list(map(turned, items)) if isinstance(items, list) else turned(items)
 
     def _pixels(self, image: Any) -> Pixels:
         if isinstance(image, Image.Image):

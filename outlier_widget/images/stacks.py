@@ -4,12 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from math import ceil, log2
+from math import ceil, log2, prod
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..stats.arrays import slices
 from .ranges import EIGHT_BIT, Pixels, Range
+
+Regions = Sequence[Pixels] | Pixels
+"""Arrays of (C, H, W), which may be the layers of one array."""
 
 CHUNK = 1 << 18
 """Cells worked on at a time: few enough to stay in cache, enough to outweigh a call's cost."""
@@ -48,29 +52,41 @@ def _size_class(shape: tuple[int, ...]) -> tuple[int, int, int]:
     return channels, ceil(2 * log2(max(height, 8))), ceil(2 * log2(max(width, 8)))
 
 
-def stacks(regions: Sequence[Pixels], value_range: Range) -> Iterator[tuple[list[int], Stack]]:
+def shapes_of(regions: Regions) -> NDArray[np.int64]:
+    if isinstance(regions, np.ndarray):
+        return np.tile(regions.shape[1:], (len(regions), 1))
+    return np.array([side for region in regions for side in region.shape]).reshape(-1, 3)
+
+
+def stacks(regions: Regions, value_range: Range) -> Iterator[tuple[list[int] | slice, Stack]]:
     """Stacks of regions of one storage type, each with its regions' positions."""
+    if isinstance(regions, np.ndarray):
+        for part in slices(len(regions), regions[0].size, CHUNK):
+            yield part, _stack(regions[part], value_range)
+        return
+    shapes = [region.shape for region in regions]
+    class_of = {shape: _size_class(shape) for shape in set(shapes)}
     classes = defaultdict(list)
-    for position, region in enumerate(regions):
-        classes[_size_class(region.shape)].append(position)
-    for positions in classes.values():
-        step = max(1, CHUNK // max(regions[position].size for position in positions))
+    for position, shape in enumerate(shapes):
+        classes[class_of[shape]].append(position)
+    for size_class, positions in classes.items():
+        largest = max(prod(shape) for shape, its in class_of.items() if its == size_class)
+        step = max(1, CHUNK // largest)
         for start in range(0, len(positions), step):
             chosen = positions[start : start + step]
             yield chosen, _stack([regions[position] for position in chosen], value_range)
 
 
-def _stack(regions: list[Pixels], value_range: Range) -> Stack:
+def _stack(regions: Regions, value_range: Range) -> Stack:
     storage = regions[0].dtype
     eight_bit = storage == np.uint8 and value_range == EIGHT_BIT
     working = storage if eight_bit else np.result_type(storage, np.float32)
-    shapes = [region.shape for region in regions]
-    if len(set(shapes)) == 1:
-        sizes = np.tile(shapes[0][1:], (len(regions), 1))
-        pixels = regions[0][None] if len(regions) == 1 else np.array(regions)
+    shapes = shapes_of(regions)
+    sizes = shapes[:, 1:]
+    if (shapes == shapes[0]).all():
+        pixels = regions[0][None] if len(regions) == 1 else np.ascontiguousarray(regions)
         pixels = pixels.astype(working, copy=False)
     else:
-        sizes = np.array(shapes)[:, 1:]
         shape = (len(regions), shapes[0][0], *sizes.max(axis=0))
         pixels = np.full(shape, 0 if eight_bit else np.nan, working)
         for layer, region in zip(pixels, regions, strict=True):

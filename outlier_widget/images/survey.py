@@ -9,14 +9,16 @@ from typing import Any
 
 import numpy as np
 
+from ..stats.arrays import slices
 from .cache import Cache, file_stamp
 from .decode import whole_files_only
-from .measure import BATCH_CELLS, Job, Measured, Plan, Records, join_records, measure_batch
+from .measure import BATCH_CELLS, Job, Measured, Plan, Records, Run, join_records, measure_batch
 from .ranges import Range, choose_range
 from .sources import Source
 from .workers import Progress, progress_meter, run_batches
 
 _BATCH_IMAGES = 1024
+_LEAST_IMAGE_CELLS = BATCH_CELLS // _BATCH_IMAGES
 # A file's size says little about the work of decoding it, so each counts for at least this much.
 _LEAST_FILE_BYTES = BATCH_CELLS // 64
 # Batches of paths weigh nothing, so a cluster may be given many at once.
@@ -103,7 +105,12 @@ class _Pass:
 
     def _batches(
         self, items: Iterable[int], advance: Callable[[int], object]
-    ) -> Iterator[list[Job]]:
+    ) -> Iterator[list[Job] | Run]:
+        stack = self._source.stack
+        if stack is not None and isinstance(items, range) and not self._source.given_boxes:
+            for part in slices(len(items), max(stack[0].size, _LEAST_IMAGE_CELLS), BATCH_CELLS):
+                yield Run(items[part], stack[part])
+            return
         batch: list[Job] = []
         weight = 0
         for item in items:

@@ -34,10 +34,12 @@ def count_levels(stack: Stack) -> NDArray[np.int64]:
 def _count_lines(bins: Pixels, width: int) -> NDArray[np.int64]:
     """One count over all lines, each moved to bins of its own."""
     size = len(bins) * width
-    # Adding is quickest in the narrowest type that holds the result.
-    places = bins.astype(np.min_scalar_type(size))
-    places += np.arange(0, size, width, dtype=places.dtype)[:, None]
-    return np.bincount(places.ravel(), minlength=size).reshape(-1, width)
+    places = bins.astype(np.intp)
+    places += np.arange(0, size, width)[:, None]
+    # Unlike bincount, this leaves other threads free to run throughout.
+    counts = np.zeros(size, np.int64)
+    np.add.at(counts, places.ravel(), 1)
+    return counts.reshape(-1, width)
 
 
 def _count_long_line(line: Pixels) -> NDArray[np.int64]:

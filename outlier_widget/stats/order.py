@@ -31,7 +31,7 @@ def value_at(block: Floats, index: Ints) -> Floats:
         return np.full(index.shape, np.nan)
     inside = np.minimum(np.maximum(index, 0), block.shape[1] - 1)
     if block.flags.c_contiguous:
-        return block.take(inside + np.arange(0, block.size, block.shape[1]))
+        return np.asarray(block.take(inside + np.arange(0, block.size, block.shape[1])))
     return np.asarray(block[np.arange(len(block)), inside])
 
 

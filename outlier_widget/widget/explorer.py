@@ -1,7 +1,9 @@
 """The widget, and the two calls that open it."""
 
 import logging
+import sys
 import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -99,6 +101,11 @@ class Explorer(anywidget.AnyWidget):
         lifetime.release(self)
         self.layout.close()
         super().close()
+
+    def __del__(self, exiting: Callable[[], bool] = sys.is_finalizing) -> None:
+        # As the interpreter exits, the modules that closing needs are already gone.
+        if not exiting():
+            self.close()
 
     def __repr__(self) -> str:
         return summaries(self.review)["text/plain"]
