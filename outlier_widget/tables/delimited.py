@@ -51,8 +51,6 @@ def _decoded(raw: bytes, encoding: str) -> str:
 
 
 def _separator_of(lines: list[str]) -> str:
-    import clevercsv
-
     filled = [line for line in lines if line.strip(" \t\r\n,;|") and not line.startswith("#")]
     # The last lines are clear of any title, and a few thousand characters are enough.
     sample = "".join(filled[-max(3, min(20, 4000 // max(map(len, filled), default=1))) :])
@@ -62,6 +60,8 @@ def _separator_of(lines: list[str]) -> str:
         return " " if spaced and re.search(r"[0-9] +[-+.0-9]", sample) else ","
     if len(present) == 1:
         return present[0]
+    import clevercsv  # slow to load, and most files have only one candidate
+
     dialect = clevercsv.Detector().detect(sample, delimiters=present)
     if dialect is None or not dialect.delimiter:
         raise InputError(
