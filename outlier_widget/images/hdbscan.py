@@ -4,17 +4,33 @@ scikit-learn's takes minutes on wide embeddings, because it computes distances p
 """
 
 from dataclasses import dataclass, field
+from itertools import combinations_with_replacement
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..stats.arrays import slices, threaded
 from .distances import Points
+
+_TILE = 500
+
+
+def _products(points: Points) -> Points:
+    """`points @ points.T` tile by tile; numpy mirrors a whole triangle slowly, out of the cache."""
+    products = np.empty((len(points), len(points)), points.dtype)
+
+    def fill(tile: tuple[slice, slice]) -> None:
+        rows, columns = tile
+        products[rows, columns] = part = points[rows] @ points[columns].T
+        products[columns, rows] = part.T
+
+    threaded(fill, combinations_with_replacement(slices(len(points), 1, _TILE), 2), products.size)
+    return products
 
 
 def spanning_tree(points: Points) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
     """The (n - 1, 2) edges of the minimum spanning tree, by Prim's method, and their lengths."""
-    centred = points - points.mean(axis=0)
-    products = centred @ centred.T
+    products = _products(points - points.mean(axis=0))
     # Half the squared distance is halves[i] + halves[j] - products[i, j].
     halves = products.diagonal() / 2
     waiting = halves.copy()
