@@ -94,26 +94,25 @@ export function drawSelected(ctx: Context, plane: Plane, selected: Uint32Array, 
   }
 }
 
+/** Draws the strong items, or the others that are flagged. `many` speaks of both together. */
 export function drawFlagged(
   ctx: Context,
   plane: Plane,
-  flagged: Uint32Array,
-  strong: Uint32Array,
+  list: Uint32Array,
+  { strong, many }: { strong: boolean; many: boolean },
   palette: Palette,
 ): void {
-  const many = flagged.length > 300;
+  if (!list.length) return;
   // Many filled symbols would hide the crowd.
   const hollow = many
     ? { stroke: palette.flag, alpha: 0.7 }
     : { fill: palette.surface, stroke: palette.flag, width: 1.3 };
   const solid = { fill: palette.flag, stroke: palette.surface, width: 0.6 };
-  for (const list of flagged.length > strong.length ? [flagged, strong] : [strong]) {
-    const counted = tallyOf(plane, list);
-    const items = fewItems(counted);
-    const radius = (list === strong ? 4.6 : 3.4) * (many ? 0.75 : 1);
-    if (items) symbols(ctx, plane, items, diamond, radius, list === strong ? solid : hollow);
-    else shade(ctx, plane, counted.counts, palette.flag, list === strong ? 0.9 : 0.5, "diamond");
-  }
+  const counted = tallyOf(plane, list);
+  const items = fewItems(counted);
+  const radius = (strong ? 4.6 : 3.4) * (many ? 0.75 : 1);
+  if (items) symbols(ctx, plane, items, diamond, radius, strong ? solid : hollow);
+  else shade(ctx, plane, counted.counts, palette.flag, strong ? 0.9 : 0.5, "diamond");
 }
 
 export function drawVerdicts(

@@ -19,6 +19,10 @@ export function itemsOf(mask: Uint8Array, items = new Uint32Array(mask.length + 
   return items.subarray(0, count);
 }
 
+export function sameItems(one: Uint32Array, other: Uint32Array): boolean {
+  return one.length === other.length && one.every((item, at) => item === other[at]);
+}
+
 export type Combine = "replace" | "add" | "subtract";
 
 /** Combines in place into `picked`, and returns it. */

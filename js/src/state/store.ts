@@ -1,7 +1,7 @@
 import { batch, computed, signal } from "@preact/signals";
 import type { Changes, ItemSet, Kernel, Notice, Overview, Rule } from "../protocol.ts";
 import { packBits } from "../wire.ts";
-import { maskOf, NO_ITEMS, ranked } from "./items.ts";
+import { maskOf, NO_ITEMS, ranked, sameItems } from "./items.ts";
 import { coalesce, Link } from "./link.ts";
 import { Queue } from "./queue.ts";
 import { createReplies } from "./replies.ts";
@@ -170,6 +170,10 @@ export class Store {
     const old = this.#overview.peek();
     if (old && overview.version <= old.version) return;
     const otherItems = overview.layout !== old?.layout;
+    // Views redraw what is a new object.
+    if (old && sameItems(old.strongItems, overview.strongItems)) {
+      overview.strongItems = old.strongItems;
+    }
     const settle = () => {
       this.settledVersion.value = overview.version;
       this.verdicts.refresh();

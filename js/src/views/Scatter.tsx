@@ -22,6 +22,7 @@ import { useView } from "./view.ts";
 const MARGIN = { top: 4, right: 10, bottom: 34 };
 const HOVER_REACH = 7;
 const FEW_MARKS = 60;
+const MANY_FLAGS = 300;
 
 interface Props {
   name: string;
@@ -59,8 +60,16 @@ export function Scatter({ name, x, y, width, height, column, under, over }: Prop
     [plane, crowd, palette, ratio],
   );
   const { flaggedItems, strongItems } = overview;
+  const many = flaggedItems.length > MANY_FLAGS;
+  const layerOfFlags = (items: Uint32Array, strong: boolean) =>
+    layer(plane, ratio, (ctx) => drawFlagged(ctx, plane, items, { strong, many }, palette));
+  // The sliders leave the strong items as they are, and those lead the flagged ones.
+  const strongLayer = useMemo(
+    () => layerOfFlags(strongItems, true),
+    [plane, strongItems, many, palette, ratio],
+  );
   const flagLayer = useMemo(
-    () => layer(plane, ratio, (ctx) => drawFlagged(ctx, plane, flaggedItems, strongItems, palette)),
+    () => layerOfFlags(flaggedItems.subarray(strongItems.length), false),
     [plane, flaggedItems, strongItems, palette, ratio],
   );
   const flagged = useMemo(() => tallyOf(plane, flaggedItems), [plane, flaggedItems]);
@@ -95,7 +104,7 @@ export function Scatter({ name, x, y, width, height, column, under, over }: Prop
     // Lettering gives way to a few marks, but would be lost under many.
     const crowded = flaggedItems.length + selected.length > FEW_MARKS;
     if (!crowded) over?.(ctx, plane);
-    put(flagLayer, selected.length ? 0.7 : 1);
+    for (const flags of [flagLayer, strongLayer]) put(flags, selected.length ? 0.7 : 1);
     put(selectionLayer);
     put(verdictLayer);
     if (crowded) over?.(ctx, plane);
