@@ -74,10 +74,10 @@ def encode(pixels: Pixels | None, value_range: Range, size: int) -> tuple[bytes,
 
 
 def _cross() -> Image.Image:
-    picture = Image.new("L", (64, 64), 200)
+    picture = Image.new("L", (512, 512), 128)
     pen = ImageDraw.Draw(picture)
-    pen.line((20, 20, 44, 44), fill=90, width=3)
-    pen.line((20, 44, 44, 20), fill=90, width=3)
+    pen.line((192, 192, 320, 320), fill=215, width=16)
+    pen.line((192, 320, 320, 192), fill=215, width=16)
     return picture
 
 

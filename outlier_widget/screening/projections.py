@@ -11,6 +11,7 @@ from .analysis import Analysis
 from .arrays import Bools, Floats, sample_of
 
 BULK = 9.0  # in scales; about where the default fences of a normal column lie
+LIVELY_SHARE = 0.05
 WIDEST_EXACT = 300
 WIDEST_FOR_KURTOSIS = 100
 KURTOSIS_ROWS = 2000
@@ -41,6 +42,10 @@ class Projections:
     def biplot_without(self, items: Bools | None) -> Biplot:
         """Principal components of the correlations, with wild values pulled in for the fit only."""
         sample = np.clip(np.nan_to_num(self._analysis.plot_sample(items)), -BULK, BULK)
+        # Scaled to unit variance, a column that is nearly all one value would point at one row.
+        lively = np.count_nonzero(sample, axis=1) >= LIVELY_SHARE * sample.shape[1]
+        if lively.sum() >= 2:
+            sample[~lively] = 0
         mean, spread = sample.mean(axis=1, keepdims=True), sample.std(axis=1, keepdims=True)
         spread[spread < 1e-12] = 1
         sample = (sample - mean) / (spread * np.sqrt(sample.shape[1]))

@@ -118,7 +118,7 @@ def _snapshot_array(data: NDArray[Any]) -> tuple[Any, pl.DataFrame]:
     check_size(len(data), data.shape[1] if data.ndim == 2 else len(data.dtype.names or "1"))
     # Transposing in cache-sized slices is several times faster than numpy's own copy.
     plain = type(data) is np.ndarray and data.ndim == 2 and data.dtype == np.float64
-    native = copy_columns(data).T if plain else data.copy(order="F")
+    native: NDArray[Any] = copy_columns(data).T if plain else data.copy(order="F")
     if data.dtype.names:
         return native, _assemble([_from_array(name, native[name]) for name in data.dtype.names])
     grid = native if isinstance(native, np.ma.MaskedArray) else np.asarray(native)

@@ -88,6 +88,14 @@ def test_the_biplot_of_clean_data_is_the_pca_of_its_correlations():
     assert np.var(biplot.y) == pytest.approx(eigenvalues[1])
 
 
+def test_one_row_that_breaks_constant_columns_does_not_turn_the_biplot():
+    values = np.hstack([correlated(150, 4), np.full((150, 5), 64.0)])
+    values[7, 4:] = 32
+    biplot, lively = ow.screen(values).biplot(), ow.screen(values[:, :4]).biplot()
+    assert biplot.x == pytest.approx(lively.x)
+    assert biplot.y == pytest.approx(lively.y)
+
+
 def test_a_biplot_without_the_flagged_rows_forgets_them():
     values = correlated(500, 5)
     values[:60] += [15, -15, 15, -15, 15]
