@@ -42,7 +42,7 @@ class Groups:
     @classmethod
     def of(cls, *keys: pl.Series) -> "Groups":
         """Group by the values of one or more columns, in sorted order with nulls last."""
-        frame = pl.DataFrame({str(place): _plain(key) for place, key in enumerate(keys)})
+        frame = pl.DataFrame({str(place): _plain(key.alias("")) for place, key in enumerate(keys)})
         distinct = frame.unique().sort(frame.columns, nulls_last=True)
         codes = frame.join(
             distinct.with_row_index("code"),

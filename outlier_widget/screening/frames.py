@@ -39,7 +39,9 @@ def missing_counts(data: Data) -> dict[str, Ints]:
     screened = dict(zip(data.names, data.columns, strict=True))
     frame = data.source.frame
     return {
-        name: count(np.isnan(screened[name]) if name in screened else _is_missing(frame[name]))
+        name: count(
+            np.isnan(screened[name]) if name in screened else _is_missing(frame[name].alias(""))
+        )
         for name in data.column_notes or data.names
     }
 

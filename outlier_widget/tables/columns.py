@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from .counters import Floats, label_note
 from .dates import holds_dates
-from .names import name_of
+from .names import name_of, unpatterned
 from .numbers import PROBE_CELLS, column_mark, holds_numbers, is_padded, parse_numbers, probe
 from .table import Table
 
@@ -31,6 +31,7 @@ class Column:
 
 
 def _floats(cells: pl.Series) -> Floats:
+    # Filling the nulls first is several times faster than leaving them to to_numpy.
     values = np.ascontiguousarray(cells.cast(pl.Float64).fill_null(np.nan).to_numpy())
     values.flags.writeable = False
     return values
@@ -72,7 +73,7 @@ def _is_binary(values: Floats) -> bool:
 
 
 def _column(cells: pl.Series, note: str | None, *, chosen: bool) -> Column:
-    name = cells.name
+    name, cells = cells.name, unpatterned(cells)
     if chosen and isinstance(cells.dtype, pl.Categorical | pl.Enum):
         cells = cells.cast(pl.String)
     if cells.dtype.is_numeric():

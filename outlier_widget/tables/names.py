@@ -4,6 +4,8 @@ import difflib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+import polars as pl
+
 from ..errors import InputError
 
 
@@ -17,6 +19,11 @@ def name_of(label: object) -> str:
 def unnamed(position: int) -> str:
     """The name of a column that has none, as polars would call it."""
     return f"column_{position}"
+
+
+def unpatterned(cells: pl.Series) -> pl.Series:
+    """polars takes a name such as ^a$ for a pattern, and then finds no column to work on."""
+    return cells.alias(cells.name.lstrip("^"))
 
 
 def listed(names: Sequence[object], most: int = 8) -> str:

@@ -18,7 +18,7 @@ from .counters import as_dates
 from .dates import holds_clock_times, parse_clock, parse_dates
 from .files import read_file
 from .frames import from_pandas_column, is_from, snapshot
-from .names import listed, name_of, no_such_column, unnamed
+from .names import listed, name_of, no_such_column, unnamed, unpatterned
 from .numbers import column_mark, holds_numbers, parse_numbers
 from .rebuild import rebuild
 
@@ -61,7 +61,7 @@ class Table:
 
     def ids(self, name: Hashable) -> pl.Series:
         """The column as text. Every row must have an id, and one of its own."""
-        column = self.require(name, "id")
+        column = unpatterned(self.require(name, "id"))
         if column.dtype.is_nested() or column.dtype == pl.Object:
             raise InputError(f"Column {column.name!r} cannot be the id: use text or numbers.")
         ids = _as_text(column)

@@ -150,3 +150,15 @@ def test_a_wrong_option_is_refused_by_name(options, words):
 def test_too_few_rows_are_refused():
     with pytest.raises(ow.InputError, match="at least 3 rows"):
         ow.screen(pl.DataFrame({"x": [1.5, 2.5]}))
+
+
+@pytest.mark.parametrize("column", ["tag", "lot", "heat", "valve"])
+@pytest.mark.parametrize("name", ["^a.*$", "*"])
+def test_a_name_that_looks_like_a_pattern_is_only_a_name(column, name):
+    frame = plant().with_columns(valve=4.0).rename({column: name})
+    roles = {"id": "tag", "by": "lot"}
+    roles = {role: name if each == column else each for role, each in roles.items()}
+    screening = ow.screen(frame, **roles)
+    assert screening.rows.filter("flagged")["id"].to_list() == ["unit-5", "unit-9"]
+    assert name in screening.columns["column"]
+    assert np.array_equal(screening.limits().apply(frame).flagged, screening.flagged)
