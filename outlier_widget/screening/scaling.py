@@ -26,10 +26,10 @@ class Scaler:
     scale: Floats
     transforms: tuple[Transform | None, ...]
 
-    def standardise(self, data: Data, items: Items, dtype: type = np.float64) -> Floats:
+    def standardise(self, data: Data, items: Items) -> Floats:
         """A line per column, NaN where a cell is missing or infinite."""
         codes = data.groups.codes[items]
-        block: Floats = np.empty((len(data.columns), len(codes)), dtype=dtype)
+        block: Floats = np.empty((len(data.columns), len(codes)))
         one_group = len(self.centre) == 1
         with np.errstate(over="ignore"):
             for column, transform in enumerate(self.transforms):
@@ -39,8 +39,7 @@ class Scaler:
                 centre, scale = self.centre[:, column], self.scale[:, column]
                 if not one_group:
                     centre, scale = centre[codes], scale[codes]
-                # Centring comes before narrowing, or values near 1e15 would lose their digits.
-                np.multiply(values - centre, 1 / scale, out=block[column], casting="same_kind")
+                np.multiply(values - centre, 1 / scale, out=block[column])
         wild = np.abs(block) > FARTHEST
         if wild.any():
             infinite = np.isinf(data.values(items)[wild])
