@@ -44,12 +44,12 @@ def _code_notes(screening: "Screening") -> Iterator[str]:
 def print_summary(screening: "Screening", source: str, top: int) -> None:
     counts = screening.counts
     click.echo(
-        f"{inert(source)}: {counts.total:,} items, {len(screening.data.names):,} columns screened, "
+        f"{inert(source)}: {counts.total:,} items, {len(screening.names):,} columns screened, "
         f"{counts.flagged:,} flagged, {counts.strong:,} strong"
     )
     worst = screening.order[: min(top, counts.flagged)]
     labels = [inert(label) for label in screening.labels_of(worst)]
-    if screening.data.ids is None:
+    if screening.ids is None:
         labels = [f"row {label}" for label in labels]
     width = min(40, max(map(len, labels), default=0))
     for rank, (label, reason) in enumerate(zip(labels, screening.reasons(worst), strict=True), 1):

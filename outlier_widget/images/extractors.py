@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ..errors import InputError, OutlierWidgetError
+from ..support.progress import ShowProgress, progress_meter
 from . import decode
 from .cache import Cache, file_stamp
 from .ranges import Pixels, Range, guess_range
 from .sources import Source
 from .thumbnails import to_picture
-from .workers import Progress, progress_meter
 
 Embeddings = NDArray[np.float32]
 
@@ -123,7 +123,7 @@ def embed(
     ranges: dict[str, Range],
     *,
     cache: bool = True,
-    progress: Progress = True,
+    progress: ShowProgress = True,
 ) -> Embeddings:
     """A row per image, NaN for one that cannot be read, which is one whose shape is NaN.
 
@@ -148,7 +148,7 @@ def embed(
     rows: dict[int, Embeddings] = {}
     with (
         closing(Cache(str(kind), enabled=kind is not None)) as store,
-        progress_meter(progress is not False, len(readable), "Embedding") as advance,
+        progress_meter(progress is not False, len(readable), "Embedding", "images") as advance,
     ):
         stamps = {}
         scaled_by = f" {sorted(ranges.items())}"

@@ -9,7 +9,8 @@ from itertools import combinations_with_replacement
 import numpy as np
 from numpy.typing import NDArray
 
-from ..stats.arrays import slices, threaded
+from ..support.arrays import slices
+from ..support.workers import threaded
 from .distances import Points
 
 _TILE = 500

@@ -9,7 +9,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
+from ..dataset import Edits
 from ..errors import InputError
+from ..support.progress import ShowProgress
 from .boxes import plain
 from .calculate import statistics
 from .flags import METRICS
@@ -19,7 +21,6 @@ from .sources import Source
 from .subsets import subset
 from .survey import survey
 from .thumbnails import BoxOutline, crop, display_range, encode
-from .workers import Progress
 
 
 class ImageSet:
@@ -40,7 +41,7 @@ class ImageSet:
         orientation: str = "exif",
         executor: Any = None,
         cache: bool = True,
-        progress: Progress = True,
+        progress: ShowProgress = True,
         ranges: dict[str, Range] | None = None,
     ) -> None:
         source = self.source = Source(images, boxes=boxes, layout=layout, orientation=orientation)
@@ -73,6 +74,13 @@ class ImageSet:
         else:
             labels = found.labels or self._folder_classes(found.names)
         self.classes = self._classify_items(labels, found.box_labels)
+
+    kind = "images"
+    editable = ()
+
+    @property
+    def noun(self) -> str:
+        return "image" if len(self) == self.image_count else "item"
 
     def __len__(self) -> int:
         return len(self.records)
@@ -169,9 +177,9 @@ class ImageSet:
                 outlines.append(BoxOutline(item=box, label=label, x0=x0, y0=y0, x1=x1, y1=y1))
         return outlines
 
-    def keep(self, mask: ArrayLike) -> Any:
-        """The input without the items that `mask` leaves out; paths for a folder."""
-        kept = np.asarray(mask, dtype=bool)
+    def cleaned(self, keep: ArrayLike, edits: Edits) -> Any:
+        """The input without the items that `keep` leaves out; paths for a folder."""
+        kept = np.asarray(keep, dtype=bool)
         return self._subset(np.flatnonzero(kept[: self.image_count]).tolist(), kept)
 
     def take(self, items: ArrayLike) -> Any:

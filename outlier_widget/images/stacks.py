@@ -9,7 +9,7 @@ from math import ceil, log2, prod
 import numpy as np
 from numpy.typing import NDArray
 
-from ..stats.arrays import slices
+from ..support.arrays import slices
 from .ranges import EIGHT_BIT, Pixels, Range
 
 Regions = Sequence[Pixels] | Pixels

@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from ..stats.arrays import slices
+from ..support.arrays import slices
+from ..support.progress import ShowProgress, progress_meter
+from ..support.workers import run_batches
 from .cache import Cache, file_stamp
 from .decode import whole_files_only
 from .measure import BATCH_CELLS, Job, Measured, Plan, Records, Run, join_records, measure_batch
 from .ranges import Range, choose_range
 from .sources import Source
-from .workers import Progress, progress_meter, run_batches
 
 _BATCH_IMAGES = 1024
 _LEAST_IMAGE_CELLS = BATCH_CELLS // _BATCH_IMAGES
@@ -43,7 +44,7 @@ def survey(
     *,
     executor: Any = None,
     cache: bool = True,
-    progress: Progress = True,
+    progress: ShowProgress = True,
 ) -> Survey:
     """Measure every image of `source`.
 
@@ -52,14 +53,14 @@ def survey(
     """
     result = Survey(plan.blank_records(0))
     with closing(Cache(repr(plan), cache)) as store, whole_files_only():
-        with progress_meter(progress, len(source), "Measuring") as advance:
+        with progress_meter(progress, len(source), "Measuring", "images") as advance:
             parts = _Pass(source, plan, store, result).run(range(len(source)), executor, advance)
         records = join_records(parts)
         parts.clear()
         wrong = _settle_ranges(records, plan, result.ranges)
         if len(wrong):
             again = _Pass(source, replace(plan, ranges=result.ranges), store, result)
-            with progress_meter(progress is True, len(wrong), "Rescaling") as advance:
+            with progress_meter(progress is True, len(wrong), "Rescaling", "images") as advance:
                 parts = again.run(wrong.tolist(), executor, advance)
             records = join_records([records[~np.isin(records["item"], wrong)], *parts])
     order = np.lexsort((records["channel"], records["target"], records["item"]))

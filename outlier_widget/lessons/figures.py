@@ -76,7 +76,7 @@ def _pairs(mark: Any, rows: Any, screening: Screening) -> tuple[Ints, Ints]:
     data = mark.sample if mark.has_trait("sample") else getattr(mark, "x", None)
     drawn = None if data is None else np.shape(data)[-1]
     if rows is None:
-        rows = screening.rows_of(np.arange(len(screening.data)))
+        rows = screening.rows_of(np.arange(screening.size))
     if drawn is not None and drawn != len(rows):
         raise InputError(
             f"The mark has {drawn:,} elements for {len(rows):,} rows. "
@@ -113,10 +113,10 @@ def _drawn_items(screening: Screening, most: int) -> tuple[Ints, str]:
 
 def _drawn_cells(screening: Screening, shown: list[int]) -> tuple[Ints, Ints, Bools, str]:
     """The line, item and flag of each cell to draw, and what was left out."""
-    outside = np.zeros((len(shown), len(screening.data)), dtype=np.bool_)
+    outside = np.zeros((len(shown), screening.size), dtype=np.bool_)
     for line, column in zip(outside, shown, strict=True):
         line[screening.fences.cell_items[column]] = True
-    drawn = ~np.isnan([screening.data.columns[column] for column in shown])
+    drawn = ~np.isnan([screening.numbers[column] for column in shown])
     left_out = ""
     if np.count_nonzero(drawn) > MOST_POINTS:
         lines, items = np.nonzero(outside)
@@ -178,7 +178,7 @@ def biplot(explorer: "Explorer") -> Any:
     def draw(screening: Screening) -> None:
         items, left_out = _drawn_items(screening, MOST_POINTS)
         chart.figure.title = f"Biplot{left_out}"
-        x, y = arrows.draw(screening.biplot(), screening.data.names)
+        x, y = arrows.draw(screening.biplot(), screening.names)
         points.draw(items, x[items], y[items], screening.flagged[items])
 
     return _following(explorer, chart, draw)
@@ -189,14 +189,14 @@ def box_plot(explorer: "Explorer", columns: Sequence[str] | None = None) -> Any:
     chart = Chart("", "IQRs from the median", "", 420)
     chart.frame(BOX_VIEW)
     boxes, points = Boxes(chart, 0.17), _Points(explorer, chart)
-    if unknown := set(columns or ()) - set(explorer.screening.data.names):
+    if unknown := set(columns or ()) - set(explorer.screening.names):
         raise InputError(
             f"{', '.join(sorted(unknown))} is not among the screened columns: "
-            f"{', '.join(explorer.screening.data.names[:20])}."
+            f"{', '.join(explorer.screening.names[:20])}."
         )
 
     def draw(screening: Screening) -> None:
-        names, fences = list(screening.data.names), screening.fences
+        names, fences = list(screening.names), screening.fences
         worst = np.argsort(-fences.counts.sum(axis=0), kind="stable")[:MOST_COLUMNS]
         shown = [names.index(name) for name in columns or () if name in names] or list(worst)
         chart.name_rows([names[column] for column in shown])
@@ -204,12 +204,12 @@ def box_plot(explorer: "Explorer", columns: Sequence[str] | None = None) -> Any:
         lines, items, odd, left_out = _drawn_cells(screening, shown)
         chart.figure.title = f"Box plots{left_out}"
 
-        table = np.array([screening.data.columns[column] for column in shown])
+        table = np.array([screening.numbers[column] for column in shown])
         box = box_summary(sorted_block(table.T))
         lower, upper = fences.lower[0, shown], fences.upper[0, shown]
         centre, unit = box.median, _units(box, lower, upper)
         boxes.draw(rescaled(box, centre, unit))
-        if len(screening.data.groups) == 1:  # otherwise each group has its own fences
+        if len(screening.groups) == 1:  # otherwise each group has its own fences
             boxes.fence((lower - centre) / unit, (upper - centre) / unit, 0.5, 0.25)
         x = held_inside((table[lines, items] - centre[lines]) / unit[lines], BOX_VIEW)
         points.draw(items, x, jitter(len(items), 0.1) - lines - 0.36, odd)

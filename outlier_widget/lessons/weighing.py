@@ -50,7 +50,7 @@ class Scatter:
 
     def draw(self, title: str, screening: Any, flags: Bools) -> None:
         self.chart.figure.title = title
-        x, y = self._arrows.draw(screening.biplot(), screening.data.names)
+        x, y = self._arrows.draw(screening.biplot(), screening.names)
         put(self._kept, x[~flags], y[~flags])
         put(self._flagged, x[flags], y[flags])
 

@@ -23,7 +23,7 @@ _HEAD = Html(
 def report_html(review: Review) -> str:
     screening, cast = review.screening, choose_cast(review)
     without_paths = PathRemover(screening, cast.named)
-    path = screening.data.source.path
+    path = screening.dataset.path
     title = f"Outliers in {path.name}" if path and path.name else "Outlier report"
     reviewers = ", ".join(review.labels["reviewer"].unique().sort())
     byline = f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"

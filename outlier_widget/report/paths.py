@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from ..screening import Screening
-from ..screening.arrays import Ints
+from ..support.arrays import Ints
 
 _ROOT = r"(?:/|~/|file://+|[A-Za-z]:[\\/]|\\\\)"
 _WHOLE_PATH = re.compile(rf"^{_ROOT}(?:[^\\/\n]+[\\/])*?([^\\/\n]+[\\/])?([^\\/\n]+)$")
@@ -24,7 +24,7 @@ class PathRemover:
         folders = re.findall(r"[^\\/]*[\\/]", os.path.commonprefix(paths))  # noqa: RUF071
         self._shared = "".join(folders[:-1]) if len(folders) > 2 else None
         # A sensor's name may look like a path, and must stay whole.
-        self._columns = [name for name in screening.data.names if _shortened(name) != name]
+        self._columns = [name for name in screening.names if _shortened(name) != name]
 
     def __call__(self, value: Any) -> Any:
         if isinstance(value, dict):

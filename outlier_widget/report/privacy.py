@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..review import Review, State
 from ..screening import Screening
-from ..screening.arrays import Floats, Ints
+from ..support.arrays import Floats, Ints
 
 MOST_NAMED, MOST_SAMPLED, FEWEST = 10_000, 5_000, 300
 MOST_CELLS = 500_000  # of the named items, and again of the sample
@@ -32,20 +32,20 @@ class Cast:
 
 def small_groups(screening: Screening) -> NDArray[np.bool_]:
     """The groups whose name would point to an item, and whose quartiles would spell its values."""
-    groups = screening.data.groups
+    groups = screening.groups
     sizes = np.bincount(groups.codes, minlength=len(groups.labels))
     return (sizes < SMALL_GROUP) & groups.named
 
 
 def choose_cast(review: Review) -> Cast:
     screening, ruled = review.screening, review.states != 0
-    room = max(FEWEST, MOST_CELLS // max(1, len(screening.data.names)))
+    room = max(FEWEST, MOST_CELLS // max(1, len(screening.names)))
     notable = screening.flagged | ruled
     ranked = screening.order[notable[screening.order]]
     # When not all fit, a verdict is worth more than a flag, and a false alarm less than the others.
     dismissed = review.states[ranked] == State.NORMAL.value
     kept = np.lexsort((dismissed, ~ruled[ranked]))[: min(room, MOST_NAMED)]
-    hidden = small_groups(screening)[screening.data.groups.codes]
+    hidden = small_groups(screening)[screening.groups.codes]
     pool = np.flatnonzero(~notable & ~hidden)
     random = np.random.default_rng(screening.settings.seed)
     sample = random.choice(pool, min(len(pool), room, MOST_SAMPLED), replace=False)

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from ..review import Review
 from ..screening import Screening
-from ..screening.arrays import Ints
+from ..support.arrays import Ints
 from ..widget.payloads import items, overview, plots, verdicts
 from ..widget.payloads.common import Payload, item_list
 from .privacy import Cast, blurred, coarse, small_groups
@@ -19,14 +19,14 @@ _NO_FENCES = {"lower": -np.inf, "upper": np.inf}
 
 def embedded_replies(review: Review, cast: Cast) -> Payload:
     """Items are renumbered: the named ones first, then the sample."""
-    screening, names = review.screening, review.screening.data.names
+    screening, names = review.screening, review.screening.names
     biplot = plots.biplot(screening)
     states = verdicts.state_changes(review.states[cast.named])
     # The file's path, and notes on what else it holds, are the reviewer's own business.
     private = {"path": "", "notes": [], "upcoming": [], "canUndo": False, "canRedo": False}
     small = small_groups(screening)
     unnamed = small.copy()
-    unnamed[screening.data.groups.codes[cast.named]] = False
+    unnamed[screening.groups.codes[cast.named]] = False
     columns = (_drawn(plots.columns(screening, [name])[0], cast) for name in names)
     return {
         "overview": _overview(screening, cast),
@@ -40,7 +40,7 @@ def embedded_replies(review: Review, cast: Cast) -> Payload:
         "fences": [_withheld(one, unnamed, _NO_FENCES) for one in plots.fences(screening, names)],
         "biplot": biplot | {side: _drawn(biplot[side], cast) for side in "xy"},
         "axes": {name: _drawn(plots.axis(screening, name), cast) for name in _axes(screening)},
-        "times": None if screening.data.time is None else _times(screening, cast),
+        "times": None if screening.times is None else _times(screening, cast),
         "ranks": item_list(screening.rank[cast.items]),
         **_named_items(review, cast.named),
     }
@@ -59,7 +59,7 @@ def _overview(screening: Screening, cast: Cast) -> Payload:
         "flaggedItems": item_list(np.flatnonzero(screening.flagged[cast.named])),
         "strongItems": item_list(np.flatnonzero(screening.strong[cast.named])),
         "axes": [axis for axis in whole["axes"] if axis["name"] in _axes(screening)],
-        "codes": [code for code in whole["codes"] if code["column"] in screening.data.names],
+        "codes": [code for code in whole["codes"] if code["column"] in screening.names],
         "notes": [],  # those on reading the input may quote any part of it
         "sampling": None,
     }
@@ -92,7 +92,7 @@ def _groups(screening: Screening, cast: Cast, unnamed: NDArray[np.bool_]) -> Pay
 
 def _named_items(review: Review, named: Ints) -> Payload:
     screening, listed = review.screening, named.tolist()
-    lines = items.rows(review, listed, screening.data.names)
+    lines = items.rows(review, listed, screening.names)
     cells = {
         "values": np.array([line.pop("values") for line in lines], np.float64).ravel(),
         "sides": (np.array([line.pop("sides") for line in lines]).ravel() + 1).astype(np.uint8),

@@ -136,10 +136,10 @@ def settings(screening: Screening, without_paths: PathRemover) -> Html:
     chosen, rule = screening.settings, thresholds_of(screening).get(None)
     codes = screening.sentinels.filter("applied")["value"].unique().sort()
     given = [text for text in chosen.arguments() if not text.startswith("exclude=")]
-    frozen = screening.analysis.frozen and not screening.sampling
+    frozen = screening.frozen
     measures = "columns" if is_table(screening) else "statistics"
     facts = {
-        "Screened": f"{len(screening.data.names):,} {measures}",
+        "Screened": f"{len(screening.names):,} {measures}",
         "Judged by": "Limits frozen from earlier data" if frozen else None,
         "Fences": rule and repr(rule),
         "Methods": ", ".join(map(label_of, _methods_that_ran(screening))),
@@ -167,10 +167,10 @@ def contents(screening: Screening, cast: Cast) -> Html:
         f", as points in the plots. Their values are rounded to 1/{PLOT_STEPS:,} of each axis, "
         "and they have no id, row number or picture."
     ]
-    if screening.data.time is not None:
+    if screening.times is not None:
         of_named.append("Their times are exact.")
         of_sample.append("Their times are blurred.")
-    if screening.data.groups.named:
+    if screening.groups.named:
         of_named.append("Their groups are named.")
         of_sample.append(f"They keep their group; none is from a group of under {SMALL_GROUP}.")
     if screening.pictures is not None:

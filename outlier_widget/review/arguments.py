@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
+from ..images import ImageSet
+from ..support.files import PathLike
 from ..tables import Table
 from .events import CAUSES, VERDICTS
-from .export import PathLike
 from .identity import Identity, ImageIdentity, TableIdentity
 from .log import Log
 from .places import default_log
@@ -25,8 +26,8 @@ def login_name() -> str:
 
 
 def identity_of(screening: "Screening", earlier: Identity | None) -> Identity:
-    source, ids = screening.data.source, screening.data.ids
-    if not isinstance(source, Table):
+    source, ids = screening.dataset, screening.ids
+    if isinstance(source, ImageSet):
         return ImageIdentity(source)
     if not isinstance(earlier, TableIdentity):
         earlier = TableIdentity(source.frame, source.path)
@@ -34,7 +35,7 @@ def identity_of(screening: "Screening", earlier: Identity | None) -> Identity:
 
 
 def open_log(labels: PathLike | None, screening: "Screening", identity: Identity) -> Log:
-    source = screening.data.source
+    source = screening.dataset
     if labels is None:
         return default_log(
             identity, source.path, "table" if isinstance(source, Table) else "images"
@@ -61,11 +62,11 @@ def checked(fields: dict[str, Any], screening: "Screening") -> dict[str, Any]:
             f"cause cannot be {cause!r}. Choose from: {', '.join(CAUSES)}. Other words go in note=."
         )
     if column is not None:
-        source = screening.data.source
+        source = screening.dataset
         if not isinstance(source, Table):
             raise InputError("An image has no cells. Leave out column=.")
         column = source.require(column, "column").name
-        if column not in screening.data.names:
+        if column not in screening.names:
             raise InputError(f"Column {column!r} is not screened, so its cells take no verdict.")
     note = None if note is None else str(note).encode(errors="replace").decode()
     return fields | {"cause": cause or None, "note": note or None, "column": column}

@@ -11,10 +11,10 @@ import numpy as np
 import polars as pl
 
 from ..errors import InputError
+from ..support.files import PathLike
 from .arguments import checked, identity_of, login_name, open_log, read_log
 from .book import Book
 from .digests import Items
-from .export import PathLike
 from .frames import agreement_frame, disputed_marks, verdict_frame
 from .imports import read_rulings
 from .progress import Progress, measure_progress
@@ -36,7 +36,7 @@ class Desk:
             raise InputError("Review takes a screening: use ow.Review(ow.screen(data)).")
         identity = identity_of(screening, None)
         log = open_log(labels, screening, identity)
-        self._book = Book(log, identity, len(screening.data), str(reviewer or login_name()))
+        self._book = Book(log, identity, screening.size, str(reviewer or login_name()))
         self._screening = screening
         self._lock = threading.RLock()
         self._observers: list[Observer] = []
@@ -72,10 +72,10 @@ class Desk:
         """Follow the same data under new settings. Verdicts and the undo history stay."""
         with self._lock:
             old, identity = self._screening, self._book.ledger.identity
-            same_source = screening.data.source is old.data.source
+            same_source = screening.dataset is old.dataset
             if not same_source or screening.settings.id != old.settings.id:
                 identity = identity_of(screening, identity if same_source else None)
-                self._book.reopen(identity, len(screening.data))
+                self._book.reopen(identity, screening.size)
             self._screening = screening
             self.version += 1
 

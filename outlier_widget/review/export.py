@@ -1,8 +1,6 @@
 """Writes frames for spreadsheets, where users' text must stay text, and never over the input."""
 
 import io
-import os
-import uuid
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -10,9 +8,8 @@ from typing import Any
 import polars as pl
 
 from ..errors import InputError
+from ..support.files import PathLike, write_whole
 from .log import is_verdict_log
-
-PathLike = str | os.PathLike[str]
 
 _EXCEL_ROWS = 1_048_575
 _EXCEL_CELL_LENGTH = 32_767
@@ -30,22 +27,6 @@ def check_target(path: PathLike, protect: Iterable[PathLike | None] = ()) -> Pat
     if is_verdict_log(target):
         raise InputError(f"Writing to {target} would overwrite verdicts. Choose another name.")
     return target
-
-
-def write_whole(target: Path, content: bytes) -> None:
-    """Replace the file in one step, so that a failure leaves the earlier one."""
-    draft = target.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        try:
-            draft.write_bytes(content)
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(
-            f"Cannot write {target}: {error.strerror}. Choose a folder that exists and that you "
-            "can write to."
-        ) from error
 
 
 def write_table(

@@ -34,7 +34,7 @@ _AGREEMENT_SCHEMA = pl.Schema(
 
 def _item_columns(screening: "Screening", items: Items) -> pl.DataFrame:
     rows = pl.Series("row", screening.rows_of(items), pl.Int64)
-    ids = screening.data.ids
+    ids = screening.ids
     return rows.to_frame().with_columns(id=rows.cast(pl.String) if ids is None else ids[items])
 
 

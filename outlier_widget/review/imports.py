@@ -54,7 +54,7 @@ def _times(table: Table) -> pl.Series | None:
 
 def _items(frame: pl.DataFrame, screening: "Screening") -> pl.Series:
     """By id where both sides have one, since row numbers do not outlast sorting."""
-    ids = screening.data.ids
+    ids = screening.ids
     key = next((name for name in ("id", screening.settings.id) if name in frame.columns), None)
     if ids is not None and key is not None:
         given = frame[key]
@@ -76,7 +76,7 @@ def _items(frame: pl.DataFrame, screening: "Screening") -> pl.Series:
     named_otherwise = (
         key is not None and (frame[key].cast(pl.String) != frame["row"].cast(pl.String)).any()
     )
-    if named_otherwise and isinstance(screening.data.source, Table):
+    if named_otherwise and isinstance(screening.dataset, Table):
         raise InputError(
             "Nothing was imported: the verdicts name their rows by id, and this screening has no "
             "ids. Screen with id=, or drop the column 'id' if the rows are still in the same order."

@@ -42,7 +42,7 @@ class Landscape:
     def __init__(self, screening: "Screening") -> None:
         self._features = screening.features
         random = np.random.default_rng(screening.settings.seed)
-        size = len(screening.data)
+        size = screening.size
         self.reference_items = random.choice(size, min(size, REFERENCE_SIZE), replace=False)
         points = np.asarray(self._features(self.reference_items), np.float32)
         self._projection: Singles | None = None

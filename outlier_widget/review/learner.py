@@ -55,7 +55,7 @@ def _nearness(apart: Singles) -> Singles:
 
 def _prior_and_ways(screening: "Screening", survey: Survey) -> tuple[Singles, Singles]:
     """The prior mean, and the ways of being odd whose weights the verdicts decide."""
-    rank, size = screening.rank[survey.items], len(screening.data)
+    rank, size = screening.rank[survey.items], screening.size
     tail = (1 - (rank - 1) / size) ** TAIL_POWER
     # Percentiles cannot tell the first from the thousandth of a million.
     head = screening.flagged[survey.items] * (1 - np.log(rank) / np.log(size + 1) / 2)

@@ -15,7 +15,7 @@ _BLOCK_CELLS = 1 << 21
 def nearest_items(screening: "Screening", item: int, k: int) -> Items:
     """The item itself and then its neighbours, by distance between the screening's features."""
     centre = screening.features(np.array([item]))
-    size, step = len(screening.data), max(1, _BLOCK_CELLS // max(1, centre.size))
+    size, step = screening.size, max(1, _BLOCK_CELLS // max(1, centre.size))
     distances = np.empty(size, np.float32)
     for start in range(0, size, step):
         offsets = screening.features(np.arange(start, min(start + step, size))) - centre

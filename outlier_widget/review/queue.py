@@ -45,7 +45,7 @@ class Queue:
             question, answer = _Question(screening, standing), self._answer
             if answer is None or answer[0] != question:
                 self._ask(question)
-            if answer is not None and answer[0].screening.data is screening.data:
+            if answer is not None and answer[0].screening.shares_fit(screening):
                 learned = answer[1]
         return _first_open([learned, screening.order], standing.states, k)
 

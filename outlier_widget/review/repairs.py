@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from ..errors import InputError
-from ..screening.arrays import Floats
+from ..support.arrays import Floats
 from .digests import Items
 from .standing import NO_ITEMS, Mask, Standing, State
 
@@ -56,7 +56,7 @@ def _add_cells_of_rows(
     screening: "Screening", confirmed: Mask, bad: dict[str, Items], spared: dict[str, Items]
 ) -> None:
     """A confirmed row's bad cells are those outside their fences; with none to blame, all."""
-    names = screening.data.names
+    names = screening.names
 
     def add(name: str, items: Items) -> None:
         new = np.setdiff1d(items, spared.get(name, NO_ITEMS))
@@ -65,7 +65,7 @@ def _add_cells_of_rows(
     for name, outside in zip(names, screening.fences.cell_items, strict=True):
         add(name, outside[confirmed[outside]])
     blameless = np.setdiff1d(np.flatnonzero(confirmed), np.concatenate([NO_ITEMS, *bad.values()]))
-    for name, values in zip(names, screening.data.columns, strict=True):
+    for name, values in zip(names, screening.numbers, strict=True):
         add(name, blameless[~np.isnan(values[blameless])])
 
 
@@ -87,7 +87,7 @@ def _clipped(screening: "Screening", name: str, items: Items) -> Floats:
 def preview_frame(screening: "Screening", repair: Repair) -> pl.DataFrame:
     """Each screened column's mean and standard deviation over its finite cells."""
     lines = []
-    for name, before in zip(screening.data.names, screening.data.columns, strict=True):
+    for name, before in zip(screening.names, screening.numbers, strict=True):
         after, changed = before.copy(), ~repair.keep
         if name in repair.edits:
             items, values = repair.edits[name]

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from ..errors import InputError
-from ..screening.lazy import HeldRows
+from ..support.files import PathLike, write_whole
 from ..tables import Table
+from ..tables.scan import HeldRows
 from .desk import Desk
-from .export import PathLike, check_target, table_bytes, write_table, write_whole
+from .export import check_target, table_bytes, write_table
 from .frames import audit_frame
 from .neighbours import nearest_items
 from .queue import Queue
@@ -92,7 +93,7 @@ class Review(Desk):
         to the fences. A cell with a verdict of "outlier" is blanked or clipped by itself.
         """
         screening, standing = self._current()
-        source = screening.data.source
+        source = screening.dataset
         if how != "drop" and not isinstance(source, Table):
             raise InputError("Images can only be dropped: call cleaned() with no argument.")
         repair = plan_repair(screening, standing, how)
@@ -102,7 +103,7 @@ class Review(Desk):
             return cleaned_throughout(screening, source, repair, events, how)
         if isinstance(source, Table):
             return source.rebuild(repair.keep, repair.edits)
-        return source.keep(repair.keep)
+        return source.cleaned(repair.keep, {})
 
     def preview(self, how: str = "drop") -> pl.DataFrame:
         """What `cleaned(how)` does to each screened column's mean and standard deviation."""
@@ -141,4 +142,4 @@ class Review(Desk):
         return report_html(self)
 
     def _protected(self) -> list[Path | None]:
-        return [self.path, self._screening.data.source.path]
+        return [self.path, self._screening.dataset.path]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import polars as pl
 
-from ..screening.lazy import HeldRows
+from ..tables.scan import HeldRows
 from .digests import Items, row_digests
 from .events import DataNote, Event, Verdict
 from .identity import TableIdentity

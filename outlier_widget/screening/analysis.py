@@ -8,8 +8,8 @@ from typing import TypeVar
 import numpy as np
 
 from ..stats import NotApplicable, sorted_quantiles
-from ..stats.arrays import threaded
-from .arrays import TALL, Bools, Floats, Ints, chunks, sample_of
+from ..support.arrays import TALL, Bools, Floats, Ints, chunks, sample_of
+from ..support.workers import threaded
 from .data import Data, Groups
 from .methods import MethodFit, MethodRun, run_method
 from .model import Judgement, Model, fit_model, sample_size

@@ -2,7 +2,7 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
@@ -11,12 +11,13 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
+from ..dataset import Dataset
 from ..errors import InputError
 from ..stats import BoxSummary, box_summary, sorted_quantiles
+from ..support.arrays import Bools, Floats, Ints
 from .analysis import Analysis
-from .arrays import Bools, Floats, Ints
 from .compare import Comparison, compare_methods
-from .data import Pictures
+from .data import Groups, Pictures
 from .explain import explanation, sentences
 from .fences import Bounds, Fences, column_thresholds, fit_bounds
 from .frames import cells_frame, columns_frame, missing_counts
@@ -147,6 +148,53 @@ class Screening(ABC):
                 delattr(other, name)
         other._judge(settings)
         return other
+
+    # What was screened
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.data.source
+
+    @property
+    def size(self) -> int:
+        """How many items are held."""
+        return len(self.data)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The screened numeric columns."""
+        return self.data.names
+
+    @property
+    def numbers(self) -> Sequence[Floats]:
+        """The values of each of `names`, with NaN for a missing cell or an applied code."""
+        return self.data.columns
+
+    @property
+    def column_notes(self) -> Mapping[str, str | None]:
+        """Every input column, with why it is set aside or what was odd about it."""
+        return self.data.column_notes
+
+    @property
+    def ids(self) -> pl.Series | None:
+        return self.data.ids
+
+    @property
+    def times(self) -> pl.Series | None:
+        return self.data.time
+
+    @property
+    def groups(self) -> Groups:
+        return self.data.groups
+
+    @property
+    def frozen(self) -> bool:
+        """Whether it was judged by saved limits, so that no setting can change."""
+        return bool(self.analysis.frozen) and not self.sampling
+
+    def shares_fit(self, other: "Screening") -> bool:
+        """Whether both differ at most in thresholds, methods and flag rule."""
+        return self.data is other.data
 
     # The result as frames
 

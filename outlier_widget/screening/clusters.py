@@ -6,7 +6,7 @@ it strongly. So this pursues skewness, from many starts at once.
 
 import numpy as np
 
-from .arrays import Bools, Floats
+from ..support.arrays import Bools, Floats
 from .ellipsoid import LEAST_VARIANCE
 
 LARGEST_SHARE = 0.36  # a larger group is a second population, not outliers

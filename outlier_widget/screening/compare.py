@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from ..stats import sorted_quantiles
-from .arrays import Bools, Floats
+from ..support.arrays import Bools, Floats
 from .data import Data
 
 NOTHING = "nothing"

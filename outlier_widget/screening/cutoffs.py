@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from ..stats import sorted_quantiles
-from .arrays import Floats
+from ..support.arrays import Floats
 
 FALSE_DISCOVERIES = 0.01  # Benjamini and Hochberg's rate, were the data normal
 LOG_REACH = 3.0  # the fence on log distance, in spreads of its upper side

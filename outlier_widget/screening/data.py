@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 import polars as pl
 
-from .arrays import Floats, Ints, Items
+from ..support.arrays import Floats, Ints, Selection
 
 if TYPE_CHECKING:
     from ..images import ImageSet
@@ -61,7 +61,7 @@ class Groups:
     def __len__(self) -> int:
         return len(self.labels)
 
-    def spread(self, per_group: Floats, items: Items) -> Floats:
+    def spread(self, per_group: Floats, items: Selection) -> Floats:
         """Turn one value per group into one per item; a lone group is left to broadcast."""
         return per_group if len(self) == 1 else per_group[self.codes[items]]
 
@@ -107,7 +107,7 @@ class Data:
     def fitted_items(self) -> Ints:
         return np.arange(len(self)) if self.fitted is None else self.fitted
 
-    def values(self, items: Items) -> Floats:
+    def values(self, items: Selection) -> Floats:
         """A fresh block with a line per column."""
         if not self.columns:
             return np.empty((0, len(self.groups.codes[items])))

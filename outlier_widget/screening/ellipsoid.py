@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Bools, Floats, Ints
+from ..support.arrays import Bools, Floats, Ints
 
 # Wider tables are split into runs of neighbouring columns, so that cost stays linear in width.
 WIDEST_PART = 256  # a power of two

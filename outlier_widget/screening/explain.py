@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
+from ..support.arrays import Floats, Ints, chunks
 from .analysis import Analysis
-from .arrays import Floats, Ints, chunks
 from .fences import Fences
 
 ORDINARY = 3.0  # in scales from the column's centre

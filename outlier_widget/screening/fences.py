@@ -15,11 +15,11 @@ from ..stats import (
     resolve_threshold,
     sorted_quantiles,
 )
-from ..stats.arrays import threaded
 from ..stats.order import sample_sizes
 from ..stats.quantile_fences import outside, select_fences
+from ..support.arrays import Bools, Floats, Ints, Selection
+from ..support.workers import threaded
 from .analysis import Analysis
-from .arrays import Bools, Floats, Ints, Items
 from .data import Data
 from .scaling import LEAST_GROUP
 from .sorted_columns import SortedColumns
@@ -86,7 +86,7 @@ class Fences:
             counts[:, column] = np.bincount(self._data.groups.codes[items], minlength=len(counts))
         return counts
 
-    def around(self, items: Items) -> tuple[Floats, Floats]:
+    def around(self, items: Selection) -> tuple[Floats, Floats]:
         """The lower and upper fences of these items, a line per column."""
         spread = self._data.groups.spread
         return spread(self.lower, items).T, spread(self.upper, items).T

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from .arrays import Floats, Ints
+from ..support.arrays import Floats, Ints
 from .data import Data
 from .fences import Fences
 

@@ -16,10 +16,10 @@ from ..images.distances import reference_sample
 from ..images.extractors import embed
 from ..images.outliers import require_metrics
 from ..images.ranges import Range
-from ..images.workers import Progress
 from ..stats import ConstantThreshold
+from ..support.arrays import Floats, Ints
+from ..support.progress import ShowProgress
 from .analysis import Analysis
-from .arrays import Floats, Ints
 from .base import Screening, checked_rows
 from .data import Data, Groups
 from .fences import Bounds, column_thresholds, fit_bounds
@@ -289,7 +289,7 @@ def screen_images(
     orientation: str = "exif",
     executor: Any = None,
     cache: bool = True,
-    progress: Progress = True,
+    progress: ShowProgress = True,
     columns: Sequence[str] | None = None,
     methods: Sequence[str] | None = None,
     flag_rule: str | None = None,

@@ -12,8 +12,8 @@ from ..errors import InputError
 from ..images import FlattenExtractor, PretrainedExtractor
 from ..images.neighbours import NeighbourRule
 from ..images.ranges import Range
+from ..support.arrays import Floats
 from . import limits_file
-from .arrays import Floats
 from .data import Data, Groups
 from .fences import Bounds
 from .images import Collection, ImageScreening

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..images.edges import GRID
 from ..images.measure import Records
-from .arrays import Bools, Floats, Ints
+from ..support.arrays import Bools, Floats, Ints
 
 HALF_LEVEL = 0.5 / 255
 _ROUNDING_BEND = 0.4 / 255  # what rounding to 8 bits adds to a smooth picture's second differences

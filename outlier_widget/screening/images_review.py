@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..images import ImageSet
-from .arrays import Bools, Floats, Ints
+from ..support.arrays import Bools, Floats, Ints
 from .data import Groups
 from .images_looks import FAULTS, FEATURES, Looks
 from .images_score import Defect, Findings, GroupRule, content_cutoff, doubt_cutoff, fit_group

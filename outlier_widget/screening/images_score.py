@@ -10,7 +10,7 @@ import numpy as np
 from ..images.measure import Records
 from ..images.neighbours import FOREIGN, NeighbourRule, fit_neighbours, foreignness, isolation
 from ..stats import sorted_block, sorted_quantiles
-from .arrays import Bools, Floats, Ints, sample_of
+from ..support.arrays import Bools, Floats, Ints, sample_of
 from .images_looks import FAULTS, FEATURES, HALF_LEVEL, Looks, feature_matrix
 
 LEAST_COMPARED = 8  # among fewer, none stands out by its neighbours

@@ -10,14 +10,14 @@ import numpy as np
 import polars as pl
 
 from ..errors import InputError
+from ..support.arrays import Floats, Ints
 from ..tables import Column, Table, load_table, numeric_columns
 from ..tables.names import listed as in_words
+from ..tables.scan import should_stream
 from . import limits_file
 from .analysis import Analysis, Fit
-from .arrays import Floats, Ints
 from .data import SENTINEL_SCHEMA, Groups
 from .fences import Bounds
-from .lazy import should_stream
 from .prepare import (
     applied_codes,
     assemble,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .. import stats
-from .arrays import Bools, Floats, Ints
+from ..support.arrays import Bools, Floats, Ints
 
 LOG_FENCE = 2.5758  # in MADs of the log score
 

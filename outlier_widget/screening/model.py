@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Bools, Floats
+from ..support.arrays import Bools, Floats
 from .clusters import separated_clusters
 from .cutoffs import fence_reach, log_fence, normal_cutoff
 from .ellipsoid import Ellipsoid

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .arrays import Floats
+from ..support.arrays import Floats
 from .ellipsoid import Ellipsoid
 
 # Robust distance, distance to prototypes, reach into the long tails, and the way others went.

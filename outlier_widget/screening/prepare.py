@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from ..errors import InputError
-from ..stats.arrays import threaded
+from ..support.arrays import TALL, Floats
+from ..support.workers import threaded
 from ..tables import Column, Table, find_codes, may_hold_code, numeric_columns
-from .arrays import TALL, Floats
 from .base import checked_rows
 from .data import SENTINEL_SCHEMA, Data, Groups, Pictures
 from .settings import MissingCodes, Settings

@@ -7,8 +7,8 @@ import numpy as np
 
 from .. import stats
 from ..errors import InputError
+from ..support.arrays import Bools, Floats, sample_of
 from .analysis import Analysis
-from .arrays import Bools, Floats, sample_of
 
 BULK = 9.0  # in scales; about where the default fences of a normal column lie
 LIVELY_SHARE = 0.05

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .arrays import Bools, Floats, Ints
+from ..support.arrays import Bools, Floats, Ints
 from .data import Data
 from .methods import LOG_FENCE, MethodRun
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..stats import QuantileRangeThreshold, sorted_quantiles
 from ..stats.order import sample_sizes, span_within
-from .arrays import Floats, Ints, Items
+from ..support.arrays import Floats, Ints, Selection
 from .data import Data
 from .sorted_columns import SortedColumns
 from .transforms import Transform
@@ -26,7 +26,7 @@ class Scaler:
     scale: Floats
     transforms: tuple[Transform | None, ...]
 
-    def standardise(self, data: Data, items: Items) -> Floats:
+    def standardise(self, data: Data, items: Selection) -> Floats:
         """A line per column, NaN where a cell is missing or infinite."""
         codes = data.groups.codes[items]
         block: Floats = np.empty((len(data.columns), len(codes)))

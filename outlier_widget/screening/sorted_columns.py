@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..stats.arrays import threaded
 from ..stats.order import sample_sizes
-from .arrays import Floats, Ints
+from ..support.arrays import Floats, Ints
+from ..support.workers import threaded
 from .data import Groups
 
 

@@ -10,12 +10,13 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
-from ..images.workers import run_batches
+from ..support.arrays import Ints
+from ..support.progress import progress_meter
+from ..support.workers import run_batches
 from ..tables import Table, numeric_columns
-from .arrays import Ints
+from ..tables.scan import HeldRows, Scan, reading
 from .base import Counts, checked_rows
 from .frames import columns_frame, missing_counts
-from .lazy import HeldRows, Scan, progress, reading
 from .limits import FrozenScreening, Limits
 from .prepare import listed
 from .ranking import descending
@@ -198,9 +199,9 @@ def _tallies(scan: Scan, limits: Limits, executor: Any) -> Iterator[Tally]:
         return
     # A worker is sent the query for its rows, and reads them itself.
     queries = (scan.query.slice(*span) for span in scan.spans(len(limits.names)))
-    with reading(scan.path), progress(scan.height, "Scoring") as bar:
+    with reading(scan.path), progress_meter(True, scan.height, "Scoring", "rows") as advance:
         for _, tally in run_batches(partial(_tally, limits), queries, executor):
-            bar.update(tally.counts.total)
+            advance(tally.counts.total)
             yield tally
 
 

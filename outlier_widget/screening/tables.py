@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Self
 import polars as pl
 
 from ..tables import Table, load_table
+from ..tables.scan import should_stream
 from .analysis import Analysis
 from .base import Screening
-from .lazy import should_stream
 from .prepare import listed, prepare
 from .ranking import Evidence
 from .settings import MissingCodes, Settings, usual_flag_rule

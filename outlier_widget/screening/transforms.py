@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..stats import sorted_quantiles
-from .arrays import Floats
+from ..support.arrays import Floats
 from .sorted_columns import SortedColumns
 
 SKEWED_TAIL_RATIO = 2.0

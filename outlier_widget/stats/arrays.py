@@ -1,29 +1,17 @@
-"""Array types, input checks and the threads that the methods share."""
+"""Array types, input checks and copies."""
 
-import os
-import threading
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
-from functools import cache
+from collections.abc import Callable
 from numbers import Real
-from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..support.arrays import slices
+from ..support.workers import threaded
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
-
-CACHE_CELLS = 1 << 16  # a slice of this many values stays in a core's cache
-THREADED_CELLS = 1 << 18  # below this, starting threads costs more than it saves
-MOST_THREADS = 8
-
-_limiting_blas = threading.Lock()
 
 
 class NotApplicable(ValueError):
@@ -44,43 +32,6 @@ def check_number(name: str, value: object, low: float = -np.inf, high: float = n
         span = f" from {low:g} to {high:g}" if high < np.inf else f" of at least {low:g}"
         raise ValueError(f"{name} must be a number{span if low > -np.inf else ''}, not {value!r}.")
     return float(value)
-
-
-def thread_count() -> int:
-    usable = getattr(os, "sched_getaffinity", None)
-    return min(len(usable(0)) if usable else os.cpu_count() or 1, MOST_THREADS)
-
-
-@contextmanager
-def thread_pool() -> Iterator[ThreadPoolExecutor]:
-    """Threads that take over from BLAS's own, since both at once are slower than either."""
-    with ExitStack() as cleanup:
-        # The limit is global, so only the first of overlapping pools sets and lifts it.
-        if _limiting_blas.acquire(blocking=False):
-            cleanup.callback(_limiting_blas.release)
-            cleanup.enter_context(_native_pools().limit(limits=1, user_api="blas"))
-        yield cleanup.enter_context(ThreadPoolExecutor(thread_count()))
-
-
-@cache
-def _native_pools() -> Any:
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
-
-
-def threaded(work: Callable[[Task], Result], tasks: Iterable[Task], cells: int) -> list[Result]:
-    """`work` on every task, in threads when `cells` values are enough to pay for them."""
-    if cells < THREADED_CELLS or thread_count() == 1:
-        return [work(task) for task in tasks]
-    with thread_pool() as pool:
-        return list(pool.map(work, tasks))
-
-
-def slices(count: int, width: int, cells: int = CACHE_CELLS) -> list[slice]:
-    """Cut `count` lines of `width` values into slices of about `cells` values."""
-    step = max(1, cells // max(1, width))
-    return [slice(start, start + step) for start in range(0, count, step)]
 
 
 def transform_in_place(columns: Floats, transform: Callable[[Floats], Floats], k: int) -> Floats:

@@ -8,7 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from .arrays import Bools, Floats, slices
+from ..support.arrays import slices
+from .arrays import Bools, Floats
 from .ellipsoids import Ellipsoid, mean_and_covariance
 from .frame import Frame, ellipsoid_from
 

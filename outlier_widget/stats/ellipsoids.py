@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from .arrays import CACHE_CELLS, Bools, Floats, slices
+from ..support.arrays import CACHE_CELLS, slices
+from .arrays import Bools, Floats
 from .scaling import Scaling
 
 WELL_CONDITIONED = 1e-6  # least over greatest eigenvalue that a covariance resolves to 1e-10

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Bools, Floats, NotApplicable, check_number, slices, threaded
+from ..support.arrays import slices
+from ..support.workers import threaded
+from .arrays import Bools, Floats, NotApplicable, check_number
 from .ellipsoids import squared_norms
 from .scaling import checked_columns, log_fence, robust_scaling
 

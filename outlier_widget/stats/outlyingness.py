@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Bools, Floats, check_number, slices
+from ..support.arrays import slices
+from .arrays import Bools, Floats, check_number
 from .frame import frame_of
 from .scaling import SIGMA_PER_MAD, Scaling, log_fence, median_and_mad
 

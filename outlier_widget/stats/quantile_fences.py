@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Bools, Floats, as_table, copy_columns, slices, threaded
+from ..support.arrays import slices
+from ..support.workers import threaded
+from .arrays import Bools, Floats, as_table, copy_columns
 from .order import (
     interpolate,
     quantile_positions,

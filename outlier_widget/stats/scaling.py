@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Floats, NotApplicable, as_table, copy_columns, slices, threaded
+from ..support.arrays import slices
+from ..support.workers import threaded
+from .arrays import Floats, NotApplicable, as_table, copy_columns
 
 SIGMA_PER_MAD = 1.4826
 SIGMA_PER_MEAN_DEVIATION = 1.253314

@@ -6,12 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
+from ..dataset import Edits
 from ..errors import InputError
 from .body import Options
 from .counters import as_dates
@@ -34,6 +35,23 @@ class Table:
     native: Any
     path: Path | None = None
     notes: tuple[str, ...] = ()
+
+    kind: ClassVar[str] = "table"
+    noun: ClassVar[str] = "row"
+    classes: ClassVar[None] = None
+
+    @property
+    def editable(self) -> list[str]:
+        return self.frame.columns
+
+    def take(self, items: ArrayLike) -> Any:
+        keep = np.zeros(len(self), dtype=np.bool_)
+        keep[np.asarray(items, dtype=np.int64)] = True
+        return self.rebuild(keep)
+
+    def cleaned(self, keep: ArrayLike, edits: Edits) -> Any:
+        numbers = {name: (at, new.cast(pl.Float64).to_numpy()) for name, (at, new) in edits.items()}
+        return self.rebuild(keep, numbers)
 
     def __len__(self) -> int:
         return self.frame.height

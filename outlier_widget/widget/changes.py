@@ -54,8 +54,8 @@ def _threshold(screening: Screening, rules: Mapping[str | None, Rule | None]) ->
 
 
 def _columns(screening: Screening, switched: Mapping[str, bool]) -> list[str]:
-    screened = set(screening.data.names)
-    names = [name for name in screening.data.column_notes if switched.get(name, name in screened)]
+    screened = set(screening.names)
+    names = [name for name in screening.column_notes if switched.get(name, name in screened)]
     if not names:
         raise InputError("At least one column must stay on.")
     return names
@@ -72,5 +72,5 @@ def _missing_codes(screening: Screening, codes: Sequence[Mapping[str, Any]]) -> 
     if given is None or isinstance(given, Mapping):
         kept = dict(given or {})
     else:
-        kept = {name: list(given) for name in screening.data.names}
+        kept = {name: list(given) for name in screening.names}
     return kept | {code["column"]: sorted(applied[code["column"]]) for code in codes}

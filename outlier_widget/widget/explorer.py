@@ -14,10 +14,10 @@ import traitlets
 
 from ..errors import OutlierWidgetError
 from ..review import Review
-from ..review.export import PathLike
 from ..screening import Screening
-from ..screening.arrays import Ints
 from ..screening.tables import screen
+from ..support.arrays import Ints
+from ..support.files import PathLike
 from ..tables import Table
 from . import lifetime
 from .session import SLOW_REQUESTS, Session
@@ -65,12 +65,12 @@ class Explorer(anywidget.AnyWidget):
     def selected(self) -> Any:
         """The selected rows or images, as the kind of object that came in."""
         screening, items = self._session.screening, self._session.selected
-        source = screening.data.source
+        source = screening.dataset
         if not isinstance(source, Table):
             return source.take(items)
         if screening.sampling:
             return source.frame[items]
-        keep = np.zeros(len(screening.data), dtype=np.bool_)
+        keep = np.zeros(screening.size, dtype=np.bool_)
         keep[items] = True
         return source.rebuild(keep)
 

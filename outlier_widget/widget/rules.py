@@ -31,7 +31,7 @@ def thresholds_of(screening: Screening) -> dict[str | None, Threshold]:
     given = screening.settings.threshold
     wanted = given if isinstance(given, Mapping) else {None: given}
     found = {name: resolve_threshold(like) for name, like in wanted.items() if like is not None}
-    if isinstance(screening.data.source, Table) or (
+    if isinstance(screening.dataset, Table) or (
         not found and FENCES in screening.settings.deciding_methods
     ):
         found.setdefault(None, QuantileRangeThreshold())

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..review import Review
 from ..screening import Comparison, Screening
-from ..screening.arrays import Ints
+from ..support.arrays import Ints
 from .changes import settings_from
 from .payloads import items, methods, overview, plots, verdicts
 from .payloads.common import Payload, item_list
@@ -51,8 +51,8 @@ class Session:
             self.review.rebind(screening)
             self._compared = None
             self._version += 1
-            self._fit += screening.data is not old.data
-            if screening.data.source is not old.data.source:
+            self._fit += not screening.shares_fit(old)
+            if screening.dataset is not old.dataset:
                 self._layout += 1
                 self._states = None
                 self.selected = self.selected[:0]
@@ -62,7 +62,7 @@ class Session:
 
     def configure(self, params: Params) -> Payload:
         self.adopt(self.screening.with_settings(**settings_from(self.review, params["changes"])))
-        names = [name for name in params["names"] if name in self.screening.data.names]
+        names = [name for name in params["names"] if name in self.screening.names]
         fences = dict(zip(names, plots.fences(self.screening, names), strict=True))
         return self.overview() | {"fences": [fences.get(name) for name in params["names"]]}
 
@@ -111,7 +111,7 @@ class Session:
         return item_list(self.screening.items_of(self.review.similar(row, SIMILAR_ITEMS)))
 
     def export(self, params: Params) -> Payload:
-        path, kind = self.screening.data.source.path, params["format"]
+        path, kind = self.screening.dataset.path, params["format"]
         stem = path.stem if path else "outliers"
         if kind == "html":
             return {"name": f"{stem}-report.html", "bytes": self.review.report_html().encode()}
@@ -123,7 +123,7 @@ class Session:
         if "items" in params:
             return np.array(params["items"], dtype=np.int64)
         bits = np.frombuffer(params["bits"], dtype=np.uint8)
-        mask = np.unpackbits(bits, count=len(self.screening.data), bitorder="little")
+        mask = np.unpackbits(bits, count=self.screening.size, bitorder="little")
         return np.flatnonzero(mask.view(np.bool_))
 
 

@@ -22,7 +22,7 @@ def summaries(review: Review) -> dict[str, str]:
     screening, counts = review.screening, review.screening.counts
     noun = noun_of(screening)
     heading = (
-        f"Outliers in {counts.total:,} {noun}s and {len(screening.data.names):,} columns: "
+        f"Outliers in {counts.total:,} {noun}s and {len(screening.names):,} columns: "
         f"{counts.flagged:,} flagged, {counts.strong:,} strong, "
         f"{review.progress().reviewed:,} reviewed"
     )

@@ -130,11 +130,15 @@ def test_a_sampled_table_says_so_and_verdicts_name_the_right_rows(lab, show):
 from unittest import mock
 data = pl.DataFrame(np.random.default_rng(0).normal(size=(300_000, 2)))
 data[299_990, 0] = 500.0
-for limit in ("lazy.CELLS_HELD_WHOLE", "streaming.SAMPLE_CELLS", "streaming.WORST_CELLS"):
-    mock.patch(f"outlier_widget.screening.{limit}", 1000).start()""",
+for limit in (
+    "tables.scan.CELLS_HELD_WHOLE",
+    "screening.streaming.SAMPLE_CELLS",
+    "screening.streaming.WORST_CELLS",
+):
+    mock.patch(f"outlier_widget.{limit}", 1000).start()""",
     )
     lab.run("mock.patch.stopall()")
-    assert lab.value("len(w.screening.data)") < 300_000
+    assert lab.value("w.screening.size") < 300_000
     expect(widget.root).to_contain_text(lab.value("w.screening.sampling"))
     expect(widget.current).to_have_text("Row 299990")
     widget.region("Gallery").locator("button.ow-line").first.click()

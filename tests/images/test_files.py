@@ -156,7 +156,7 @@ def test_a_list_of_paths_has_ids_and_classes(folder):
     images = ImageSet(paths)
     assert images.ids[0] == str(paths[0])
     assert images.classes.unique().sort().to_list() == ["cats", "dogs"]
-    assert images.keep(np.arange(40) > 1) == paths[2:] == ImageSet(folder).take(range(2, 40))
+    assert images.cleaned(np.arange(40) > 1, {}) == paths[2:] == ImageSet(folder).take(range(2, 40))
     with pytest.raises(ow.InputError, match="more than once"):
         ImageSet([*paths, paths[0]])
 
@@ -195,7 +195,7 @@ def test_coco_and_yolo_give_the_same_boxes(folder, tmp_path):
             {"item": 40, "label": "ear", "x0": 0.25, "y0": 0.25, "x1": 0.75, "y1": 0.5}
         ]
         assert shown(images, 40).size == (16, 6)
-        kept = images.keep(np.arange(41) < 40)
+        kept = images.cleaned(np.arange(41) < 40, {})
         assert len(kept) == len(ImageSet(kept, boxes=kept.boxes)) == 40
     assert "1 annotated images" in ImageSet(folder, boxes="coco.json").notes[0]
 

@@ -161,7 +161,7 @@ def test_boxes_are_items_after_the_images_and_are_fitted_apart(scenes):
     assert (worst["row"], worst["id"], worst["item_id"], worst["target_id"]) == (47, "p3#1", 3, 1)
     assert worst["class"] == "right"
     assert worst["reason"].endswith("(116, 102) to (130, 120) lies outside the 32 × 24 image")
-    assert screening.data.groups.labels == ("images", "boxes")
+    assert screening.groups.labels == ("images", "boxes")
     assert screening.cells.filter(column="width").is_empty()
     assert screening.typical(47, 3).min() >= 40
     assert len(screening.with_settings(by="class").data.groups) == 3
@@ -170,11 +170,11 @@ def test_boxes_are_items_after_the_images_and_are_fitted_apart(scenes):
 def test_what_is_kept_is_of_the_kind_that_came_in(scenes):
     stack = scenes(10)
     odd = np.arange(10) % 2 == 1
-    np.testing.assert_array_equal(ow.images.ImageSet(stack).keep(odd), stack[odd])
+    np.testing.assert_array_equal(ow.images.ImageSet(stack).cleaned(odd, {}), stack[odd])
     pictures = [Image.fromarray(one) for one in stack]
-    assert ow.images.ImageSet(pictures).keep(odd) == pictures[1::2]
+    assert ow.images.ImageSet(pictures).cleaned(odd, {}) == pictures[1::2]
     images = ow.images.ImageSet(Detections(stack))
-    kept = images.keep(~np.isin(np.arange(30), [0, 17]))
+    kept = images.cleaned(~np.isin(np.arange(30), [0, 17]), {})
     assert [len(target.boxes) for _, target, _ in kept] == [2, 2, 1, 2, 2, 2, 2, 2, 2]
     assert isinstance(kept[2][1], Target)
     assert [target.labels.tolist() for _, target, _ in images.take([17, 5])] == [[1], [0, 1]]

@@ -4,7 +4,8 @@ import polars as pl
 import pytest
 
 import outlier_widget as ow
-from outlier_widget.screening import lazy, streaming
+from outlier_widget.screening import streaming
+from outlier_widget.tables import scan as lazy
 
 
 def nulls(frame):
@@ -96,7 +97,7 @@ def large(monkeypatch):
 def test_a_table_too_large_to_hold_keeps_its_row_numbers(open_review, large):
     data = large
     review = open_review(data.lazy())
-    assert len(review.screening.data) < data.height
+    assert review.screening.size < data.height
     assert review.queue(1) == [29_990]
     review.label(29_990, "outlier")
     assert open_review(data.lazy()).confirmed == open_review(data).confirmed == [29_990]

@@ -8,7 +8,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import outlier_widget as ow
-from outlier_widget.screening import lazy, streaming
+from outlier_widget.screening import streaming
+from outlier_widget.tables import scan as lazy
 from tests.screening.samples import plant
 
 ROWS = 60_000
@@ -42,7 +43,7 @@ def too_large(monkeypatch, small_batches):
 
 def test_every_row_is_scored_and_the_sample_is_stated(frame, too_large):
     screening = ow.screen("plant.parquet", id="tag", by="lot")
-    assert len(screening.data) < 10_000
+    assert screening.size < 10_000
     assert "All 60,000 rows were scored" in screening.sampling
     rows = screening.rows
     assert rows["id"].equals(frame["tag"])

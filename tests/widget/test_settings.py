@@ -53,7 +53,7 @@ def test_the_python_line_reproduces_every_control(page, plant):
     again = eval(page.ask("pythonLine"), {"ow": ow, "data": plant})
     assert again.screening.rows.equals(page.widget.screening.rows)
     assert again.screening.columns.filter(column="heat")["upper"].item() == 63
-    assert again.screening.data.names == ("flow", "heat")
+    assert again.screening.names == ("flow", "heat")
 
 
 def test_unticking_the_deciding_method_returns_to_the_default_rule(page):

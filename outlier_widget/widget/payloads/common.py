@@ -41,25 +41,22 @@ def item_list(items: ArrayLike) -> NDArray[np.uint32]:
 
 
 def is_table(screening: Screening) -> bool:
-    return isinstance(screening.data.source, Table)
+    return isinstance(screening.dataset, Table)
 
 
 def noun_of(screening: Screening) -> str:
-    source = screening.data.source
-    if isinstance(source, Table):
-        return "row"
-    return "image" if len(source) == source.image_count else "item"
+    return screening.dataset.noun
 
 
 def classes_of(screening: Screening) -> pl.Series | None:
-    source = screening.data.source
+    source = screening.dataset
     return None if isinstance(source, Table) else source.classes
 
 
 def place_of(screening: Screening, name: str) -> int:
-    if name not in screening.data.names:
+    if name not in screening.names:
         raise InputError(f"Column {name!r} is not screened.")
-    return screening.data.names.index(name)
+    return screening.names.index(name)
 
 
 def grid(frame: pl.DataFrame, headings: Mapping[str, str]) -> Payload:

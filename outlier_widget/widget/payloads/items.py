@@ -8,7 +8,7 @@ import polars as pl
 from ...errors import InputError
 from ...review import HAS_CELL_VERDICT, Review
 from ...screening import Screening
-from ...screening.arrays import Floats, Ints
+from ...support.arrays import Floats, Ints
 from .common import Payload, classes_of, is_table, label_of, noun_of, place_of
 from .overview import time_label
 
@@ -60,7 +60,7 @@ def pictures(screening: Screening, items: Sequence[int], size: int) -> list[Payl
 
 def _captions(screening: Screening, items: Ints) -> list[Payload]:
     # Beside a rank, a bare row number would be one number too many.
-    prefix = f"{noun_of(screening).capitalize()} " if screening.data.ids is None else ""
+    prefix = f"{noun_of(screening).capitalize()} " if screening.ids is None else ""
     parts = screening.labels_of(items), screening.rank[items].tolist(), screening.reasons(items)
     return [
         {"id": prefix + label, "rank": rank, "reason": reason}
@@ -72,8 +72,8 @@ def _cells(screening: Screening, items: Ints, places: Sequence[int]) -> tuple[Fl
     """Each cell's value and its side of the fences, a line per item."""
     values = np.empty((len(items), len(places)))
     for column, place in enumerate(places):
-        values[:, column] = screening.data.columns[place][items]
-    cells = np.ix_(screening.data.groups.codes[items], np.asarray(places, dtype=np.intp))
+        values[:, column] = screening.numbers[place][items]
+    cells = np.ix_(screening.groups.codes[items], np.asarray(places, dtype=np.intp))
     above = (values > screening.fences.upper[cells]) | (values == np.inf)
     below = (values < screening.fences.lower[cells]) | (values == -np.inf)
     return values, above.astype(np.int8) - below
@@ -89,7 +89,7 @@ def _cell_verdicts(review: Review, item: int) -> list[Payload]:
 
 def _shares(screening: Screening, item: int) -> list[Payload]:
     """The columns most to blame, and every cell outside its fences before any that is not."""
-    names = screening.data.names
+    names = screening.names
     sides = _cells(screening, np.array([item]), range(len(names)))[1][0]
     side = pl.col("column").replace_strict(names, sides, default=0, return_dtype=pl.Int8)
     return (

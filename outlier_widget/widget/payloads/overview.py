@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...screening import FENCES, METHODS, Screening
-from ...screening.arrays import Ints
 from ...screening.prepare import listed
 from ...stats import sorted_quantiles
+from ...support.arrays import Ints
 from ...tables import Table, numeric_columns
 from ..rules import describe, thresholds_of
 from .common import Payload, choices, classes_of, is_table, item_list, label_of, noun_of
@@ -27,7 +27,7 @@ def overview(screening: Screening, version: int = 0, fit: int = 0, layout: int =
         "layout": layout,
         "kind": "table" if is_table(screening) else "images",
         "noun": noun_of(screening),
-        "frozen": bool(screening.analysis.frozen) and not screening.sampling,
+        "frozen": screening.frozen,
         "size": len(data),
         "total": counts.total,
         "flagged": counts.flagged,

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ...errors import InputError
 from ...screening import Screening
-from ...screening.arrays import Floats
+from ...support.arrays import Floats
 from .common import Payload, item_list, label_of, place_of
 from .overview import time_label, trouble
 
@@ -67,7 +67,7 @@ def columns(screening: Screening, names: Sequence[str]) -> list[Payload]:
     def column(name: str) -> Payload:
         place = place_of(screening, name)
         box = screening.boxes(place)
-        drawn = drawn_axis(name, screening.data.columns[place], COLUMN_REACH)
+        drawn = drawn_axis(name, screening.numbers[place], COLUMN_REACH)
         sides = screening.fences.lower[:, place], screening.fences.upper[:, place]
         return drawn | {
             "bulk": drawn["domain"],
@@ -112,7 +112,7 @@ def biplot(screening: Screening, without_flagged: bool = False) -> Payload:
         "x": drawn_axis(f"PC1 · {found.shares[0]:.0%} of variance", found.x, PROJECTION_REACH),
         "y": drawn_axis(f"PC2 · {found.shares[1]:.0%} of variance", found.y, PROJECTION_REACH),
         "loadings": [
-            {"name": screening.data.names[place], "x": x, "y": y}
+            {"name": screening.names[place], "x": x, "y": y}
             for place, (x, y) in zip(longest, found.loadings[longest], strict=True)
         ],
     }
@@ -123,7 +123,7 @@ def axis(screening: Screening, name: str) -> Payload:
 
 
 def times(screening: Screening) -> Payload:
-    time = screening.data.time
+    time = screening.times
     if time is None:
         raise InputError("A run chart needs the option time=.")
     is_time = time.dtype.is_temporal()
@@ -134,7 +134,7 @@ def times(screening: Screening) -> Payload:
 
 
 def groups(screening: Screening) -> Payload:
-    found = screening.data.groups
+    found = screening.groups
     labels = ["(none)" if label is None else label for label in found.labels]
     return {"labels": labels, "codes": found.codes.astype(np.int32, copy=False)}
 

@@ -12,9 +12,11 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
-from ..tables import Table, check_size
-from ..tables.files import scan_parquet
-from .arrays import Ints, rows_per_chunk
+from ..support.arrays import Ints, rows_per_chunk
+from ..support.progress import progress_meter
+from .files import scan_parquet
+from .size import check_size
+from .table import Table
 
 CELLS_HELD_WHOLE = 30_000_000
 CELLS_PER_BATCH = 5_000_000
@@ -44,7 +46,7 @@ class Scan:
     def batches(self, screened: int, title: str) -> Iterator[tuple[int, pl.DataFrame]]:
         """Each batch with the position of its first row."""
         spans, start = self.spans(screened), 0
-        with reading(self.path), progress(self.height, title) as bar:
+        with reading(self.path), progress_meter(True, self.height, title, "rows") as advance:
             # A stream reads far ahead, so files, which can be entered anywhere, are sliced.
             frames = (
                 self.query.collect_batches(chunk_size=spans[0][1])
@@ -54,7 +56,7 @@ class Scan:
             for batch in frames:
                 yield start, batch
                 start += batch.height
-                bar.update(batch.height)
+                advance(batch.height)
 
     def gather(self, rows: Ints, title: str) -> pl.DataFrame:
         """The rows at these ascending positions."""
@@ -135,10 +137,3 @@ def reading(path: Path | None) -> Iterator[None]:
     except (OSError, pl.exceptions.PolarsError) as error:
         cause = str(error).partition("\n")[0]
         raise InputError(f"Cannot read {path or 'the table'}: {cause}") from error
-
-
-def progress(rows: int, title: str) -> Any:
-    """A bar that appears once the work proves slow."""
-    from tqdm import tqdm
-
-    return tqdm(total=rows, desc=title, unit=" rows", unit_scale=True, delay=2, leave=False)

@@ -1,0 +1,83 @@
+"""What a detector says about data: arrays of findings, worded only on demand."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from ..support.arrays import Bools, Floats, Ints
+
+#: What `Findings.describe` may give. Only `reason` is needed.
+#: `value` and `expected` are text that reads back as the column's type, since a correction may
+#: take `expected` as it stands. `lower` and `upper` are the bounds that the value broke.
+DESCRIPTION = pl.Schema(
+    {
+        "column": pl.String,
+        "value": pl.String,
+        "expected": pl.String,
+        "reason": pl.String,
+        "lower": pl.Float64,
+        "upper": pl.Float64,
+    }
+)
+
+BELOW_ONE = np.nextafter(np.float32(1), np.float32(0))
+HALFWAY_LEVEL = 4  # robust standard deviations, at which `squash` is halfway from usual to worst
+WILDEST_LEVEL = 1e6
+
+
+def squash(level: Floats) -> Floats:
+    """Map robust standard deviations into [0, 1), keeping the order."""
+    level = np.clip(level, -WILDEST_LEVEL, WILDEST_LEVEL)
+    squashed = 0.5 + 0.5 * level / (HALFWAY_LEVEL + np.abs(level))
+    below_one: Floats = np.minimum(squashed.astype(np.float32), BELOW_ONE)
+    return below_one
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """One cause that several items share.
+
+    One rule gives the same cause the same `key` in every batch. If `counted`, the `words` follow
+    "399 rows have"; otherwise they are the whole description. An episode has a `start` and `end`.
+    """
+
+    key: str
+    words: str
+    column: str | None = None
+    counted: bool = True
+    start: Any = None
+    end: Any = None
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """Findings of one kind, in parallel arrays. An item may have several, on different cells.
+
+    `score` is about in robust standard deviations. `describe` takes positions in these arrays and
+    gives a line of `DESCRIPTION` for each. `pattern` is a position in `patterns`, or -1.
+    """
+
+    kind: str
+    items: Ints
+    score: Floats
+    strong: Bools
+    describe: Callable[[Ints], pl.DataFrame]
+    pattern: Ints | None = None
+    patterns: Sequence[Pattern] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """All that one rule says about one set of items. Every finding flags its item.
+
+    `oddness`, in [0, 1), orders all items, flagged or not; without it the findings' scores order
+    theirs. `flags` become Boolean columns of `rows`.
+    """
+
+    findings: Sequence[Findings] = ()
+    oddness: Floats | float | None = None
+    flags: Mapping[str, Bools] = field(default_factory=dict)
+    notes: Sequence[str] = ()

@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of outliers: whole files, progress, threads and executors."""

@@ -1,0 +1,40 @@
+"""Array types, slices that stay in the processor's cache, and seeded samples."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Widths vary: drawing and ranking use 32 bits where 64 would add nothing.
+Floats = NDArray[Any]
+Ints = NDArray[Any]
+Bools = NDArray[np.bool_]
+Selection = Ints | slice
+
+TALL = 50_000  # rows; past this, sorting every column is worth avoiding
+CACHE_CELLS = 1 << 16  # a slice of this many values stays in a core's cache
+CHUNK_CELLS = 160_000  # enough rows to pay for a Python call on each of their columns
+LEAST_CHUNK, MOST_CHUNK = 512, 8000  # rows
+
+
+def slices(count: int, width: int, cells: int = CACHE_CELLS) -> list[slice]:
+    """Cut `count` lines of `width` values into slices of about `cells` values."""
+    step = max(1, cells // max(1, width))
+    return [slice(start, min(start + step, count)) for start in range(0, count, step)]
+
+
+def rows_per_chunk(width: int) -> int:
+    return min(max(CHUNK_CELLS // max(width, 1), LEAST_CHUNK), MOST_CHUNK)
+
+
+def chunks(count: int, width: int) -> list[slice]:
+    """Slices of a table's rows, for work that goes column by column. There is always one."""
+    return slices(count, 1, rows_per_chunk(width)) or [slice(0, 0)]
+
+
+def sample_of(items: Ints, size: int, seed: int) -> Ints:
+    """At most `size` of the items, in order, the same for the same seed."""
+    if len(items) <= size:
+        return items
+    chosen = np.random.default_rng(seed).choice(len(items), size, replace=False, shuffle=False)
+    return items[np.sort(chosen)]

@@ -1,0 +1,36 @@
+"""Writes a file or folder so that a failure leaves the earlier one."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def drafted(target: Path) -> Iterator[Path]:
+    """A path to write to, which takes the target's place in one step if all goes well."""
+    draft = target.with_name(f".{uuid.uuid4().hex}.part{target.suffix}")
+    try:
+        try:
+            yield draft
+            draft.replace(target)
+        finally:
+            if draft.is_dir():
+                shutil.rmtree(draft)
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {target}: {error.strerror or error}. Choose a folder that exists and "
+            "that you can write to."
+        ) from error
+
+
+def write_whole(target: Path, content: bytes) -> None:
+    with drafted(target) as draft:
+        draft.write_bytes(content)
