@@ -11,7 +11,7 @@ from .flags import ImageStats, statistic_names
 from .measure import Plan, Records
 from .ranges import bit_depth, checked_range
 from .sources import Source
-from .survey import Survey, survey
+from .survey import Measurements, survey
 from .tones import Columns
 
 
@@ -109,7 +109,7 @@ def require_rows(per_image: bool, per_target: bool) -> None:
 
 
 def calculation_result(
-    found: Survey, image_count: int, flags: ImageStats, per_image: bool
+    found: Measurements, image_count: int, flags: ImageStats, per_image: bool
 ) -> CalculationResult:
     records = found.records if per_image else found.records[found.records["target"] >= 0]
     if not len(records):

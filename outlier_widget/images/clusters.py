@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from .distances import nearest, reference_sample
+from ..stats.search import nearest, places_in
+from ..support.arrays import sample_of
 from .extractors import Embeddings, as_rows
 from .hdbscan import hdbscan
 from .neighbours import fit_neighbours, foreignness
@@ -62,7 +63,7 @@ def cluster(
     """Cluster embeddings. For HDBSCAN `n_clusters` is a hint that sets the least cluster size."""
     check_clustering(algorithm, n_clusters)
     points = _checked(embeddings)
-    chosen, own = reference_sample(len(points), max(MAX_CLUSTERED, 2 * (n_clusters or 0)), seed)
+    chosen = sample_of(np.arange(len(points)), max(MAX_CLUSTERED, 2 * (n_clusters or 0)), seed)
     sample = points[chosen]
     if algorithm == "kmeans":
         from sklearn.cluster import KMeans
@@ -74,8 +75,9 @@ def cluster(
         return {"clusters": means.predict(points).astype(np.int64)}
     least = len(sample) // (3 * n_clusters) if n_clusters else min(len(sample) // 20, 100)
     labels = hdbscan(sample, max(least, 5))
+    own = places_in(chosen, len(points))
     if len(rest := np.flatnonzero(own < 0)):
-        own[rest] = nearest(points[rest], sample)
+        own[rest] = nearest(points[rest], sample).positions[:, 0]
     return {"clusters": labels[own]}
 
 
@@ -89,7 +91,9 @@ def compute_cluster_stats(embeddings: Any, cluster_labels: Any) -> ClusterStats:
         labels = np.zeros_like(labels)
     ids = np.unique(labels[labels >= 0])
     centres = np.array([points[labels == one].mean(axis=0, dtype=float) for one in ids], np.float32)
-    home = nearest(points, centres) if (labels < 0).any() else np.searchsorted(ids, labels)
+    home = np.searchsorted(ids, labels)
+    if (labels < 0).any():
+        home[:] = nearest(points, centres).positions[:, 0]
     offsets = centres[home]
     offsets -= points
     distances = np.linalg.norm(offsets, axis=1)

@@ -9,14 +9,13 @@ from itertools import combinations_with_replacement
 import numpy as np
 from numpy.typing import NDArray
 
-from ..support.arrays import slices
+from ..support.arrays import Floats, slices
 from ..support.workers import threaded
-from .distances import Points
 
 _TILE = 500
 
 
-def _products(points: Points) -> Points:
+def _products(points: Floats) -> Floats:
     """`points @ points.T` tile by tile; numpy mirrors a whole triangle slowly, out of the cache."""
     products = np.empty((len(points), len(points)), points.dtype)
 
@@ -29,7 +28,7 @@ def _products(points: Points) -> Points:
     return products
 
 
-def spanning_tree(points: Points) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+def spanning_tree(points: Floats) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
     """The (n - 1, 2) edges of the minimum spanning tree, by Prim's method, and their lengths."""
     products = _products(points - points.mean(axis=0))
     # Half the squared distance is halves[i] + halves[j] - products[i, j].
@@ -66,7 +65,7 @@ class _Component:
         return [self.members.copy()], stability
 
 
-def hdbscan(points: Points, least: int) -> NDArray[np.int64]:
+def hdbscan(points: Floats, least: int) -> NDArray[np.int64]:
     """Labels by excess of mass, for clusters of at least `least` points; noise is -1."""
     edges, lengths = spanning_tree(points)
     # Duplicates would be infinitely dense and outweigh all else.

@@ -11,7 +11,8 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from .distances import Points, neighbours, reference_sample
+from ..stats.search import nearest, places_in
+from ..support.arrays import Floats, Ints, sample_of
 
 Levels = NDArray[np.float64]
 
@@ -32,18 +33,18 @@ class NeighbourRule:
     `local_weight`, from 0 to 1, is how far a sparse neighbourhood excuses a long distance.
     """
 
-    reference: Points
+    reference: Floats
     logs: Levels
     floor: float
     local_weight: float
     centre: Levels
     spread: Levels
 
-    def levels(self, points: Points) -> Levels:
+    def levels(self, points: Floats) -> Levels:
         """Per point, the near and the ring distance in robust standard deviations."""
         return self._standardise(*_search(points, self.reference, None))
 
-    def _standardise(self, distances: Levels, which: NDArray[np.int16]) -> Levels:
+    def _standardise(self, distances: Levels, which: Ints) -> Levels:
         near, ring = _bands(len(self.reference))
         around = [self.logs[which[:, band], side].mean(1) for side, band in enumerate((near, ring))]
         local = np.log(np.maximum(distances, self.floor))
@@ -68,7 +69,7 @@ def foreignness(levels: Levels) -> Levels:
 
 
 def fit_neighbours(
-    points: Points,
+    points: Floats,
     usual: NDArray[np.intp],
     seed: int,
     resolution: float = 0.0,
@@ -78,10 +79,8 @@ def fit_neighbours(
 
     Distances below `resolution` count as equal.
     """
-    chosen = usual[reference_sample(len(usual), MAX_REFERENCE, seed)[0]]
-    own = np.full(len(points), -1)
-    own[chosen] = np.arange(len(chosen))
-    distances, which = _search(points, points[chosen], own)
+    chosen = sample_of(usual, MAX_REFERENCE, seed)
+    distances, which = _search(points, points[chosen], places_in(chosen, len(points)))
     # Without a floor, whatever lies beside a heap of duplicates would seem infinitely isolated.
     floor = max(resolution, 0.2 * np.median(distances[usual, 1]), 1e-4 * distances.max(), 1e-30)
     logs = np.log(np.maximum(distances[chosen], floor))
@@ -100,12 +99,7 @@ def _bands(count: int) -> tuple[slice, slice]:
     return slice(min(_NEAR, outer)), slice(outer // 2, outer)
 
 
-def _search(
-    points: Points, reference: Points, own: NDArray[np.intp] | None
-) -> tuple[Levels, NDArray[np.int16]]:
+def _search(points: Floats, reference: Floats, own: NDArray[np.intp] | None) -> tuple[Levels, Ints]:
     near, ring = _bands(len(reference))
-    distances, which = [], []
-    for positions, lengths in neighbours(points, reference, ring.stop, own):
-        distances.append(np.column_stack([lengths[:, near].mean(1), lengths[:, ring].mean(1)]))
-        which.append(positions.astype(np.int16))
-    return np.concatenate(distances, dtype=float), np.concatenate(which)
+    which, lengths = nearest(points, reference, ring.stop, own)
+    return np.column_stack([lengths[:, band].mean(1) for band in (near, ring)]).astype(float), which

@@ -27,7 +27,7 @@ _PATH_WINDOW, _PIXEL_WINDOW = 1024, 32
 
 
 @dataclass
-class Survey:
+class Measurements:
     """Records sorted by image, box and channel, with what else was learnt about each image."""
 
     records: Records
@@ -45,13 +45,13 @@ def survey(
     executor: Any = None,
     cache: bool = True,
     progress: ShowProgress = True,
-) -> Survey:
+) -> Measurements:
     """Measure every image of `source`.
 
     The range of a storage type is known only once all its images are seen. Each batch guesses it,
     nearly always rightly, and images measured on another range are measured again.
     """
-    result = Survey(plan.blank_records(0))
+    result = Measurements(plan.blank_records(0))
     with closing(Cache(repr(plan), cache)) as store, whole_files_only():
         with progress_meter(progress, len(source), "Measuring", "images") as advance:
             parts = _Pass(source, plan, store, result).run(range(len(source)), executor, advance)
@@ -84,7 +84,7 @@ def _settle_ranges(records: Records, plan: Plan, ranges: dict[str, Range]) -> An
 class _Pass:
     """One reading of some of the images."""
 
-    def __init__(self, source: Source, plan: Plan, cache: Cache, result: Survey) -> None:
+    def __init__(self, source: Source, plan: Plan, cache: Cache, result: Measurements) -> None:
         self._source, self._plan, self._cache, self._result = source, plan, cache, result
         self._record_type = plan.record_type
         self._stamps: dict[int, tuple[Path, str]] = {}

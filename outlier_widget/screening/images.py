@@ -12,12 +12,11 @@ from numpy.typing import ArrayLike
 
 from ..errors import InputError
 from ..images import METRICS, ImageSet
-from ..images.distances import reference_sample
 from ..images.extractors import embed
 from ..images.outliers import require_metrics
 from ..images.ranges import Range
 from ..stats import ConstantThreshold
-from ..support.arrays import Floats, Ints
+from ..support.arrays import Floats, Ints, sample_of
 from ..support.progress import ShowProgress
 from .analysis import Analysis
 from .base import Screening, checked_rows
@@ -79,7 +78,7 @@ class Collection:
         if usable.any():
             points = self.embeddings[usable]
             points -= points.mean(axis=0)
-            sample = points[reference_sample(len(points), _COMPONENT_SAMPLE, 0)[0]]
+            sample = points[sample_of(np.arange(len(points)), _COMPONENT_SAMPLE, 0)]
             axes = randomized_svd(sample, min(_COMPONENTS, *sample.shape), random_state=0)[2]
             scores[usable, : len(axes)] = points @ axes.T
         scaled: Floats = scores / (np.sqrt(scores.var(axis=0).sum()) or 1)

@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..support.arrays import slices
-from ..support.workers import threaded
 from .arrays import Bools, Floats, NotApplicable, check_number
 from .ellipsoids import squared_norms
 from .scaling import checked_columns, log_fence, robust_scaling
+from .search import nearest, places_in
 
+HELD_DISTANCES = 1 << 21
 REFERENCE_ROWS = 4096
 LEAST_CUTOFF = 1.0  # a row within one robust standard deviation of its neighbours is not alone
 
@@ -33,7 +34,7 @@ def neighbours(X: ArrayLike, k: int | None = None, *, seed: int = 0) -> Neighbou
     from a seeded sample of that many, which keeps the cost linear.
     """
     columns = checked_columns(X, least_rows=4)
-    p, n = columns.shape
+    n = columns.shape[1]
     if k is None:
         k = min(50, max(5, n // 20), (n - 1) // 2)
     k = int(check_number("k", k, 1, REFERENCE_ROWS - 1))
@@ -45,19 +46,9 @@ def neighbours(X: ArrayLike, k: int | None = None, *, seed: int = 0) -> Neighbou
         # Drawing by rank picks the same rows however the table is sorted.
         draws = np.random.default_rng(seed).choice(n, REFERENCE_ROWS, replace=False)
         chosen = np.argsort(norms)[draws]
-    place = np.full(n, -1)
-    place[chosen] = np.arange(len(chosen))
-    reference, reference_norms = -2 * columns[:, chosen], norms[chosen]
-    scores = np.empty(n)
-
-    def measure(part: slice) -> None:
-        squared = columns[:, part].T @ reference
-        squared += reference_norms
-        own = np.flatnonzero(place[part] >= 0)
-        squared[own, place[part][own]] = np.inf
-        squared.partition(k - 1, axis=1)
-        scores[part] = np.sqrt(np.maximum(squared[:, :k] + norms[part, None], 0)).mean(axis=1)
-
-    threaded(measure, slices(n, len(chosen), 1 << 18), n * max(p, len(chosen)))
+    rows, own = columns.T, places_in(chosen, n)
+    reference, scores = rows[chosen], np.empty(n)
+    for part in slices(n, k, HELD_DISTANCES):
+        scores[part] = nearest(rows[part], reference, k, own[part]).distances.mean(axis=1)
     cutoff = max(log_fence(scores), LEAST_CUTOFF)
     return Neighbours(scores, scores > cutoff, k, cutoff)

@@ -7,7 +7,6 @@ from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
 from outlier_widget.images import Outliers, cluster, clusters, compute_cluster_stats
-from outlier_widget.images.distances import neighbours
 from outlier_widget.images.hdbscan import hdbscan, spanning_tree
 
 
@@ -25,8 +24,6 @@ def test_distances_survive_a_far_origin():
     points = (np.random.default_rng(0).normal(size=(200, 20)) + 1e4).astype(np.float32)
     exact = cdist(points, points)
     assert spanning_tree(points)[1].sum() == pytest.approx(minimum_spanning_tree(exact).sum())
-    ((_, distances),) = neighbours(points, points, 5, np.arange(200))
-    np.testing.assert_allclose(distances, np.sort(exact)[:, 1:6], rtol=1e-3)
 
 
 @pytest.mark.parametrize("algorithm", ["kmeans", "hdbscan"])
