@@ -3,7 +3,7 @@ from . import lessons as lessons
 from . import stats as stats
 from .errors import InputError as InputError
 from .errors import OutlierWidgetError as OutlierWidgetError
-from .review import Review as Review
+from .report import Review as Review
 from .screening.base import Screening as Screening
 from .screening.estimator import OutlierDetector as OutlierDetector
 from .screening.images import screen_images as screen_images

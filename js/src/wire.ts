@@ -1,4 +1,4 @@
-/** Arrays travel beside the JSON as binary buffers; `outlier_widget/widget/wire.py` packs them. */
+/** Arrays travel beside the JSON as binary buffers; `outlier_widget/views/wire.py` packs them. */
 
 const ARRAYS = {
   uint8: Uint8Array,

@@ -10,6 +10,7 @@ import polars as pl
 
 from ..errors import InputError
 from ..review.export import check_target, table_bytes
+from ..support.files import drafted
 from .job import Job
 
 if TYPE_CHECKING:
@@ -52,13 +53,12 @@ def _write_csv(batches: Iterable[pl.DataFrame], draft: Path) -> None:
 
 
 def _write_parquet(batches: Iterable[pl.DataFrame], draft: Path) -> None:
-    parts: list[Path] = []
-    for batch in batches:
-        parts.append(draft.with_name(f"part-{len(parts)}"))
-        batch.write_parquet(parts[-1])
-    if len(parts) == 1:
-        parts[0].replace(draft)
-    else:
+    # Beside the target, since the system's temporary folder may be held in memory.
+    with tempfile.TemporaryDirectory(prefix=".flags-", dir=draft.parent) as folder:
+        parts: list[Path] = []
+        for batch in batches:
+            parts.append(Path(folder, f"part-{len(parts)}"))
+            batch.write_parquet(parts[-1])
         pl.scan_parquet(parts, glob=False, low_memory=True).sink_parquet(draft)
 
 
@@ -80,7 +80,5 @@ _WRITERS = {".csv": _write_csv, ".parquet": _write_parquet, ".xlsx": _write_exce
 def write_flags(screening: "Screening", target: Path, *, only_flagged: bool) -> None:
     """Write `rows` a batch at a time. The target is replaced only once all is written."""
     batches = (rows.filter("flagged") if only_flagged else rows for rows in screening.row_batches())
-    with tempfile.TemporaryDirectory(prefix=".flags-", dir=target.parent) as folder:
-        draft = Path(folder) / "draft"
+    with drafted(target) as draft:
         _WRITERS[target.suffix.lower()](batches, draft)
-        draft.replace(target)

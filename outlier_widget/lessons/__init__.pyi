@@ -1,12 +1,11 @@
-from . import figures as figures
 from .box_parts import BoxPlot as BoxPlot
 from .cut_points import Quantiles as Quantiles
 from .exercises import check as check
 from .game import LabellingGame as LabellingGame
+from .image_statistics import ImageStatistics as ImageStatistics
 from .masked_cluster import Masking as Masking
+from .pcout_steps import PCOutSteps as PCOutSteps
+from .projection_pursuit import ProjectionPursuit as ProjectionPursuit
 from .rules import ThreeRules as ThreeRules
 from .samples import company_ratios as company_ratios
-from .spoiling import ImageStatistics as ImageStatistics
 from .tails import TailAndQ as TailAndQ
-from .turning import ProjectionPursuit as ProjectionPursuit
-from .weighing import PCOutSteps as PCOutSteps

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from .. import stats
-from .charts import BLUE, GREEN, INK, ORANGE, Chart, padded, put
-from .drawings import Boxes, jitter
+from ..figures.charts import BLUE, GREEN, INK, ORANGE, Chart, padded, put
+from ..figures.drawings import Boxes, jitter
 from .lesson import Lesson, Tile, written
 from .samples import take
 

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from .. import stats
+from ..figures.charts import BLUE, GREY, ORANGE, PURPLE, Chart, padded, put, put_segments
 from ..stats.order import QuantileRule
-from .charts import BLUE, GREY, ORANGE, PURPLE, Chart, padded, put, put_segments
 from .lesson import Lesson, Tile, slider, written
 from .samples import TWENTY, take
 

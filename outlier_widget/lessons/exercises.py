@@ -11,11 +11,11 @@ from PIL import ImageFilter
 
 from .. import stats
 from ..errors import InputError
+from ..figures.charts import GREEN, GREY, ORANGE
 from .box_parts import BOX_RULE
-from .charts import GREEN, GREY, ORANGE
+from .image_statistics import METRICS, measure, snapshots
 from .rules import READINGS
 from .samples import company_ratios
-from .spoiling import METRICS, measure, snapshots
 from .tails import normal_share
 
 NINE = (3, 5, 6, 8, 11, 12, 15, 20, 40)

@@ -8,8 +8,8 @@ import ipywidgets as widgets
 import numpy as np
 import polars as pl
 
+from ..figures.charts import GREEN, ORANGE
 from ..widget import explore
-from .charts import GREEN, ORANGE
 from .lesson import Lesson, Tile, html_table
 from .samples import bell
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import ipywidgets as widgets
 
-from .charts import Chart
+from ..figures.charts import Chart
 
 STYLE = files(__package__).joinpath("lesson.css").read_text(encoding="utf-8")
 

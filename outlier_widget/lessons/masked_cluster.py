@@ -6,10 +6,21 @@ from typing import Any
 import numpy as np
 
 from .. import stats
+from ..figures.charts import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    PURPLE,
+    Chart,
+    padded,
+    put,
+    put_segments,
+)
+from ..figures.drawings import held_inside, jitter
 from ..stats.arrays import Floats
 from .box_parts import BOX_RULE
-from .charts import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, Chart, padded, put, put_segments
-from .drawings import held_inside, jitter
 from .lesson import Lesson, Tile, slider
 from .samples import bell, take_plane
 

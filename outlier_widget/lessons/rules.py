@@ -5,9 +5,20 @@ from typing import Any
 import numpy as np
 
 from .. import stats
+from ..figures.charts import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    PURPLE,
+    Chart,
+    padded,
+    put,
+    put_segments,
+)
+from ..figures.drawings import jitter
 from ..stats.arrays import Floats
-from .charts import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, Chart, padded, put, put_segments
-from .drawings import jitter
 from .lesson import Lesson, Tile, slider
 from .samples import take
 

@@ -7,9 +7,9 @@ import numpy as np
 from scipy import special
 
 from .. import stats
+from ..figures.charts import BLUE, INK, ORANGE, Chart, padded, put, put_histogram, put_segments
+from ..figures.drawings import bulk_span, held_inside, jitter
 from ..stats.arrays import Floats
-from .charts import BLUE, INK, ORANGE, Chart, padded, put, put_histogram, put_segments
-from .drawings import bulk_span, held_inside, jitter
 from .lesson import Lesson, Tile, choice, html_table, slider, written
 from .samples import MOST_POINTS, take
 

@@ -1,5 +1,5 @@
 """One HTML file with a review's results and the linked views, which opens with no kernel."""
 
-from .page import report_html
+from .review import Review
 
-__all__ = ["report_html"]
+__all__ = ["Review"]

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from importlib.resources import files
 
 from ..review import Review
-from ..widget.payloads.common import Payload
-from ..widget.wire import encode
+from ..views.common import Payload
+from ..views.wire import encode
 from . import sections
 from .markup import Html, section, tag
 from .paths import PathRemover

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from ..review import Review
 from ..screening import Screening
 from ..support.arrays import Ints
-from ..widget.payloads import items, overview, plots, verdicts
-from ..widget.payloads.common import Payload, item_list
+from ..views import items, overview, plots, verdicts
+from ..views.common import Payload, item_list
 from .privacy import Cast, blurred, coarse, small_groups
 
 MOST_EXPLAINED = 500

@@ -6,9 +6,9 @@ import polars as pl
 
 from ..review import CAUSES, Review
 from ..screening import FENCES, Screening
-from ..widget.payloads import methods
-from ..widget.payloads.common import is_table, label_of, noun_of
-from ..widget.rules import thresholds_of
+from ..views import methods
+from ..views.common import is_table, label_of, noun_of
+from ..views.rules import thresholds_of
 from .markup import Html, section, table, tag
 from .paths import PathRemover
 from .privacy import PLOT_STEPS, SMALL_GROUP, Cast

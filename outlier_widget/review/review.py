@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from ..errors import InputError
-from ..support.files import PathLike, write_whole
+from ..support.files import PathLike
 from ..tables import Table
 from ..tables.scan import HeldRows
 from .desk import Desk
-from .export import check_target, table_bytes, write_table
+from .export import table_bytes, write_table
 from .frames import audit_frame
 from .neighbours import nearest_items
 from .queue import Queue
@@ -126,20 +126,6 @@ class Review(Desk):
 
     def export_bytes(self, kind: str) -> bytes:
         return table_bytes(self.audit(), kind)
-
-    def report(self, path: PathLike) -> Path:
-        """Write one HTML file with the results and the linked views, which opens offline."""
-        target = check_target(path, self._protected())
-        if target.suffix.lower() not in (".html", ".htm"):
-            raise InputError(f"A report is a web page: end its name in .html, not {target.name}.")
-        write_whole(target, self.report_html().encode())
-        return target
-
-    def report_html(self) -> str:
-        from ..report import report_html
-
-        self.refresh()
-        return report_html(self)
 
     def _protected(self) -> list[Path | None]:
         return [self.path, self._screening.dataset.path]

@@ -1,6 +1,5 @@
 """The bridge to the browser: messages and buffers, and no statistics."""
 
-import lazy_loader
+from .explorer import Explorer, explore, explore_images
 
-# Loaded on first use, so that the report can build payloads without importing the widget stack.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["Explorer", "explore", "explore_images"]

@@ -7,9 +7,9 @@ from ..errors import InputError
 from ..review import Review
 from ..screening import Screening
 from ..stats import QuantileRangeThreshold
-from .payloads.common import is_table
-from .payloads.overview import PER_COLUMN
-from .rules import Rule, threshold_from, thresholds_of
+from ..views.common import is_table
+from ..views.overview import PER_COLUMN
+from ..views.rules import Rule, threshold_from, thresholds_of
 
 
 def settings_from(review: Review, changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -13,16 +13,16 @@ import polars as pl
 import traitlets
 
 from ..errors import OutlierWidgetError
-from ..review import Review
+from ..report import Review
 from ..screening import Screening
 from ..screening.tables import screen
 from ..support.arrays import Ints
 from ..support.files import PathLike
 from ..tables import Table
+from ..views.wire import encode
 from . import lifetime
 from .session import SLOW_REQUESTS, Session
 from .summary import summaries
-from .wire import encode
 
 STATIC = Path(__file__).parent / "static"
 
@@ -76,19 +76,19 @@ class Explorer(anywidget.AnyWidget):
 
     def box_plot_figure(self, columns: list[str] | None = None) -> Any:
         """A bqplot figure of box plots that shares this widget's selection."""
-        from ..lessons.figures import box_plot
+        from ..figures.linked import box_plot
 
         return box_plot(self, columns)
 
     def biplot_figure(self) -> Any:
         """A bqplot biplot that shares this widget's selection."""
-        from ..lessons.figures import biplot
+        from ..figures.linked import biplot
 
         return biplot(self)
 
     def link(self, mark: Any, rows: Any = None) -> Any:
         """Share the selection with a bqplot mark; `rows` names the row of each of its points."""
-        from ..lessons.figures import link
+        from ..figures.linked import link
 
         return link(self, mark, rows)
 

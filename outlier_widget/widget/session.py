@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..review import Review
+from ..report import Review
 from ..screening import Comparison, Screening
 from ..support.arrays import Ints
+from ..views import items, methods, overview, plots, verdicts
+from ..views.common import Payload, item_list
 from .changes import settings_from
-from .payloads import items, methods, overview, plots, verdicts
-from .payloads.common import Payload, item_list
 
 Params = Mapping[str, Any]
 

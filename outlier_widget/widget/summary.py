@@ -3,8 +3,8 @@
 from html import escape
 
 from ..review import STATE_BITS, Review, State
-from .payloads.common import noun_of
-from .payloads.overview import oddest_flagged
+from ..views.common import noun_of
+from ..views.overview import oddest_flagged
 
 LISTED = 10
 VERDICT_WORDS = {

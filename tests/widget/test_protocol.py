@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 import outlier_widget as ow
+from outlier_widget.views.wire import encode
 from outlier_widget.widget.session import ANSWERS
-from outlier_widget.widget.wire import encode
 
 JS = Path(__file__).parents[2] / "js"
 PROTOCOL = (JS / "src" / "protocol.ts").read_text(encoding="utf-8")

@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 
 import outlier_widget as ow
-from outlier_widget.widget.rules import describe, threshold_from
+from outlier_widget.views.rules import describe, threshold_from
 
 IQR = {"kind": "quantile_range", "tail": 0.25, "k": 1.5}
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ...review import CAUSES, Review
+from ..review import CAUSES, Review
 from .common import Payload, choices, grid, item_list, label_of
 
 CURVE_POINTS = 400

@@ -9,11 +9,11 @@ from PIL import Image, ImageEnhance, ImageFilter
 
 from .. import stats
 from ..errors import InputError
+from ..figures.charts import BLUE, INK, ORANGE, Chart, put
+from ..figures.drawings import Boxes, held_inside, jitter, rescaled
 from ..images import ImageSet, calculate_stats
 from ..stats.arrays import Floats
 from .box_parts import BOX_RULE
-from .charts import BLUE, INK, ORANGE, Chart, put
-from .drawings import Boxes, held_inside, jitter, rescaled
 from .lesson import Lesson, Tile, slider, written
 
 METRICS = ("brightness", "darkness", "contrast", "sharpness", "entropy", "zeros")

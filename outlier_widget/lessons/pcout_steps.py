@@ -9,12 +9,12 @@ import numpy as np
 
 from .. import stats
 from ..errors import InputError
+from ..figures.charts import BLUE, GREY, INK, ORANGE, Chart, put
+from ..figures.drawings import Arrows, Boxes, held_inside, jitter
 from ..screening.compare import compare_methods
 from ..screening.tables import screen
 from ..stats.arrays import Bools, Floats
 from ..stats.principal_components import WEIGHT_FLOOR
-from .charts import BLUE, GREY, INK, ORANGE, Chart, put
-from .drawings import Arrows, Boxes, held_inside, jitter
 from .lesson import Lesson, Tile, choice, html_table, slider
 from .samples import company_ratios, take
 

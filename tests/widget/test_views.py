@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from outlier_widget.widget.payloads.plots import COLUMN_REACH, drawn_axis
+from outlier_widget.views.plots import COLUMN_REACH, drawn_axis
 
 NORMAL = np.random.default_rng(0).normal(size=500)
 

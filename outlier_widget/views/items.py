@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from ...errors import InputError
-from ...review import HAS_CELL_VERDICT, Review
-from ...screening import Screening
-from ...support.arrays import Floats, Ints
+from ..errors import InputError
+from ..review import HAS_CELL_VERDICT, Review
+from ..screening import Screening
+from ..support.arrays import Floats, Ints
 from .common import Payload, classes_of, is_table, label_of, noun_of, place_of
 from .overview import time_label
 

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ...screening import Comparison
+from ..screening import Comparison
 from .common import Payload, grid, item_list, label_of
 
 COMBINED = ("union", "intersection")

@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ...errors import InputError
-from ...screening import Screening
-from ...support.arrays import Floats
+from ..errors import InputError
+from ..screening import Screening
+from ..support.arrays import Floats
 from .common import Payload, item_list, label_of, place_of
 from .overview import time_label, trouble
 

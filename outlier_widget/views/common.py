@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
-from ...errors import InputError
-from ...screening import Screening
-from ...tables import Table
+from ..errors import InputError
+from ..screening import Screening
+from ..tables import Table
 
 Payload = dict[str, Any]
 

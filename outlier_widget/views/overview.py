@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...screening import FENCES, METHODS, Screening
-from ...screening.prepare import listed
-from ...stats import sorted_quantiles
-from ...support.arrays import Ints
-from ...tables import Table, numeric_columns
-from ..rules import describe, thresholds_of
+from ..screening import FENCES, METHODS, Screening
+from ..screening.prepare import listed
+from ..stats import sorted_quantiles
+from ..support.arrays import Ints
+from ..tables import Table, numeric_columns
 from .common import Payload, choices, classes_of, is_table, item_list, label_of, noun_of
+from .rules import describe, thresholds_of
 
 FLAG_RULES = {"default": "Default", "any": "Any ticked method", "all": "Every ticked method"}
 TRANSFORMS = {"none": "As they are", "log": "Log scale", "sqrt": "Square root"}

@@ -1,7 +1,7 @@
 """An Explorer's plots as bqplot figures, and a two-way link from any mark to its selection."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import bqplot as bq
 import numpy as np
@@ -14,18 +14,28 @@ from ..stats.arrays import Bools, Floats, Ints
 from .charts import BLUE, INK, ORANGE, Chart, put
 from .drawings import Arrows, Boxes, held_inside, jitter, rescaled
 
-if TYPE_CHECKING:
-    from ..widget import Explorer
-
 MOST_POINTS = 3000  # beyond this, brushing an SVG lags
 MOST_COLUMNS = 10
 BOX_VIEW = (-8.0, 8.0)
 
 
+class Selecting(Protocol):
+    """What a figure needs of an `Explorer`: two traits, and a way to follow them."""
+
+    selection: Any
+
+    @property
+    def screening(self) -> Screening: ...
+
+    def observe(self, handler: Any, names: Any) -> None: ...
+
+    def unobserve(self, handler: Any, names: Any) -> None: ...
+
+
 class Link:
     """Keeps `mark.selected` and `explorer.selection` in step until `unlink()`."""
 
-    def __init__(self, explorer: "Explorer", mark: Any, rows: Any = None) -> None:
+    def __init__(self, explorer: Selecting, mark: Any, rows: Any = None) -> None:
         self._explorer, self._mark = explorer, mark
         self.assign(rows)
         mark.observe(self._to_explorer, "selected")
@@ -60,7 +70,7 @@ class Link:
         self._made_here = True
 
 
-def link(explorer: "Explorer", mark: Any, rows: Any = None) -> Link:
+def link(explorer: Selecting, mark: Any, rows: Any = None) -> Link:
     """Link a bqplot mark to the explorer's selection, in both directions.
 
     `rows` gives the row that each element of the mark draws, or a list of rows for each (a bar
@@ -134,7 +144,7 @@ def _drawn_cells(screening: Screening, shown: list[int]) -> tuple[Ints, Ints, Bo
 class _Points:
     """A brushable scatter linked to an explorer."""
 
-    def __init__(self, explorer: "Explorer", chart: Chart) -> None:
+    def __init__(self, explorer: Selecting, chart: Chart) -> None:
         self._explorer = explorer
         self._mark = chart.dots(BLUE, selected_style={"opacity": 1})
         # bqplot drops a mark's selected style whenever it redraws, so rings show the selection.
@@ -163,14 +173,14 @@ class _Points:
         put(self._rings, mark.x[chosen], mark.y[chosen])
 
 
-def _following(explorer: "Explorer", chart: Chart, draw: Callable[[Screening], None]) -> Any:
+def _following(explorer: Selecting, chart: Chart, draw: Callable[[Screening], None]) -> Any:
     """The chart's figure, drawn now and again whenever the explorer's settings change."""
     draw(explorer.screening)
     explorer.observe(lambda _: draw(explorer.screening), "screening")
     return chart.figure
 
 
-def biplot(explorer: "Explorer") -> Any:
+def biplot(explorer: Selecting) -> Any:
     """The biplot as a `bqplot.Figure`. Brushing it selects the drawn rows in the explorer."""
     chart = Chart("", "", "", 420)
     points, arrows = _Points(explorer, chart), Arrows(chart)
@@ -184,7 +194,7 @@ def biplot(explorer: "Explorer") -> Any:
     return _following(explorer, chart, draw)
 
 
-def box_plot(explorer: "Explorer", columns: Sequence[str] | None = None) -> Any:
+def box_plot(explorer: Selecting, columns: Sequence[str] | None = None) -> Any:
     """Box plots as a `bqplot.Figure`: of `columns`, or else the ten with most cells outside."""
     chart = Chart("", "IQRs from the median", "", 420)
     chart.frame(BOX_VIEW)

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from .. import stats
+from ..figures.charts import BLUE, GREY, INK, ORANGE, PURPLE, Chart, put, put_histogram
+from ..figures.drawings import held_inside
 from ..stats.arrays import Floats
-from .charts import BLUE, GREY, INK, ORANGE, PURPLE, Chart, put, put_histogram
-from .drawings import held_inside
 from .lesson import Lesson, Tile, slider
 from .samples import bell, take_plane
 

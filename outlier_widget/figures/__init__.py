@@ -1,0 +1,1 @@
+"""bqplot figures, which the widget hands out and the lessons are built from."""
