@@ -16,4 +16,8 @@ await build({
     { in: "src/styles/index.css", out: "widget" },
   ],
 });
-await build({ ...shared, format: "iife", entryPoints: { report: "src/report/main.ts" } });
+await build({
+  ...shared,
+  format: "iife",
+  entryPoints: { report: "src/report/main.ts", served: "src/served.ts" },
+});

@@ -1,24 +1,38 @@
-import type { AnyModel } from "@anywidget/types";
 import type { Kernel, Kind, Notice, Params, Reply } from "./protocol.ts";
-import { decode } from "./wire.ts";
+import { decode, joined } from "./wire.ts";
 
-type Message = { id: string; reply?: unknown; error?: string } | { notice: Notice; from?: string };
+interface Answer {
+  id: string;
+  reply?: unknown;
+  error?: string;
+  /** A large reply comes in pieces: this one's place and their number, and each buffer's size. */
+  piece?: [number, number];
+  sizes?: number[];
+}
+export type Message = Answer | { notice: Notice; from?: string };
+
+/** What is needed of a widget's model. */
+export interface Channel {
+  on(event: string, handler: (message: Message, buffers: DataView[]) => void): void;
+  send(content: object, callbacks: undefined, buffers: ArrayBuffer[]): void;
+}
 
 /** Some hosts deliver messages slightly out of order. */
 const GRACE_MS = 10_000;
 
 /** The kernel, reached through a widget model's custom messages. */
 export class CommKernel implements Kernel {
-  readonly #model: AnyModel;
+  readonly #model: Channel;
   // Every page on a kernel hears every reply, so each tells its own by this prefix.
   readonly #client = Math.random().toString(36).slice(2);
   readonly #waiting = new Map<string, { resolve(reply: never): void; reject(e: Error): void }>();
   readonly #listeners = new Set<(notice: Notice) => void>();
+  readonly #pieces = new Map<string, DataView[][]>();
   #sent = 0;
 
-  constructor(model: AnyModel) {
+  constructor(model: Channel) {
     this.#model = model;
-    model.on("msg:custom", (message: Message, buffers) => this.#receive(message, buffers));
+    model.on("msg:custom", (message, buffers) => this.#receive(message, buffers));
     // Jupyter hosts raise these when the kernel is restarted or shut down.
     model.on("comm_live_update", () => this.#tell("lost"));
     model.on("comm:close", () => this.#tell("lost"));
@@ -49,10 +63,22 @@ export class CommKernel implements Kernel {
       return;
     }
     const waiting = this.#waiting.get(message.id);
-    if (waiting) this.#giveUpOnEarlier(message.id);
+    const whole = waiting && this.#assembled(message, buffers);
+    if (!waiting || !whole) return;
+    this.#giveUpOnEarlier(message.id);
     this.#waiting.delete(message.id);
-    if (message.error !== undefined) waiting?.reject(new Error(message.error));
-    else waiting?.resolve(decode(message.reply, buffers) as never);
+    this.#pieces.delete(message.id);
+    if (message.error !== undefined) waiting.reject(new Error(message.error));
+    else waiting.resolve(decode(message.reply, whole) as never);
+  }
+
+  /** A reply's buffers, or null while pieces of it are still to come. */
+  #assembled({ id, piece, sizes }: Answer, buffers: DataView[]): ArrayBufferView[] | null {
+    if (!piece || !sizes) return buffers;
+    const pieces = this.#pieces.get(id) ?? [];
+    pieces[piece[0]] = buffers;
+    this.#pieces.set(id, pieces);
+    return Object.keys(pieces).length < piece[1] ? null : joined(pieces.flat(), sizes);
   }
 
   /** A kernel answers in order, so an earlier request or its reply went astray in an outage. */
@@ -60,6 +86,7 @@ export class CommKernel implements Kernel {
     for (const [id, { reject }] of this.#waiting) {
       if (id === answered) return;
       setTimeout(() => {
+        this.#pieces.delete(id);
         if (this.#waiting.delete(id)) reject(new Error("A message to the kernel was lost."));
       }, GRACE_MS);
     }

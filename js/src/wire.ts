@@ -23,6 +23,21 @@ export function decode(value: unknown, buffers: ArrayBufferView[]): unknown {
   );
 }
 
+/** The bytes of `parts` in order, cut again into buffers of the given sizes. */
+export function joined(parts: ArrayBufferView[], sizes: number[]): Uint8Array[] {
+  const bytes = new Uint8Array(sizes.reduce((sum, size) => sum + size, 0));
+  let at = 0;
+  for (const { buffer, byteOffset, byteLength } of parts) {
+    bytes.set(new Uint8Array(buffer, byteOffset, byteLength), at);
+    at += byteLength;
+  }
+  at = 0;
+  return sizes.map((size) => {
+    at += size;
+    return bytes.subarray(at - size, at);
+  });
+}
+
 /** One bit an item, lowest bit first. */
 export function packBits(items: Uint32Array, size: number): Uint8Array {
   const bits = new Uint8Array(Math.ceil(size / 8));

@@ -116,3 +116,21 @@ test("flagged items lead a selection even if the full order is old or missing", 
   assert.deepEqual([...ranked(mask, flagged, Uint32Array.of(4, 2, 0, 3, 1))], [3, 4, 0, 1]);
   assert.deepEqual([...ranked(mask, flagged)], [3, 0, 1, 4]);
 });
+
+test("a reply in pieces is put together, in whatever order they come", async () => {
+  const [sent, handlers] = [[], {}];
+  const kernel = new CommKernel({
+    on: (event, handler) => Object.assign(handlers, { [event]: handler }),
+    send: (message) => sent.push(message),
+  });
+  const asked = kernel.request("order", {});
+  const reply = [0, 1].map(($buffer) => ({ $buffer, dtype: "uint8" }));
+  const deliver = (place, ...parts) =>
+    handlers["msg:custom"](
+      { id: sent[0].id, reply, sizes: [3, 2], piece: [place, 2] },
+      parts.map((part) => Uint8Array.from(part)),
+    );
+  deliver(1, [3], [4, 5]);
+  deliver(0, [1, 2]);
+  assert.deepEqual(await asked, [Uint8Array.of(1, 2, 3), Uint8Array.of(4, 5)]);
+});

@@ -5,7 +5,6 @@ import sys
 import traceback
 from collections.abc import Callable
 from contextlib import closing, nullcontext
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -164,15 +163,9 @@ def open_inspector(
       outlier-widget open plant.csv --id day
       outlier-widget open photos/ --labels photos.verdicts.jsonl
     """
-    if not (find_spec("voila") and find_spec("ipykernel")):
-        raise InputError(
-            "The inspector is served by Voila. Install it: pip install voila ipykernel"
-        )
     from .inspector import serve
 
     job = Job.of(**options)
-    # A mistake should show here, in the terminal, and not later in the browser.
-    with closing(ow.Review(_screened(job, top=0), job.labels, reviewer, learn=False)) as review:
+    with closing(ow.Review(_screened(job, top=0), job.labels, reviewer)) as review:
         click.echo(f"Verdicts go to {inert(str(review.path))}")
-    del review
-    serve(job, reviewer, port, browser=not no_browser)
+        serve(review, Path(job.source).absolute().name, port, browser=not no_browser)

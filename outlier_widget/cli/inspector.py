@@ -1,70 +1,104 @@
-"""Serves the widget with Voila, on loopback and behind a token."""
+"""Serves one review's inspector, on loopback and behind a token. `js/src/served.ts` is its page."""
 
+import asyncio
 import html
 import json
-import os
 import secrets
-import sys
 import tempfile
 import threading
 import webbrowser
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import click
-
-import outlier_widget as ow
+from tornado import httpserver, netutil, web, websocket
 
 from ..errors import InputError
-from .job import Job
+from ..report import Review
+from ..report.markup import Html, asset, document, tag
+from ..widget.bridge import Bridge
+from ..widget.session import Session
 
 _LOOPBACK = "127.0.0.1"
-_KERNEL = "outlier-widget"
-# The job reaches the kernel as data, so no file or column name is ever part of its code.
-_JOB, _REVIEWER, _FOLDER = (f"OUTLIER_WIDGET_{name}" for name in ("JOB", "REVIEWER", "FOLDER"))
-_CELL = "from outlier_widget.cli.inspector import explorer\nexplorer()"
-_VOILA_OPTIONS = (
-    "--Voila.log_level=ERROR",
-    "--show_tracebacks=True",
-    "--KernelManager.transport_encryption=auto",
-)
-_SERVER_SETTINGS = {
-    # Voila's pages ask a CDN for icons. This policy keeps every request on the machine.
-    "headers": {
-        "Content-Security-Policy": "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data:; "
-        "frame-ancestors 'self'"
-    },
-    "ws_ping_timeout": 30_000,  # the longest that tornado takes without a warning
+_HEADERS = {
+    # The page can run only its own script, and can reach only this server.
+    "Content-Security-Policy": "default-src 'none'; script-src 'nonce-{nonce}'; connect-src "
+    "'self'; style-src 'unsafe-inline'; img-src blob: data:; frame-ancestors 'none'",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
 }
+_STYLE = Html(":root{color-scheme:light dark}body{margin:0}")
 
 
-def explorer() -> "ow.Explorer":
-    """The widget for the job that `serve` left in the kernel's environment."""
-    # The kernel imports from its working folder, which from here on is the user's.
-    sys.path[:] = filter(None, sys.path)
-    os.chdir(os.environ[_FOLDER])
-    job = Job.from_json(os.environ[_JOB])
-    return ow.explore(job.run(), labels=job.labels, reviewer=os.environ[_REVIEWER] or None)
+class _Inspector:
+    """One session, which every visit shares, so that a reload costs nothing."""
+
+    def __init__(self, review: Review, title: str) -> None:
+        self.title, self.token = title, secrets.token_hex(24)
+        self.pages: set[websocket.WebSocketHandler] = set()
+        self._loop = asyncio.get_running_loop()
+        # One thread answers in order, as a kernel does, and leaves the loop free to send.
+        self._worker = ThreadPoolExecutor(1)
+        self._bridge = Bridge(Session(review), self._send)
+
+    def receive(self, content: Any, buffers: list[memoryview]) -> None:
+        self._worker.submit(self._bridge.receive, content, buffers)
+
+    def close(self) -> None:
+        """Lets the verdicts that have arrived be saved."""
+        self._worker.shutdown()
+        self._bridge.close()
+
+    def _send(self, content: dict[str, Any], buffers: list[memoryview]) -> None:
+        head = json.dumps({"content": content, "buffers": len(buffers)})
+        frames: list[str | bytes] = [head, *map(bytes, buffers)]
+        self._loop.call_soon_threadsafe(self._write, frames)
+
+    def _write(self, frames: list[str | bytes]) -> None:
+        for page in list(self.pages):
+            with suppress(websocket.WebSocketClosedError):
+                for frame in frames:
+                    page.write_message(frame, binary=isinstance(frame, bytes))
 
 
-def _write_notebook(path: Path, title: str) -> None:
-    kernel = {"name": _KERNEL, "display_name": _KERNEL, "language": "python"}
-    cell = {"cell_type": "code", "source": _CELL, "metadata": {}, "outputs": []}
-    notebook = {
-        "nbformat": 4,
-        "nbformat_minor": 4,
-        "metadata": {"kernelspec": kernel, "title": title},
-        "cells": [{**cell, "execution_count": None}],
-    }
-    path.write_text(json.dumps(notebook))
+class _Guarded(web.RequestHandler):
+    def initialize(self, inspector: _Inspector) -> None:
+        self.inspector = inspector
+
+    def prepare(self) -> None:
+        given = self.get_query_argument("token", "")
+        if not secrets.compare_digest(given.encode(), self.inspector.token.encode()):
+            self.set_status(403)
+            self.finish("Use the whole address that outlier-widget printed, with its token.")
 
 
-def _write_kernel(folder: Path) -> None:
-    """A kernel on this very Python, whatever kernels the user has installed."""
-    from ipykernel.kernelspec import get_kernel_dict
+class _Page(_Guarded):
+    def get(self) -> None:
+        nonce = secrets.token_hex(16)
+        for name, value in _HEADERS.items():
+            self.set_header(name, value.format(nonce=nonce))
+        styles = [asset("widget/static/widget.css"), _STYLE]
+        script = tag("script", asset("widget/static/served.js"), nonce=nonce)
+        self.write(document(self.inspector.title, styles, script))
 
-    folder.mkdir(parents=True)
-    (folder / "kernel.json").write_text(json.dumps(get_kernel_dict()))
+
+class _Messages(_Guarded, websocket.WebSocketHandler):
+    def open(self, *_: str, **__: str) -> None:
+        self.inspector.pages.add(self)
+
+    def on_close(self) -> None:
+        self.inspector.pages.discard(self)
+
+    def on_message(self, message: str | bytes) -> None:
+        if isinstance(message, str):
+            self._head = json.loads(message)
+            self._buffers: list[memoryview] = []
+        else:
+            self._buffers.append(memoryview(message))
+        if len(self._buffers) == self._head["buffers"]:
+            self.inspector.receive(self._head["content"], self._buffers)
 
 
 def _open_browser(url: str, page: Path) -> None:
@@ -73,38 +107,28 @@ def _open_browser(url: str, page: Path) -> None:
     threading.Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
 
 
-def serve(job: Job, reviewer: str | None, port: int | None, *, browser: bool) -> None:
-    """Serve until interrupted. Each visit gets a kernel of its own; all share the verdict file."""
-    from voila.app import Voila
+async def _serve(review: Review, title: str, port: int | None, *, browser: bool) -> None:
+    try:
+        sockets = netutil.bind_sockets(port or 0, _LOOPBACK)
+    except OSError as error:
+        raise InputError(f"Cannot serve on port {port}. Choose another with --port.") from error
+    inspector = _Inspector(review, title)
+    given = {"inspector": inspector}
+    routes: list[Any] = [("/", _Page, given), ("/messages", _Messages, given)]
+    # Tornado's own log would print the token with each address.
+    httpserver.HTTPServer(web.Application(routes, log_function=lambda _: None)).add_sockets(sockets)
+    url = f"http://{_LOOPBACK}:{sockets[0].getsockname()[1]}/?token={inspector.token}"
+    click.echo(f"The inspector is at {url}\nPress Ctrl+C to stop it.")
+    with tempfile.TemporaryDirectory(prefix="outlier-widget-") as folder:
+        if browser:
+            _open_browser(url, Path(folder, "open.html"))
+        try:
+            await asyncio.Event().wait()
+        finally:
+            inspector.close()
 
-    token = secrets.token_hex(24)
-    with tempfile.TemporaryDirectory(prefix="outlier-widget-") as name:
-        folder = Path(name)
 
-        class Inspector(Voila):  # type: ignore[misc]
-            def load_config_file(self, *args: Any, **options: Any) -> None:
-                """A voila.py that lies beside the data is neither run nor obeyed."""
-
-            def exit(self, exit_status: int = 0) -> None:
-                raise InputError(f"Cannot serve on port {self.port}. Choose another with --port.")
-
-            def launch_browser(self) -> None:
-                url = f"http://{_LOOPBACK}:{self.port}/?token={token}"
-                click.echo(f"The inspector is at {url}\nPress Ctrl+C to stop it.")
-                if browser:
-                    _open_browser(url, folder / "open.html")
-
-        notebook = folder / "served" / "inspector.ipynb"
-        notebook.parent.mkdir()
-        _write_notebook(notebook, Path(job.source).absolute().name)
-        _write_kernel(folder / "kernels" / _KERNEL)
-        os.environ.update(
-            {_JOB: job.to_json(), _REVIEWER: reviewer or "", _FOLDER: str(Path.cwd())},
-            JUPYTER_PATH=os.pathsep.join(filter(None, [name, os.environ.get("JUPYTER_PATH")])),
-        )
-        app = Inspector.instance(ip=_LOOPBACK, token=token, open_browser=True)
-        if port is not None:
-            app.port, app.port_retries = port, 0
-        app.tornado_settings = _SERVER_SETTINGS
-        app.initialize([str(notebook), *_VOILA_OPTIONS])
-        app.start()
+def serve(review: Review, title: str, port: int | None, *, browser: bool) -> None:
+    """Serve until interrupted."""
+    with suppress(KeyboardInterrupt):
+        asyncio.run(_serve(review, title, port, browser=browser))

@@ -1,8 +1,7 @@
-"""What to screen and how, in a form that can also be handed to a kernel."""
+"""What to screen and how."""
 
-import json
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -40,13 +39,6 @@ class Job:
                 given[name] = given[name][0]
         paths = [None if path is None else os.fspath(path) for path in (limits, labels)]
         return cls(os.fspath(source), paths[0], paths[1], given)
-
-    def to_json(self) -> str:
-        return json.dumps(asdict(self))
-
-    @classmethod
-    def from_json(cls, text: str) -> Self:
-        return cls(**json.loads(text))
 
     def holds_images(self) -> bool:
         """Whether the source is a folder of images, and not one of Parquet files."""

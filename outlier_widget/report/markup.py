@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from html import escape
+from importlib.resources import files
 
 LONG_TABLE = 40  # lines; a longer table scrolls
 
@@ -42,3 +43,18 @@ def table(
 def section(title: str, *children: str | None, count: int = 0) -> Html:
     heading = tag("h2", title, tag("small", f" {count:,}") if count else None)
     return tag("section", heading, *children)
+
+
+_HEAD = Html(
+    '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
+    '<link rel="icon" href="data:,">'
+)
+
+
+def asset(name: str) -> Html:
+    return Html(files("outlier_widget").joinpath(name).read_text(encoding="utf-8"))
+
+
+def document(title: str, styles: Sequence[Html], *body: Html) -> str:
+    head = tag("head", _HEAD, tag("title", title), tag("style", *styles))
+    return f"<!doctype html>\n{tag('html', head, tag('body', *body), lang='en')}\n"

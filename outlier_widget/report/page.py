@@ -3,21 +3,15 @@
 import base64
 import json
 from datetime import UTC, datetime
-from importlib.resources import files
 
 from ..review import Review
 from ..views.common import Payload
 from ..views.wire import encode
 from . import sections
-from .markup import Html, section, tag
+from .markup import Html, asset, document, section, tag
 from .paths import PathRemover
 from .privacy import choose_cast
 from .replies import embedded_replies
-
-_HEAD = Html(
-    '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
-    '<link rel="icon" href="data:,">'
-)
 
 
 def report_html(review: Review) -> str:
@@ -52,28 +46,14 @@ def report_html(review: Review) -> str:
             id="contents",
         ),
     )
-    styles = _asset("widget/static/widget.css"), _asset("report/page.css")
-    page = tag(
-        "html",
-        tag("head", _HEAD, tag("title", title), tag("style", *styles)),
-        tag(
-            "body",
-            main,
-            tag(
-                "script",
-                _json(without_paths(embedded_replies(review, cast))),
-                type="application/json",
-                id="data",
-            ),
-            tag("script", _asset("widget/static/report.js")),
-        ),
-        lang="en",
+    data = _json(without_paths(embedded_replies(review, cast)))
+    return document(
+        title,
+        [asset("widget/static/widget.css"), asset("report/page.css")],
+        main,
+        tag("script", data, type="application/json", id="data"),
+        tag("script", asset("widget/static/report.js")),
     )
-    return f"<!doctype html>\n{page}\n"
-
-
-def _asset(name: str) -> Html:
-    return Html(files("outlier_widget").joinpath(name).read_text(encoding="utf-8"))
 
 
 def _json(replies: Payload) -> Html:

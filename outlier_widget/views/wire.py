@@ -8,6 +8,8 @@ import numpy as np
 
 # What the browser has typed arrays for. Nothing is narrowed here, so nothing is narrowed unseen.
 DTYPES = ("uint8", "uint32", "int32", "float32", "float64")
+# Databricks drops a message of 5 MB, and a host may add a third by sending buffers as base64.
+MOST_BYTES = 3_000_000
 
 
 def encode(payload: Any) -> tuple[Any, list[memoryview]]:
@@ -32,3 +34,18 @@ def encode(payload: Any) -> tuple[Any, list[memoryview]]:
         return value
 
     return pack(payload), buffers
+
+
+def in_pieces(buffers: list[memoryview]) -> list[list[memoryview]]:
+    """The buffers' bytes in order, shared out among as few messages as the hosts allow."""
+    pieces: list[list[memoryview]] = []
+    room = 0
+    for rest in buffers:
+        while len(rest):
+            if room == 0:
+                pieces.append([])
+                room = MOST_BYTES
+            part, rest = rest[:room], rest[room:]
+            pieces[-1].append(part)
+            room -= len(part)
+    return pieces

@@ -1,27 +1,23 @@
 """The widget, and the two calls that open it."""
 
-import logging
 import sys
-import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import anywidget
 import numpy as np
-import polars as pl
 import traitlets
 
-from ..errors import OutlierWidgetError
 from ..report import Review
 from ..screening import Screening
 from ..screening.tables import screen
 from ..support.arrays import Ints
 from ..support.files import PathLike
 from ..tables import Table
-from ..views.wire import encode
 from . import lifetime
-from .session import SLOW_REQUESTS, Session
+from .bridge import Bridge
+from .session import Session
 from .summary import summaries
 
 STATIC = Path(__file__).parent / "static"
@@ -51,9 +47,8 @@ class Explorer(anywidget.AnyWidget):
         self, screening: Screening, labels: PathLike | None = None, reviewer: str | None = None
     ) -> None:
         self._session = Session(Review(screening, labels, reviewer))
-        self._answering = threading.local()
         self._from_browser: list[int] | None = None
-        self._stop_observing = self.review.observe(lifetime.weakly(self._review_changed))
+        self._bridge = Bridge(self._session, lifetime.weakly(self._deliver))
         super().__init__(screening=screening, selection=[])
         lifetime.hold_weakly(self)
 
@@ -96,8 +91,8 @@ class Explorer(anywidget.AnyWidget):
         """Take the widget off the page. `screening` and `review` stay usable."""
         if "_session" not in vars(self) or self.comm is None:
             return
-        self._stop_observing()
-        self._notify("closed")
+        self._bridge.close()
+        self._bridge.notify("closed")
         lifetime.release(self)
         self.layout.close()
         super().close()
@@ -122,7 +117,7 @@ class Explorer(anywidget.AnyWidget):
         screening: Screening = proposal.value
         if screening is not self._session.screening:
             self._session.adopt(screening)
-            self._notify("screening")
+            self._bridge.notify("screening")
             self._publish_selection()
         return screening
 
@@ -132,7 +127,7 @@ class Explorer(anywidget.AnyWidget):
             return self._from_browser
         with self._session.lock:
             self._session.selected = _items_of(self._session.screening, proposal.value)
-            self._notify("selection")
+            self._bridge.notify("selection")
             return self._selected_rows()
 
     def _selected_rows(self) -> list[int]:
@@ -145,33 +140,15 @@ class Explorer(anywidget.AnyWidget):
         finally:
             self._from_browser = None
 
-    def _review_changed(self, _: Ints) -> None:
-        self._notify("review", getattr(self._answering, "request", None))
-
-    def _notify(self, notice: str, request: str | None = None) -> None:
-        """Tell every page of a change, but for the one whose `request` made it."""
-        self.send({"notice": notice} | ({"from": request} if request else {}))
+    def _deliver(self, content: dict[str, Any], buffers: list[memoryview]) -> None:
+        self.send(content, buffers)
 
     def _handle_custom_msg(self, content: Any, buffers: list[memoryview]) -> None:
-        session, request, kind = self._session, content["id"], content["kind"]
-        params = content["params"] | ({"bits": buffers[0]} if buffers else {})
-        screening, selected = session.screening, session.selected
-        if kind in SLOW_REQUESTS:
-            self._notify("working")
-        self._answering.request = request
-        try:
-            reply, parts = encode(session.answer(kind, params))
-            self.send({"id": request, "reply": reply}, parts)
-        except (Exception, KeyboardInterrupt, pl.exceptions.PanicException) as error:
-            self.send({"id": request, "error": _in_words(error)})
-        finally:
-            self._answering.request = None
+        changed = self._bridge.receive(content, buffers)
         # The user's observers run last, so that a slow or failing one cannot hold up the page.
-        if session.screening is not screening:
-            self._notify("screening", request)
-            self.screening = session.screening
-        if session.selected is not selected:
-            self._notify("selection", request)
+        if "screening" in changed:
+            self.screening = self._session.screening
+        if "selection" in changed:
             self._publish_selection()
 
 
@@ -181,15 +158,6 @@ def _items_of(screening: Screening, rows: Any) -> Ints:
     if given.dtype == np.bool_ and len(given) == screening.counts.total:
         given = np.flatnonzero(given)
     return np.unique(screening.items_of(given))
-
-
-def _in_words(error: BaseException) -> str:
-    if isinstance(error, OutlierWidgetError):
-        return str(error)
-    if isinstance(error, KeyboardInterrupt):
-        return "The kernel was interrupted."
-    logging.getLogger(__name__).error("A request from the widget failed", exc_info=error)
-    return f"The kernel met an error. {type(error).__name__}: {error}"
 
 
 def explore(

@@ -1,4 +1,4 @@
-"""Answers the browser's requests. It knows nothing of comms, so it runs without a notebook."""
+"""What the kernel keeps for one inspector. It knows nothing of comms or of requests."""
 
 import threading
 from collections.abc import Callable, Mapping
@@ -11,15 +11,11 @@ from ..errors import InputError
 from ..report import Review
 from ..screening import Comparison, Screening
 from ..support.arrays import Ints
-from ..views import items, methods, overview, plots, verdicts
-from ..views.common import Payload, item_list
-from .changes import settings_from
+from ..views import overview, verdicts
+from ..views.common import Payload
 
 Params = Mapping[str, Any]
-
-SIMILAR_ITEMS = 20
-#: Requests that may take long enough to be mistaken for a dead kernel.
-SLOW_REQUESTS = frozenset({"configure", "comparison", "export", "axis", "biplot", "preview"})
+Answer = Callable[["Session", Params], Any]
 
 
 class Session:
@@ -39,10 +35,6 @@ class Session:
     def screening(self) -> Screening:
         return self.review.screening
 
-    def answer(self, kind: str, params: Params) -> Any:
-        with self.lock:
-            return ANSWERS[kind](self, params)
-
     def adopt(self, screening: Screening) -> None:
         with self.lock:
             old = self.screening
@@ -59,12 +51,6 @@ class Session:
 
     def overview(self) -> Payload:
         return overview.overview(self.screening, self._version, self._fit, self._layout)
-
-    def configure(self, params: Params) -> Payload:
-        self.adopt(self.screening.with_settings(**settings_from(self.review, params["changes"])))
-        names = [name for name in params["names"] if name in self.screening.names]
-        fences = dict(zip(names, plots.fences(self.screening, names), strict=True))
-        return self.overview() | {"fences": [fences.get(name) for name in params["names"]]}
 
     def compared(self) -> Comparison:
         self._compared = self._compared or self.screening.compare()
@@ -84,40 +70,8 @@ class Session:
             | verdicts.review_state(self.review, params["ahead"])
         )
 
-    def refresh(self, params: Params) -> Payload:
-        self.review.refresh()
-        return self.review_state(params)
-
-    def select(self, params: Params) -> None:
-        self.selected = self._items(params)
-
-    def label(self, params: Params) -> Payload:
-        rule = self.review.settle if params["settle"] else self.review.label
-        rows = self.screening.rows_of(self._items(params))
-        rule(rows, params["verdict"], params["cause"], params["note"], column=params["column"])
-        return self.review_state(params)
-
-    def step(self, step: Callable[[], list[int]], params: Params) -> Payload:
-        touched = self.screening.items_of(step())
-        oddest = touched[self.screening.score[touched].argmax()] if len(touched) else None
-        return self.review_state(params) | {"touched": oddest}
-
-    def learn(self, params: Params) -> Payload:
-        self.review.learn = params["on"]
-        return self.review_state(params)
-
-    def similar(self, params: Params) -> NDArray[np.uint32]:
-        (row,) = self.screening.rows_of([params["item"]])
-        return item_list(self.screening.items_of(self.review.similar(row, SIMILAR_ITEMS)))
-
-    def export(self, params: Params) -> Payload:
-        path, kind = self.screening.dataset.path, params["format"]
-        stem = path.stem if path else "outliers"
-        if kind == "html":
-            return {"name": f"{stem}-report.html", "bytes": self.review.report_html().encode()}
-        return {"name": f"{stem}-audit.{kind}", "bytes": self.review.export_bytes(kind)}
-
-    def _items(self, params: Params) -> Ints:
+    def items(self, params: Params) -> Ints:
+        """The items of a request's `ItemSet`."""
         if params["layout"] != self._layout:
             raise InputError("The data changed meanwhile. Look again before you repeat this.")
         if "items" in params:
@@ -125,37 +79,3 @@ class Session:
         bits = np.frombuffer(params["bits"], dtype=np.uint8)
         mask = np.unpackbits(bits, count=self.screening.size, bitorder="little")
         return np.flatnonzero(mask.view(np.bool_))
-
-
-#: One entry for each of `Requests` in `js/src/protocol.ts`.
-ANSWERS: dict[str, Callable[[Session, Params], Any]] = {
-    "overview": lambda s, _: s.overview(),
-    "order": lambda s, _: plots.order(s.screening),
-    "groups": lambda s, _: plots.groups(s.screening),
-    "columns": lambda s, p: plots.columns(s.screening, p["names"]),
-    "fences": lambda s, p: plots.fences(s.screening, p["names"]),
-    "biplot": lambda s, p: plots.biplot(s.screening, p["withoutFlagged"]),
-    "axis": lambda s, p: plots.axis(s.screening, p["name"]),
-    "times": lambda s, _: plots.times(s.screening),
-    "quantiles": lambda s, p: plots.quantiles(s.screening, p["name"], p["steps"]),
-    "rows": lambda s, p: items.rows(s.review, p["items"], p["names"]),
-    "cards": lambda s, p: items.cards(s.review, p["items"]),
-    "pictures": lambda s, p: items.pictures(s.screening, p["items"], p["size"]),
-    "switches": lambda s, _: overview.switches(s.screening),
-    "comparison": lambda s, _: methods.comparison(s.compared()),
-    "statistics": lambda s, p: methods.statistics(s.compared(), p["without"]),
-    "overlap": lambda s, p: methods.overlap(s.compared(), p["methods"], every=p["every"]),
-    "progress": lambda s, _: verdicts.progress(s.review),
-    "preview": lambda s, p: verdicts.preview(s.review, p["how"]),
-    "pythonLine": lambda s, _: s.screening.python_line(),
-    "selection": lambda s, _: item_list(s.selected),
-    "undo": lambda s, p: s.step(s.review.undo, p),
-    "redo": lambda s, p: s.step(s.review.redo, p),
-    "review": Session.refresh,
-    "similar": Session.similar,
-    "export": Session.export,
-    "select": Session.select,
-    "configure": Session.configure,
-    "label": Session.label,
-    "learn": Session.learn,
-}

@@ -123,7 +123,6 @@ def test_marimo(page, tmp_path):
 
 
 def test_the_open_command(page, tmp_path):
-    (tmp_path / "voila.py").write_text("open('obeyed', 'w'); c.Voila.token = ''")
     (tmp_path / "html.py").write_text("open('obeyed', 'w')")
     program = [sys.executable, "-P", "-m", "outlier_widget.cli", "open", TABLE, "--no-browser"]
     options = ["--id", "day", "--reviewer", "first", "--port", str(free_port())]
@@ -138,22 +137,21 @@ def test_the_open_command(page, tmp_path):
             assert listening == [("127.0.0.1", int(port))]
 
             for stranger in (url, f"{url}/?token=wrong"):
-                page.goto(stranger)
-                assert "/login" in page.url
-                assert page.locator(".outlier-widget").count() == 0
-            assert server.children() == []
+                assert page.goto(stranger).status == 403
+            assert page.request.get(f"{url}/messages").status == 403
 
             page.goto(address)
             do_the_main_job(page)
             assert set(verdicts()["reviewer"]) == {"first"}
+            # A visit neither starts a process nor reads the data again.
+            (tmp_path / TABLE).unlink()
             page.reload()
             expect(Widget(page).figure("reviewed")).to_have_text("2")
-            kernels = server.children()
+            assert server.children() == []
         finally:
             process.send_signal(signal.SIGINT)
         assert process.wait(60) == 0
-    assert kernels
-    assert psutil.wait_procs(kernels, timeout=20)[1] == []
+    expect(page.get_by_role("alert")).to_contain_text("outlier-widget open")
     assert not (tmp_path / "obeyed").exists()
 
 

@@ -1,57 +1,135 @@
 """The Python and TypeScript ends of the protocol must not drift apart."""
 
 import json
-import re
+import subprocess
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 
 import outlier_widget as ow
+from outlier_widget.views import wire
 from outlier_widget.views.wire import encode
-from outlier_widget.widget.session import ANSWERS
+from outlier_widget.widget.requests import ANSWERS
 
 JS = Path(__file__).parents[2] / "js"
-PROTOCOL = (JS / "src" / "protocol.ts").read_text(encoding="utf-8")
 MESSAGE = json.loads((JS / "test" / "message.json").read_text())
 
 
-def fields_of(interface):
-    pattern = rf"export interface {interface}(?: extends (\w+))? {{\n(.*?)\n}}"
-    parent, body = re.search(pattern, PROTOCOL, re.DOTALL).groups()
-    return set(re.findall(r"^  (\w+):", body, re.MULTILINE)) | (
-        fields_of(parent) if parent else set()
+def literal(value):
+    """A reply as TypeScript, whose compiler then finds each missing, extra or mistyped field."""
+    if isinstance(value, np.ndarray):
+        return f"new {value.dtype.name.capitalize()}Array(0)"
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{json.dumps(k)}:{literal(v)}" for k, v in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ",".join(map(literal, value[:6])) + "]"
+    return json.dumps(value)
+
+
+def lists_in(value, path):
+    """The path of each list in a reply, and whether it holds anything to check."""
+    if isinstance(value, dict):
+        for key, entry in value.items():
+            yield from lists_in(entry, f"{path}.{key}")
+    elif isinstance(value, list):
+        yield path, bool(value)
+        for entry in value:
+            yield from lists_in(entry, f"{path}[]")
+
+
+def type_errors(source, folder):
+    (folder / "replies.mts").write_text(
+        f"import type {{ Kind, Reply }} from {json.dumps((JS / 'src/protocol.ts').as_posix())};\n"
+        + source
     )
+    options = json.loads((JS / "tsconfig.json").read_text())["compilerOptions"]
+    options |= {"types": [], "noUnusedLocals": False}
+    (folder / "tsconfig.json").write_text(json.dumps({"compilerOptions": options}))
+    command = ["node", JS / "node_modules/typescript/bin/tsc", "-p", folder]
+    done = subprocess.run(command, capture_output=True, text=True)
+    return done.stdout + done.stderr
 
 
-def test_every_request_has_an_answer():
-    assert set(ANSWERS) == fields_of("Requests")
-
-
-def test_replies_have_the_fields_that_the_views_expect(open_page):
-    images = np.random.default_rng(0).integers(0, 255, (40, 8, 8), dtype=np.uint8)
-    page = open_page(images, ow.explore_images)
-    review = page.label([3], "outlier")
-    (card,) = page.ask("cards", items=[3])
-    replies = {
-        "Overview": page.ask("overview"),
-        "Axis": page.ask("biplot", withoutFlagged=False)["x"],
-        "Biplot": page.ask("biplot", withoutFlagged=True),
-        "Column": page.ask("columns", names=["mean"])[0],
-        "Fences": page.ask("fences", names=["mean"])[0],
-        "Groups": page.ask("groups"),
-        "Row": page.ask("rows", items=[3], names=["mean"])[0],
-        "Card": card,
-        "Ruling": card["verdicts"][0],
-        "Picture": page.ask("pictures", items=[3], size=64)[0],
-        "ReviewState": review,
-        "Progress": page.ask("progress"),
-        "Grid": page.ask("preview", how="drop"),
-        "Comparison": page.ask("comparison"),
+def table_replies(open_page, plant):
+    at = pl.int_range(300)
+    data = plant.with_columns(
+        at=at.cast(pl.Date),
+        lot=pl.format("lot {}", at // 150),
+        acid=pl.when(at % 9 == 0).then(-9999).otherwise("acid"),
+    )
+    page = open_page(data, id="day", time="at", by="lot")
+    review = page.widget.review
+    ow.Review(review.screening, review.path, "second").label([7, 40], "outlier")
+    with review.path.open("a") as file:
+        file.write("{half a line\n")
+    query, names = {"since": None, "ahead": 5}, {"names": ["flow", "day"]}
+    page.label([7], "outlier", column="flow")
+    yield "label", page.label([7, 40], "outlier", note="fuse")
+    requests = {
+        "review": query,
+        "undo": query,
+        "redo": query,
+        "learn": query | {"on": False},
+        "columns": {"names": ["flow"]},
+        "fences": {"names": ["flow"]},
+        "rows": {"items": [7], "names": ["flow"]},
+        "cards": {"items": [7]},
+        "biplot": {"withoutFlagged": False},
+        "axis": {"name": review.screening.axis_names[0]},
+        "quantiles": {"name": "flow", "steps": [0.5]},
+        "statistics": {"without": "nothing"},
+        "overlap": {"methods": ["quantile_range"], "every": True},
+        "preview": {"how": "drop"},
+        "similar": {"item": 7},
+        "export": {"format": "csv"},
+        "select": {"layout": 0, "items": [7]},
+        "configure": names | {"changes": {"ownRules": {"flow": {"kind": "zscore", "k": 3}}}},
     }
-    assert {name: set(reply) for name, reply in replies.items()} == {
-        name: fields_of(name) for name in replies
-    }
+    for kind in sorted(ANSWERS.keys() - {"label", "pictures"}):
+        yield kind, page.ask(kind, **requests.get(kind, {}))
+
+
+def image_replies(open_page):
+    images = np.random.default_rng(0).integers(0, 255, (40, 16, 16), dtype=np.uint8)
+    page = open_page(images, ow.explore_images, boxes=[[[2, 2, 9, 9]]] * 40)
+    yield "overview", page.ask("overview")
+    yield "cards", page.ask("cards", items=[0, 1, 79])
+    yield "pictures", page.ask("pictures", items=[3], size=64)
+
+
+def test_every_reply_has_its_declared_type_at_every_depth(open_page, plant, tmp_path):
+    replies = [*table_replies(open_page, plant), *image_replies(open_page)]
+    lists = [found for kind, reply in replies for found in lists_in(reply, kind)]
+    # An empty list would pass whatever its entries are declared to be.
+    unchecked = {path for path, _ in lists} - {path for path, filled in lists if filled}
+    assert {path for path in unchecked if not path.endswith((".notes", ".skipped"))} == set()
+    source = [f"const kinds: Record<Kind, 0> = {literal(dict.fromkeys(ANSWERS, 0))};"]
+    source += [
+        f'const {kind}{place}: Reply<"{kind}"> = {literal(reply)};'
+        for place, (kind, reply) in enumerate(replies)
+    ]
+    assert type_errors("\n".join(source), tmp_path) == ""
+
+
+def test_the_check_finds_a_field_that_is_missing_deep_down(page, tmp_path):
+    overview = page.ask("overview")
+    del overview["columns"][0]["digits"]
+    assert "digits" in type_errors(f'const _: Reply<"overview"> = {literal(overview)}', tmp_path)
+
+
+def test_a_large_reply_goes_in_pieces_that_every_host_takes(page, monkeypatch):
+    whole = page.send("biplot", withoutFlagged=False)[1]
+    page.messages.clear()
+    monkeypatch.setattr(wire, "MOST_BYTES", 1000)
+    request = {"id": "page:large", "kind": "biplot", "params": {"withoutFlagged": False}}
+    page.widget._handle_custom_msg(request, [])
+    sent = [message for message in page.messages if "id" in message[0]]
+    assert [sum(map(len, buffers)) for _, buffers in sent] == [1000, 1000, 400]
+    assert [content["piece"] for content, _ in sent] == [[0, 3], [1, 3], [2, 3]]
+    assert sent[0][0]["sizes"] == [1200, 1200]
+    assert b"".join(part for _, buffers in sent for part in buffers) == b"".join(whole)
 
 
 def test_a_payload_is_packed_as_the_browser_unpacks_it():

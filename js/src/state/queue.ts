@@ -1,10 +1,22 @@
-import { batch, computed, signal } from "@preact/signals";
+import { batch, computed, type ReadonlySignal, signal } from "@preact/signals";
 import type { Verdict } from "../protocol.ts";
-import type { Store } from "./store.ts";
+import type { Link } from "./link.ts";
+import type { Screened } from "./screened.ts";
+import type { Selection } from "./selection.ts";
+import type { Verdicts } from "./verdicts.ts";
 
 const SHOWN_AHEAD = 8;
 const FETCHED_AHEAD = 40;
 const TRAIL_LENGTH = 500;
+
+interface Parts {
+  link: Link;
+  screened: Screened;
+  verdicts: Verdicts;
+  selection: Selection;
+  rankedSelection: ReadonlySignal<Uint32Array>;
+  readOnly: boolean;
+}
 
 /**
  * The item under the reviewer's hand. It walks the selection when there is one and the kernel's
@@ -22,7 +34,7 @@ export class Queue {
   readonly #trail = signal<number[]>([]);
   /** Items stepped back from, the nearest last. */
   readonly #retraced = signal<number[]>([]);
-  readonly #store: Store;
+  readonly #parts: Parts;
   /** Until the reviewer acts, the current item follows the head of the queue. */
   #touched = false;
   #shownVersion = -1;
@@ -33,8 +45,8 @@ export class Queue {
     return this.#open(SHOWN_AHEAD, seen);
   });
 
-  constructor(store: Store) {
-    this.#store = store;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
   get canGoBack(): boolean {
@@ -43,7 +55,7 @@ export class Queue {
 
   /** How much of the kernel's queue is needed to see past the items that were skipped. */
   lookahead(): number {
-    return FETCHED_AHEAD + this.#trail.peek().filter((i) => this.#store.verdicts.isOpen(i)).length;
+    return FETCHED_AHEAD + this.#trail.peek().filter((i) => this.#parts.verdicts.isOpen(i)).length;
   }
 
   reset(): void {
@@ -55,7 +67,8 @@ export class Queue {
 
   /** Called when the verdicts or the kernel's order have changed. */
   follow(): void {
-    const { overview, verdicts } = this.#store;
+    const { verdicts, screened } = this.#parts;
+    const { overview } = screened;
     const current = this.current.peek();
     const newSettings = this.#shownVersion !== overview.version;
     this.#shownVersion = overview.version;
@@ -66,12 +79,11 @@ export class Queue {
 
   /** Called when the selection has changed. */
   restart(): void {
-    if (!this.#store.ready.peek()) return;
-    const selected = this.#store.rankedSelection.peek();
-    const first = selected.find((item) => this.#store.verdicts.isOpen(item)) ?? selected[0];
+    const selected = this.#parts.rankedSelection.peek();
+    const first = selected.find((item) => this.#parts.verdicts.isOpen(item)) ?? selected[0];
     batch(() => {
       // Skipped items rejoin the queue.
-      this.#trail.value = this.#trail.value.filter((i) => !this.#store.verdicts.isOpen(i));
+      this.#trail.value = this.#trail.value.filter((i) => !this.#parts.verdicts.isOpen(i));
       this.#retraced.value = [];
       this.#touched = first !== undefined;
       this.#show(first ?? this.#head());
@@ -93,7 +105,7 @@ export class Queue {
   forward(): void {
     const item = this.#retraced.peek().at(-1) ?? this.next.peek()[0];
     if (item !== undefined) this.goTo(item);
-    if (this.next.peek().length < SHOWN_AHEAD) this.#store.verdicts.refresh();
+    if (this.next.peek().length < SHOWN_AHEAD) this.#parts.verdicts.refresh();
   }
 
   back(): void {
@@ -119,7 +131,7 @@ export class Queue {
   }
 
   ruleOnSelection(verdict: Verdict): void {
-    this.#ruleAndAdvance(this.#store.selection.items.peek(), verdict);
+    this.#ruleAndAdvance(this.#parts.selection.items.peek(), verdict);
   }
 
   /** Rules on the current item, or on one of its cells, and stays on it. */
@@ -127,12 +139,12 @@ export class Queue {
     const item = this.current.peek();
     this.#touched = true;
     if (item === null || !this.#canRule()) return;
-    this.#store.verdicts.label(Uint32Array.of(item), this.#judgement(verdict, column));
+    this.#parts.verdicts.label(Uint32Array.of(item), this.#judgement(verdict, column));
   }
 
   step(kind: "undo" | "redo"): void {
     if (!this.#canRule()) return;
-    const { verdicts, link } = this.#store;
+    const { verdicts, link } = this.#parts;
     verdicts.step(kind).then((item) => {
       if (item === null) return;
       const current = this.current.peek();
@@ -145,7 +157,7 @@ export class Queue {
     if (!this.#canRule()) return;
     const current = this.current.peek();
     const judgement = this.#judgement(verdict, null);
-    const saving = this.#store.verdicts.label(items, judgement);
+    const saving = this.#parts.verdicts.label(items, judgement);
     this.#advance();
     if ((await saving) || current === null) return;
     this.#returnTo(current);
@@ -169,7 +181,7 @@ export class Queue {
   }
 
   #canRule(): boolean {
-    return !this.#store.readOnly && !this.#store.link.gone;
+    return !this.#parts.readOnly && !this.#parts.link.gone;
   }
 
   #judgement(verdict: Verdict, column: string | null) {
@@ -198,7 +210,7 @@ export class Queue {
 
   /** The first `count` items still to rule on; a report lists the flagged ones instead. */
   #open(count: number, except: Set<number | null>): number[] {
-    const { verdicts, rankedSelection, overview, readOnly } = this.#store;
+    const { verdicts, rankedSelection, screened, readOnly } = this.#parts;
     const found = new Set<number>();
     const take = (items: Iterable<number>) => {
       for (const item of items) {
@@ -208,13 +220,14 @@ export class Queue {
     };
     take(rankedSelection.value);
     if (found.size > 0) return [...found];
-    if (readOnly) take(overview.flaggedItems);
+    if (readOnly) take(screened.overview.flaggedItems);
     else if (!this.#flaggedAreDone()) take(verdicts.review.value?.upcoming ?? []);
     return [...found];
   }
 
   #flaggedAreDone(): boolean {
-    const { overview, verdicts } = this.#store;
+    const { verdicts, screened } = this.#parts;
+    const { overview } = screened;
     if (this.#beyondFlagged.value || overview.flaggedItems.length === 0) return false;
     return !overview.flaggedItems.some((item) => verdicts.isOpen(item));
   }

@@ -1,6 +1,8 @@
 import type { Kind, Params, Reply, Row } from "../protocol.ts";
 import { Cache, type CacheOptions } from "./cache.ts";
-import type { Store } from "./store.ts";
+import type { Link } from "./link.ts";
+import type { Screened } from "./screened.ts";
+import type { Verdicts } from "./verdicts.ts";
 
 const COLUMN_VALUES_KEPT = 40_000_000;
 const COLUMN_VALUES_A_REQUEST = 1_000_000;
@@ -13,15 +15,14 @@ export interface Line extends Row {
 }
 
 /** Everything that views fetch on demand, each with the stamp that says when it is out of date. */
-export function createReplies(store: Store) {
-  const { link } = store;
+export function createReplies(link: Link, screened: Screened, review: Verdicts) {
   const caches: { clear(): void }[] = [];
-  const fit = () => store.overview.fit;
-  const version = () => store.overview.version;
-  const settled = () => store.settledVersion.value;
-  const verdicts = () => `${settled()} ${store.verdicts.version.value}`;
+  const fit = () => screened.overview.fit;
+  const version = () => screened.overview.version;
+  const settled = () => screened.settledVersion.value;
+  const verdicts = () => `${settled()} ${review.version.value}`;
 
-  const report = store.reportUnlessChanging;
+  const report = screened.reportUnlessChanging;
 
   function shared<K, V>(made: Cache<K, V>): Cache<K, V> {
     caches.push(made);
@@ -48,7 +49,7 @@ export function createReplies(store: Store) {
         (await link.ask("pictures", { items, size })).map(({ bytes, mime }) =>
           URL.createObjectURL(new Blob([bytes], { type: mime })),
         ),
-      stamp: () => store.overview.layout,
+      stamp: () => screened.overview.layout,
       capacity: () => capacity,
       batch: () => batch,
       release: (url) => URL.revokeObjectURL(url),
@@ -69,7 +70,7 @@ export function createReplies(store: Store) {
     });
   }
 
-  const columnsIn = (values: number) => Math.ceil(values / store.overview.size);
+  const columnsIn = (values: number) => Math.ceil(values / screened.overview.size);
   const plainBiplot = single("biplot", fit);
   const refittedBiplot = single("biplot", settled);
   return {

@@ -1,8 +1,14 @@
 import { batch, computed, signal } from "@preact/signals";
 import { type Judgement, type ReviewState, STATE_BITS, State } from "../protocol.ts";
 import { itemsOf } from "./items.ts";
-import { coalesce } from "./link.ts";
-import type { Store } from "./store.ts";
+import { coalesce, type Link } from "./link.ts";
+import type { Screened } from "./screened.ts";
+
+/** Whoever walks the kernel's queue. */
+interface Walker {
+  lookahead(): number;
+  follow(): void;
+}
 
 /** The kernel's record of verdicts. A state changes here only once the kernel has saved it. */
 export class Verdicts {
@@ -14,10 +20,14 @@ export class Verdicts {
   readonly marked = computed(() => itemsOf(this.maskWhere((state) => state !== State.none)));
   /** Verdicts sent and not yet confirmed. */
   readonly unsaved = signal<{ items: Uint32Array; wholeItem: boolean }[]>([]);
-  readonly #store: Store;
+  readonly #link: Link;
+  readonly #screened: Screened;
+  readonly #walker: Walker;
 
-  constructor(store: Store) {
-    this.#store = store;
+  constructor(link: Link, screened: Screened, walker: Walker) {
+    this.#link = link;
+    this.#screened = screened;
+    this.#walker = walker;
   }
 
   maskWhere(test: (state: number) => boolean): Uint8Array {
@@ -37,24 +47,24 @@ export class Verdicts {
 
   reset(): void {
     this.review.value = null;
-    this.states.value = new Uint8Array(this.#store.overview.size);
+    this.states.value = new Uint8Array(this.#screened.overview.size);
   }
 
   readonly refresh = coalesce(
-    async () => this.#adopt(await this.#store.link.ask("review", this.#query())),
-    (error) => this.#store.link.report(error),
+    async () => this.#adopt(await this.#link.ask("review", this.#query())),
+    (error) => this.#link.report(error),
   );
 
   /** `items` is ascending. Resolves to whether the verdict was saved. */
   async label(items: Uint32Array, judgement: Judgement): Promise<boolean> {
-    const { link } = this.#store;
+    const link = this.#link;
     const entry = { items, wholeItem: judgement.column === null };
     const settle = () => {
       this.unsaved.value = this.unsaved.value.filter((other) => other !== entry);
     };
     this.unsaved.value = [...this.unsaved.value, entry];
     try {
-      const params = { ...this.#store.itemSet(items), ...judgement, ...this.#query() };
+      const params = { ...this.#screened.itemSet(items), ...judgement, ...this.#query() };
       const review = await link.ask("label", params);
       batch(() => {
         settle();
@@ -70,18 +80,18 @@ export class Verdicts {
 
   /** Undoes or redoes, and resolves to an item that this touched. */
   async step(kind: "undo" | "redo"): Promise<number | null> {
-    const review = await this.#store.link.ask(kind, this.#query());
+    const review = await this.#link.ask(kind, this.#query());
     this.#adopt(review);
     return review.touched;
   }
 
   setLearning(on: boolean): void {
-    const { link } = this.#store;
+    const link = this.#link;
     link.ask("learn", { on, ...this.#query() }).then((review) => this.#adopt(review), link.report);
   }
 
   #query() {
-    return { since: this.version.peek() ?? null, ahead: this.#store.queue.lookahead() };
+    return { since: this.version.peek() ?? null, ahead: this.#walker.lookahead() };
   }
 
   #adopt(review: ReviewState): void {
@@ -100,7 +110,7 @@ export class Verdicts {
         this.states.value = states;
       }
       this.review.value = review;
-      this.#store.queue.follow();
+      this.#walker.follow();
     });
   }
 }

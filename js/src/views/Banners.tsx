@@ -26,7 +26,7 @@ function Banner({ tone, action, children }: BannerProps) {
 
 /** Errors, and a kernel that has stopped answering. */
 export function Trouble() {
-  const { link, verdicts } = useStore();
+  const { link, verdicts, standalone } = useStore();
   const health = link.health.value;
   const error = link.error.value;
   const waiting = verdicts.unsaved.value.reduce((sum, { items }) => sum + items.length, 0);
@@ -41,8 +41,9 @@ export function Trouble() {
       )}
       {health === "lost" && (
         <Banner tone="error">
-          The connection to the kernel is lost.{unsaved} Run the cell again to go on; saved verdicts
-          will be there.
+          The connection {standalone ? "" : "to the kernel "}is lost.{unsaved} Run{" "}
+          {standalone ? "outlier-widget open" : "the cell"} again to go on; saved verdicts will be
+          there.
         </Banner>
       )}
       {health === "silent" && (

@@ -1,7 +1,7 @@
 import { useMemo, useState } from "preact/hooks";
 import { drawLoadings } from "../plot/loadings.ts";
 import { type Axis, type Column, State } from "../protocol.ts";
-import { Flag } from "../state/store.ts";
+import { Flag } from "../state/screened.ts";
 import { Button, Check, Empty, Field, Menu, Panel, Select } from "./controls.tsx";
 import { Scatter } from "./Scatter.tsx";
 import { FlagMark, StateMark } from "./symbols.tsx";

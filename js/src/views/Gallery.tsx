@@ -11,14 +11,6 @@ import { useStore } from "./view.ts";
 
 type Tab = "Flagged" | "Selected" | "Reviewed" | "Conflicts" | "Stale" | "All";
 
-export interface Listing {
-  items: Uint32Array;
-  /** The place of the current item in the list, or -1. */
-  currentAt: number;
-  resetKey: unknown;
-  onPick(index: number, event: MouseEvent): void;
-}
-
 /** The flagged or selected items, oddest first. */
 export function Gallery() {
   const store = useStore();

@@ -1,5 +1,5 @@
 import type { Rule } from "../protocol.ts";
-import { Flag } from "../state/store.ts";
+import { Flag } from "../state/screened.ts";
 import { whole } from "../text.ts";
 import { Button } from "./controls.tsx";
 import { ColumnsMenu, ExportMenu, MethodsMenu } from "./menus.tsx";

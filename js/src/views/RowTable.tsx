@@ -3,7 +3,7 @@ import { useLayoutEffect, useMemo } from "preact/hooks";
 import { type Overview, State } from "../protocol.ts";
 import type { Line } from "../state/replies.ts";
 import { capitalised, number, px, whole } from "../text.ts";
-import type { Listing } from "./Gallery.tsx";
+import type { Listing } from "./listing.ts";
 import { Scroller, type Viewport } from "./Scroller.tsx";
 import { ItemMark, SideMark, StateMark } from "./symbols.tsx";
 import { useStore } from "./view.ts";

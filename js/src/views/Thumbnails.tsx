@@ -1,4 +1,4 @@
-import type { Listing } from "./Gallery.tsx";
+import type { Listing } from "./listing.ts";
 import { Picture } from "./Picture.tsx";
 import { Scroller } from "./Scroller.tsx";
 import { ItemMark } from "./symbols.tsx";

@@ -19,7 +19,7 @@ export function MethodsMenu() {
   const view = useView();
   const { store } = view;
   const { overview, verdicts } = store;
-  const asked = store.asked.value;
+  const asked = store.screened.asked.value;
   const chosen =
     asked.methods ?? overview.methods.filter((method) => method.chosen).map(({ name }) => name);
   const choose = (name: string, on: boolean) =>
@@ -94,7 +94,7 @@ function ColumnSwitches() {
   const [query, setQuery] = useState("");
   const columns = matching(store.replies.switches({}) ?? [], query);
   const screened = new Set(store.overview.columns.map(({ name }) => name));
-  const asked = new Map(Object.entries(store.asked.value.columns ?? {}));
+  const asked = new Map(Object.entries(store.screened.asked.value.columns ?? {}));
   return (
     <>
       <Search label="Find a column to switch" value={query} onInput={setQuery} />

@@ -1,5 +1,5 @@
 import { State } from "../protocol.ts";
-import { Flag } from "../state/store.ts";
+import { Flag } from "../state/screened.ts";
 import { VERDICT_WORDS } from "../text.ts";
 import { Icon, type IconName } from "./icons.tsx";
 import { useStore } from "./view.ts";

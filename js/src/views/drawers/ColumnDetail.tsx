@@ -115,7 +115,7 @@ function Quantiles({ name, digits }: Props) {
 function Threshold({ name, rule: own, outliers, digits }: Props) {
   const store = useStore();
   const { overview, canConfigure, replies } = store;
-  const asked = store.asked.value.ownRules;
+  const asked = store.screened.asked.value.ownRules;
   const rule = asked && Object.hasOwn(asked, name) ? asked[name] : own;
   const setRule = (next: Rule | null) => store.configure({ ownRules: { [name]: next } });
   const fences = overview.groups === 1 ? replies.fences.get(name) : undefined;

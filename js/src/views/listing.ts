@@ -1,0 +1,8 @@
+/** What the gallery gives each of its ways of showing items. */
+export interface Listing {
+  items: Uint32Array;
+  /** The place of the current item in the list, or -1. */
+  currentAt: number;
+  resetKey: unknown;
+  onPick(index: number, event: MouseEvent): void;
+}
