@@ -8,6 +8,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
+from .support.files import PathLike
+
 
 class NewCells(NamedTuple):
     """New values for some items of one column: numbers, or text as a person would type it.
@@ -37,6 +39,10 @@ class Dataset(Protocol):
     def path(self) -> Path | None: ...
 
     @property
+    def inputs(self) -> Sequence[Path]:
+        """Every file or folder that the data is known to come from. None is ever written to."""
+
+    @property
     def frame(self) -> pl.DataFrame:
         """A line per item: the user's columns, or each picture's statistics."""
 
@@ -52,5 +58,11 @@ class Dataset(Protocol):
     def take(self, items: ArrayLike) -> Any:
         """These items, as the kind of object that came in."""
 
+    def checked_value(self, column: str, value: object) -> Any:
+        """A correction as the column's type, or an InputError. `cleaned` takes its `str` too."""
+
     def cleaned(self, keep: ArrayLike, edits: Edits) -> Any:
         """The items in the mask `keep` with the edits made, as the kind of object that came in."""
+
+    def save(self, path: PathLike, keep: ArrayLike, edits: Edits) -> Path:
+        """Write what `cleaned` gives to a new place, in the input's format, whole or not at all."""

@@ -46,7 +46,7 @@ class Job:
         if not folder.is_dir():
             return False
         from ..images.folders import list_images
-        from ..tables.files import parquet_parts
+        from ..tables.parquet import parquet_parts
 
         if not (parts := len(parquet_parts(folder))):
             return True

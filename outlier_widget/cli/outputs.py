@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from ..errors import InputError
-from ..review.export import check_target, table_bytes
+from ..review.export import check_target
 from ..support.files import drafted
+from ..tables.writing import table_bytes
 from .job import Job
 
 if TYPE_CHECKING:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..dataset import Edits
 from ..errors import InputError
+from ..support.files import PathLike
 from ..support.progress import ShowProgress
 from .boxes import plain
 from .calculate import statistics
@@ -176,6 +177,16 @@ class ImageSet:
                 label = None if self.classes is None else self.classes[box]
                 outlines.append(BoxOutline(item=box, label=label, x0=x0, y0=y0, x1=x1, y1=y1))
         return outlines
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        return (self.path,) if self.path else ()
+
+    def checked_value(self, column: str, value: object) -> Any:
+        raise InputError(f"{column!r} cannot be corrected in an image set. Rule on the image.")
+
+    def save(self, path: PathLike, keep: ArrayLike, edits: Edits) -> Path:
+        raise InputError("An image set cannot be saved. Call cleaned() for the images that stay.")
 
     def cleaned(self, keep: ArrayLike, edits: Edits) -> Any:
         """The input without the items that `keep` leaves out; paths for a folder."""

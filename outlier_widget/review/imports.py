@@ -9,8 +9,8 @@ import polars as pl
 
 from ..errors import InputError
 from ..tables import Table, load_table
+from ..tables.writing import as_typed
 from .digests import Items
-from .export import as_typed
 
 if TYPE_CHECKING:
     from ..screening.base import Screening

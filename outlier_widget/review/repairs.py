@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
+from ..dataset import Edits, NewCells
 from ..errors import InputError
 from ..support.arrays import Floats
 from .digests import Items
@@ -23,6 +24,12 @@ class Repair:
 
     keep: Mask
     edits: dict[str, tuple[Items, Floats]]
+
+
+def new_cells(edits: dict[str, tuple[Items, Floats]]) -> Edits:
+    return {
+        name: NewCells(at.astype(np.int64), pl.Series(new)) for name, (at, new) in edits.items()
+    }
 
 
 def plan_repair(screening: "Screening", standing: Standing, how: str) -> Repair:

@@ -9,12 +9,13 @@ from ..errors import InputError
 from ..support.files import PathLike
 from ..tables import Table
 from ..tables.scan import HeldRows
+from ..tables.writing import table_bytes
 from .desk import Desk
-from .export import table_bytes, write_table
+from .export import write_table
 from .frames import audit_frame
 from .neighbours import nearest_items
 from .queue import Queue
-from .repairs import plan_repair, preview_frame
+from .repairs import new_cells, plan_repair, preview_frame
 from .unheld import cleaned_throughout
 
 if TYPE_CHECKING:
@@ -101,9 +102,7 @@ class Review(Desk):
             events, unplaced = list(self._book.log.events.values()), self._book.ledger.unplaced()
         if isinstance(source, HeldRows) and unplaced:
             return cleaned_throughout(screening, source, repair, events, how)
-        if isinstance(source, Table):
-            return source.rebuild(repair.keep, repair.edits)
-        return source.cleaned(repair.keep, {})
+        return source.cleaned(repair.keep, new_cells(repair.edits))
 
     def preview(self, how: str = "drop") -> pl.DataFrame:
         """What `cleaned(how)` does to each screened column's mean and standard deviation."""

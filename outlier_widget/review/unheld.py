@@ -11,7 +11,7 @@ from .digests import Items, row_digests
 from .events import DataNote, Event, Verdict
 from .identity import TableIdentity
 from .ledger import Ledger
-from .repairs import Repair, plan_repair
+from .repairs import Repair, new_cells, plan_repair
 
 if TYPE_CHECKING:
     from ..screening.base import Screening
@@ -23,7 +23,7 @@ def cleaned_throughout(
     """Apply `repair` to the held rows, and the same kind of repair to the others with verdicts."""
     positions, frame = _find_ruled_rows(held, events)
     if frame.is_empty():
-        return held.rebuild(repair.keep, repair.edits)
+        return held.cleaned(repair.keep, new_cells(repair.edits))
     ledger = Ledger(TableIdentity(frame), frame.height)
     ledger.add(events)
     more = plan_repair(screening.limits().apply(frame), ledger.standing, how)
@@ -31,10 +31,9 @@ def cleaned_throughout(
     for name, (items, values) in more.edits.items():
         own_items, own_values = edits.get(name, (items[:0], values[:0]))
         edits[name] = np.r_[own_items, items + len(held)], np.r_[own_values, values]
-    both = replace(
-        held, frame=pl.concat([held.frame, frame]), positions=np.r_[held.positions, positions]
-    )
-    return both.rebuild(np.r_[repair.keep, more.keep], edits)
+    frame = pl.concat([held.frame, frame])
+    both = replace(held, frame=frame, native=frame, positions=np.r_[held.positions, positions])
+    return both.cleaned(np.r_[repair.keep, more.keep], new_cells(edits))
 
 
 def _find_ruled_rows(held: HeldRows, events: list[Event]) -> tuple[Items, pl.DataFrame]:

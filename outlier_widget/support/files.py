@@ -3,13 +3,28 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import InputError
 
 PathLike = str | os.PathLike[str]
+
+
+def new_place(path: PathLike, inputs: Iterable[Path]) -> Path:
+    """The path, unless writing there would replace an input or add to an input folder."""
+    target = Path(path).expanduser()
+    resolved = target.resolve()
+    for source in inputs:
+        whole = source.resolve()
+        nested = resolved.is_relative_to(whole) or whole.is_relative_to(resolved)
+        if nested or (target.exists() and source.exists() and target.samefile(source)):
+            raise InputError(
+                f"Writing to {target} would overwrite the input or add to it ({source}). "
+                "Choose another name or folder."
+            )
+    return target
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from .codes import Code, find_codes, may_hold_code
 from .columns import Column, numeric_columns
 from .files import read_table
+from .numbers import MISSING_WORDS
 from .size import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, check_size
 from .table import Table, load_table
 
@@ -10,6 +11,7 @@ __all__ = [
     "MAX_CELLS",
     "MAX_COLUMNS",
     "MAX_ROWS",
+    "MISSING_WORDS",
     "Code",
     "Column",
     "Table",

@@ -2,7 +2,6 @@
 
 import csv
 import os
-import re
 import zlib
 from collections.abc import Collection
 from pathlib import Path
@@ -14,6 +13,8 @@ from .body import Options
 from .dates import DateOrder
 from .delimited import read_delimited
 from .numbers import Mark
+from .origins import remember
+from .parquet import scan_parquet
 from .size import check_size
 from .workbook import read_workbook
 
@@ -42,40 +43,15 @@ def read_table(
     as_text: columns to keep as typed.
     """
     options = Options(sheet, separator, decimal, encoding, header, date_order, as_text)
-    return read_file(Path(path).expanduser(), options)[0]
+    file = Path(path).expanduser()
+    frame = read_file(file, options)[0]
+    remember(frame, file.absolute(), None)
+    return frame
 
 
 def _read_columnar(scan: pl.LazyFrame) -> pl.DataFrame:
     check_size(scan.select(pl.len()).collect().item(), scan.collect_schema().len())
     return scan.collect()
-
-
-def _signature(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(6)
-
-
-def parquet_parts(folder: Path) -> list[Path]:
-    """A folder's Parquet files in a fixed order, without the hidden ones that writers leave."""
-    return sorted(
-        part
-        for part in folder.rglob("*.[pP][aA][rR][qQ][uU][eE][tT]")
-        if part.is_file() and not re.search(r"(?:^|/)[._]", part.relative_to(folder).as_posix())
-    )
-
-
-def scan_parquet(path: Path) -> pl.LazyFrame | None:
-    """A scan of a Parquet file or of a folder of them; None for anything else."""
-    if path.is_dir():
-        parts = parquet_parts(path)
-        # Folders named like lot=7 hold a column that the files themselves lack.
-        keyed = any("=" in str(part.parent.relative_to(path)) for part in parts)
-        return pl.scan_parquet(parts, glob=False, hive_partitioning=keyed) if parts else None
-    if path.is_file() and (
-        path.suffix.lower() == ".parquet" or _signature(path)[:5] == b"PAR1\x15"
-    ):
-        return pl.scan_parquet(path, glob=False)
-    return None
 
 
 def _read(path: Path, options: Options, notes: list[str]) -> pl.DataFrame:
@@ -86,7 +62,8 @@ def _read(path: Path, options: Options, notes: list[str]) -> pl.DataFrame:
             "It is a folder with no Parquet files. Name a table's file, or use explore_images."
         )
     # The content decides, because exports named .xls are often text.
-    signature = _signature(path)
+    with path.open("rb") as file:
+        signature = file.read(6)
     if signature == b"ARROW1":
         return _read_columnar(pl.scan_ipc(path, glob=False))
     if signature.startswith(_WORKBOOK_SIGNATURES):

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Mapping, Sequence
 from copy import copy
+from datetime import timedelta
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -54,6 +55,16 @@ def _from_array(name: str, values: NDArray[Any]) -> pl.Series:
     return pl.Series(name, values.astype(values.dtype.newbyteorder("="), copy=False))
 
 
+def _zone_name(zone: Any) -> str:
+    """The name of a zoneinfo, pytz or dateutil zone, or of a fixed offset of whole hours."""
+    name = getattr(zone, "key", None) or getattr(zone, "zone", None)
+    if name := name or str(getattr(zone, "_filename", "")).rpartition("zoneinfo/")[2]:
+        return "UTC" if name.startswith("/") else name
+    hours = (zone.utcoffset(None) or timedelta()) / timedelta(hours=1)
+    # The Etc zones count westward.
+    return f"Etc/GMT{-hours:+.0f}" if hours.is_integer() and hours and -12 <= hours <= 14 else "UTC"
+
+
 def from_pandas_column(name: str, column: Any) -> pl.Series:
     """A pandas Series or Index in polars, whether or not pyarrow is installed."""
     import pandas as pd
@@ -68,8 +79,7 @@ def from_pandas_column(name: str, column: Any) -> pl.Series:
         return cells if labels.dtype.is_temporal() else cells.cast(pl.String).cast(pl.Categorical)
     if isinstance(dtype, pd.DatetimeTZDtype):
         moments = _from_array(name, column.array.tz_convert(None).to_numpy())
-        zone = getattr(dtype.tz, "key", "UTC")
-        return moments.dt.replace_time_zone("UTC").dt.convert_time_zone(zone)
+        return moments.dt.replace_time_zone("UTC").dt.convert_time_zone(_zone_name(dtype.tz))
     if isinstance(dtype, pd.PeriodDtype):
         return _from_array(name, column.array.to_timestamp().to_numpy())
     if isinstance(dtype, pd.SparseDtype):

@@ -9,90 +9,95 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from .frames import is_from
+from .corrections import as_type_of
+from .frames import from_pandas_column, is_from
 from .names import name_of
 
 Mask = NDArray[np.bool_]
-Edit = tuple[NDArray[np.intp], NDArray[np.float64]]
+# Rows, and their new values in the type that the table's frame gives the column.
+Edit = tuple[NDArray[np.int64], pl.Series]
 Edits = Mapping[int, Edit]
 
 
-def _whole(values: NDArray[np.float64], old: Any) -> NDArray[np.float64]:
-    """Round away from the old values, so that a clipped integer lands inside its fence."""
-    return np.where(np.asarray(old, dtype=np.float64) > values, np.floor(values), np.ceil(values))
-
-
-def _objects(values: NDArray[np.float64], *, text: bool) -> list[Any]:
-    return [None if value != value else str(value) if text else value for value in values.tolist()]
-
-
-def _edit_polars(cells: pl.Series, edit: Edit) -> pl.Series:
+def edited(cells: pl.Series, edit: Edit) -> pl.Series:
     rows, values = edit
-    if cells.dtype.is_integer():
-        values = _whole(values, cells.gather(rows).to_numpy())
-    new = pl.Series(values, nan_to_null=True)
-    if isinstance(cells.dtype, pl.Categorical | pl.Enum):
-        new = new.cast(pl.String)
     positions = np.arange(len(cells))
     positions[rows] = len(cells) + np.arange(len(rows))
-    return pl.concat([cells, new.cast(cells.dtype)]).gather(positions)
+    return pl.concat([cells.cast(values.dtype), values]).gather(positions)
 
 
 def _edit_array(cells: NDArray[Any], edit: Edit) -> NDArray[Any]:
     """An edited copy. Plain integers cannot hold a blank, so they become floats if one is due."""
     rows, values = edit
-    blank = np.isnan(values)
-    if cells.dtype.kind in "biu":
-        values = _whole(values, cells[rows])
-    if isinstance(cells, np.ma.MaskedArray):
-        cells = cells.copy()
-        cells[rows] = np.ma.MaskedArray(np.where(blank, 0, values), blank)
-        return cells
-    kind = cells.dtype.kind
-    widened = object if kind in "US" else np.float64 if kind in "biu" and blank.any() else None
-    cells = cells.astype(widened or cells.dtype)
-    cells[rows] = values
+    kind, blank = cells.dtype.kind, values.is_null().to_numpy()
+    masked = isinstance(cells, np.ma.MaskedArray)
+    widened = np.float64 if kind in "biu" and blank.any() and not masked else cells.dtype
+    cells = cells.astype(object if kind in "US" else widened)
+    filled = values.drop_nulls()
+    cells[rows[~blank]] = filled.to_list() if kind in "OUS" else filled.to_numpy()
+    if blank.any():
+        cells[rows[blank]] = np.ma.masked if masked else None
+    return cells
+
+
+def _edit_categories(column: Any, edit: Edit) -> Any:
+    rows, values = edit
+    cells = column.array.copy()
+    labels = from_pandas_column(str(column.name), cells.categories)
+    text = values.cast(pl.String)
+    codes = labels.cast(pl.String).to_list()
+    known = dict(zip(codes, cells.categories, strict=True))
+    if labels.dtype.is_integer():
+        # A fence or an expected value is seldom whole.
+        numbers = text.cast(pl.Float64, strict=False)
+        text = numbers if numbers.null_count() == text.null_count() else text
+    old = labels.gather(pl.Series(cells.codes).replace(-1, None))
+    typed = as_type_of(old, text, rows)
+    new = [known.get(*pair) for pair in zip(values.cast(pl.String), typed, strict=True)]
+    fresh = [label for label in dict.fromkeys(new) if label is not None]
+    cells = cells.add_categories([label for label in fresh if label not in cells.categories])
+    cells[rows] = new
     return cells
 
 
 def _edit_pandas(column: Any, edit: Edit) -> Any:
-    """The edited values. Plain integers become pandas' nullable integers if a blank is due."""
+    """The edited values. Plain integers and booleans become nullable if a blank is due."""
     import pandas as pd
 
     rows, values = edit
     cells, dtype = column.array.copy(), column.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        return _edit_categories(column, edit)
     if isinstance(dtype, pd.SparseDtype):
         return pd.arrays.SparseArray(_edit_array(np.asarray(cells), edit), dtype=dtype)
-    if dtype.kind in "iu":
-        values = _whole(values, column.iloc[rows].to_numpy(dtype=np.float64, na_value=np.nan))
-        if isinstance(dtype, np.dtype) and np.isnan(values).any():
-            cells = pd.array(column.to_numpy(), copy=True)
-    if isinstance(cells, pd.arrays.NumpyExtensionArray) and isinstance(dtype, np.dtype):
-        return _edit_array(column.to_numpy(), (rows, values))
-    text = isinstance(dtype, pd.StringDtype) or dtype.kind == "U"
-    cells[rows] = pd.array(_objects(values, text=text), dtype=None if text else "Float64").astype(
-        cells.dtype
-    )
+    if isinstance(dtype, np.dtype):
+        if dtype.kind not in "biu" or not values.has_nulls():
+            return _edit_array(column.to_numpy(), edit)
+        cells = pd.array(column.to_numpy(), copy=True)
+    cells[rows] = pd.array(values.to_list(), dtype=cells.dtype)
     return cells
 
 
 def _rebuild_pandas(native: Any, keep: Mask, edits: Edits) -> Any:
     import pandas as pd
 
-    def edited(column: Any, edit: Edit) -> Any:
+    def series(column: Any, edit: Edit) -> Any:
         cells = _edit_pandas(column, edit)
         return pd.Series(cells, index=native.index, name=column.name, dtype=cells.dtype)
 
     if native.ndim == 1:
-        return (edited(native, edits[0]) if edits else native).iloc[keep].copy()
+        return (series(native, edits[0]) if edits else native).iloc[keep].copy()
     result = native.copy(deep=False)
     for position, edit in edits.items():
-        result.isetitem(position, edited(native.iloc[:, position], edit))
+        result.isetitem(position, series(native.iloc[:, position], edit))
     return result.iloc[keep].copy()
 
 
 def _edit_arrow(cells: Any, edit: Edit) -> Any:
-    return _edit_polars(pl.Series(cells), edit).rechunk().to_arrow().cast(cells.type)
+    new = edited(pl.Series(cells), edit).rechunk()
+    if isinstance(new.dtype, pl.Categorical | pl.Enum):
+        return new.cast(pl.String).to_arrow().cast(cells.type.value_type).cast(cells.type)
+    return new.to_arrow().cast(cells.type)
 
 
 def _rebuild_array(native: NDArray[Any], keep: Mask, edits: Edits) -> NDArray[Any]:
@@ -107,14 +112,18 @@ def _rebuild_array(native: NDArray[Any], keep: Mask, edits: Edits) -> NDArray[An
     if native.ndim == 1:
         return _edit_array(native, edits[0])[keep]
     cells = np.concatenate([rows * native.shape[1] + at for at, (rows, _) in edits.items()])
-    values = np.concatenate([values for _, values in edits.values()])
+    parts = [values for _, values in edits.values()]
+    if native.dtype.kind == "O":
+        values = pl.Series([value for part in parts for value in part], dtype=pl.Object)
+    else:
+        values = pl.concat(parts)
     return _edit_array(native.reshape(-1), (cells, values)).reshape(native.shape)[keep]
 
 
 def _rebuild_list(native: Any, names: list[str], keep: Mask, edits: Edits) -> Any:
     items = [copy(item) for item in native]
     for position, (rows, values) in edits.items():
-        for row, value in zip(rows.tolist(), _objects(values, text=False), strict=True):
+        for row, value in zip(rows.tolist(), values, strict=True):
             item = items[row]
             if isinstance(item, Mapping):
                 key = next((key for key in item if name_of(key) == names[position]), None)
@@ -131,10 +140,12 @@ def _rebuild_list(native: Any, names: list[str], keep: Mask, edits: Edits) -> An
 def rebuild(native: Any, names: list[str], keep: Mask, edits: Edits) -> Any:
     """`native` with `edits`, keyed by column position, and only the rows in `keep`."""
     if isinstance(native, pl.DataFrame):
-        edited = (_edit_polars(native.to_series(at), edit) for at, edit in edits.items())
-        return native.with_columns(edited).filter(pl.Series(keep))
+        result = native.clone()
+        for at, edit in edits.items():
+            result.replace_column(at, edited(native.to_series(at), edit))
+        return result.filter(pl.Series(keep))
     if isinstance(native, pl.Series):
-        return (_edit_polars(native, edits[0]) if edits else native).filter(pl.Series(keep))
+        return (edited(native, edits[0]) if edits else native).filter(pl.Series(keep))
     if is_from(native, "pandas", "DataFrame", "Series"):
         return _rebuild_pandas(native, keep, edits)
     if is_from(native, "pyarrow", "Table", "RecordBatch"):

@@ -1,7 +1,7 @@
 """Tables that are read a batch at a time: polars LazyFrames and Parquet files."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,10 +11,14 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
+from ..dataset import Edits
 from ..errors import InputError
 from ..support.arrays import Ints, rows_per_chunk
+from ..support.files import PathLike
 from ..support.progress import progress_meter
-from .files import scan_parquet
+from .origins import files_of_query
+from .parquet import scan_parquet, scan_parts
+from .rebuild import Mask
 from .size import check_size
 from .table import Table
 
@@ -32,6 +36,12 @@ class Scan:
     path: Path | None
     height: int
     width: int
+
+    @property
+    def inputs(self) -> tuple[Path, ...]:
+        if isinstance(self.native, pl.LazyFrame):
+            return files_of_query(self.native)
+        return (self.path,) if self.path else tuple(_absolute(self.native))
 
     @property
     def fits_in_memory(self) -> bool:
@@ -69,30 +79,31 @@ class Scan:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class HeldRows(Table):
-    """Some rows of a scan, at `positions`. `rebuild` answers for all of the scan's rows."""
+    """Some rows of a scan, at `positions`. `cleaned` and `save` answer for all of its rows."""
 
     scan: Scan
     positions: Ints
 
-    def rebuild(
-        self, keep: ArrayLike, replace: Mapping[str, tuple[ArrayLike, ArrayLike]] | None = None
-    ) -> Any:
-        mask = np.asarray(keep, dtype=np.bool_)
-        edited = Table(self.frame, self.frame).rebuild(np.ones_like(mask), replace)
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "inputs", self.scan.inputs)
+
+    def cleaned(self, keep: ArrayLike, edits: Edits) -> Any:
+        query = self._cleaned_query(np.asarray(keep, dtype=np.bool_), edits)
+        lazy = isinstance(self.scan.native, pl.LazyFrame) or not self.scan.fits_in_memory
+        return query if lazy else query.collect()
+
+    def _cleaned_query(self, keep: Mask, edits: Edits) -> pl.LazyFrame:
         position = "row"
         while position in self.frame.columns:
             position += "_"
         row = pl.col(position)
         query = self.scan.query.with_row_index(position)
-        for name, (items, _) in (replace or {}).items():
-            places = np.asarray(items, dtype=np.int64)
-            new = row.replace_strict(
-                self.positions[places], edited[name].gather(places), default=pl.col(name)
-            )
-            query = query.with_columns(new.cast(self.frame.schema[name]).alias(name))
-        query = query.filter(~row.is_in(self.positions[~mask].tolist())).drop(position)
-        lazy = isinstance(self.scan.native, pl.LazyFrame) or not self.scan.fits_in_memory
-        return query if lazy else query.collect()
+        for at, (items, values) in self._typed(edits).items():
+            places = self.positions[items]
+            new = row.replace_strict(places, values, default=None, return_dtype=values.dtype)
+            either = pl.when(row.is_in(places.tolist())).then(new).otherwise(pl.nth(at + 1))
+            query = query.with_columns(either.alias(self.frame.columns[at]))
+        return query.filter(~row.is_in(self.positions[~keep].tolist())).drop(position)
 
 
 def should_stream(data: Any, executor: Any) -> Scan | None:
@@ -123,7 +134,11 @@ def _scan_of(data: Any) -> pl.LazyFrame | None:
         return scan_parquet(data)
     if not isinstance(data, list | tuple) or not data or not all(map(_is_parquet, data)):
         return None
-    return pl.scan_parquet([Path(part).expanduser().absolute() for part in data], glob=False)
+    return scan_parts(_absolute(data))
+
+
+def _absolute(paths: Iterable[PathLike]) -> list[Path]:
+    return [Path(path).expanduser().absolute() for path in paths]
 
 
 def _is_parquet(path: object) -> bool:

@@ -1,10 +1,11 @@
 """A table from any source, with its columns in polars and a way back to what came in."""
 
 import os
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Collection, Hashable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -14,14 +15,20 @@ from numpy.typing import ArrayLike
 
 from ..dataset import Edits
 from ..errors import InputError
+from ..support.files import PathLike, new_place
 from .body import Options
+from .corrections import as_type_of, checked_value
 from .counters import as_dates
 from .dates import holds_clock_times, parse_clock, parse_dates
 from .files import read_file
 from .frames import from_pandas_column, is_from, snapshot
 from .names import listed, name_of, no_such_column, unnamed, unpatterned
 from .numbers import column_mark, holds_numbers, parse_numbers
-from .rebuild import rebuild
+from .origins import Origin, files_of_query, note_output, recall
+from .parquet import parquet_style
+from .rebuild import Edit, Mask, rebuild
+from .spelling import spelt_like
+from .writing import write_table
 
 # Excel's day zero, on which it also puts a time of day that has no date.
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
@@ -35,6 +42,8 @@ class Table:
     native: Any
     path: Path | None = None
     notes: tuple[str, ...] = ()
+    inputs: tuple[Path, ...] = ()
+    origin: Origin | None = None
 
     kind: ClassVar[str] = "table"
     noun: ClassVar[str] = "row"
@@ -47,11 +56,73 @@ class Table:
     def take(self, items: ArrayLike) -> Any:
         keep = np.zeros(len(self), dtype=np.bool_)
         keep[np.asarray(items, dtype=np.int64)] = True
-        return self.rebuild(keep)
+        return rebuild(self.native, self.frame.columns, keep, {})
+
+    def checked_value(self, column: str, value: object) -> Any:
+        return checked_value(self._column(column), value)
 
     def cleaned(self, keep: ArrayLike, edits: Edits) -> Any:
-        numbers = {name: (at, new.cast(pl.Float64).to_numpy()) for name, (at, new) in edits.items()}
-        return self.rebuild(keep, numbers)
+        mask = np.asarray(keep, dtype=np.bool_)
+        return rebuild(self.native, self.frame.columns, mask, self._typed(edits))
+
+    def save(self, path: PathLike, keep: ArrayLike, edits: Edits) -> Path:
+        target = new_place(path, self.inputs)
+        mask = np.asarray(keep, dtype=np.bool_)
+        if self.origin and self.origin.writes(target) and self.origin.frame.equals(self.frame):
+            self.origin.write(target, mask, self._typed(edits))
+        else:
+            write_table(self._cleaned_query(mask, edits), target, parquet_style(self.inputs))
+        note_output(target)
+        return target
+
+    def _cleaned_query(self, keep: Mask, edits: Edits) -> pl.LazyFrame:
+        """What `cleaned` gives, in polars, with a pandas index that says something in front."""
+        start = self.native if isinstance(self.native, pl.DataFrame) else self.frame
+        frame: pl.DataFrame = rebuild(start, start.columns, keep, self._typed(edits))
+        index = pl.DataFrame() if self.index is None else self.index.filter(keep)
+        return pl.DataFrame([*(cells for cells in index if cells.name not in frame), *frame]).lazy()
+
+    @cached_property
+    def index(self) -> pl.DataFrame | None:
+        """The levels of a pandas index, unless it only numbers the rows."""
+        if not is_from(self.native, "pandas", "DataFrame", "Series"):
+            return None
+        index = self.native.index
+        if index.names == [None] and index.dtype.kind in "iu":
+            return None
+        unlabelled = "index" if index.nlevels == 1 else "level_{}"
+        return pl.DataFrame(
+            [
+                from_pandas_column(
+                    unlabelled.format(at) if label is None else name_of(label),
+                    index.get_level_values(at),
+                )
+                for at, label in enumerate(index.names)
+            ]
+        )
+
+    def _column(self, name: str) -> pl.Series:
+        if name not in self.frame.columns:
+            raise no_such_column(name, "the column to correct", self.frame.columns)
+        return self.frame.get_column(name)
+
+    def _typed(self, edits: Edits) -> dict[int, Edit]:
+        """The edits by column position, each in its column's type and spelling."""
+        typed = {}
+        for name, (items, values) in edits.items():
+            cells, rows = self._column(name), np.asarray(items, dtype=np.int64)
+            if not len(rows):
+                continue
+            at = self.frame.get_column_index(name)
+            if isinstance(self.native, pl.DataFrame):
+                cells = self.native.to_series(at)
+            new = as_type_of(cells, values, rows)
+            if cells.dtype == pl.String:
+                new = spelt_like(
+                    new, unpatterned(cells), self.origin.decimal if self.origin else None
+                )
+            typed[at] = rows, new
+        return typed
 
     def __len__(self) -> int:
         return self.frame.height
@@ -112,21 +183,6 @@ class Table:
         days = first.cast(pl.Date).cast(pl.Datetime("us"))
         return days + _time_of_day(self.require(names[1], "time"))
 
-    def rebuild(
-        self, keep: ArrayLike, replace: Mapping[str, tuple[ArrayLike, ArrayLike]] | None = None
-    ) -> Any:
-        """A new object of the kind that came in, with only the rows in the mask `keep`.
-
-        `replace` maps a column to rows of the input and their new values; NaN blanks a cell.
-        """
-        edits = {}
-        for name, (rows, values) in (replace or {}).items():
-            positions = np.asarray(rows, dtype=np.intp)
-            if positions.size:
-                new = np.broadcast_to(np.asarray(values, dtype=np.float64), positions.shape)
-                edits[self.frame.get_column_index(name)] = (positions, new)
-        return rebuild(self.native, self.frame.columns, np.asarray(keep, dtype=bool), edits)
-
 
 def _as_text(column: pl.Series) -> pl.Series:
     if column.dtype.is_float():
@@ -181,6 +237,9 @@ def load_table(data: Any, *, as_text: Collection[str] = (), **reading: Any) -> T
     if isinstance(data, str | os.PathLike):
         path = Path(data).expanduser()
         frame, notes = read_file(path, Options(as_text=as_text, **reading))
-        return Table(frame, frame, path.absolute(), tuple(notes))
+        return Table(frame, frame, path.absolute(), tuple(notes), (path.absolute(),))
     native, frame = snapshot(data)
-    return Table(frame, native)
+    inputs, origin = recall(data, frame.columns)
+    if isinstance(data, pl.LazyFrame):
+        inputs = files_of_query(data)
+    return Table(frame, native, inputs=inputs, origin=origin)

@@ -14,7 +14,6 @@ from ..screening import Screening
 from ..screening.tables import screen
 from ..support.arrays import Ints
 from ..support.files import PathLike
-from ..tables import Table
 from . import lifetime
 from .bridge import Bridge
 from .session import Session
@@ -60,14 +59,7 @@ class Explorer(anywidget.AnyWidget):
     def selected(self) -> Any:
         """The selected rows or images, as the kind of object that came in."""
         screening, items = self._session.screening, self._session.selected
-        source = screening.dataset
-        if not isinstance(source, Table):
-            return source.take(items)
-        if screening.sampling:
-            return source.frame[items]
-        keep = np.zeros(screening.size, dtype=np.bool_)
-        keep[items] = True
-        return source.rebuild(keep)
+        return screening.dataset.take(items)
 
     def box_plot_figure(self, columns: list[str] | None = None) -> Any:
         """A bqplot figure of box plots that shares this widget's selection."""

@@ -9,6 +9,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
+from outlier_widget.dataset import NewCells
 from outlier_widget.errors import InputError
 from outlier_widget.tables import load_table, numeric_columns, read_table
 
@@ -33,6 +34,10 @@ KINDS = {
 }
 
 
+def edits(**columns):
+    return {name: NewCells(np.array(at), pl.Series(new)) for name, (at, new) in columns.items()}
+
+
 def first_values(data):
     return numeric_columns(load_table(data))[0].values
 
@@ -40,8 +45,8 @@ def first_values(data):
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_kind_comes_back_as_itself_with_the_edits(kind):
     table = load_table(KINDS[kind])
-    edits = {table.frame.columns[0]: ([0, 2], [np.nan, 3.25])}
-    result = table.rebuild([True, False, True], edits)
+    new = edits(**{table.frame.columns[0]: ([0, 2], [np.nan, 3.25])})
+    result = table.cleaned([True, False, True], new)
     assert type(result) is type(KINDS[kind])
     np.testing.assert_array_equal(first_values(result), [np.nan, 3.25])
     np.testing.assert_array_equal(first_values(KINDS[kind]), DATA["x"])
@@ -72,13 +77,13 @@ def test_any_pandas_type_is_read_and_comes_back_unchanged():
     columns = numeric_columns(table)
     assert [column.values.tolist() for column in columns[:13]] == [[3, 5, 40]] * 13
     assert all(column.note and column.values is None for column in columns[13:])
-    pd.testing.assert_frame_equal(table.rebuild([True, False, True]), frame.iloc[[0, 2]])
+    pd.testing.assert_frame_equal(table.cleaned([True, False, True], {}), frame.iloc[[0, 2]])
 
 
 @pytest.mark.parametrize("new", [np.nan, 7.0])
 def test_edits_keep_pandas_types(new):
     frame = awkward_pandas().iloc[:, :13]
-    result = load_table(frame).rebuild([True] * 3, {name: ([2], [new]) for name in frame})
+    result = load_table(frame).cleaned([True] * 3, edits(**dict.fromkeys(frame, ([2], [new]))))
     for column in numeric_columns(load_table(result)):
         np.testing.assert_array_equal(column.values, [3, 5, new], column.name)
     widened = {"int8": "Int8", "uint64": "UInt64"} if np.isnan(new) else {}
@@ -89,7 +94,7 @@ def test_edits_keep_pandas_types(new):
 @pytest.mark.parametrize("make", [pl.DataFrame, pd.DataFrame, pa.table])
 def test_a_clipped_integer_lands_inside_its_fence(make):
     table = load_table(make({"n": [-50, 2**60 + 1, 50]}))
-    result = table.rebuild([True] * 3, {"n": ([2, 0], [9.7, -9.7])})
+    result = table.cleaned([True] * 3, edits(n=([2, 0], [9.7, -9.7])))
     assert load_table(result).frame["n"].to_list() == [-9, 2**60 + 1, 9]
 
 
@@ -100,7 +105,7 @@ def test_later_edits_by_the_user_do_not_reach_the_table():
     frame["x"] *= 2
     for table in tables:
         assert table.frame[:, 0].to_list() == DATA["x"]
-        assert first_values(table.rebuild([True] * 3)).tolist() == DATA["x"]
+        assert first_values(table.take(range(3))).tolist() == DATA["x"]
 
 
 def test_pandas_needs_no_pyarrow():

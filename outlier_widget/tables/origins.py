@@ -1,0 +1,86 @@
+"""Where a table came from, so that it can be written back in kind and never over its input."""
+
+import re
+import weakref
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import polars as pl
+
+from .numbers import Mark
+from .rebuild import Edit, Mask
+
+
+class Origin(Protocol):
+    """A file that can be written again with only some rows and cells changed."""
+
+    @property
+    def frame(self) -> pl.DataFrame:
+        """The table as it was read."""
+
+    @property
+    def decimal(self) -> Mark | None: ...
+
+    def writes(self, target: Path) -> bool:
+        """Whether the target's name allows this file's format."""
+
+    def write(self, target: Path, keep: Mask, edits: Mapping[int, Edit]) -> None: ...
+
+
+@dataclass(frozen=True)
+class _Read:
+    path: Path
+    origin: Origin | None
+
+
+# polars frames cannot be hashed, so they go by their id for as long as they live.
+_frames: dict[int, _Read] = {}
+_columns_read: dict[Path, frozenset[str]] = {}
+
+
+def remember(frame: pl.DataFrame, path: Path, origin: Origin | None) -> None:
+    """Note the file of a frame that is handed to the user."""
+    _frames[id(frame)] = _Read(path, origin)
+    weakref.finalize(frame, _frames.pop, id(frame), None)
+    _columns_read.setdefault(path, frozenset(frame.columns))
+
+
+def note_output(path: Path) -> None:
+    """Reading back what was saved does not make it the source of every frame like it."""
+    _columns_read[path.absolute()] = frozenset()
+
+
+def recall(data: object, names: Collection[str]) -> tuple[tuple[Path, ...], Origin | None]:
+    """The file that `read_table` made this frame of.
+
+    A filtered or converted copy is another object, so it may be from any file with its columns.
+    """
+    if read := _frames.get(id(data)):
+        return (read.path,), read.origin
+    alike = [
+        path
+        for path, known in _columns_read.items()
+        if 2 * len(known.intersection(names)) > min(len(known), len(names))
+    ]
+    return tuple(alike), None
+
+
+def files_of_query(query: pl.LazyFrame) -> tuple[Path, ...]:
+    """The local files that a query scans, and the folders of those that are parts of a whole."""
+    files = [Path(name).absolute() for name in _scanned(query._ldf.visit()) if "://" not in name]
+    folders = [re.sub(r"[/\\][^/\\]+=.*", "", str(file)) for file in files]
+    return tuple(dict.fromkeys([*files, *map(Path, folders)]))
+
+
+def _scanned(plan: Any) -> Iterator[str]:
+    """Walk the plan as polars' other engines do; its public `explain` names only one file."""
+    try:
+        paths = getattr(plan.view_current_node(), "paths", ())
+    except NotImplementedError:  # a step that polars does not describe
+        paths = ()
+    yield from map(str, paths or ())
+    for node in plan.get_inputs():
+        plan.set_node(node)
+        yield from _scanned(plan)

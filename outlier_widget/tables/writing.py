@@ -1,0 +1,139 @@
+"""Writes a frame in the format that a path's suffix names. Users' text stays text."""
+
+import gzip
+import io
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from ..errors import InputError
+from ..support.files import drafted
+from .parquet import ParquetStyle
+from .spelling import plain_text
+
+SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
+PARQUET_SUFFIXES = (".parquet", ".pq")
+ARROW_SUFFIXES = (".arrow", ".feather", ".ipc")
+_EXCEL_ROWS = 1_048_575
+_EXCEL_CELL_LENGTH = 32_767
+_FORMULA_START = r"^(\s*[=+\-@＝＋－＠]|[\t\r\n])"
+_SIGNED_NUMBER = r"^[+-]\d+(\.\d+)?([eE][+-]?\d+)?$"
+
+
+def format_suffix(path: Path) -> str:
+    """The suffix that names the format: .csv for table.CSV.gz."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def packed(content: bytes, target: Path) -> bytes:
+    return gzip.compress(content) if target.suffix.lower() == ".gz" else content
+
+
+def write_table(query: pl.LazyFrame, target: Path, style: ParquetStyle) -> None:
+    """Write a table's own cells. Parquet, Arrow and plain text go a batch at a time."""
+    suffix = format_suffix(target)
+    if target.is_dir() and any(target.iterdir()):
+        raise InputError(f"The folder {target} is not empty. Choose a new name.")
+    with drafted(target) as draft:
+        try:
+            if suffix in PARQUET_SUFFIXES or (not suffix and style.is_input):
+                style.write(query, draft, folder=not suffix)
+            elif suffix in ARROW_SUFFIXES:
+                query.sink_ipc(draft)
+            elif suffix in SEPARATORS:
+                _without_durations(query).sink_csv(
+                    draft,
+                    separator=SEPARATORS[suffix],
+                    compression="gzip" if target.suffix.lower() == ".gz" else "uncompressed",
+                )
+            elif suffix == ".xlsx":
+                draft.write_bytes(table_bytes(query.collect(), suffix))
+            else:
+                raise InputError(
+                    f"Cannot write {target}. End its name in .csv, .tsv, .xlsx, .parquet or .arrow."
+                )
+        except (TypeError, pl.exceptions.PolarsError) as error:
+            cause = str(error).partition("\n")[0]
+            raise InputError(f"Cannot write {target}: {cause}. Try .parquet.") from error
+
+
+def _without_durations(query: pl.LazyFrame) -> pl.LazyFrame:
+    """polars writes no durations to text files."""
+    spans = pl.selectors.duration()
+    return query.with_columns(spans.map_batches(plain_text, pl.String, is_elementwise=True))
+
+
+def table_bytes(frame: pl.DataFrame, kind: str) -> bytes:
+    writer = _WRITERS.get(kind.lower().removeprefix("."))
+    if writer is None:
+        raise InputError(f"Cannot write a table as {kind!r}. Use .csv, .xlsx or .parquet.")
+    file = io.BytesIO()
+    writer(frame, file)
+    return file.getvalue()
+
+
+def _inert(text: pl.Expr) -> pl.Expr:
+    """A spreadsheet reads a cell that starts with an apostrophe as text."""
+    text = text.cast(pl.String)
+    is_formula = text.str.contains(_FORMULA_START) & ~text.str.contains(_SIGNED_NUMBER)
+    return pl.when(is_formula).then("'" + text).otherwise(text).name.keep()
+
+
+def as_typed(text: pl.Expr) -> pl.Expr:
+    """The text of one of our CSV files without the apostrophe that kept it from being a formula."""
+    guarded = text.str.starts_with("'") & text.str.slice(1).str.contains(_FORMULA_START)
+    return pl.when(guarded).then(text.str.slice(1)).otherwise(text).name.keep()
+
+
+def _write_csv(frame: pl.DataFrame, file: io.BytesIO) -> None:
+    names = pl.DataFrame({"name": frame.columns}).select(_inert(pl.col("name")))["name"]
+    frame = frame.with_columns(_inert(pl.col(pl.String, pl.Categorical, pl.Enum)))
+    frame.columns = names.to_list()
+    # Without the mark, Excel takes the file for the system's old code page.
+    frame.write_csv(file, include_bom=True, quote_style="non_numeric")
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> Any:
+    text = text[:_EXCEL_CELL_LENGTH]
+    # XlsxWriter would copy text of this shape into the file as markup.
+    if text.startswith("<r>") and text.endswith("</r>"):
+        return sheet.write_rich_string(
+            row, column, text[0], text[1], text[2:], *filter(None, style)
+        )
+    return sheet.write_string(row, column, text, *style)
+
+
+def _write_excel(frame: pl.DataFrame, file: io.BytesIO) -> None:
+    import xlsxwriter
+
+    if frame.height > _EXCEL_ROWS:
+        raise InputError(
+            f"{frame.height:,} rows do not fit in an Excel sheet. Write .csv or .parquet instead."
+        )
+    options = {
+        "in_memory": True,
+        "remove_timezone": True,
+        "nan_inf_to_errors": True,
+        "default_date_format": "yyyy-mm-dd hh:mm:ss",
+    }
+    with xlsxwriter.Workbook(file, options) as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.add_write_handler(str, _write_text)
+        sheet.write_row(0, 0, frame.columns, workbook.add_format({"bold": True}))
+        for row, cells in enumerate(frame.fill_nan(None).iter_rows(), 1):
+            sheet.write_row(row, 0, cells)
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, frame.height, frame.width - 1)
+        sheet.autofit(400)
+        for column, kind in enumerate(frame.dtypes):
+            if kind.is_temporal():
+                sheet.set_column(column, column, 20)
+
+
+_WRITERS: dict[str, Callable[[pl.DataFrame, io.BytesIO], object]] = {
+    "csv": _write_csv,
+    "xlsx": _write_excel,
+    "parquet": pl.DataFrame.write_parquet,
+}
