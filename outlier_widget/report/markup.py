@@ -47,7 +47,7 @@ def section(title: str, *children: str | None, count: int = 0) -> Html:
 
 _HEAD = Html(
     '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
-    '<link rel="icon" href="data:,">'
+    '<meta name="generator" content="outlier-widget"><link rel="icon" href="data:,">'
 )
 
 

@@ -8,15 +8,15 @@ from ..review import Review
 from ..views.common import Payload
 from ..views.wire import encode
 from . import sections
+from .captions import Captions
 from .markup import Html, asset, document, section, tag
-from .paths import PathRemover
 from .privacy import choose_cast
 from .replies import embedded_replies
 
 
 def report_html(review: Review) -> str:
     screening, cast = review.screening, choose_cast(review)
-    without_paths = PathRemover(screening, cast.named)
+    captions = Captions(screening, cast)
     path = screening.dataset.path
     title = f"Outliers in {path.name}" if path and path.name else "Outlier report"
     reviewers = ", ".join(review.labels["reviewer"].unique().sort())
@@ -37,16 +37,16 @@ def report_html(review: Review) -> str:
         tag("p", byline, f" · Reviewed by {reviewers}" if reviewers else None),
         sections.counts(review),
         views,
-        *sections.verdict_tables(review, cast, without_paths),
+        *sections.verdict_tables(review, cast, captions),
         sections.comparison(review),
         tag(
             "div",
-            sections.settings(screening, without_paths),
+            sections.settings(screening),
             sections.contents(screening, cast),
             id="contents",
         ),
     )
-    data = _json(without_paths(embedded_replies(review, cast)))
+    data = _json(embedded_replies(review, cast, captions))
     return document(
         title,
         [asset("widget/static/widget.css"), asset("report/page.css")],

@@ -1,33 +1,27 @@
 """The kernel's replies, worked out ahead for the report's items; see `js/src/report/kernel.ts`."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..review import Review
 from ..screening import Screening
 from ..support.arrays import Ints
-from ..views import items, overview, plots, verdicts
+from ..views import items, overview, verdicts
 from ..views.common import Payload, item_list
-from .privacy import Cast, blurred, coarse, small_groups
+from .captions import Captions
+from .plots import embedded_plots
+from .privacy import Cast
 
 MOST_EXPLAINED = 500
 MOST_THUMBNAILS, THUMBNAIL_SIZE = 1000, 192
 MOST_LARGE_PICTURES, LARGE_SIZE = 40, 640
-_NO_BOX = dict.fromkeys(("q1", "median", "q3", "lowWhisker", "highWhisker"), np.nan)
-_NO_FENCES = {"lower": -np.inf, "upper": np.inf}
 
 
-def embedded_replies(review: Review, cast: Cast) -> Payload:
+def embedded_replies(review: Review, cast: Cast, captions: Captions) -> Payload:
     """Items are renumbered: the named ones first, then the sample."""
-    screening, names = review.screening, review.screening.names
-    biplot = plots.biplot(screening)
+    screening = review.screening
     states = verdicts.state_changes(review.states[cast.named])
     # The file's path, and notes on what else it holds, are the reviewer's own business.
     private = {"path": "", "notes": [], "upcoming": [], "canUndo": False, "canRedo": False}
-    small = small_groups(screening)
-    unnamed = small.copy()
-    unnamed[screening.groups.codes[cast.named]] = False
-    columns = (_drawn(plots.columns(screening, [name])[0], cast) for name in names)
     return {
         "overview": _overview(screening, cast),
         "review": verdicts.review_state(review, 0)
@@ -35,14 +29,9 @@ def embedded_replies(review: Review, cast: Cast) -> Payload:
         | states
         | {"version": 0, "since": None},
         "progress": verdicts.progress(review),
-        "groups": _groups(screening, cast, unnamed),
-        "columns": [_withheld(column, small, _NO_BOX) for column in columns],
-        "fences": [_withheld(one, unnamed, _NO_FENCES) for one in plots.fences(screening, names)],
-        "biplot": biplot | {side: _drawn(biplot[side], cast) for side in "xy"},
-        "axes": {name: _drawn(plots.axis(screening, name), cast) for name in _axes(screening)},
-        "times": None if screening.times is None else _times(screening, cast),
+        **embedded_plots(screening, cast, _axes(screening)),
         "ranks": item_list(screening.rank[cast.items]),
-        **_named_items(review, cast.named),
+        **_named_items(review, cast.named, captions),
     }
 
 
@@ -65,32 +54,7 @@ def _overview(screening: Screening, cast: Cast) -> Payload:
     }
 
 
-def _drawn(axis: Payload, cast: Cast) -> Payload:
-    values = axis["values"]
-    parts = [values[cast.named], coarse(values[cast.sample], axis["domain"])]
-    return axis | {"values": np.concatenate(parts, dtype=np.float32)}
-
-
-def _times(screening: Screening, cast: Cast) -> Payload:
-    axis = plots.times(screening)
-    parts = [axis["values"][cast.named], blurred(axis["values"][cast.sample])]
-    return axis | {"values": np.concatenate(parts, dtype=np.float32)}
-
-
-def _withheld(per_group: Payload, groups: NDArray[np.bool_], blanks: dict[str, float]) -> Payload:
-    return per_group | {key: np.where(groups, blanks[key], per_group[key]) for key in blanks}
-
-
-def _groups(screening: Screening, cast: Cast, unnamed: NDArray[np.bool_]) -> Payload:
-    groups = plots.groups(screening)
-    labels = zip(groups["labels"], unnamed, strict=True)
-    return {
-        "labels": ["(small group)" if hidden else label for label, hidden in labels],
-        "codes": groups["codes"][cast.items],
-    }
-
-
-def _named_items(review: Review, named: Ints) -> Payload:
+def _named_items(review: Review, named: Ints, captions: Captions) -> Payload:
     screening, listed = review.screening, named.tolist()
     lines = items.rows(review, listed, screening.names)
     cells = {
@@ -99,8 +63,12 @@ def _named_items(review: Review, named: Ints) -> Payload:
     }
     places = {item: place for place, item in enumerate(listed)}
     cards = items.cards(review, listed[:MOST_EXPLAINED])
-    for card in cards:
+    for item, entry in [*zip(listed, lines, strict=True), *zip(listed, cards, strict=False)]:
+        entry |= {"id": captions.id(entry["id"]), "reason": captions.reason(item, entry["reason"])}
+    for item, card in zip(listed, cards, strict=False):
         card["typical"] = []
+        if captions.withholds(item):
+            card["shares"] = [share | {"expected": np.nan} for share in card["shares"]]
         card["boxes"] = [
             box | {"item": places[box["item"]]} for box in card["boxes"] if box["item"] in places
         ]

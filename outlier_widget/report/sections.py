@@ -9,9 +9,9 @@ from ..screening import FENCES, Screening
 from ..views import methods
 from ..views.common import is_table, label_of, noun_of
 from ..views.rules import thresholds_of
+from .captions import Captions
 from .markup import Html, section, table, tag
-from .paths import PathRemover
-from .privacy import PLOT_STEPS, SMALL_GROUP, Cast
+from .privacy import BLENDED, SMALL_GROUP, Cast
 from .replies import MOST_EXPLAINED, MOST_THUMBNAILS
 
 VERDICT_WORDS = {"outlier": "True outlier", "normal": "False alarm", "unsure": "Unsure"}
@@ -41,10 +41,15 @@ def counts(review: Review) -> Html:
     return tag("ul", *tiles, class_="figures")
 
 
-def verdict_tables(review: Review, cast: Cast, without_paths: PathRemover) -> list[Html]:
+def verdict_tables(review: Review, cast: Cast, captions: Captions) -> list[Html]:
     screening = review.screening
     audit = review.audit().filter(pl.col("row").is_in(screening.rows_of(cast.named).tolist()))
-    ruled = without_paths(audit.filter(pl.col("status") != "unreviewed").to_dicts())
+    reasons = map(captions.reason, screening.items_of(audit["row"]), audit["reason"])
+    audit = audit.with_columns(
+        id=pl.Series(map(captions.id, audit["id"]), dtype=pl.String),
+        reason=pl.Series(reasons, dtype=pl.String),
+    )
+    ruled = audit.filter(pl.col("status") != "unreviewed").to_dicts()
     waiting = audit.filter(pl.col("status") == "unreviewed")
     headings = ["Rank", noun_of(screening).capitalize(), "Why it is odd"]
     listing = table(
@@ -55,7 +60,7 @@ def verdict_tables(review: Review, cast: Cast, without_paths: PathRemover) -> li
     sections = [section("Verdicts", shown, *agreement, count=len(ruled))]
     if waiting.height:
         oddest = waiting.head(MOST_WAITING).select(pl.col("rank").cast(pl.String), "id", "reason")
-        listing = table(headings, without_paths(oddest.rows()), [0])
+        listing = table(headings, oddest.rows(), [0])
         title = (
             "Flagged, not reviewed" if oddest.height == waiting.height else "Oddest not reviewed"
         )
@@ -132,7 +137,7 @@ def _number(value: float | None) -> str:
     return f"{value:,.0f}" if isinstance(value, int) or 1e3 <= abs(value) < 1e12 else f"{value:.4g}"
 
 
-def settings(screening: Screening, without_paths: PathRemover) -> Html:
+def settings(screening: Screening) -> Html:
     chosen, rule = screening.settings, thresholds_of(screening).get(None)
     codes = screening.sentinels.filter("applied")["value"].unique().sort()
     given = [text for text in chosen.arguments() if not text.startswith("exclude=")]
@@ -150,7 +155,7 @@ def settings(screening: Screening, without_paths: PathRemover) -> Html:
         "Sampling": screening.sampling,
         "Notes": " ".join(screening.fences.notes),
     }
-    shown = {name: text for name, text in without_paths(facts).items() if text}
+    shown = {name: text for name, text in facts.items() if text}
     pairs = (part for name, text in shown.items() for part in (tag("dt", name), tag("dd", text)))
     return section("Settings", tag("dl", *pairs))
 
@@ -164,15 +169,15 @@ def contents(screening: Screening, cast: Cast) -> Html:
     named, sampled = len(cast.named), len(cast.sample)
     of_named = [", each with its id, screened values, reason and verdicts."]
     of_sample = [
-        f", as points in the plots. Their values are rounded to 1/{PLOT_STEPS:,} of each axis, "
-        "and they have no id, row number or picture."
+        f", as points in the plots. Each value is blended from {BLENDED} or more that lie near "
+        "it, and they have no id, row number or picture."
     ]
     if screening.times is not None:
         of_named.append("Their times are exact.")
         of_sample.append("Their times are blurred.")
     if screening.groups.named:
         of_named.append("Their groups are named.")
-        of_sample.append(f"They keep their group; none is from a group of under {SMALL_GROUP}.")
+        of_sample.append("They keep their group.")
     if screening.pictures is not None:
         which = "Each has" if named <= MOST_THUMBNAILS else f"The oddest {MOST_THUMBNAILS:,} have"
         of_named.append(f"{which} a reduced picture.")
@@ -184,8 +189,11 @@ def contents(screening: Screening, cast: Cast) -> Html:
     facts = {
         named_count(screening, cast): " ".join(of_named),
         f"An anonymous sample, {share} the other {cast.others:,}": " ".join(of_sample),
-        "Summaries": ": each screened column's name, quartiles, whiskers and fences.",
-        "Left out": ": other columns, EXIF data and absolute paths.",
+        "Summaries": ": each screened column's name, its box plot of those blended values, and "
+        f"its fences, rounded. A group with under {SMALL_GROUP} other {noun_of(screening)}s has no "
+        "points, box or fences.",
+        "Left out": ": other columns, EXIF data, and where the pictures lie on the reviewer's "
+        "machine. Ids and notes are as they were written.",
     }
     points = (tag("li", tag("b", lead), rest) for lead, rest in facts.items())
     return section("What this file holds", tag("ul", *points))

@@ -67,11 +67,8 @@ def columns(screening: Screening, names: Sequence[str]) -> list[Payload]:
     def column(name: str) -> Payload:
         place = place_of(screening, name)
         box = screening.boxes(place)
-        drawn = drawn_axis(name, screening.numbers[place], COLUMN_REACH)
         sides = screening.fences.lower[:, place], screening.fences.upper[:, place]
-        return drawn | {
-            "bulk": drawn["domain"],
-            "domain": _reaching(np.concatenate(sides), drawn["domain"], drawn["centre"]),
+        return fenced_axis(name, screening.numbers[place], *sides) | {
             "q1": box.q1,
             "median": box.median,
             "q3": box.q3,
@@ -80,6 +77,12 @@ def columns(screening: Screening, names: Sequence[str]) -> list[Payload]:
         }
 
     return [column(name) for name in names]
+
+
+def fenced_axis(name: str, values: Floats, lower: Floats, upper: Floats) -> Payload:
+    drawn = drawn_axis(name, values, COLUMN_REACH)
+    bulk, fences = drawn["domain"], np.concatenate([lower, upper])
+    return drawn | {"bulk": bulk, "domain": _reaching(fences, bulk, drawn["centre"])}
 
 
 def _reaching(fences: Floats, bulk: tuple[float, float], centre: float) -> tuple[float, float]:

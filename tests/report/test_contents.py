@@ -8,6 +8,7 @@ import pytest
 
 import outlier_widget as ow
 from outlier_widget.report import privacy
+from outlier_widget.views.plots import PADDING
 
 
 def embedded(html):
@@ -40,21 +41,73 @@ def test_the_sample_has_no_exact_values_times_or_input_order(review, plant):
 
     flow = data["columns"][0]
     error = abs(flow["values"][3:] + flow["centre"] - plant["flow"].to_numpy()[rows])
-    step = np.ptp(flow["domain"]) / 1000
-    assert step / 10 < np.median(error) < error.max() < step
+    assert 1e-3 < np.median(error) < error.max() < 0.1
 
     days = (data["times"]["values"][3:].astype(float) + data["times"]["centre"]) / 86_400_000
     error = abs(days - plant["at"].cast(pl.Int32).to_numpy()[rows])
     assert 1 < np.median(error) < error.max() < 15
 
 
-def test_a_small_group_has_no_summary_to_spell_out_its_rows(plant):
-    plant = plant.with_columns(lot=pl.Series(["north"] * 297 + ["trial"] * 3))
-    data = embedded(ow.Review(ow.screen(plant, by="lot")).report_html())
-    assert data["groups"]["labels"] == ["north", "(small group)"]
-    summaries = data["columns"][0] | data["fences"][0]
-    for name in ("q1", "median", "q3", "lowWhisker", "highWhisker", "lower", "upper"):
-        assert np.isfinite(summaries[name]).tolist() == [True, False]
+def numbers_of(data):
+    """Every number that a report gives of its first column, and what follows from its fences."""
+    column, fences = data["columns"][0], data["fences"][0]
+    centred = np.concatenate([column["values"], column["domain"], column["bulk"], [0]])
+    low, high = column["bulk"]
+    pad = (high - low) * PADDING / (1 + 2 * PADDING)
+    lower, upper = (fences[side][np.isfinite(fences[side])] for side in ("lower", "upper"))
+    return np.concatenate(
+        [
+            np.r_[centred.astype(float), low + pad, high - pad] + column["centre"],
+            *(column[name] for name in ("q1", "median", "q3", "lowWhisker", "highWhisker")),
+            (4 * lower + 3 * upper) / 7,
+            (3 * lower + 4 * upper) / 7,
+        ]
+    )
+
+
+@pytest.mark.parametrize("size", [1, 5, 9, 10, 19, 39])
+def test_no_unflagged_value_can_be_read_from_any_groups_plot(size):
+    # With 19 or 39 values the quartiles and the fences' quantiles are values themselves.
+    pay = np.random.default_rng(size).uniform(3000, 6000, 39 + size)
+    table = pl.DataFrame({"team": ["large"] * 39 + ["other"] * size, "pay": pay})
+    screening = ow.screen(table, by="team", methods=["quantile_range"])
+    assert screening.counts.flagged == 0
+    data = embedded(ow.Review(screening).report_html())
+    assert np.nanmin(abs(numbers_of(data)[:, None] - pay)) > 0.005
+    assert data["groups"]["labels"] == ["large", "other" if size >= 10 else "(small group)"]
+    column = data["columns"][0]
+    assert np.isfinite(column["median"]).tolist() == [True, size >= 10]
+    drawn = [column[name][0] for name in ("q1", "median", "q3")]
+    assert drawn == pytest.approx(np.quantile(pay[:39], [0.25, 0.5, 0.75]), abs=200)
+
+
+def test_blended_values_depend_on_the_means_of_their_runs_alone():
+    values, groups = np.arange(40.0) ** 2, np.arange(40) // 20
+    moved = values.copy()
+    moved[[5, 9, 20, 21]] += [2, -2, -3, 3]
+    assert privacy.blended(moved, groups) == pytest.approx(privacy.blended(values, groups))
+
+
+def test_an_outlier_in_a_small_group_does_not_quote_the_rest(plant):
+    plant = plant.with_columns(lot=pl.Series(["north"] * 3 + ["trial"] * 9 + ["north"] * 288))
+    screening = ow.screen(plant, by="lot", threshold="iqr")
+    html = ow.Review(screening).report_html()
+    card = next(card for card in embedded(html)["cards"] if card["id"] == "Row 7")
+    assert {share["expected"]["$float"] for share in card["shares"]} == {"NaN"}
+    assert not re.search(r"\d", card["reason"])
+    assert screening.reasons([7])[0] not in html
+
+
+def test_notes_and_ids_that_look_like_paths_are_left_alone(plant):
+    note = "Reads 900 /h, should be about 100 m3/h"
+    plant = plant.with_columns(day=pl.format("/site1/line0/dev/{}", pl.int_range(300)))
+    review = ow.Review(ow.screen(plant, id="day"))
+    review.label(7, "outlier", note=note)
+    html = review.report_html()
+    card = embedded(html)["cards"][0]
+    assert (card["id"], card["verdicts"][0]["note"]) == ("/site1/line0/dev/7", note)
+    assert f"<span>{note}</span>" in html
+    assert "<td>/site1/line0/dev/7</td>" in html
 
 
 def test_a_large_report_is_bounded_keeps_verdicts_and_says_so(monkeypatch):
@@ -72,7 +125,7 @@ def test_a_large_report_is_bounded_keeps_verdicts_and_says_so(monkeypatch):
 
 def test_pictures_come_without_exif_or_absolute_paths(photos, tmp_path):
     review = ow.Review(ow.screen_images(photos))
-    review.label(3, "outlier", note=f"as {photos[0]} and C:\\Users\\first\\My Photos\\1.jpg")
+    review.label(3, "outlier", note="black")
     html = review.report_html()
     data = embedded(html)
     assert {"…/photos/dogs/3.jpg", "…/photos/cats/4.jpg"} <= {one["id"] for one in data["lines"]}
@@ -80,7 +133,6 @@ def test_pictures_come_without_exif_or_absolute_paths(photos, tmp_path):
     for picture in data["thumbnails"] + data["largePictures"]:
         assert b"photographer" not in picture["bytes"].tobytes()
     assert tmp_path.name not in html
-    assert "My Photos" not in html
 
 
 def test_a_column_named_like_a_path_stays_whole(plant):
@@ -103,7 +155,8 @@ def test_any_screening_has_a_report(plant, screening):
     screened = screening(plant)
     overview = embedded(ow.Review(screened).report_html())["overview"]
     assert len(overview["flaggedItems"]) == screened.counts.flagged
-    assert overview["size"] == screened.counts.total
+    others = screened.counts.total - screened.counts.flagged
+    assert overview["size"] == screened.counts.flagged + others * (others >= 10)
 
 
 def test_a_report_is_named_as_a_web_page(review):

@@ -72,7 +72,7 @@ export function RunChart() {
     >
       <div class="ow-fill" ref={ref}>
         {x && y && width > 0 && (
-          <Scatter name="run" column={name} {...{ x, y, width, height, under }} />
+          <Scatter name="run" column={name} keepsGaps {...{ x, y, width, height, under }} />
         )}
       </div>
     </Panel>

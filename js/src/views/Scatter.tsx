@@ -1,6 +1,7 @@
 import { useMemo } from "preact/hooks";
 import { DOWN_SPACING, drawAcross, drawDown, drawTitles } from "../plot/axes.ts";
 import { pickCells, placeInPlane, type Tally } from "../plot/cells.ts";
+import { drawGaps, pickStretch } from "../plot/gaps.ts";
 import {
   drawCrowd,
   drawFlagged,
@@ -14,7 +15,7 @@ import {
 } from "../plot/layers.ts";
 import { type Context, currentRing, paint } from "../plot/marks.ts";
 import { GUTTER, Ruler } from "../plot/ruler.ts";
-import { fillLine, type Point } from "../plot/shapes.ts";
+import { boundsOf, fillLine, type Point } from "../plot/shapes.ts";
 import type { Axis } from "../protocol.ts";
 import { Plot } from "./Plot.tsx";
 import { useView } from "./view.ts";
@@ -32,12 +33,15 @@ interface Props {
   height: number;
   /** The column whose value the hover details show. */
   column?: string;
+  /** Whether an item with no `y` still belongs to its stretch of `x`, as it does in time. */
+  keepsGaps?: boolean;
   under?(ctx: Context, plane: Plane): void;
   over?(ctx: Context, plane: Plane): void;
 }
 
 /** All items against two axes, with flags, verdicts and the selection. */
-export function Scatter({ name, x, y, width, height, column, under, over }: Props) {
+export function Scatter(props: Props) {
+  const { name, x, y, width, height, column, keepsGaps, under, over } = props;
   const view = useView();
   const { overview, selection, verdicts, queue } = view.store;
   const [palette, ratio] = [view.palette.value, view.pixelRatio.value];
@@ -56,6 +60,7 @@ export function Scatter({ name, x, y, width, height, column, under, over }: Prop
       layer(plane, ratio, (ctx) => {
         drawGutters(ctx, plane, crowd, palette);
         drawCrowd(ctx, plane, crowd, palette);
+        if (keepsGaps) drawGaps(ctx, plane, palette.dot);
       }),
     [plane, crowd, palette, ratio],
   );
@@ -80,7 +85,11 @@ export function Scatter({ name, x, y, width, height, column, under, over }: Prop
   );
   const selected = selection.items.value;
   const selectionLayer = useMemo(
-    () => layer(plane, ratio, (ctx) => drawSelected(ctx, plane, selected, palette)),
+    () =>
+      layer(plane, ratio, (ctx) => {
+        drawSelected(ctx, plane, selected, palette);
+        if (keepsGaps) drawGaps(ctx, plane, palette.select, selected);
+      }),
     [plane, selected, palette, ratio],
   );
   const current = queue.current.value;
@@ -116,7 +125,8 @@ export function Scatter({ name, x, y, width, height, column, under, over }: Prop
     for (let line = 0; line < height; line++) {
       fillLine(brushed.subarray(line * width, (line + 1) * width), outline, line + 0.5);
     }
-    return pickCells(plane.cells, brushed, new Uint8Array(plane.cells.length));
+    const picked = pickCells(plane.cells, brushed, new Uint8Array(plane.cells.length));
+    return keepsGaps ? pickStretch(plane, boundsOf(outline), picked) : picked;
   }
 
   function itemAt(point: Point) {
