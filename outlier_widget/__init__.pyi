@@ -4,10 +4,10 @@ from . import stats as stats
 from .errors import InputError as InputError
 from .errors import OutlierWidgetError as OutlierWidgetError
 from .report import Review as Review
-from .screening.base import Screening as Screening
 from .screening.estimator import OutlierDetector as OutlierDetector
 from .screening.images import screen_images as screen_images
 from .screening.limits import Limits as Limits
+from .screening.result import Screening as Screening
 from .screening.tables import screen as screen
 from .stats import ConstantThreshold as ConstantThreshold
 from .stats import IQRThreshold as IQRThreshold

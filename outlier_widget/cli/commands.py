@@ -18,7 +18,7 @@ from .options import FILE, allowance, shared_options
 from .terminal import in_command_terms, inert, print_summary, working
 
 if TYPE_CHECKING:
-    from ..screening.base import Screening
+    from ..screening import Screening
 
 FAILED_CHECK, MISTAKE, FAULT, INTERRUPTED = 1, 2, 3, 130
 

@@ -10,7 +10,7 @@ import outlier_widget as ow
 from ..errors import InputError
 
 if TYPE_CHECKING:
-    from ..screening.base import Screening
+    from ..screening import Screening
 
 _READING = ("sheet", "separator", "decimal", "encoding", "header", "date_order")
 _FOR_IMAGES = ("threshold", "tail", "q")
@@ -65,10 +65,10 @@ class Job:
         if self.limits:
             _refuse(options, "the saved limits already fix how to screen")
             limits = ow.Limits.load(self.limits)
-            if isinstance(limits, ow.Limits) == images:
+            if (limits.kind == "images") != images:
                 wanted = "a table" if images else "a folder of images"
                 raise InputError(f"{self.limits} holds the limits of {wanted}. Give it {wanted}.")
-            if not isinstance(limits, ow.Limits):
+            if images:
                 return limits.apply(self.source)
             return limits.apply(self._data(reading, limits.settings.id, limits.settings.image))
         if threshold := _threshold(options):

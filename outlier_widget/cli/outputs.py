@@ -15,7 +15,7 @@ from ..tables.writing import table_bytes
 from .job import Job
 
 if TYPE_CHECKING:
-    from ..screening.base import Screening
+    from ..screening import Screening
 
 _SUFFIXES = {
     "--flags": (".csv", ".parquet", ".xlsx"),

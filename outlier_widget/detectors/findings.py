@@ -1,7 +1,7 @@
 """What a detector says about data: arrays of findings, worded only on demand."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from ..support.arrays import Bools, Floats, Ints
 #: What `Findings.describe` may give. Only `reason` is needed.
 #: `value` and `expected` are text that reads back as the column's type, since a correction may
 #: take `expected` as it stands. `lower` and `upper` are the bounds that the value broke.
+#: A finding on a cell that gives no `expected` column gets the explainer's.
 DESCRIPTION = pl.Schema(
     {
         "column": pl.String,
@@ -67,6 +68,17 @@ class Findings:
     describe: Callable[[Ints], pl.DataFrame]
     pattern: Ints | None = None
     patterns: Sequence[Pattern] = ()
+
+    def only(self, chosen: Bools) -> "Findings":
+        lines = np.flatnonzero(chosen)
+        return replace(
+            self,
+            items=self.items[lines],
+            score=self.score[lines],
+            strong=self.strong[lines],
+            describe=lambda some: self.describe(lines[some]),
+            pattern=None if self.pattern is None else self.pattern[lines],
+        )
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import numpy as np
 from bqplot.interacts import BrushSelector
 
 from ..errors import InputError
-from ..screening.base import Screening
+from ..screening import Screening
 from ..stats import BoxSummary, box_summary, sorted_block
 from ..stats.arrays import Bools, Floats, Ints
 from .charts import BLUE, INK, ORANGE, Chart, put
@@ -125,7 +125,7 @@ def _drawn_cells(screening: Screening, shown: list[int]) -> tuple[Ints, Ints, Bo
     """The line, item and flag of each cell to draw, and what was left out."""
     outside = np.zeros((len(shown), screening.size), dtype=np.bool_)
     for line, column in zip(outside, shown, strict=True):
-        line[screening.fences.cell_items[column]] = True
+        line[screening.outside(screening.names[column])] = True
     drawn = ~np.isnan([screening.numbers[column] for column in shown])
     left_out = ""
     if np.count_nonzero(drawn) > MOST_POINTS:
@@ -206,8 +206,8 @@ def box_plot(explorer: Selecting, columns: Sequence[str] | None = None) -> Any:
         )
 
     def draw(screening: Screening) -> None:
-        names, fences = list(screening.names), screening.fences
-        worst = np.argsort(-fences.counts.sum(axis=0), kind="stable")[:MOST_COLUMNS]
+        names = list(screening.names)
+        worst = np.argsort(-screening.outside_counts.sum(axis=0), kind="stable")[:MOST_COLUMNS]
         shown = [names.index(name) for name in columns or () if name in names] or list(worst)
         chart.name_rows([names[column] for column in shown])
         chart.scales["y"].min -= 0.1  # room for the points under the last box
@@ -216,7 +216,7 @@ def box_plot(explorer: Selecting, columns: Sequence[str] | None = None) -> Any:
 
         table = np.array([screening.numbers[column] for column in shown])
         box = box_summary(sorted_block(table.T))
-        lower, upper = fences.lower[0, shown], fences.upper[0, shown]
+        lower, upper = np.array([screening.fence_bounds(names[at]) for at in shown])[:, :, 0].T
         centre, unit = box.median, _units(box, lower, upper)
         boxes.draw(rescaled(box, centre, unit))
         if len(screening.groups) == 1:  # otherwise each group has its own fences

@@ -149,7 +149,7 @@ class PCOutSteps(Lesson):
 
     def _show_comparison(self, pcout_flags: Bools) -> None:
         others, skipped = self._other_methods
-        found = compare_methods(self._screening.data, others | {"PCOut": pcout_flags}, skipped)
+        found = compare_methods(self._screening, others | {"PCOut": pcout_flags}, skipped)
         name = self.removal.value if self.removal.value in found.flags else "PCOut"
         removed = found.flags[name]
         self._before.draw(f"Before: {name} flags {removed.sum()} rows", self._screening, removed)

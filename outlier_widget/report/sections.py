@@ -8,7 +8,6 @@ from ..review import CAUSES, Review
 from ..screening import FENCES, Screening
 from ..views import methods
 from ..views.common import is_table, label_of, noun_of
-from ..views.rules import thresholds_of
 from .captions import Captions
 from .markup import Html, section, table, tag
 from .privacy import BLENDED, SMALL_GROUP, Cast
@@ -95,13 +94,13 @@ def _verdict_line(line: dict[str, Any]) -> list[str | None]:
 
 
 def _methods_that_ran(screening: Screening) -> list[str]:
-    has_fences = bool(thresholds_of(screening))
+    has_fences = bool(screening.thresholds)
     return [name for name in screening.method_flags if name != FENCES or has_fences]
 
 
 def comparison(review: Review) -> Html:
     screening = review.screening
-    may_add = is_table(screening) and not screening.analysis.frozen
+    may_add = is_table(screening) and not screening.frozen and not screening.sampling
     added = QUICK_METHODS if may_add and set(screening.settings.named_methods) <= {FENCES} else ()
     compared = screening.compare([*_methods_that_ran(screening), *added])
     shown, done = methods.comparison(compared), review.progress()
@@ -138,7 +137,7 @@ def _number(value: float | None) -> str:
 
 
 def settings(screening: Screening) -> Html:
-    chosen, rule = screening.settings, thresholds_of(screening).get(None)
+    chosen, rule = screening.settings, screening.thresholds.get(None)
     codes = screening.sentinels.filter("applied")["value"].unique().sort()
     given = [text for text in chosen.arguments() if not text.startswith("exclude=")]
     frozen = screening.frozen
@@ -153,7 +152,7 @@ def settings(screening: Screening) -> Html:
         "Options": ", ".join(given) or "All defaults",
         "Seed": str(chosen.seed),
         "Sampling": screening.sampling,
-        "Notes": " ".join(screening.fences.notes),
+        "Notes": " ".join(screening.method_notes),
     }
     shown = {name: text for name, text in facts.items() if text}
     pairs = (part for name, text in shown.items() for part in (tag("dt", name), tag("dd", text)))

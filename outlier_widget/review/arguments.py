@@ -15,7 +15,7 @@ from .log import Log
 from .places import default_log
 
 if TYPE_CHECKING:
-    from ..screening.base import Screening
+    from ..screening import Screening
 
 
 def login_name() -> str:

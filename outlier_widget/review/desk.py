@@ -21,7 +21,7 @@ from .progress import Progress, measure_progress
 from .standing import NO_ITEMS, Standing, State, States
 
 if TYPE_CHECKING:
-    from ..screening.base import Screening
+    from ..screening import Screening
 
 Observer = Callable[[Items], object]
 

@@ -11,7 +11,7 @@ from .events import VERDICTS
 from .standing import STATE_BITS, Marks, Standing, State
 
 if TYPE_CHECKING:
-    from ..screening.base import Screening
+    from ..screening import Screening
 
 _VERDICT_SCHEMA = pl.Schema(
     {

@@ -13,7 +13,7 @@ from ..tables.writing import as_typed
 from .digests import Items
 
 if TYPE_CHECKING:
-    from ..screening.base import Screening
+    from ..screening import Screening
 
 _TEXT_FIELDS = ("verdict", "cause", "note", "reviewer", "column")
 

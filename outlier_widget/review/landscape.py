@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .digests import Items
 
 if TYPE_CHECKING:
-    from ..screening.base import Screening
+    from ..screening import Screening
 
 Singles = NDArray[np.float32]
 

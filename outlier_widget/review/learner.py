@@ -15,7 +15,7 @@ from .landscape import Landscape, Singles, Survey, distances
 from .standing import NO_ITEMS, Mask, Standing, State, is_reviewed
 
 if TYPE_CHECKING:
-    from ..screening.base import Screening
+    from ..screening import Screening
 
 PRIOR_HEIGHT = 0.3
 TAIL_POWER = 8
@@ -76,14 +76,14 @@ class Learner:
     """`order` is a pure function of the screening and the verdicts; the rest is a cache."""
 
     def __init__(self, screening: "Screening") -> None:
-        self._data = screening.data
+        self._screening = screening
         self._landscape = Landscape(screening)
-        count = min(ANCHORS, len(self._data) // 10)
+        count = min(ANCHORS, self._screening.size // 10)
         self._anchors = self._landscape.survey(self._landscape.reference_items[:count])
         self._blocks: dict[bytes, _Block] = {}
 
     def serves(self, screening: "Screening") -> bool:
-        return screening.data is self._data
+        return screening.shares_fit(self._screening)
 
     def order(self, screening: "Screening", standing: Standing) -> Items:
         """The unreviewed candidates, best first. An item may come up again further down."""
@@ -133,7 +133,7 @@ class Learner:
 
     def _candidates(self, screening: "Screening", standing: Standing) -> list[_Block]:
         """Every item if they are few; else the oddest still open, and a seeded sample."""
-        size = len(self._data)
+        size = self._screening.size
         if size <= BLOCK * (TOP_BLOCKS + RANDOM_BLOCKS):
             groups: list[Items] = [*np.split(np.arange(size), range(BLOCK, size, BLOCK))]
         else:

@@ -7,7 +7,7 @@ import numpy as np
 from .digests import Items
 
 if TYPE_CHECKING:
-    from ..screening.base import Screening
+    from ..screening import Screening
 
 _BLOCK_CELLS = 1 << 21
 

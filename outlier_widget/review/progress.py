@@ -10,7 +10,7 @@ from .digests import Items
 from .standing import STATE_BITS, Mask, Standing, State, is_reviewed
 
 if TYPE_CHECKING:
-    from ..screening.base import Screening
+    from ..screening import Screening
 
 
 @dataclass(frozen=True)

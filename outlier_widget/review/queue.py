@@ -11,7 +11,7 @@ from .learner import Learner
 from .standing import NO_ITEMS, Standing, States, is_reviewed
 
 if TYPE_CHECKING:
-    from ..screening.base import Screening
+    from ..screening import Screening
 
 
 class _Question(NamedTuple):

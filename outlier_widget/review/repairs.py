@@ -13,7 +13,7 @@ from .digests import Items
 from .standing import NO_ITEMS, Mask, Standing, State
 
 if TYPE_CHECKING:
-    from ..screening.base import Screening
+    from ..screening import Screening
 
 REPAIRS = ("drop", "blank", "clip")
 
@@ -69,7 +69,8 @@ def _add_cells_of_rows(
         new = np.setdiff1d(items, spared.get(name, NO_ITEMS))
         bad[name] = np.union1d(bad.get(name, NO_ITEMS), new)
 
-    for name, outside in zip(names, screening.fences.cell_items, strict=True):
+    for name in names:
+        outside = screening.outside(name)
         add(name, outside[confirmed[outside]])
     blameless = np.setdiff1d(np.flatnonzero(confirmed), np.concatenate([NO_ITEMS, *bad.values()]))
     for name, values in zip(names, screening.numbers, strict=True):
@@ -82,12 +83,11 @@ def _blanks(items: Items) -> Floats:
 
 def _clipped(screening: "Screening", name: str, items: Items) -> Floats:
     """The nearer fence. A bad cell that is not beyond a fence cannot be clipped, so is blanked."""
-    data, fences = screening.data, screening.fences
-    if name not in data.names:
+    if name not in screening.names:
         return _blanks(items)
-    column, groups = data.names.index(name), data.groups.codes[items]
-    values = data.columns[column][items]
-    clipped = np.clip(values, fences.lower[groups, column], fences.upper[groups, column])
+    values = screening.numbers[screening.names.index(name)][items]
+    lower, upper = (side[screening.groups.codes[items]] for side in screening.fence_bounds(name))
+    clipped = np.clip(values, lower, upper)
     return np.where(clipped != values, clipped, np.nan)
 
 

@@ -19,7 +19,7 @@ from .repairs import new_cells, plan_repair, preview_frame
 from .unheld import cleaned_throughout
 
 if TYPE_CHECKING:
-    from ..screening.base import Screening
+    from ..screening import Screening
 
 
 class Review(Desk):

@@ -14,7 +14,7 @@ from .ledger import Ledger
 from .repairs import Repair, new_cells, plan_repair
 
 if TYPE_CHECKING:
-    from ..screening.base import Screening
+    from ..screening import Screening
 
 
 def cleaned_throughout(

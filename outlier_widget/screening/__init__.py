@@ -1,8 +1,8 @@
-"""Runs the methods on a table or an image set, then ranks, explains, compares and freezes."""
+"""Runs the detectors, merges their findings into ranks and patterns, freezes and streams."""
 
-from .base import Counts, Screening
-from .compare import Comparison
-from .settings import FENCES, FLAG_RULES, METHODS, TRANSFORMS, Settings
+from ..detectors.settings import FENCES, FLAG_RULES, METHODS, TRANSFORMS, Settings
+from .compare import Comparison, compare_methods
+from .result import Counts, Screening
 
 __all__ = [
     "FENCES",
@@ -13,4 +13,5 @@ __all__ = [
     "Counts",
     "Screening",
     "Settings",
+    "compare_methods",
 ]

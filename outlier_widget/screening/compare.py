@@ -10,7 +10,7 @@ import polars as pl
 
 from ..stats import sorted_quantiles
 from ..support.arrays import Bools, Floats
-from .data import Data
+from .screened import ScreenedData
 
 NOTHING = "nothing"
 WIDEST_DETERMINANT = 1000
@@ -46,7 +46,7 @@ class Comparison:
 
 
 def compare_methods(
-    data: Data, methods: Mapping[str, Bools], skipped: Mapping[str, str]
+    data: ScreenedData, methods: Mapping[str, Bools], skipped: Mapping[str, str]
 ) -> Comparison:
     flags = dict(methods)
     if len(methods) > 1:
@@ -65,7 +65,7 @@ def compare_methods(
         {"first": pl.String, "second": pl.String, "both": pl.Int64, "either": pl.Int64},
         orient="row",
     )
-    removals = {NOTHING: np.zeros(len(data), dtype=np.bool_), **flags}
+    removals = {NOTHING: np.zeros(data.size, dtype=np.bool_), **flags}
     described = [_describe(data, name, mask) for name, mask in removals.items()]
     baseline = described[0][0]["mean"]
     statistics = pl.concat(
@@ -78,8 +78,8 @@ def compare_methods(
     return Comparison(counts, overlaps, statistics.fill_nan(None), variance, flags, dict(skipped))
 
 
-def _describe(data: Data, name: str, removed: Bools) -> tuple[pl.DataFrame, pl.DataFrame]:
-    block = data.values(np.flatnonzero(~removed))
+def _describe(data: ScreenedData, name: str, removed: Bools) -> tuple[pl.DataFrame, pl.DataFrame]:
+    block = np.array([values[~removed] for values in data.numbers], dtype=np.float64)
     present = np.isfinite(block)
     block[~present] = np.nan
     count = present.sum(axis=1)

@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from ..detectors.settings import MissingCodes
 from ..support.arrays import Floats, Ints
-from .settings import MissingCodes
 from .tables import screen
 
 

@@ -1,30 +1,69 @@
-"""The `cells` and `columns` frames of a screening."""
+"""A screening's frames of cells, columns and patterns."""
+
+from collections.abc import Mapping
 
 import numpy as np
 import polars as pl
 
+from ..detectors.columns.data import Data
+from ..detectors.common.fences.detector import FencedCells
 from ..support.arrays import Floats, Ints
-from .data import Data
-from .fences import Fences
+from ..tables.names import counted
+from .merging import CountedPattern, PatternName
 
 
-def cells_frame(data: Data, fences: Fences) -> pl.DataFrame:
+def nullable(numbers: Ints) -> pl.Series:
+    """Whole numbers, with null for -1."""
+    return pl.Series(numbers, dtype=pl.Int64).replace(-1, None)
+
+
+def patterns_frame(
+    patterns: Mapping[PatternName, CountedPattern], numbers: Mapping[PatternName, int], noun: str
+) -> pl.DataFrame:
+    def description(each: CountedPattern) -> str:
+        if not each.pattern.counted:
+            return each.pattern.words
+        verb = "has" if each.count == 1 else "have"
+        return f"{counted(each.count, noun)} {verb} {each.pattern.words}"
+
+    found = patterns.values()
+    frame = pl.DataFrame(
+        [
+            pl.Series("pattern", [numbers[name] for name in patterns], pl.Int64),
+            pl.Series("kind", [each.kind for each in found], pl.String),
+            pl.Series("column", [each.pattern.column for each in found], pl.String),
+            pl.Series("count", [each.count for each in found], pl.Int64),
+            pl.Series("description", [description(each) for each in found], pl.String),
+            pl.Series("start", [each.pattern.start for each in found]),
+            pl.Series("end", [each.pattern.end for each in found]),
+        ]
+    )
+    return frame.sort("pattern")
+
+
+def cells_frame(data: Data, cells: FencedCells) -> pl.DataFrame:
     """Its `row` holds items, in input order."""
-    per_column = fences.cell_items
-    items = np.concatenate(per_column)
-    columns = np.repeat(np.arange(len(per_column)), [len(each) for each in per_column])
-    values = np.concatenate([line[at] for line, at in zip(data.columns, per_column, strict=True)])
-    groups = data.groups.codes[items]
     frame = pl.DataFrame(
         {
-            "row": items,
-            "column": pl.Series(data.names).gather(columns),
-            "value": values.astype(np.float64),
-            "lower": _fence(fences.lower[groups, columns]),
-            "upper": _fence(fences.upper[groups, columns]),
+            "row": cells.items,
+            "column": pl.Series(data.names, dtype=pl.String).gather(cells.columns),
+            "value": cells.values,
+            "lower": _fence(cells.lower[cells.places]),
+            "upper": _fence(cells.upper[cells.places]),
         }
     )
     return frame.sort("row", maintain_order=True)
+
+
+def text_cells_frame(data: Data) -> pl.DataFrame:
+    """Its `row` holds items, in input order."""
+    lines = [
+        (int(item), name, str(text))
+        for name, items in data.text_rows.items()
+        for item, text in zip(items, data.source.frame[name].gather(items), strict=True)
+    ]
+    schema = pl.Schema({"row": pl.Int64, "column": pl.String, "text": pl.String})
+    return pl.DataFrame(lines, schema, orient="row").sort("row", maintain_order=True)
 
 
 def missing_counts(data: Data) -> dict[str, Ints]:
@@ -47,7 +86,7 @@ def missing_counts(data: Data) -> dict[str, Ints]:
 
 
 def columns_frame(
-    data: Data, fences: Fences, missing: dict[str, Ints], outliers: Ints
+    data: Data, fences: FencedCells, missing: dict[str, Ints], outliers: Ints
 ) -> pl.DataFrame:
     """A line per input column, and per group where there are groups."""
     names, groups = list(missing), data.groups

@@ -1,81 +1,30 @@
-"""Reads and writes frozen limits as JSON. Only the classes listed here are ever built from it."""
+"""Reads and writes the limits file, in JSON that a person can read."""
 
 import json
-import math
-import os
-from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from .. import stats
+from ..detectors.stored import Json
 from ..errors import InputError
-from .analysis import Fit
-from .ellipsoid import Ellipsoid
-from .methods import MethodFit
-from .model import Model
-from .oddness import Oddness
-from .scaling import Scaler
-from .transforms import Transform
+from ..support.files import drafted
+from .limits_version_1 import upgraded
 
 FORMAT = "outlier-widget limits"
-VERSION = 1
-_MARK = json.dumps({"format": FORMAT})[1:-1]
-
-# The keys are part of the file format.
-KINDS: dict[str, type] = {
-    "fit": Fit,
-    "scaler": Scaler,
-    "transform": Transform,
-    "default model": Model,
-    "precision ellipsoid": Ellipsoid,
-    "oddness": Oddness,
-    "method": MethodFit,
-    "distance rule": stats.DistanceRule,
-    "pcout rule": stats.PCOutRule,
-    "pcout phase": stats.Phase,
-    "outlyingness rule": stats.OutlyingnessRule,
-    "scaling": stats.Scaling,
-    "whitening ellipsoid": stats.Ellipsoid,
-}
-_KIND_OF = {kind: name for name, kind in KINDS.items()}
+VERSION = 2
+_MARK = json.dumps({"format": FORMAT})[1:-1].encode()
+_MARK_WITHIN = 200  # bytes of the start
 
 
-def encode(value: Any) -> Any:
-    if is_dataclass(value):
-        parts = {field.name: encode(getattr(value, field.name)) for field in fields(value)}
-        return {"kind": _KIND_OF[type(value)], "fields": parts}
-    if isinstance(value, np.ndarray):
-        return {"array": _strict(value.tolist()) if np.isinf(value).any() else value.tolist()}
-    if isinstance(value, tuple):
-        return [encode(part) for part in value]
-    return _strict(value.item() if isinstance(value, np.generic) else value)
-
-
-def decode(value: Any) -> Any:
-    if isinstance(value, list):
-        return tuple(decode(part) for part in value)
-    if not isinstance(value, dict):
-        return float(value) if value in ("inf", "-inf") else value
-    if "array" in value:
-        return np.array(value["array"], dtype=np.float64)
-    return KINDS[value["kind"]](**{name: decode(part) for name, part in value["fields"].items()})
-
-
-def write(path: Path, content: dict[str, Any]) -> None:
-    text = _layout({"format": FORMAT, "version": VERSION, **content}) + "\n"
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
+def write(path: Path, content: Json) -> None:
+    text = _indented({"format": FORMAT, "version": VERSION, **content}) + "\n"
+    with drafted(path) as draft:
         if path.exists() and path.stat().st_size and not _holds_limits(path):
             raise InputError(f"{path} exists and is not a limits file. Choose another name.")
         draft.write_text(text, encoding="utf-8")
-        draft.replace(path)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
 
 
-def read(path: Path) -> dict[str, Any]:
+def read(path: Path) -> Json:
+    """The content, in the present version."""
     try:
         content = json.loads(path.read_bytes())
     except OSError as error:
@@ -84,12 +33,12 @@ def read(path: Path) -> dict[str, Any]:
         raise damaged(path) from error
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise damaged(path)
-    if content.get("version") != VERSION:
+    if content.get("version") not in (1, VERSION):
         raise InputError(
-            f"{path} has limits of version {content.get('version')}, and this release reads "
+            f"{path} has limits of version {content.get('version')}, and this release reads up to "
             f"version {VERSION}. Upgrade outlier_widget."
         )
-    return content
+    return upgraded(content) if content["version"] == 1 else content
 
 
 def damaged(path: Path) -> InputError:
@@ -98,22 +47,17 @@ def damaged(path: Path) -> InputError:
 
 def _holds_limits(path: Path) -> bool:
     with path.open("rb") as file:
-        return _MARK.encode() in file.read(200)
+        return _MARK in file.read(_MARK_WITHIN)
 
 
-def _strict(value: Any) -> Any:
-    """JSON has no infinity."""
-    if isinstance(value, list):
-        return [_strict(part) for part in value]
-    return str(value) if isinstance(value, float) and math.isinf(value) else value
-
-
-def _layout(value: Any, indent: str = "") -> str:
-    """Objects are indented and lists of numbers are not, which keeps the file readable."""
+def _indented(value: Any, indent: str = "") -> str:
+    """Objects are indented and lists of numbers are not."""
     inner = indent + "  "
-    if isinstance(value, dict) and value and "array" not in value:
-        lines = [f"{inner}{_layout(key)}: {_layout(part, inner)}" for key, part in value.items()]
+    if isinstance(value, dict) and value:
+        lines = [
+            f"{inner}{_indented(key)}: {_indented(part, inner)}" for key, part in value.items()
+        ]
         return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
     if isinstance(value, list) and value and isinstance(value[0], dict):
-        return "[\n" + ",\n".join(inner + _layout(part, inner) for part in value) + f"\n{indent}]"
+        return "[\n" + ",\n".join(inner + _indented(part, inner) for part in value) + f"\n{indent}]"
     return json.dumps(value, ensure_ascii=False)

@@ -1,14 +1,16 @@
 """Views of all columns at once: the biplot, kurtosis directions and distances."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from .. import stats
+from ..detectors.analysis import Analysis
+from ..detectors.columns.data import Data
+from ..detectors.columns.scaler import Scaler, plot_sample
+from ..detectors.common.distance import RobustDistance
 from ..errors import InputError
 from ..support.arrays import Bools, Floats, sample_of
-from .analysis import Analysis
 
 BULK = 9.0  # in scales; about where the default fences of a normal column lie
 LIVELY_SHARE = 0.05
@@ -17,6 +19,7 @@ WIDEST_FOR_KURTOSIS = 100
 KURTOSIS_ROWS = 2000
 DIRECTIONS_OFFERED = 3
 CLASSICAL, ROBUST = "classical distance", "robust distance"
+EMBEDDING_AXES = ("embedding 1", "embedding 2")
 
 
 @dataclass(frozen=True)
@@ -29,67 +32,59 @@ class Biplot:
     shares: Floats
 
 
-class Projections:
-    """Computes each view on request, and keeps those that no threshold can change."""
-
-    def __init__(self, analysis: Analysis) -> None:
-        self._analysis = analysis
-
-    @cached_property
-    def biplot(self) -> Biplot:
-        return self.biplot_without(None)
-
-    def biplot_without(self, items: Bools | None) -> Biplot:
-        """Principal components of the correlations, with wild values pulled in for the fit only."""
-        sample = np.clip(np.nan_to_num(self._analysis.plot_sample(items)), -BULK, BULK)
-        # Scaled to unit variance, a column that is nearly all one value would point at one row.
-        lively = np.count_nonzero(sample, axis=1) >= LIVELY_SHARE * sample.shape[1]
-        if lively.sum() >= 2:
-            sample[~lively] = 0
-        mean, spread = sample.mean(axis=1, keepdims=True), sample.std(axis=1, keepdims=True)
-        spread[spread < 1e-12] = 1
-        sample = (sample - mean) / (spread * np.sqrt(sample.shape[1]))
-        axes, variances = _two_components(sample)
-        weights = (axes / spread).T
-        x, y = np.hstack(
-            self._analysis.over_rows(lambda block: weights @ np.nan_to_num(block - mean))
+def biplot(analysis: Analysis, without: Bools | None = None) -> Biplot:
+    """Principal components of the correlations, with wild values pulled in for the fit only."""
+    sample = np.clip(np.nan_to_num(plot_sample(analysis, without)), -BULK, BULK)
+    # Scaled to unit variance, a column that is nearly all one value would point at one row.
+    lively = np.count_nonzero(sample, axis=1) >= LIVELY_SHARE * sample.shape[1]
+    if lively.sum() >= 2:
+        sample[~lively] = 0
+    mean, spread = sample.mean(axis=1, keepdims=True), sample.std(axis=1, keepdims=True)
+    spread[spread < 1e-12] = 1
+    sample = (sample - mean) / (spread * np.sqrt(sample.shape[1]))
+    axes, variances = _two_components(sample)
+    weights = (axes / spread).T
+    x, y = np.hstack(
+        analysis.require(Scaler).over_rows(
+            analysis.data, lambda block: weights @ np.nan_to_num(block - mean)
         )
-        return Biplot(x, y, axes * np.sqrt(variances), variances / (np.square(sample).sum() or 1))
+    )
+    return Biplot(x, y, axes * np.sqrt(variances), variances / (np.square(sample).sum() or 1))
 
-    @property
-    def axis_names(self) -> list[str]:
-        data = self._analysis.data
-        width, count = len(data.names), len(data.fitted_items)
-        names = [ROBUST]
-        if count >= width + 2 and width <= WIDEST_EXACT:
-            names.insert(0, CLASSICAL)
-        if count > 2 * width and 2 <= width <= WIDEST_FOR_KURTOSIS:
-            places = range(1, min(width, DIRECTIONS_OFFERED) + 1)
-            names += [f"{end} kurtosis {place}" for end in ("max", "min") for place in places]
-        return names
 
-    def axis(self, name: str) -> Floats:
-        if name not in self.axis_names:
-            raise InputError(f"No axis {name!r}. Choose from: {', '.join(self.axis_names)}.")
-        if name == ROBUST:
-            return np.sqrt(self._analysis.judgement.distance)
-        try:
-            if name == CLASSICAL:
-                return np.sqrt(stats.mahalanobis(self._analysis.matrix).scores)
-            end, _, place = name.split()
-            directions = np.array_split(self._kurtosis_directions, 2, axis=1)[end == "min"]
-        except stats.NotApplicable as reason:
-            raise InputError(f"The axis {name!r} cannot be drawn. {reason}") from reason
-        along: Floats = (
-            self._analysis.matrix @ directions[:, min(int(place), directions.shape[1]) - 1]
-        )
-        return along
+def axis_names(data: Data) -> list[str]:
+    width, count = len(data.names), len(data.fitted_items)
+    names = list(EMBEDDING_AXES if data.embeddings else ())
+    if count >= width + 2 and width <= WIDEST_EXACT:
+        names.append(CLASSICAL)
+    names.append(ROBUST)
+    if count > 2 * width and 2 <= width <= WIDEST_FOR_KURTOSIS:
+        places = range(1, min(width, DIRECTIONS_OFFERED) + 1)
+        names += [f"{end} kurtosis {place}" for end in ("max", "min") for place in places]
+    return names
 
-    @cached_property
-    def _kurtosis_directions(self) -> Floats:
-        analysis = self._analysis
-        sample = sample_of(analysis.data.fitted_items, KURTOSIS_ROWS, analysis.seed)
-        return stats.kurtosis_directions(analysis.matrix[sample]).directions
+
+def axis(analysis: Analysis, name: str) -> Floats:
+    data = analysis.data
+    if name not in (names := axis_names(data)):
+        raise InputError(f"No axis {name!r}. Choose from: {', '.join(names)}.")
+    if data.embeddings and name in EMBEDDING_AXES:
+        return data.embeddings.components[:, EMBEDDING_AXES.index(name)].astype(np.float64)
+    distance = analysis.require(RobustDistance)
+    if name == ROBUST:
+        return np.sqrt(distance.distances(analysis).distance)
+    matrix = distance.matrix(analysis)
+    try:
+        if name == CLASSICAL:
+            return np.sqrt(stats.mahalanobis(matrix).scores)
+        sample = sample_of(data.fitted_items, KURTOSIS_ROWS, analysis.settings.seed)
+        found = analysis.kept("kurtosis axes", lambda: stats.kurtosis_directions(matrix[sample]))
+    except stats.NotApplicable as reason:
+        raise InputError(f"The axis {name!r} cannot be drawn. {reason}") from reason
+    end, _, place = name.split()
+    directions = np.array_split(found.directions, 2, axis=1)[end == "min"]
+    along: Floats = matrix @ directions[:, min(int(place), directions.shape[1]) - 1]
+    return along
 
 
 def _two_components(sample: Floats) -> tuple[Floats, Floats]:

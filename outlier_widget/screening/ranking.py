@@ -1,30 +1,13 @@
-"""Turns the methods' evidence and the fences into flags, scores and an order."""
+"""Turns the detectors' outcomes into scores and an order."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..detectors.findings import Outcome, squash
 from ..support.arrays import Bools, Floats, Ints
-from .data import Data
-from .methods import LOG_FENCE, MethodRun
-
-if TYPE_CHECKING:
-    from .fences import Fences
-
-USUAL_WIDTH = 18  # in scales, between the default fences of a normal column
-BELOW_ONE = np.nextafter(np.float32(1), np.float32(0))
-
-
-def squash(level: Floats) -> Floats:
-    """Map any number into [0, 1), keeping the order."""
-    level = np.clip(level, -1e6, 1e6)
-    squashed: Floats = np.minimum(
-        (0.5 + 0.5 * level / (4 + np.abs(level))).astype(np.float32), BELOW_ONE
-    )
-    return squashed
 
 
 def descending(keys: Ints) -> Ints:
@@ -40,57 +23,40 @@ def descending(keys: Ints) -> Ints:
     return packed.view(np.int64)
 
 
-@dataclass(frozen=True)
-class Evidence:
-    """How odd each item is, in [0, 1), and whether that is enough to call it strong."""
+def takes_part(outcome: Outcome) -> bool:
+    """Whether an outcome has any say in the order."""
+    if outcome.oddness is None:
+        return bool(outcome.findings)
+    return bool(np.ndim(outcome.oddness) or outcome.oddness)
 
-    oddness: Floats
-    strong: Bools
+
+class JointOddness:
+    """The most that any detector makes of each item, in [0, 1)."""
+
+    def __init__(self, size: int, outcomes: Iterable[Outcome]) -> None:
+        self.values: Floats = np.zeros(size, dtype=np.float32)
+        for outcome in outcomes:
+            if outcome.oddness is not None:
+                np.fmax(self.values, outcome.oddness, out=self.values)
+                continue
+            for findings in outcome.findings:
+                np.fmax.at(self.values, findings.items, squash(findings.score))
 
     @property
     def keys(self) -> Ints:
         """The bits of a positive float sort as the float does."""
-        return self.oddness.astype(np.float32).view(np.uint32)
+        return self.values.view(np.uint32)
 
     @cached_property
     def order(self) -> Ints:
         return descending(self.keys)
-
-    def with_worst(self, items: Bools) -> "Evidence":
-        return Evidence(np.where(items, BELOW_ONE, self.oddness), self.strong | items)
-
-
-def evidence_of_methods(runs: Sequence[MethodRun]) -> Evidence:
-    level = np.mean([run.level for run in runs], axis=0)
-    return Evidence(squash(level), level > LOG_FENCE)
-
-
-def evidence_of_fences(data: Data, fences: "Fences", scale: Callable[[], Floats]) -> Evidence:
-    """The farthest cell decides; strong is beyond a fence by more than the fences are apart."""
-    farthest, strong = np.zeros(len(data)), np.zeros(len(data), dtype=np.bool_)
-    spread = data.groups.spread
-    with np.errstate(over="ignore"):
-        width = fences.upper - fences.lower
-    if not (usable := np.isfinite(width) & (width > 0)).all():
-        width = np.where(usable, width, USUAL_WIDTH * scale())
-    for column, items in enumerate(fences.cell_items):
-        values = data.columns[column][items]
-        lower, upper = (spread(side[:, column], items) for side in (fences.lower, fences.upper))
-        with np.errstate(invalid="ignore", over="ignore"):
-            beyond = np.fmax(lower - values, values - upper)
-            strong[items] |= beyond > upper - lower
-            farthest[items] = np.fmax(farthest[items], beyond / spread(width[:, column], items))
-    oddness = np.full(len(data), squash(np.zeros(1))[0])
-    odd = np.flatnonzero(fences.outside)
-    oddness[odd] = squash(np.log1p(farthest[odd]))
-    return Evidence(oddness, strong)
 
 
 @dataclass(frozen=True)
 class Ranking:
     """Strong items come first, then the other flagged ones, each by their oddness."""
 
-    evidence: Evidence
+    oddness: JointOddness
     flagged: Bools
     strong: Bools
 
@@ -100,17 +66,17 @@ class Ranking:
 
     @cached_property
     def score(self) -> Floats:
-        return np.add(self.tier, self.evidence.oddness.astype(np.float32), dtype=np.float64)
+        return np.add(self.tier, self.oddness.values, dtype=np.float64)
 
     @property
     def keys(self) -> Ints:
         """Four bytes an item that sort as the scores do. A float below 1 leaves two bits free."""
-        keys: Ints = self.tier.astype(np.uint32) << np.uint32(30) | self.evidence.keys
+        keys: Ints = self.tier.astype(np.uint32) << np.uint32(30) | self.oddness.keys
         return keys
 
     @cached_property
     def order(self) -> Ints:
-        order = self.evidence.order
+        order = self.oddness.order
         tier = self.tier[order]
         return np.concatenate([order[tier == each] for each in (2, 1, 0)])
 

@@ -1,73 +1,22 @@
 """`screen`: the outliers of a table."""
 
-from collections.abc import Mapping, Sequence
-from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
-import polars as pl
+import numpy as np
 
-from ..tables import Table, load_table
-from ..tables.scan import should_stream
-from .analysis import Analysis
-from .base import Screening
-from .prepare import listed, prepare
-from .ranking import Evidence
-from .settings import MissingCodes, Settings, usual_flag_rule
-
-if TYPE_CHECKING:
-    from .limits import Limits
-
-
-class TableScreening(Screening):
-    """A screening whose items are the rows of a table."""
-
-    @classmethod
-    def of(
-        cls, table: Table, settings: Settings, set_aside: Mapping[str, str] | None = None
-    ) -> Self:
-        data = prepare(table, settings, set_aside or {})
-        analysis = Analysis(data, transform=settings.transform, seed=settings.seed)
-        return cls(analysis, settings)
-
-    @property
-    def table(self) -> Table:
-        assert isinstance(self.data.source, Table)
-        return self.data.source
-
-    @cached_property
-    def text_cells(self) -> pl.DataFrame:
-        """The cells of screened columns that held text, and so count as missing."""
-        lines = [
-            (int(row), name, str(text))
-            for name, items in self.data.text_rows.items()
-            for row, text in zip(
-                self.rows_of(items), self.table.frame[name].gather(items), strict=True
-            )
-        ]
-        schema = pl.Schema({"row": pl.Int64, "column": pl.String, "text": pl.String})
-        return pl.DataFrame(lines, schema, orient="row").sort("row", maintain_order=True)
-
-    def limits(self) -> "Limits":
-        from .limits import Limits
-
-        return Limits.of(self)
-
-    def python_line(self) -> str:
-        return f"ow.explore({', '.join([self._source_text, *self.settings.arguments()])})"
-
-    @property
-    def _source_text(self) -> str:
-        path = self.table.path
-        if path is None:
-            return "data"
-        return repr(str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path))
-
-    def _rescreen(self, settings: Settings) -> Self:
-        return self.of(self.table, settings)
-
-    def _default_evidence(self) -> Evidence:
-        return Evidence(self.analysis.judgement.oddness, self.analysis.judgement.strong)
+from ..detectors.analysis import Analysis
+from ..detectors.settings import MissingCodes, Settings, usual_flag_rule
+from ..tables import Table
+from ..tables.scan import Scan
+from .limits import Fitted, Limits
+from .merging import PatternName
+from .result import Screening
+from .screened import checked_rows
+from .stream_sample import counters, sample_rows, telling_rows
+from .streaming import StreamedScreening
+from .table_input import TableInput, open_table, table_line
 
 
 def screen(
@@ -84,9 +33,10 @@ def screen(
     transform: str | Mapping[str, str] | None = None,
     missing_codes: MissingCodes = None,
     exclude: Sequence[int] | None = None,
+    accepted: Sequence[int] | None = None,
     seed: int = 0,
     executor: Any = None,
-) -> TableScreening:
+) -> Screening:
     """Find, rank and explain a table's outliers.
 
     Args:
@@ -102,11 +52,12 @@ def screen(
         transform: "log" or "sqrt" for the skewed columns, or a dict by column.
         missing_codes: Values that mean missing, or a dict by column. `[]` applies none.
         exclude: Rows to leave out of the fits. They are still scored.
+        accepted: Rows known to be sound. A pattern made mostly of them no longer flags.
         seed: Fixes every random choice.
         executor: A `concurrent.futures` executor that scores Parquet files or a LazyFrame.
     """
     settings = Settings(
-        columns=None if columns is None else [columns] if isinstance(columns, str) else [*columns],
+        columns=columns,
         id=id,
         by=by,
         time=time,
@@ -117,10 +68,51 @@ def screen(
         transform=transform,
         missing_codes=missing_codes,
         exclude=exclude,
+        accepted=accepted,
         seed=seed,
     )
-    if scan := should_stream(data, executor):
-        from .streaming import StreamedScreening
+    opened = open_table(data, settings, executor)
+    if isinstance(opened, Scan):
+        return _screen_stream(opened, settings, executor)
+    return Fitted(opened).rescreen(settings)
 
-        return StreamedScreening.by_settings(scan, settings, executor)
-    return TableScreening.of(load_table(data, as_text=listed(id) + listed(image)), settings)
+
+def _screen_stream(scan: Scan, settings: Settings, executor: Any) -> Screening:
+    """Fit on a sample, freeze that, and judge every batch by it."""
+    sample = sample_rows(scan, settings.seed)
+    if not scan.fits_in_memory:
+        sample = np.union1d(sample, telling_rows(scan, settings.names("by")))
+    frame = scan.gather(sample, "Sampling")
+
+    def in_sample(rows: Sequence[int] | None) -> list[int]:
+        return list(np.flatnonzero(np.isin(sample, checked_rows(rows or (), scan.height))).tolist())
+
+    within = replace(
+        settings, exclude=in_sample(settings.exclude), accepted=in_sample(settings.accepted)
+    )
+    labels = {} if scan.fits_in_memory else counters(scan, frame, settings)
+    fit = Fitted(TableInput(Table(frame, frame), labels)).rescreen(within)
+    limits = fit.limits()
+    assert isinstance(limits, Limits)
+    judge = limits.batch_judge(settings, _Sampled(scan, executor, limits))
+    return StreamedScreening(scan, judge, sample, executor, fit)
+
+
+@dataclass(frozen=True)
+class _Sampled:
+    """The origin of a stream that was fitted to a sample of itself."""
+
+    scan: Scan
+    executor: Any
+    limits: Limits
+    frozen = False
+
+    def rescreen(self, settings: Settings) -> Screening:
+        """Any change reads the whole table again."""
+        return _screen_stream(self.scan, settings, self.executor)
+
+    def freeze(self, analysis: Analysis, accepted: Collection[PatternName]) -> Limits:
+        return self.limits
+
+    def python_line(self, settings: Settings) -> str:
+        return table_line(self.scan.path, settings)

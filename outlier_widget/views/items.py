@@ -73,10 +73,7 @@ def _cells(screening: Screening, items: Ints, places: Sequence[int]) -> tuple[Fl
     values = np.empty((len(items), len(places)))
     for column, place in enumerate(places):
         values[:, column] = screening.numbers[place][items]
-    cells = np.ix_(screening.groups.codes[items], np.asarray(places, dtype=np.intp))
-    above = (values > screening.fences.upper[cells]) | (values == np.inf)
-    below = (values < screening.fences.lower[cells]) | (values == -np.inf)
-    return values, above.astype(np.int8) - below
+    return values, screening.sides(items, [screening.names[place] for place in places])
 
 
 def _cell_verdicts(review: Review, item: int) -> list[Payload]:
@@ -104,15 +101,14 @@ def _shares(screening: Screening, item: int) -> list[Payload]:
 
 
 def _context(screening: Screening, item: int) -> list[str]:
-    data = screening.data
     words = []
-    if data.time is not None and (time := data.time[item]) is not None:
-        dated = data.time.dtype.is_temporal()
+    if screening.times is not None and (time := screening.times[item]) is not None:
+        dated = screening.times.dtype.is_temporal()
         words.append(str(time) if dated else f"{time_label(screening)} {time:.15g}")
     if (classes := classes_of(screening)) is not None:
         words.append(f"Class {classes[item] or '(none)'}")
-    elif data.groups.named and is_table(screening):
-        words.append(f"Group {data.groups.labels[data.groups.codes[item]] or '(none)'}")
+    elif screening.groups.named and is_table(screening):
+        words.append(f"Group {screening.groups.labels[screening.groups.codes[item]] or '(none)'}")
     return words
 
 
@@ -134,4 +130,4 @@ def _boxes(screening: Screening, item: int) -> list[Payload]:
 def _typical(screening: Screening, item: int) -> list[int]:
     if is_table(screening):
         return []
-    return [int(other) for other in screening.typical(item, TYPICAL_PICTURES)]  # type: ignore[attr-defined]
+    return [int(other) for other in screening.typical(item, TYPICAL_PICTURES)]

@@ -5,12 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..screening import FENCES, METHODS, Screening
-from ..screening.prepare import listed
-from ..stats import sorted_quantiles
 from ..support.arrays import Ints
 from ..tables import Table, numeric_columns
 from .common import Payload, choices, classes_of, is_table, item_list, label_of, noun_of
-from .rules import describe, thresholds_of
+from .rules import describe
 
 FLAG_RULES = {"default": "Default", "any": "Any ticked method", "all": "Every ticked method"}
 TRANSFORMS = {"none": "As they are", "log": "Log scale", "sqrt": "Square root"}
@@ -18,9 +16,9 @@ PER_COLUMN = "custom"
 
 
 def overview(screening: Screening, version: int = 0, fit: int = 0, layout: int = 0) -> Payload:
-    data, settings, counts = screening.data, screening.settings, screening.counts
-    thresholds = thresholds_of(screening)
-    outliers = trouble(screening, range(len(data.names))).sum(axis=0).tolist()
+    settings, counts = screening.settings, screening.counts
+    thresholds = screening.thresholds
+    outliers = trouble(screening, range(len(screening.names))).sum(axis=0).tolist()
     return {
         "version": version,
         "fit": fit,
@@ -28,7 +26,7 @@ def overview(screening: Screening, version: int = 0, fit: int = 0, layout: int =
         "kind": "table" if is_table(screening) else "images",
         "noun": noun_of(screening),
         "frozen": screening.frozen,
-        "size": len(data),
+        "size": screening.size,
         "total": counts.total,
         "flagged": counts.flagged,
         "strong": counts.strong,
@@ -41,10 +39,12 @@ def overview(screening: Screening, version: int = 0, fit: int = 0, layout: int =
                 "digits": digits,
                 "rule": describe(thresholds.get(name)),
             }
-            for name, count, digits in zip(data.names, outliers, _digits(screening), strict=True)
+            for name, count, digits in zip(
+                screening.names, outliers, _digits(screening), strict=True
+            )
         ],
-        "groups": len(data.groups),
-        "time": None if data.time is None else time_label(screening),
+        "groups": len(screening.groups),
+        "time": None if screening.times is None else time_label(screening),
         "pictures": screening.pictures is not None,
         "byClass": None if classes_of(screening) is None else settings.by is not None,
         "axes": choices({name: label_of(name) for name in screening.axis_names}),
@@ -65,9 +65,7 @@ def oddest_flagged(screening: Screening) -> Ints:
 
 def _digits(screening: Screening) -> list[int]:
     """How many significant digits it takes to tell each column's usual values apart."""
-    low, high = screening.analysis.whole.summarise(
-        lambda block: list(sorted_quantiles(block, [0.1, 0.9]).T), 2
-    )[:, 0]
+    low, high = screening.column_quantiles(slice(None), [0.1, 0.9]).T
     with np.errstate(all="ignore"):
         shared = np.nan_to_num(np.log10(np.abs(high) / (high - low)), posinf=0)
     return list(np.clip(np.ceil(shared) + 3, 5, 15).astype(int).tolist())
@@ -75,22 +73,22 @@ def _digits(screening: Screening) -> list[int]:
 
 def trouble(screening: Screening, places: Sequence[int]) -> Ints:
     """By group and column: cells outside the fences, or else flagged items beyond the whiskers."""
-    data, thresholds = screening.data, thresholds_of(screening)
-    counts = screening.fences.counts[:, list(places)]
+    thresholds = screening.thresholds
+    counts = screening.outside_counts[:, list(places)]
     if None in thresholds:
         return counts
     items = np.flatnonzero(screening.flagged)
-    groups = data.groups.codes[items]
+    groups = screening.groups.codes[items]
     for column, place in enumerate(places):
-        if data.names[place] not in thresholds:
-            values, box = data.columns[place][items], screening.boxes(place)
+        if screening.names[place] not in thresholds:
+            values, box = screening.numbers[place][items], screening.boxes(place)
             beyond = (values < box.low_whisker[groups]) | (values > box.high_whisker[groups])
             counts[:, column] = np.bincount(groups[beyond], minlength=len(counts))
     return counts
 
 
 def time_label(screening: Screening) -> str:
-    return " ".join(map(str, listed(screening.settings.time)))
+    return " ".join(map(str, screening.settings.names("time")))
 
 
 def _method_settings(screening: Screening) -> Payload:
@@ -118,15 +116,15 @@ def _method_settings(screening: Screening) -> Payload:
 
 def switches(screening: Screening) -> list[Payload]:
     """Every input column, and whether it could be screened."""
-    data, settings = screening.data, screening.settings
-    roles = (settings.id, settings.by, settings.time, settings.image)
-    reserved = {name for role in roles for name in listed(role)}
-    columns = numeric_columns(data.source) if isinstance(data.source, Table) else []
+    settings = screening.settings
+    roles = ("id", "by", "time", "image")
+    reserved = {name for role in roles for name in settings.names(role)}
+    columns = numeric_columns(screening.dataset) if isinstance(screening.dataset, Table) else []
     return [
         {
             "name": column.name,
             "usable": column.values is not None and column.name not in reserved,
-            "note": data.column_notes.get(column.name),
+            "note": screening.column_notes.get(column.name),
         }
         for column in columns
     ]

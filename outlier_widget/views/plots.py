@@ -67,7 +67,7 @@ def columns(screening: Screening, names: Sequence[str]) -> list[Payload]:
     def column(name: str) -> Payload:
         place = place_of(screening, name)
         box = screening.boxes(place)
-        sides = screening.fences.lower[:, place], screening.fences.upper[:, place]
+        sides = screening.fence_bounds(name)
         return fenced_axis(name, screening.numbers[place], *sides) | {
             "q1": box.q1,
             "median": box.median,
@@ -97,14 +97,16 @@ def _reaching(fences: Floats, bulk: tuple[float, float], centre: float) -> tuple
 
 
 def fences(screening: Screening, names: Sequence[str]) -> list[Payload]:
-    found, places = screening.fences, [place_of(screening, name) for name in names]
+    places = [place_of(screening, name) for name in names]
     return [
         {
-            "lower": found.lower[:, place],
-            "upper": found.upper[:, place],
+            "lower": lower,
+            "upper": upper,
             "counts": counts.astype(np.uint32),
         }
-        for place, counts in zip(places, trouble(screening, places).T, strict=True)
+        for (lower, upper), counts in zip(
+            map(screening.fence_bounds, names), trouble(screening, places).T, strict=True
+        )
     ]
 
 

@@ -1,10 +1,9 @@
 """Thresholds as the widget's controls see them, and back."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
 from ..errors import InputError
-from ..screening import FENCES, Screening
 from ..stats import (
     ConstantThreshold,
     IQRThreshold,
@@ -13,9 +12,7 @@ from ..stats import (
     RobustFitThreshold,
     Threshold,
     ZScoreThreshold,
-    resolve_threshold,
 )
-from ..tables import Table
 
 Rule = dict[str, Any]
 
@@ -24,18 +21,6 @@ SPREAD_RULES: dict[str, Callable[[float | None], Threshold]] = {
     "modzscore": ModifiedZScoreThreshold,
     "iqr": IQRThreshold,
 }
-
-
-def thresholds_of(screening: Screening) -> dict[str | None, Threshold]:
-    """Each column's own threshold, and under `None` that of the rest, if they have one."""
-    given = screening.settings.threshold
-    wanted = given if isinstance(given, Mapping) else {None: given}
-    found = {name: resolve_threshold(like) for name, like in wanted.items() if like is not None}
-    if isinstance(screening.dataset, Table) or (
-        not found and FENCES in screening.settings.deciding_methods
-    ):
-        found.setdefault(None, QuantileRangeThreshold())
-    return found
 
 
 def describe(threshold: Threshold | None) -> Rule | None:

@@ -9,7 +9,7 @@ from ..screening import Screening
 from ..stats import QuantileRangeThreshold
 from ..views.common import is_table
 from ..views.overview import PER_COLUMN
-from ..views.rules import Rule, threshold_from, thresholds_of
+from ..views.rules import Rule, threshold_from
 
 
 def settings_from(review: Review, changes: Mapping[str, Any]) -> dict[str, Any]:
@@ -42,7 +42,7 @@ def settings_from(review: Review, changes: Mapping[str, Any]) -> dict[str, Any]:
 
 def _threshold(screening: Screening, rules: Mapping[str | None, Rule | None]) -> Any:
     """The shortest form, since it is what the Python line will show."""
-    thresholds = thresholds_of(screening)
+    thresholds = screening.thresholds
     for name, rule in rules.items():
         if rule is None:
             thresholds.pop(name, None)

@@ -39,7 +39,7 @@ class Explorer(anywidget.AnyWidget):
     _bundle = traitlets.Unicode((STATIC / "widget.js").read_text(encoding="utf-8")).tag(sync=True)
     _summary = traitlets.Unicode().tag(sync=True)
 
-    screening = traitlets.Instance(Screening)  # type: ignore[type-abstract]
+    screening = traitlets.Instance(Screening)
     selection = traitlets.Any()
 
     def __init__(

@@ -132,7 +132,7 @@ data = pl.DataFrame(np.random.default_rng(0).normal(size=(300_000, 2)))
 data[299_990, 0] = 500.0
 for limit in (
     "tables.scan.CELLS_HELD_WHOLE",
-    "screening.streaming.SAMPLE_CELLS",
+    "screening.stream_sample.SAMPLE_CELLS",
     "screening.streaming.WORST_CELLS",
 ):
     mock.patch(f"outlier_widget.{limit}", 1000).start()""",

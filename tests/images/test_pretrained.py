@@ -33,11 +33,11 @@ def test_another_subject_is_found_by_its_content(network, tmp_path, decoded):
         picture = Image.fromarray(planted_images.crop([photo], rng, (96, 96)))
         picture.convert("L").save(tmp_path / f"{number:02}.png")
     screening = ow.screen_images(tmp_path, extractor=network)
-    assert screening.review_score.found.content.argmax() == 19
+    assert screening.findings.filter(kind="unlike in content")["row"].to_list() == [19]
     assert screening.flagged[19]
     decoded.clear()
     again = ow.screen_images(tmp_path, extractor=network.model)
-    np.testing.assert_array_equal(again.embeddings, screening.embeddings)
+    np.testing.assert_array_equal(again.axis("embedding 1"), screening.axis("embedding 1"))
     assert decoded == []
 
 

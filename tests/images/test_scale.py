@@ -56,7 +56,7 @@ def test_a_dask_cluster_gives_the_local_result_though_a_worker_is_killed(folder,
     assert killed_at == [6]
     for remote in (steady, shaken):
         assert remote.rows.equals(local.rows)
-        assert remote.images.records.tobytes() == local.images.records.tobytes()
+        assert remote.dataset.records.tobytes() == local.dataset.records.tobytes()
 
 
 @pytest.mark.usefixtures("small_batches")
@@ -96,7 +96,7 @@ def test_the_neighbours_are_sought_in_a_bounded_sample(scenes, monkeypatch):
     stack = scenes(600)
     stack[77] = 255 - stack[77]
     screening = ow.screen_images(stack)
-    assert len(screening.review_score.rule.pooled[0].look.reference) == 100
+    assert len(screening.limits().rules["review_score"].pooled[0].look.reference) == 100
     assert screening.order[0] == 77
 
 

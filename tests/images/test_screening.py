@@ -9,7 +9,6 @@ from scipy import ndimage
 import outlier_widget as ow
 from benchmarks import planted_images
 from outlier_widget.images import FlattenExtractor, Outliers
-from outlier_widget.screening.images_limits import ImageLimits
 
 
 @dataclass
@@ -128,10 +127,12 @@ def test_a_threshold_adds_fences_and_rereads_nothing(folder, decoded):
     decoded.clear()
     fenced = plain.with_settings(threshold=("zscore", 1.5))
     assert decoded == []
-    assert fenced.review_score is plain.review_score
+    assert fenced.shares_fit(plain)
     issues = Outliers(outlier_threshold=("zscore", 1.5)).evaluate(folder).issues
     assert sorted(fenced.cells["row", "column"].rows()) == issues["item_id", "metric_name"].rows()
-    assert (fenced.flagged == plain.flagged | fenced.fences.outside).all()
+    assert (
+        fenced.flagged == plain.flagged | np.isin(np.arange(fenced.size), fenced.cells["row"])
+    ).all()
     assert "fence is" in fenced.rows.filter("flagged", review_score=False)["reason"][0]
     assert fenced.with_settings(threshold=None).rows.equals(plain.rows)
 
@@ -164,7 +165,7 @@ def test_boxes_are_items_after_the_images_and_are_fitted_apart(scenes):
     assert screening.groups.labels == ("images", "boxes")
     assert screening.cells.filter(column="width").is_empty()
     assert screening.typical(47, 3).min() >= 40
-    assert len(screening.with_settings(by="class").data.groups) == 3
+    assert len(screening.with_settings(by="class").groups) == 3
 
 
 def test_what_is_kept_is_of_the_kind_that_came_in(scenes):
@@ -212,7 +213,7 @@ def test_an_extractor_cannot_change_the_users_images(scenes):
             image //= 2
         return [image.mean(axis=(1, 2)) for image in images]
 
-    assert ow.screen_images(stack, extractor=careless).embeddings.shape == (10, 3)
+    assert ow.screen_images(stack, extractor=careless).axis("embedding 1").std() > 0
     np.testing.assert_array_equal(stack, scenes(10))
 
 
@@ -267,7 +268,7 @@ def test_limits_judge_each_new_image_alone(scenes):
 def test_limits_say_what_they_lack(scenes):
     ow.screen_images(scenes(20), extractor=lambda x: np.reshape(x, (len(x), -1))).limits().save("l")
     with pytest.raises(ow.InputError, match="same extractor"):
-        ImageLimits.load("l").apply(scenes(2))
+        ow.Limits.load("l").apply(scenes(2))
     with pytest.raises(ow.InputError, match="without boxes"):
         ow.screen_images(scenes(20)).limits().apply(Detections(scenes(2)))
 
@@ -275,5 +276,5 @@ def test_limits_say_what_they_lack(scenes):
 def test_a_stored_limits_file_still_judges_alike(scenes):
     batch = scenes(6, seed=1)
     batch[4] = 255 - batch[4]
-    limits = ImageLimits.load(Path(__file__).parent / "fixtures" / "limits-v1.json")
+    limits = ow.Limits.load(Path(__file__).parent / "fixtures" / "limits-v1.json")
     assert np.flatnonzero(limits.apply(batch).flagged).tolist() == [4]

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import outlier_widget as ow
-from outlier_widget.screening import streaming
+from outlier_widget.screening import stream_sample, streaming
 from outlier_widget.tables import scan as lazy
 
 
@@ -87,7 +87,7 @@ def test_a_rescan_has_the_fences_of_the_cleaned_table(plant, open_review):
 @pytest.fixture
 def large(monkeypatch):
     monkeypatch.setattr(lazy, "CELLS_HELD_WHOLE", 1000)
-    monkeypatch.setattr(streaming, "SAMPLE_CELLS", 1000)
+    monkeypatch.setattr(stream_sample, "SAMPLE_CELLS", 1000)
     monkeypatch.setattr(streaming, "WORST_CELLS", 1000)
     data = pl.DataFrame(np.random.default_rng(0).uniform(size=(30_000, 2)), ["flow", "heat"])
     data[29_990, "flow"] = 50.0

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import outlier_widget as ow
-from outlier_widget.screening.ellipsoid import Ellipsoid
+from outlier_widget.detectors.common.distance.covariance import Covariance
 from tests.screening.samples import correlated, plant
 
 
@@ -43,7 +43,7 @@ def test_shares_are_the_shapley_values_of_the_true_covariance():
 def test_gappy_rows_are_measured_by_the_marginal_of_their_present_cells():
     rng = np.random.default_rng(0)
     covariance = np.cov(rng.normal(size=(6, 12)))
-    ellipsoid = Ellipsoid(np.zeros(6), (np.linalg.inv(covariance),))
+    ellipsoid = Covariance(np.zeros(6), (np.linalg.inv(covariance),))
     block = np.where(rng.random((6, 50)) < 0.3, np.nan, rng.normal(size=(6, 50)))
     distances = np.multiply(*ellipsoid.offsets(block)).sum(axis=0)
     expected = ellipsoid.expected(block)

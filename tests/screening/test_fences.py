@@ -141,7 +141,8 @@ def test_a_tall_table_gets_the_fences_that_sorting_gives(flaw):
         "sparse": (slice(40, None), np.nan),
     }[flaw]
     values[rows, 1] = value
-    fences = ow.screen(values).fences
+    screening = ow.screen(values)
     lower, upper = ow.QuantileRangeThreshold().fences(ow.stats.sorted_block(values))
-    assert (fences.lower[0].tolist(), fences.upper[0].tolist()) == (lower.tolist(), upper.tolist())
-    assert np.array_equal(fences.outside, ((values < lower) | (values > upper)).any(axis=1))
+    assert screening.columns["lower", "upper"].rows() == list(zip(lower, upper, strict=True))
+    outside = ((values < lower) | (values > upper)).any(axis=1)
+    assert np.array_equal(screening.rows["quantile_range"], outside)

@@ -8,7 +8,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import outlier_widget as ow
-from outlier_widget.screening import streaming
+from outlier_widget.screening import stream_sample, streaming
 from outlier_widget.tables import scan as lazy
 from tests.screening.samples import plant
 
@@ -37,7 +37,7 @@ def small_batches(monkeypatch):
 @pytest.fixture
 def too_large(monkeypatch, small_batches):
     monkeypatch.setattr(lazy, "CELLS_HELD_WHOLE", 1000)
-    monkeypatch.setattr(streaming, "SAMPLE_CELLS", 1)
+    monkeypatch.setattr(stream_sample, "SAMPLE_CELLS", 1)
     monkeypatch.setattr(streaming, "WORST_CELLS", 1)
 
 

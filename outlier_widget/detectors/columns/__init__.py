@@ -1,0 +1,1 @@
+"""The screened columns: grouped, sorted and put on one scale. Every detector starts here."""

@@ -1,0 +1,89 @@
+"""What a screening looks at: numeric columns, and the items' ids, groups and times."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+import polars as pl
+
+from outlier_widget.dataset import Dataset
+from outlier_widget.stats import Threshold
+from outlier_widget.support.arrays import TALL, Floats, Ints, Selection
+
+from .embeddings import Embeddings
+from .groups import Groups
+from .sorted_columns import SortedColumns
+
+SENTINEL_SCHEMA = pl.Schema(
+    {"column": pl.String, "value": pl.Float64, "count": pl.Int64, "applied": pl.Boolean}
+)
+
+
+class Pictures(Protocol):
+    """A source of thumbnails for the items."""
+
+    def thumbnail(self, item: int, size: int) -> tuple[bytes, str]: ...
+
+    def boxes(self, item: int) -> Any: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    """The screened columns, in the user's units, with missing cells and applied codes as NaN."""
+
+    source: Dataset
+    names: tuple[str, ...]
+    columns: Sequence[Floats]
+    groups: Groups
+    ids: pl.Series | None = None
+    time: pl.Series | None = None
+    pictures: Pictures | None = None
+    # Every input column in order, with why it is set aside or what was odd about it.
+    column_notes: Mapping[str, str | None] = field(default_factory=dict)
+    sentinels: pl.DataFrame = field(default_factory=SENTINEL_SCHEMA.to_frame)
+    # Per screened column, the items whose cell held text.
+    text_rows: Mapping[str, Ints] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    # The items that shape the fences and fits; all of them when None.
+    fitted: Ints | None = None
+    # The fences of a column for which the settings name none.
+    usual_threshold: Threshold | None = None
+    # What says which item is which in `rows`, besides its row and id.
+    captions: Mapping[str, pl.Series] = field(default_factory=dict)
+    embeddings: Embeddings | None = None
+
+    def __len__(self) -> int:
+        return len(self.groups.codes)
+
+    @cached_property
+    def fitted_items(self) -> Ints:
+        return np.arange(len(self)) if self.fitted is None else self.fitted
+
+    @cached_property
+    def whole(self) -> SortedColumns:
+        """The fitted items' values in order, over all groups."""
+        return SortedColumns(self.columns, Groups.one(len(self)), self.fitted)
+
+    @cached_property
+    def grouped(self) -> SortedColumns:
+        if len(self.groups) == 1:
+            return self.whole
+        return SortedColumns(self.columns, self.groups, self.fitted)
+
+    @property
+    def worth_sorting(self) -> bool:
+        """False for a tall table whose sort nothing has needed yet."""
+        return len(self) <= TALL or self.fitted is not None or "whole" in vars(self)
+
+    def places_of(self, names: Sequence[str]) -> Ints:
+        """Each name's position among the screened columns, or -1."""
+        place = {name: at for at, name in enumerate(self.names)}
+        return np.array([place.get(name, -1) for name in names], dtype=np.int64)
+
+    def values(self, items: Selection) -> Floats:
+        """A fresh block with a line per column."""
+        if not self.columns:
+            return np.empty((0, len(self.groups.codes[items])))
+        return np.array([column[items] for column in self.columns], dtype=np.float64)

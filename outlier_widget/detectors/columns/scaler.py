@@ -1,0 +1,138 @@
+"""Puts every column, within each group, on one robust scale."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self, TypeVar
+
+import numpy as np
+
+from outlier_widget.stats import sorted_quantiles
+from outlier_widget.support.arrays import TALL, Bools, Floats, Ints, Selection, chunks, sample_of
+from outlier_widget.support.workers import threaded
+
+from ..analysis import Analysis, Rule
+from ..stored import Json, numbers_in, numbers_out
+from .data import Data
+from .groups import Groups
+from .scaling import fit_scales
+from .sorted_columns import SortedColumns
+from .transforms import Transform, fit_transforms
+
+Result = TypeVar("Result")
+
+FARTHEST = 1e9  # in scales; keeps the squares of wild values finite in 32 bits
+OVERVIEW_ROWS = 10_000  # of a tall table; their quartiles are within about 1% of its own
+LEAST_OVERVIEW_VALUES = 1000
+# A plot's axes settle long before these many.
+PLOT_SAMPLE_CELLS, LEAST_PLOT_ROWS, MOST_PLOT_ROWS = 4_000_000, 1000, 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Scaler(Rule):
+    """`centre` and `scale` are (groups, columns), on the transformed scale."""
+
+    name = "scales"
+
+    centre: Floats
+    scale: Floats
+    transforms: tuple[Transform | None, ...]
+
+    @classmethod
+    def fit(cls, analysis: Analysis) -> Self:
+        data, transforms = analysis.data, transforms_of(analysis)
+        overview = _overview(data, analysis.settings.seed)
+        grouped = data.grouped if len(data.groups) > 1 else overview
+        return cls(*fit_scales(grouped, overview, transforms), transforms)
+
+    @cached_property
+    def units(self) -> Floats:
+        """Each scale in the user's units."""
+        units = self.scale.copy()
+        for column, transform in enumerate(self.transforms):
+            if transform:
+                centre = self.centre[:, column]
+                units[:, column] = transform.back(centre + units[:, column]) - transform.back(
+                    centre
+                )
+        return units
+
+    def standardise(self, data: Data, items: Selection) -> Floats:
+        """A line per column, NaN where a cell is missing or infinite."""
+        codes = data.groups.codes[items]
+        block: Floats = np.empty((len(data.columns), len(codes)))
+        one_group = len(self.centre) == 1
+        with np.errstate(over="ignore"):
+            for column, transform in enumerate(self.transforms):
+                values = data.columns[column][items]
+                if transform:
+                    values = np.where(np.isinf(values), values, transform.forward(values))
+                centre, scale = self.centre[:, column], self.scale[:, column]
+                if not one_group:
+                    centre, scale = centre[codes], scale[codes]
+                np.multiply(values - centre, 1 / scale, out=block[column])
+        wild = np.abs(block) > FARTHEST
+        if wild.any():
+            infinite = np.isinf(data.values(items)[wild])
+            block[wild] = np.where(infinite, np.nan, np.copysign(FARTHEST, block[wild]))
+        return block
+
+    def restore(self, block: Floats, codes: Ints) -> Floats:
+        """Standardised values back in the user's units."""
+        values: Floats = block * self.scale[codes].T + self.centre[codes].T
+        for column, transform in enumerate(self.transforms):
+            if transform:
+                values[column] = transform.back(values[column])
+        return values
+
+    def over_rows(self, data: Data, work: Callable[[Floats], Result]) -> list[Result]:
+        """Apply `work` to the standardised rows, a chunk at a time."""
+        pieces, cells = chunks(len(data), len(data.names)), len(data) * len(data.names)
+        return threaded(lambda rows: work(self.standardise(data, rows)), pieces, cells)
+
+    def to_json(self) -> Json:
+        return {
+            "centre": numbers_out(self.centre),
+            "scale": numbers_out(self.scale),
+            "transforms": [
+                each and {"kind": each.kind, "knee": each.knee} for each in self.transforms
+            ],
+        }
+
+    @classmethod
+    def from_json(cls, content: Json) -> Self:
+        transforms = (
+            each and Transform(each["kind"], each["knee"]) for each in content["transforms"]
+        )
+        return cls(numbers_in(content["centre"]), numbers_in(content["scale"]), tuple(transforms))
+
+
+def transforms_of(analysis: Analysis) -> tuple[Transform | None, ...]:
+    """Apart from the scales, which the fences of a tall table can do without."""
+    data, wanted = analysis.data, analysis.settings.transform
+    if wanted is None:
+        return (None,) * len(data.names)
+    return analysis.kept(Transform, lambda: fit_transforms(wanted, data.names, data.whole))
+
+
+def plot_sample(analysis: Analysis, without: Bools | None = None) -> Floats:
+    """A standardised sample large enough to place the axes of a plot."""
+    data = analysis.data
+    items = data.fitted_items
+    if without is not None and (~without[items]).sum() > 2:
+        items = items[~without[items]]
+    size = min(MOST_PLOT_ROWS, max(LEAST_PLOT_ROWS, PLOT_SAMPLE_CELLS // len(data.names)))
+    sample = sample_of(items, size, analysis.settings.seed)
+    return analysis.require(Scaler).standardise(data, sample)
+
+
+def _overview(data: Data, seed: int) -> SortedColumns:
+    """The whole table sorted, or a sample of it where that shows every column's scale."""
+    if len(data) <= TALL:
+        return data.whole
+    items = sample_of(data.fitted_items, OVERVIEW_ROWS, seed)
+    sample = SortedColumns(data.columns, Groups.one(len(data)), items)
+    q1, q3 = sample.summarise(lambda block: list(sorted_quantiles(block, [0.25, 0.75]).T), 2)
+    return (
+        sample if (q1 < q3).all() and sample.counts.min() >= LEAST_OVERVIEW_VALUES else data.whole
+    )

@@ -1,0 +1,1 @@
+"""Detectors for any data set. Each module here is found by the catalogue."""

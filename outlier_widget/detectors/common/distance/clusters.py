@@ -1,0 +1,114 @@
+"""Finds groups of rows that sit apart from the rest, which would otherwise mask themselves.
+
+A cluster of a fifth of the rows leaves a projection's kurtosis near the normal value, but skews
+it strongly. So this pursues skewness, from many starts at once.
+"""
+
+import numpy as np
+
+from outlier_widget.support.arrays import Bools, Floats
+
+from .covariance import LEAST_VARIANCE
+
+LARGEST_SHARE = 0.36  # a larger group is a second population, not outliers
+SMALLEST_SHARE = 0.02  # a smaller one cannot bend the fit
+SEPARATION = 6.0  # between the two medians, in the spreads of the sides that face each other
+STARTS = 24
+CLIMBS = 8
+ROWS_PER_DIMENSION = 8  # with fewer, some direction separates any few rows
+MOST_DIMENSIONS = 64
+MOST_ROWS = 1500
+
+
+def separated_clusters(block: Floats, noise: Floats, rng: np.random.Generator) -> Bools:
+    """Mark the rows of up to three clusters. `block` is finite, with a line per column."""
+    count = block.shape[1]
+    apart = np.zeros(count, dtype=np.bool_)
+    for _ in range(3):
+        rest = np.flatnonzero(~apart)
+        room = LARGEST_SHARE * count - apart.sum()
+        if len(rest) < 2 * ROWS_PER_DIMENSION:
+            break
+        found = _cluster(block[:, rest], noise, room / len(rest), rng)
+        if found is None:
+            break
+        apart[rest[found]] = True
+    return apart
+
+
+def _cluster(
+    block: Floats, noise: Floats, largest: float, rng: np.random.Generator
+) -> Bools | None:
+    offset = block - block.mean(axis=1, keepdims=True)
+    whitener = _whitener(offset, noise, rng)
+    white = (whitener @ offset).astype(np.float32)
+    some = white[:, :: -(-white.shape[1] // MOST_ROWS)]
+    count = some.shape[1]
+    least, most = max(2, int(SMALLEST_SHARE * count)), int(largest * count)
+    if most < least:
+        return None
+    # Start from single rows, of which some lie in any cluster, and from the leading components.
+    leading = np.eye(len(some), dtype=np.float32)[:4]
+    directions = np.vstack([some.T[rng.choice(count, STARTS)], leading, -leading])
+    for _ in range(CLIMBS):
+        along = np.clip(_unit(directions) @ some, -3, 3)
+        directions = np.square(along) @ some.T
+    for _ in range(3):
+        along = _unit(directions) @ some
+        ordered = np.sort(along)
+        sizes = _best_split(ordered, least, most)
+        cuts = ordered[np.arange(len(ordered)), count - sizes]
+        # In whitened data, a group's mean is its best linear discriminant.
+        used, directions = _unit(directions), (along >= cuts[:, None]) @ some.T
+    blur = np.sqrt(np.square(used @ whitener) @ noise)
+    gaps = _separation(ordered, sizes, blur)
+    best = int(gaps.argmax())
+    if gaps[best] < SEPARATION * (1 + 4 * len(some) / count):
+        return None
+    members: Bools = used[best] @ white > ordered[best, count - sizes[best] - 1 :][:2].mean()
+    return members
+
+
+def _whitener(offset: Floats, noise: Floats, rng: np.random.Generator) -> Floats:
+    """Maps rows to their leading components, each of unit variance."""
+    width, count = offset.shape
+    keep = min(width, MOST_DIMENSIONS, count // ROWS_PER_DIMENSION)
+    basis = np.eye(width) if width <= 4 * MOST_DIMENSIONS else _leading_span(offset, keep, rng)
+    reduced = offset if len(basis) == width else basis @ offset
+    variances, axes = np.linalg.eigh(reduced @ reduced.T / count + (basis * noise) @ basis.T)
+    spreads = np.sqrt(np.maximum(variances[::-1][:keep], LEAST_VARIANCE))
+    whitener: Floats = (axes[:, ::-1][:, :keep] / spreads).T @ basis
+    return whitener
+
+
+def _leading_span(offset: Floats, size: int, rng: np.random.Generator) -> Floats:
+    span = offset @ rng.standard_normal((offset.shape[1], size))
+    return np.linalg.qr(offset @ (offset.T @ np.linalg.qr(span).Q)).Q.T
+
+
+def _unit(directions: Floats) -> Floats:
+    unit: Floats = directions / (np.linalg.norm(directions, axis=1, keepdims=True) + 1e-20)
+    return unit
+
+
+def _best_split(ordered: Floats, least: int, most: int) -> np.ndarray:
+    """For each sorted line, the size of the top group that explains most of its variance."""
+    sizes = np.arange(least, most + 1)
+    top_sums = np.cumsum(ordered[:, : -most - 1 : -1], axis=1)[:, least - 1 :]
+    between = np.square(top_sums) / (sizes * (ordered.shape[1] - sizes))
+    best: np.ndarray = sizes[between.argmax(axis=1)]
+    return best
+
+
+def _separation(ordered: Floats, sizes: np.ndarray, blur: Floats) -> Floats:
+    lines, rest = np.arange(len(ordered)), ordered.shape[1] - sizes
+
+    def at(places: Floats) -> Floats:
+        return ordered[lines, places.astype(np.int64)]
+
+    middle, edge = at(0.5 * rest), at(0.98 * rest)
+    far_middle, far_edge = at(rest + 0.5 * sizes), at(rest + 0.1 * sizes)
+    spread = np.hypot((edge - middle) / 2.054, blur) + 1e-6
+    # A long tail also has a far median, but no empty stretch before it.
+    empty = far_edge - edge > 1.5 * spread
+    return np.where(empty, (far_middle - middle) / spread, 0)

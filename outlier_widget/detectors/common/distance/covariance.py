@@ -1,0 +1,186 @@
+"""A centre and covariance that measure, and explain, rows with missing cells."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from outlier_widget.support.arrays import Bools, Floats, Ints
+
+from ...stored import Json, numbers_in, numbers_out
+
+# Wider tables are split into runs of neighbouring columns, so that cost stays linear in width.
+WIDEST_PART = 256  # a power of two
+LARGEST_BY_HAND = 8
+LEAST_VARIANCE = 1e-5  # of any direction, so that an exact formula between columns still inverts
+
+
+@dataclass(frozen=True)
+class Covariance:
+    """`precisions` are the inverse covariances of consecutive runs of columns.
+
+    Every block here has a line per column, standardised, with NaN for a missing cell.
+    """
+
+    centre: Floats
+    precisions: tuple[Floats, ...]
+
+    @classmethod
+    def sphere(cls, width: int) -> "Covariance":
+        parts = np.array_split(np.arange(width), -(-width // WIDEST_PART))
+        return cls(np.zeros(width), tuple(np.eye(len(part)) for part in parts))
+
+    def to_json(self) -> Json:
+        precisions = [numbers_out(part) for part in self.precisions]
+        return {"centre": numbers_out(self.centre), "precisions": precisions}
+
+    @classmethod
+    def from_json(cls, content: Json) -> "Covariance":
+        return cls(numbers_in(content["centre"]), tuple(map(numbers_in, content["precisions"])))
+
+    def parts(self) -> Iterator[tuple[slice, Floats]]:
+        start = 0
+        for precision in self.precisions:
+            yield slice(start, start + len(precision)), precision
+            start += len(precision)
+
+    @property
+    def conditional_spread(self) -> Floats:
+        """Each column's standard deviation when all the others are known."""
+        spread: Floats = np.concatenate([np.diag(part) for part in self.precisions]) ** -0.5
+        return spread
+
+    @property
+    def marginal_spread(self) -> Floats:
+        """Each column's standard deviation when none of the others is known."""
+        variances = [np.diag(np.linalg.inv(part)) for part in self.precisions]
+        spread: Floats = np.sqrt(np.concatenate(variances))
+        return spread
+
+    def offsets(self, block: Floats) -> tuple[Floats, Floats]:
+        """x - μ with each missing cell at its expected value, and Σ⁻¹(x - μ)."""
+        offset = np.subtract(block, self.centre[:, None], order="C")
+        pull = np.empty_like(offset)
+        for part, precision in self.parts():
+            _fill(offset[part], precision, pull[part])
+        return offset, pull
+
+    def expected(self, block: Floats) -> Floats:
+        """Each cell's expected value, given those of the row's other cells that are present."""
+        offset, pull = self.offsets(block)
+        missing = np.isnan(block)
+        pull[missing] = 0
+        stiffness = np.repeat(self.conditional_spread[:, None] ** -2, block.shape[1], axis=1)
+        for part, precision in self.parts():
+            for rows, columns in _patterns(np.flatnonzero(missing[part]), block[part].shape):
+                links = precision[columns].transpose(0, 2, 1)
+                corners = precision.take(_corner_places(len(precision), columns))
+                stiffness[part][:, rows] -= (_solve(corners, links) * links).sum(axis=0)
+        stiffness[missing] = 1
+        expected: Floats = offset + self.centre[:, None] - pull / stiffness
+        return expected
+
+    def refit(self, filled: Floats, noise: Floats, missing: Bools | None = None) -> "Covariance":
+        """The mean and covariance of a finite block. `noise` is each column's least variance.
+
+        If its `missing` cells were filled by this fit, that is a step of the EM algorithm.
+        """
+        centre = filled.mean(axis=1)
+        offset = filled - centre[:, None]
+        count = filled.shape[1]
+        precisions = []
+        for part, precision in self.parts():
+            scatter = offset[part] @ offset[part].T
+            if missing is not None:
+                scatter += _unseen_scatter(missing[part], precision)
+            covariance = scatter / max(count - 1, 1)
+            shrink = _shrinkage(len(covariance), count)
+            variances = np.diag(covariance)
+            floor = shrink * (variances + 1) / 2 + noise[part] + LEAST_VARIANCE * (1 + variances)
+            precisions.append(np.linalg.inv((1 - shrink) * covariance + np.diag(floor)))
+        return Covariance(centre, tuple(precisions))
+
+    def held_out(self, offset: Floats, pull: Floats, members: Bools) -> Floats:
+        """`pull`, with each of the fitted `members` measured as if it had been left out."""
+        pull = pull.copy()
+        count = max(int(members.sum()), 2)
+        for part, precision in self.parts():
+            weight = (1 - _shrinkage(len(precision), count)) * count / (count - 1) ** 2
+            leverage = np.minimum(weight * np.einsum("ij,ij->j", offset[part], pull[part]), 0.999)
+            pull[part] *= np.where(members, (count / (count - 1)) ** 2 / (1 - leverage), 1)
+        return pull
+
+
+def _shrinkage(width: int, count: int) -> float:
+    """Correlations are shrunk only where the rows are too few to pin them down."""
+    return min(0.5, (width / (2 * count)) ** 3)
+
+
+def _patterns(cells: Ints, shape: tuple[int, ...]) -> Iterator[tuple[Ints, Ints]]:
+    """Rows with the same number k of missing cells, and the (k, rows) columns of those cells.
+
+    `cells` are the flat places of the missing cells in a block of this shape.
+    """
+    if not len(cells):
+        return
+    # Sorting row and column packed in 32 bits is far quicker than transposing the mask.
+    cells = cells.astype(np.uint32 if shape[1] < 2**24 else np.uint64)
+    columns = cells // shape[1]
+    packed = np.sort((cells - columns * shape[1]) * WIDEST_PART + columns)
+    rows, columns = packed // WIDEST_PART, (packed & (WIDEST_PART - 1)).astype(np.intp)
+    per_row = np.bincount(rows.astype(np.intp))
+    starts = np.cumsum(per_row) - per_row
+    for count in (np.flatnonzero(np.bincount(per_row)[1:]) + 1).tolist():
+        alike = np.flatnonzero(per_row == count)
+        step = max(1, 2_000_000 // (count * shape[0]))
+        for start in range(0, len(alike), step):
+            some = alike[start : start + step]
+            yield some, columns.take(starts.take(some) + np.arange(count)[:, None])
+
+
+def _corner_places(width: int, columns: Ints) -> Ints:
+    """For each row, the flat places in a precision matrix where its missing columns meet."""
+    places: Ints = columns[:, None] * width + columns
+    return places
+
+
+def _solve(matrices: Floats, sides: Floats) -> Floats:
+    """Solve many positive definite systems, stacked along the last axis."""
+    size = len(matrices)
+    if size > LARGEST_BY_HAND:
+        solved: Floats = np.linalg.solve(matrices.transpose(2, 0, 1), sides.transpose(2, 0, 1))
+        return solved.transpose(1, 2, 0)
+    # For tiny systems, one elimination over the whole stack beats a LAPACK call on each.
+    joined = np.concatenate([matrices, sides], axis=1)
+    for pivot in range(size):
+        line = joined[pivot] / joined[pivot, pivot]
+        joined -= joined[:, pivot, None] * line
+        joined[pivot] = line
+    return joined[:, size:]
+
+
+def _fill(offset: Floats, precision: Floats, pull: Floats) -> None:
+    """Both blocks are contiguous, and are written in place."""
+    missing = np.flatnonzero(np.isnan(offset))
+    cells = offset.reshape(-1)
+    cells[missing] = 0
+    np.matmul(precision, offset, out=pull)
+    if not len(missing):
+        return
+    for rows, columns in _patterns(missing, offset.shape):
+        places = columns * offset.shape[1] + rows
+        corners = precision.take(_corner_places(len(precision), columns))
+        cells[places] = -_solve(corners, pull.take(places)[:, None])[:, 0]
+    np.matmul(precision, offset, out=pull)
+
+
+def _unseen_scatter(missing: Bools, precision: Floats) -> Floats:
+    """The scatter that filling cells with their expected values leaves out."""
+    width = len(precision)
+    scatter = np.zeros(width * width)
+    for _, columns in _patterns(np.flatnonzero(missing), missing.shape):
+        places = _corner_places(width, columns)
+        identity = np.broadcast_to(np.eye(len(columns))[:, :, None], places.shape)
+        inverses = _solve(precision.take(places), identity)
+        scatter += np.bincount(places.ravel(), inverses.ravel(), len(scatter))
+    return scatter.reshape(width, width)

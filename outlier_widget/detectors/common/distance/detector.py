@@ -1,0 +1,143 @@
+"""Flags rows by their robust distance, and says which columns make it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from outlier_widget.support.arrays import Floats, Ints, chunks, sample_of
+
+from ...analysis import Analysis
+from ...columns.scaler import Scaler, plot_sample
+from ...detector import Explainer, shares_frame
+from ...findings import Findings, Outcome
+from ...stored import Json, numbers_out
+from ...wording import shown
+from ..fences import Fences
+from .covariance import Covariance
+from .model import Distances, Model, fit_model, sample_size
+from .oddness import Oddness
+from .sentences import sentences
+
+FAR_FROM_CENTRE = "far from the centre"
+NEGLIGIBLE = 1e-50  # in scales; left by a column with values near 1e308, and slow to multiply
+
+
+@dataclass(frozen=True, eq=False)
+class RobustDistance(Explainer):
+    name = "robust_distance"
+    precedence = 80
+    needs = (Scaler, Fences)
+
+    model: Model
+
+    @classmethod
+    def fit(cls, analysis: Analysis) -> Self:
+        data, seed = analysis.data, analysis.settings.seed
+        sample = sample_of(data.fitted_items, sample_size(len(data.names)), seed)
+        return cls(fit_model(analysis.require(Scaler).standardise(data, sample), len(data), seed))
+
+    def distances(self, analysis: Analysis) -> Distances:
+        def measure() -> Distances:
+            parts = analysis.require(Scaler).over_rows(analysis.data, self.model.judge)
+            return Distances(*map(np.concatenate, zip(*parts, strict=True)))
+
+        return analysis.kept(Distances, measure)
+
+    def judge(self, analysis: Analysis) -> Outcome:
+        found = self.distances(analysis)
+        items = np.flatnonzero(found.strong)
+        far = self.findings(analysis, items, np.sqrt(found.distance[items]))
+        return Outcome([far], found.oddness, {self.name: found.strong})
+
+    def findings(self, analysis: Analysis, items: Ints, score: Floats) -> Findings:
+        """That these items are far from the centre, by this or another measure."""
+        return Findings(
+            FAR_FROM_CENTRE,
+            items,
+            score,
+            np.ones(len(items), dtype=np.bool_),
+            lambda lines: self.remarks(analysis, items[lines]).to_frame("reason"),
+        )
+
+    def matrix(self, analysis: Analysis) -> Floats:
+        """The standardised table, a row per item, with each missing cell at its expected value."""
+        covariance = self.model.covariance
+
+        def filled(block: Floats) -> Floats:
+            if (missing := np.isnan(block)).any():
+                block[missing] = (covariance.offsets(block)[0] + covariance.centre[:, None])[
+                    missing
+                ]
+            block[np.abs(block) < NEGLIGIBLE] = 0
+            return block
+
+        scaler = analysis.require(Scaler)
+        return analysis.kept("matrix", lambda: np.hstack(scaler.over_rows(analysis.data, filled)).T)
+
+    def explain(self, analysis: Analysis, item: int) -> pl.DataFrame:
+        data, items = analysis.data, np.array([item])
+        values, block = data.values(items)[:, 0], analysis.require(Scaler).standardise(data, items)
+        parts = np.where(np.isnan(block), 0, np.multiply(*self.model.covariance.offsets(block)))
+        infinite = np.isinf(values)
+        shares = infinite if infinite.any() else parts[:, 0]
+        return shares_frame(data.names, values, self._expected(analysis, items)[:, 0], shares)
+
+    def expected(self, analysis: Analysis, items: Ints, columns: Sequence[str]) -> pl.Series:
+        data = analysis.data
+        places = data.places_of(columns)
+        values = np.full(len(items), np.nan)
+        for part in chunks(len(items), len(data.names)):
+            block = self._expected(analysis, items[part])
+            values[part] = block[places[part], np.arange(block.shape[1])]
+        steps = analysis.require(Scaler).units[data.groups.codes[items], places]
+        return shown(values, steps).scatter(np.flatnonzero(places < 0), None)
+
+    def _expected(self, analysis: Analysis, items: Ints) -> Floats:
+        data, scaler = analysis.data, analysis.require(Scaler)
+        block = scaler.standardise(data, items)
+        # A cell outside its fences would drag along what is expected of every other.
+        block[analysis.require(Fences).cells(analysis).sides(items) != 0] = np.nan
+        return scaler.restore(self.model.covariance.expected(block), data.groups.codes[items])
+
+    def remarks(self, analysis: Analysis, items: Ints) -> pl.Series:
+        data, scaler = analysis.data, analysis.require(Scaler)
+        strong = self.distances(analysis).strong
+        return pl.concat(
+            sentences(data, scaler, self.model.covariance, items[part], strong[items[part]])
+            for part in chunks(len(items), len(data.names))
+        )
+
+    def features(self, analysis: Analysis, items: Ints) -> Floats:
+        """Each value's rank as a normal score; 0 where missing."""
+        from scipy.special import ndtri
+
+        references = analysis.kept(
+            "ranks", lambda: [line[~np.isnan(line)] for line in np.sort(plot_sample(analysis))]
+        )
+        block = analysis.require(Scaler).standardise(analysis.data, items)
+        for line, reference in zip(block, references, strict=True):
+            ranks = reference.searchsorted(line, "left") + reference.searchsorted(line, "right")
+            line[:] = np.where(np.isnan(line), 0, ndtri((ranks + 1) / (2 * len(reference) + 2)))
+        return np.ascontiguousarray(block.T, dtype=np.float32)
+
+    def to_json(self) -> Json:
+        return {
+            "ellipsoid": self.model.covariance.to_json(),
+            "distance_cutoff": numbers_out(self.model.distance_cutoff),
+            "surprise_cutoff": numbers_out(self.model.surprise_cutoff),
+            "oddness": self.model.oddness.to_json(),
+        }
+
+    @classmethod
+    def from_json(cls, content: Json) -> Self:
+        return cls(
+            Model(
+                Covariance.from_json(content["ellipsoid"]),
+                float(content["distance_cutoff"]),
+                float(content["surprise_cutoff"]),
+                Oddness.from_json(content["oddness"]),
+            )
+        )

@@ -1,0 +1,145 @@
+"""The robust distance: fitted on a sample, it then judges each row alone."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from outlier_widget.support.arrays import Bools, Floats
+
+from ...findings import squash
+from .clusters import separated_clusters
+from .covariance import Covariance
+from .cutoffs import fence_reach, normal_cutoff, tail_fence
+from .oddness import Oddness, fit_oddness
+
+CORE_SHARE = 0.6  # of the rows, the most central, which a third of outliers cannot reach
+READMIT = 2.5  # rows within this log fence shape the final fit
+CORE_STEPS, READMIT_STEPS = 3, 2  # refits to the core, then to all that fit with it
+FILL_STEPS = 2  # of the EM algorithm, before clusters are sought among rows with gaps
+ROWS_PER_COLUMN, LEAST_SAMPLE, MOST_SAMPLE = 15, 3000, 4000  # enough to fix a covariance
+# Squared distances, as (per column, plus), beyond nearly all normal rows at any width.
+PLAINLY_FAR, ORDINARY = (3.0, 10), (2.0, 6)
+TIED_SHARE = 0.2  # of neighbouring values being equal makes a column coarse
+WIDEST_GRAIN = 2.5  # in scales; a longer step between values is a departure, not rounding
+GRAIN_VARIANCE = 1 / 8  # per squared step, so that one step is under three standard deviations
+# One value held by more than a quarter of the rows shrinks the scale, which this makes up for.
+USUAL_TIE, TIE_VARIANCE = 0.25, 1.5
+
+
+class Distances(NamedTuple):
+    """`oddness` is in [0, 1); `distance` is the squared robust distance."""
+
+    oddness: Floats
+    strong: Bools
+    distance: Floats
+
+
+@dataclass(frozen=True)
+class Model:
+    """A row is strong if it is too far as a whole, or if one cell is too unexpected."""
+
+    covariance: Covariance
+    distance_cutoff: float
+    surprise_cutoff: float
+    oddness: Oddness
+
+    def judge(self, block: Floats) -> Distances:
+        offset, pull = self.covariance.offsets(block)
+        distance, surprise = _measures(self.covariance, offset, pull)
+        strong = (distance > self.distance_cutoff) | (surprise > self.surprise_cutoff)
+        offset += self.covariance.centre[:, None]
+        return Distances(squash(self.oddness.level(offset, distance)), strong, distance)
+
+
+def sample_size(width: int) -> int:
+    return int(np.clip(ROWS_PER_COLUMN * width, LEAST_SAMPLE, MOST_SAMPLE))
+
+
+def fit_model(block: Floats, rows: int, seed: int) -> Model:
+    """Fit to `block`, a standardised sample of a table of `rows` rows."""
+    rng = np.random.default_rng(seed)
+    has_value = ~np.isnan(block).all(axis=0)
+    block = block[:, has_value] if has_value.sum() > 1 else np.nan_to_num(block)
+    ordered = np.sort(block)
+    noise = _column_noise(ordered)
+    covariance, core, unclustered = _robust_fit(block, noise, rng)
+    offset, pull = covariance.offsets(block)
+    distance, surprise = _measures(covariance, offset, covariance.held_out(offset, pull, core))
+    width, members = len(block), int(core.sum())
+    # Where columns outnumber rows, shrinkage steadies the fit more than its freedom suggests.
+    freedom = max(members - width, members / 2, 1)
+    reach = fence_reach(ordered)
+    return Model(
+        covariance,
+        distance_cutoff=max(
+            tail_fence(distance[unclustered], reach),
+            normal_cutoff(distance, width, max(freedom, width), rows),
+        ),
+        surprise_cutoff=max(
+            tail_fence(surprise[unclustered], reach),
+            normal_cutoff(surprise, 1, freedom, rows, tests_per_row=width),
+        ),
+        oddness=fit_oddness(offset + covariance.centre[:, None], _squares(offset, pull), rng),
+    )
+
+
+def _robust_fit(
+    block: Floats, noise: Floats, rng: np.random.Generator
+) -> tuple[Covariance, Bools, Bools]:
+    """The covariance, the rows it was fitted to, and the rows outside any separated cluster."""
+    width = len(block)
+    missing = np.isnan(block)
+    gappy = missing.any()
+    filled = np.where(missing, 0, block)
+    distance = _squares(filled, filled)
+    plain_fence = max(tail_fence(distance), float(np.polyval(PLAINLY_FAR, width)))
+    covariance = Covariance.sphere(width)
+
+    def refit(rows: Bools) -> Covariance:
+        gaps = missing.compress(rows, axis=1) if gappy else None
+        return covariance.refit(filled.compress(rows, axis=1), noise, gaps)
+
+    for _ in range(FILL_STEPS if gappy else 0):
+        covariance = refit(distance <= plain_fence)
+        filled = covariance.offsets(block)[0] + covariance.centre[:, None]
+    # Wild rows are pulled in rather than dropped, since a far cluster must be seen whole.
+    pulled = filled * np.minimum(1, np.sqrt(2 * plain_fence / (distance + 1e-12)))
+    unclustered = ~separated_clusters(pulled, noise, rng)
+    for step in range(1, CORE_STEPS + READMIT_STEPS + 1):
+        candidates = distance[unclustered]
+        if step <= CORE_STEPS:
+            limit = float(np.quantile(candidates, CORE_SHARE, method="higher"))
+        else:
+            limit = max(tail_fence(candidates, READMIT), float(np.polyval(ORDINARY, width)))
+        core = unclustered & (distance <= limit)
+        covariance = refit(core)
+        if step < CORE_STEPS + READMIT_STEPS:
+            offset, pull = covariance.offsets(block)
+            distance = _squares(offset, covariance.held_out(offset, pull, core))
+            filled = offset + covariance.centre[:, None] if gappy else filled
+    return covariance, core, unclustered
+
+
+def _squares(offset: Floats, pull: Floats) -> Floats:
+    squares: Floats = np.maximum(np.einsum("ij,ij->j", offset, pull), 0)
+    return squares
+
+
+def _measures(covariance: Covariance, offset: Floats, pull: Floats) -> tuple[Floats, Floats]:
+    """The squared distance, and the squared z-score of the cell least expected from the others."""
+    residual = pull * covariance.conditional_spread[:, None]
+    return _squares(offset, pull), np.square(residual, out=residual).max(axis=0)
+
+
+def _column_noise(ordered: Floats) -> Floats:
+    """A variance floor for coarse or tied columns, so that an ordinary step is never a surprise."""
+    noise = np.zeros(len(ordered))
+    for column in np.flatnonzero((ordered[:, 1:] == ordered[:, :-1]).mean(axis=1) > TIED_SHARE):
+        line = ordered[column]
+        values, counts = np.unique(line[~np.isnan(line)], return_counts=True)
+        gaps = np.diff(values, prepend=-np.inf, append=np.inf)
+        grain = np.median(np.repeat(np.minimum(gaps[1:], gaps[:-1]), counts))
+        tied = max(0.0, counts.max() / counts.sum() - USUAL_TIE)
+        noise[column] = max(GRAIN_VARIANCE * min(grain, WIDEST_GRAIN) ** 2, TIE_VARIANCE * tied**2)
+    return noise

@@ -1,0 +1,125 @@
+"""Orders the rows. Four measures vote, since each is blind to some kind of outlier."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from outlier_widget.support.arrays import Floats
+
+from ...stored import Json, numbers_in, numbers_out
+from .covariance import Covariance
+
+# Robust distance, distance to prototypes, reach into the long tails, and the way others went.
+WEIGHTS = np.array([1.0, 2.0, 1.0, 1.0])
+COMMITTEES = 8  # of prototypes; the nearest in each is averaged, which steadies the distance
+PER_COMMITTEE = 16
+ROWS_PER_PROTOTYPE = 5
+TYPICAL_SHARE = 0.7
+ODD_SHARE = 0.1
+ROWS_SEARCHED = 1500
+_KEYS = ("prototypes", "long_side", "heading", "floors", "middles", "spreads")  # in a limits file
+
+
+@dataclass(frozen=True)
+class Oddness:
+    """Every array is a summary of many rows, so that frozen limits hold none of the data."""
+
+    prototypes: Floats  # (committees, members, columns)
+    long_side: Floats  # +1 or -1 per column
+    heading: Floats  # from the typical rows towards the odd ones
+    floors: Floats  # for each measure: added before the logarithm, then its middle and spread
+    middles: Floats
+    spreads: Floats
+
+    def to_json(self) -> Json:
+        return dict(zip(_KEYS, map(numbers_out, vars(self).values()), strict=True))
+
+    @classmethod
+    def from_json(cls, content: Json) -> "Oddness":
+        return cls(*(numbers_in(content[key]) for key in _KEYS))
+
+    def level(self, filled: Floats, distance: Floats) -> Floats:
+        """About 0 for a typical row, growing with the logarithm of its distance from the rest."""
+        return self._combine(self._measures(_compress(filled), distance))
+
+    def _measures(self, points: Floats, distance: Floats) -> Floats:
+        flat = self.prototypes.reshape(-1, len(points)).astype(np.float32)
+        squares = (-2 * flat) @ points
+        squares += np.square(flat).sum(axis=1)[:, None]
+        nearest = squares.reshape(*self.prototypes.shape[:2], -1).min(axis=1)
+        nearest += np.einsum("ij,ij->j", points, points)
+        tail = np.maximum(points * self.long_side.astype(np.float32)[:, None], 0)
+        along = self.heading.astype(np.float32) @ points
+        return np.array(
+            [
+                distance,
+                np.square(np.sqrt(np.maximum(nearest, 0)).mean(axis=0)),
+                np.einsum("ij,ij->j", tail, tail) + 0.2 * len(points),
+                along,
+            ]
+        )
+
+    def _combine(self, measures: Floats) -> Floats:
+        levels = (_logs(measures, self.floors) - self.middles[:, None]) / self.spreads[:, None]
+        levels[3] = np.arcsinh(levels[3])
+        level: Floats = WEIGHTS @ levels / WEIGHTS.sum()
+        return level
+
+    def _calibrated(self, measures: Floats) -> "Oddness":
+        places = np.rint(np.array([0.25, 0.5, 0.75]) * (measures.shape[1] - 1)).astype(np.int64)
+        quartiles = np.sort(measures)[:, places]
+        floors = 0.05 * np.maximum(quartiles[:3, 1], 1e-3)
+        low, middle, high = _logs(quartiles, floors).T
+        spreads = np.maximum((high - low) * [1, 1, 1, 1.5], [0.05, 0.05, 0.05, 1])
+        return replace(self, floors=floors, middles=middle, spreads=spreads)
+
+
+def _logs(measures: Floats, floors: Floats) -> Floats:
+    """The three squared lengths on a log scale; the last measure is signed and stays as it is."""
+    return np.vstack([np.log(measures[:3] + floors[:, None]), measures[3]])
+
+
+def fit_oddness(filled: Floats, distance: Floats, rng: np.random.Generator) -> Oddness:
+    points = _compress(filled)
+    width, count = points.shape
+    bounded = np.clip(filled, -9, 9)
+    bounded -= bounded.mean(axis=1, keepdims=True)
+    long_side = np.where(np.einsum("ij,ij->i", bounded * bounded, bounded) < 0, -1.0, 1.0)
+    shuffled = rng.permutation(count)
+    level = distance
+    for _ in range(2):
+        typical = shuffled[level[shuffled] <= np.quantile(level, TYPICAL_SHARE)]
+        prototypes = _prototypes(points[:, typical[:ROWS_SEARCHED]])
+        oddness = Oddness(prototypes, long_side, np.zeros(width), *[np.empty(0)] * 3)
+        measures = oddness._measures(points, distance)
+        oddness = oddness._calibrated(measures)
+        level = oddness._combine(measures)
+    odd = level > np.quantile(level, 1 - ODD_SHARE)
+    if odd.sum() < 10:
+        return oddness
+    # Faults recur, so a row that has gone the way of the oddest tenth is more suspect.
+    rest = Covariance.sphere(width).refit(points[:, ~odd], np.full(width, 1.2))
+    heading = rest.offsets(points[:, odd].mean(axis=1, keepdims=True))[1][:, 0]
+    along = heading @ points
+    spread = along[~odd].std() + 1e-6
+    measures[3] = along / spread
+    return replace(oddness, heading=heading / spread)._calibrated(measures)
+
+
+def _compress(filled: Floats) -> Floats:
+    """A log-like scale, on which one wild cell cannot drown a row that is odd in many."""
+    points = np.multiply(filled, 2, dtype=np.float32)
+    return np.arcsinh(points, out=points)
+
+
+def _prototypes(typical: Floats) -> Floats:
+    """Means of small neighbourhoods of typical rows."""
+    count = typical.shape[1]
+    total = max(1, min(COMMITTEES * PER_COMMITTEE, count // 2))
+    committees = min(COMMITTEES, max(1, total // 4))
+    seeds = typical[:, : total // committees * committees]
+    squares = np.einsum("ij,ij->j", typical, typical) - 2 * seeds.T @ typical
+    size = min(ROWS_PER_PROTOTYPE, count)
+    nearest = np.argpartition(squares, size - 1)[:, :size]
+    means: Floats = typical.T[nearest].mean(axis=1, dtype=np.float64)
+    return means.reshape(committees, -1, len(typical))

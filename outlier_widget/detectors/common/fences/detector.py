@@ -1,0 +1,227 @@
+"""Judges cells by their column's fences."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from outlier_widget.stats.quantile_fences import outside
+from outlier_widget.support.arrays import Bools, Floats, Ints, Selection
+from outlier_widget.support.workers import threaded
+
+from ...analysis import Analysis
+from ...columns.data import Data
+from ...columns.scaler import Scaler
+from ...detector import Detector
+from ...findings import Findings, Outcome
+from ...settings import FENCES, QUICK_SETTINGS
+from ...stored import Json, numbers_in
+from ...wording import exactly, shown
+from .fitting import fit_bounds, thresholds_of
+
+OUTSIDE_FENCES = "outside fences"
+
+
+class FencedCells:
+    """One data set's fences, as (groups, columns), and in parallel arrays the cells outside.
+
+    An infinite cell is outside any fence. The cells come column by column.
+    """
+
+    def __init__(self, data: Data, lower: Floats, upper: Floats) -> None:
+        self._data, self.lower, self.upper = data, lower, upper
+        width = len(data.names)
+        found = threaded(self._outside_in, range(width), len(data) * width)
+        self.items = np.concatenate([np.empty(0, np.int64), *found])
+        self.columns = np.repeat(np.arange(width), [len(items) for items in found])
+        self.values = np.concatenate(
+            [[], *(line[items] for line, items in zip(data.columns, found, strict=True))]
+        )
+        self.places = data.groups.codes[self.items], self.columns
+
+    def _outside_in(self, column: int) -> Ints:
+        values, lower, upper = self._data.columns[column], self.lower.T, self.upper.T
+        # Only what passes the tightest group's fence needs its own group's looked up.
+        items = np.flatnonzero(outside(values, lower[column].max(), upper[column].min()))
+        if len(self.lower) == 1:
+            return items
+        codes = self._data.groups.codes.take(items)
+        own = lower[column].take(codes), upper[column].take(codes)
+        return items.compress(outside(values.take(items), *own))
+
+    @cached_property
+    def flags(self) -> Bools:
+        """Whether each item has a cell outside."""
+        flags = np.zeros(len(self._data), dtype=np.bool_)
+        flags[self.items] = True
+        return flags
+
+    @cached_property
+    def counts(self) -> Ints:
+        """The cells outside, by group and column."""
+        flat = np.ravel_multi_index(self.places, self.lower.shape)
+        return np.bincount(flat, minlength=self.lower.size).reshape(self.lower.shape)
+
+    @cached_property
+    def beyond(self) -> Floats:
+        """How far each cell is past its fence, in the user's units."""
+        with np.errstate(invalid="ignore", over="ignore"):
+            past = np.fmax(
+                self.lower[self.places] - self.values, self.values - self.upper[self.places]
+            )
+        return np.where(np.isinf(self.values), np.inf, past)
+
+    def sides(self, items: Selection) -> Ints:
+        """1 above the fences, -1 below and 0 inside or missing; a line per column."""
+        values, spread = self._data.values(items), self._data.groups.spread
+        above = (values > spread(self.upper, items).T) | (values == np.inf)
+        below = (values < spread(self.lower, items).T) | (values == -np.inf)
+        sides: Ints = above.astype(np.int8) - below
+        return sides
+
+    def findings(self, scale: Floats) -> Findings:
+        """`scale` is that of each group and column, in the user's units."""
+        steps = scale[self.places]
+        with np.errstate(over="ignore"):
+            score = self.beyond / steps
+        return Findings(
+            OUTSIDE_FENCES,
+            self.items,
+            score,
+            np.isinf(self.values),
+            lambda lines: self._describe(lines, steps[lines]),
+        )
+
+    def _describe(self, lines: Ints, scale: Floats) -> pl.DataFrame:
+        values = self.values[lines]
+        lower, upper = self.lower[self.places][lines], self.upper[self.places][lines]
+        high = values > upper
+        # Enough digits to tell the value from its fence.
+        with np.errstate(over="ignore"):
+            step = np.fmin(scale, self.beyond[lines] * 10)
+        frame = pl.DataFrame(
+            {
+                "column": pl.Series(self._data.names, dtype=pl.String).gather(self.columns[lines]),
+                "value": exactly(values),
+                "lower": lower,
+                "upper": upper,
+                "rounded": shown(values, step / 10),
+                "fence": shown(np.where(high, upper, lower), step),
+                "side": pl.Series(["lower", "upper"]).gather(high.astype(np.int8)),
+                "infinite": np.isinf(values),
+                "more": np.bincount(self.items)[self.items[lines]] - 1,
+            }
+        )
+        first = (
+            pl.when("infinite")
+            .then(pl.format("{} is infinite", "column"))
+            .otherwise(
+                pl.format("{} is {}; the {} fence is {}", "column", "rounded", "side", "fence")
+            )
+        )
+        rest = (
+            pl.when(pl.col("more") > 1)
+            .then(pl.format(" ({} more cells are outside)", "more"))
+            .when(pl.col("more") == 1)
+            .then(pl.lit(" (1 more cell is outside)"))
+            .otherwise(pl.lit(""))
+        )
+        return frame.select("column", "value", "lower", "upper", reason=first + rest)
+
+
+@dataclass(frozen=True, eq=False)
+class Fences(Detector):
+    """`lower` and `upper` are (groups, columns), infinite where there is no fence."""
+
+    name = "fences"
+    precedence = 60
+    reads = QUICK_SETTINGS
+
+    columns: tuple[str, ...]
+    groups: tuple[str | None, ...]
+    lower: Floats
+    upper: Floats
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def fit(cls, analysis: Analysis) -> Self:
+        data = analysis.data
+        bounds = fit_bounds(thresholds_of(data, analysis.settings), analysis)
+        return cls(data.names, data.groups.labels, *bounds)
+
+    def cells(self, analysis: Analysis) -> FencedCells:
+        return analysis.kept(FencedCells, lambda: self._apply(analysis.data), self.reads)
+
+    def _apply(self, data: Data) -> FencedCells:
+        """A group that the fit did not see has no fences."""
+        place = {label: at for at, label in enumerate(self.groups)}
+        known = np.array([place.get(label, -1) for label in data.groups.labels])
+        unseen = known[:, None] < 0
+        lower = np.where(unseen, -np.inf, self.lower[known])
+        return FencedCells(data, lower, np.where(unseen, np.inf, self.upper[known]))
+
+    def judge(self, analysis: Analysis) -> Outcome:
+        cells = self.cells(analysis)
+        found = [cells.findings(analysis.require(Scaler).units)] if len(cells.items) else []
+        named = FENCES in analysis.settings.named_methods
+        # A long tail passes a fence as easily as an error does, so the fences order nothing.
+        return Outcome(
+            found,
+            0.0,
+            {FENCES: cells.flags} if named else {},
+            () if analysis.frozen else self.notes,
+        )
+
+    def to_json(self) -> Json:
+        """A column at a time, since people edit these."""
+        sides = {"lower": self.lower.T.tolist(), "upper": self.upper.T.tolist()}
+        return {
+            "groups": list(self.groups),
+            "columns": [
+                {"name": name}
+                | {
+                    side: [None if np.isinf(fence) else fence for fence in fences[place]]
+                    for side, fences in sides.items()
+                }
+                for place, name in enumerate(self.columns)
+            ],
+        }
+
+    @classmethod
+    def from_json(cls, content: Json) -> Self:
+        columns, groups = content["columns"], tuple(content["groups"])
+
+        def side(name: str, absent: float) -> Floats:
+            fences = numbers_in([column[name] for column in columns])
+            return np.where(np.isnan(fences), absent, fences).reshape(len(columns), len(groups)).T
+
+        names = tuple(column["name"] for column in columns)
+        return cls(names, groups, side("lower", -np.inf), side("upper", np.inf))
+
+
+class Infinities(Detector):
+    """An infinite cell ranks first, whichever rule decides the rest."""
+
+    name = "infinities"
+    precedence = 0
+    needs = (Fences,)
+
+    @classmethod
+    def fit(cls, analysis: Analysis) -> Self:
+        return cls()
+
+    def judge(self, analysis: Analysis) -> Outcome:
+        cells = analysis.require(Fences).cells(analysis)
+        infinite = np.isinf(cells.values)
+        if not infinite.any():
+            return Outcome()
+        return Outcome([cells.findings(np.ones(cells.lower.shape)).only(infinite)])
+
+    def to_json(self) -> Json:
+        return {}
+
+    @classmethod
+    def from_json(cls, content: Json) -> Self:
+        return cls()

@@ -1,0 +1,138 @@
+"""Runs the named methods, and combines their flags as the flag rule says."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from outlier_widget.stats import NotApplicable
+from outlier_widget.support.arrays import Bools, Floats
+
+from ...analysis import Analysis
+from ...columns.scaler import Scaler
+from ...detector import Detector
+from ...findings import Findings, Outcome, squash
+from ...settings import FENCES, QUICK_SETTINGS
+from ...stored import Json
+from ..distance import RobustDistance
+from ..fences import Fences
+from .rule_json import rule_in, rule_out
+from .runs import MethodFit, MethodRun, run_method
+
+STRONG_LEVEL = 2.5758  # in MADs of the log score: the upper half percent of a normal
+USUAL_WIDTH = 18  # in scales, between the default fences of a normal column
+
+
+@dataclass(frozen=True, eq=False)
+class NamedMethods(Detector):
+    """`fits` are those of the multivariate methods that ran and can judge other rows."""
+
+    name = "methods"
+    precedence = 10
+    reads = QUICK_SETTINGS
+    needs = (RobustDistance,)
+
+    fits: tuple[MethodFit, ...]
+
+    @classmethod
+    def fit(cls, analysis: Analysis) -> Self | None:
+        settings = analysis.settings
+        runs = [_run(analysis, name) for name in settings.named_methods if name != FENCES]
+        if not runs and not settings.deciding_methods:
+            return None
+        return cls(tuple(run.fit for run in runs if isinstance(run, MethodRun) and run.fit.rule))
+
+    def replaces(self, analysis: Analysis, other: type[Detector]) -> bool:
+        return bool(flags_of(analysis, analysis.settings.deciding_methods)[0])
+
+    def judge(self, analysis: Analysis) -> Outcome:
+        settings = analysis.settings
+        flags, skipped = flags_of(analysis, settings.named_methods)
+        notes = [f"{method} did not run. {why}" for method, why in skipped.items()]
+        deciding = [name for name in settings.deciding_methods if name in flags]
+        if not deciding:
+            notes += ["The default rule flags the rows instead."] * bool(settings.deciding_methods)
+            return Outcome(flags=flags, notes=notes)
+        combine = np.logical_and if settings.flag_rule == "all" else np.logical_or
+        flagged = combine.reduce([flags[name] for name in deciding])
+        fenced = analysis.require(Fences).outcome(analysis)
+        found = list(fenced.findings)
+        runs = [_run(analysis, name) for name in deciding if name != FENCES]
+        if ran := [run for run in runs if isinstance(run, MethodRun)]:
+            level = np.mean([run.level for run in ran], axis=0)
+            oddness, strong = squash(level), level > STRONG_LEVEL
+            far = np.flatnonzero(np.logical_or.reduce([run.flags for run in ran]))
+            found.append(analysis.require(RobustDistance).findings(analysis, far, level[far]))
+        else:
+            oddness, strong = _by_farthest_cell(analysis)
+
+        def decided(findings: Findings) -> Findings:
+            return replace(findings, strong=strong[findings.items]).only(flagged[findings.items])
+
+        return Outcome([*map(decided, found)], oddness, flags, [*fenced.notes, *notes])
+
+    def to_json(self) -> Json:
+        return {
+            fit.name: {"rule": rule_out(fit.rule), "middle": fit.middle, "spread": fit.spread}
+            for fit in self.fits
+        }
+
+    @classmethod
+    def from_json(cls, content: Json) -> Self:
+        return cls(
+            tuple(
+                MethodFit(name, rule_in(fit["rule"]), fit["middle"], fit["spread"])
+                for name, fit in content.items()
+            )
+        )
+
+
+def flags_of(analysis: Analysis, methods: Sequence[str]) -> tuple[dict[str, Bools], dict[str, str]]:
+    """What each of these methods flags, and why the others could not run."""
+    flags, skipped = {}, {}
+    for name in methods:
+        if name == FENCES:
+            flags[name] = analysis.require(Fences).cells(analysis).flags
+        elif isinstance(run := _run(analysis, name), str):
+            skipped[name] = run
+        else:
+            flags[name] = run.flags
+    return flags, skipped
+
+
+def _run(analysis: Analysis, name: str) -> MethodRun | str:
+    """A method's result or why it has none. It is kept while other methods are ticked."""
+
+    def run() -> MethodRun | str:
+        if analysis.frozen is None:
+            try:
+                return run_method(name, matrix(), analysis.data.fitted, analysis.settings.seed)
+            except NotApplicable as reason:
+                return str(reason)
+        frozen = analysis.frozen.get(NamedMethods.name)
+        for fit in frozen.fits if isinstance(frozen, NamedMethods) else ():
+            if fit.name == name:
+                return fit.apply(matrix())
+        return "It is not part of these limits."
+
+    def matrix() -> Floats:
+        return analysis.require(RobustDistance).matrix(analysis)
+
+    return analysis.kept((MethodRun, name), run)
+
+
+def _by_farthest_cell(analysis: Analysis) -> tuple[Floats, Bools]:
+    """Each item's oddness, and whether it passes a fence by more than the fences are apart."""
+    cells, count = analysis.require(Fences).cells(analysis), len(analysis.data)
+    farthest, strong = np.zeros(count), np.zeros(count, dtype=np.bool_)
+    with np.errstate(invalid="ignore", over="ignore"):
+        width = (cells.upper - cells.lower)[cells.places]
+        strong[cells.items[cells.beyond > width]] = True
+        if not (usable := np.isfinite(width) & (width > 0)).all():
+            usual = USUAL_WIDTH * analysis.require(Scaler).scale[cells.places]
+            width = np.where(usable, width, usual)
+        np.fmax.at(farthest, cells.items, cells.beyond / width)
+    oddness = np.full(count, squash(np.zeros(1))[0])
+    oddness[cells.items] = squash(np.log1p(farthest[cells.items]))
+    return oddness, strong

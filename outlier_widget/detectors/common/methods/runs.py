@@ -1,0 +1,55 @@
+"""Runs a named method of `ow.stats` on a table, and keeps what is needed to run it again."""
+
+import inspect
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from outlier_widget import stats
+from outlier_widget.support.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class MethodFit:
+    """A method's frozen rule, with the centre and spread of its log scores."""
+
+    name: str
+    rule: Any
+    middle: float
+    spread: float
+
+    def apply(self, matrix: Floats) -> "MethodRun":
+        return MethodRun(self, self.rule.scores(matrix), self.rule.flags(matrix))
+
+
+@dataclass(frozen=True)
+class MethodRun:
+    fit: MethodFit
+    scores: Floats
+    flags: Bools
+
+    @property
+    def level(self) -> Floats:
+        """Scores on a scale shared by all methods: robust z-scores of their logarithm."""
+        return (_log(self.scores) - self.fit.middle) / self.fit.spread
+
+
+def run_method(name: str, matrix: Floats, fitted: Ints | None, seed: int) -> MethodRun:
+    """Fit on the `fitted` rows of the finite `matrix` and score all. May raise NotApplicable."""
+    method = getattr(stats, name)
+    options = {"seed": seed} if "seed" in inspect.signature(method).parameters else {}
+    # Neighbour distances have no rule to carry over, so every row takes part.
+    fitted = None if name == "neighbours" else fitted
+    result = method(matrix if fitted is None else matrix[fitted], **options)
+    logs = _log(result.scores)
+    middle = float(np.median(logs))
+    departures = np.abs(logs - middle)
+    spread = 1.4826 * np.median(departures) or 1.2533 * departures.mean() or 1.0
+    fit = MethodFit(name, result.rule, middle, float(spread))
+    return MethodRun(fit, result.scores, result.flags) if fitted is None else fit.apply(matrix)
+
+
+def _log(scores: Floats) -> Floats:
+    logs: Floats = np.log(np.clip(scores, 1e-12, 1e300))
+    return logs

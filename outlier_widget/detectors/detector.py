@@ -1,0 +1,66 @@
+"""What a detector is. To add one, subclass `Detector` in a module of common/, table/ or image/."""
+
+from abc import abstractmethod
+from collections.abc import Collection, Sequence
+from typing import ClassVar
+
+import numpy as np
+import polars as pl
+
+from ..support.arrays import Floats, Ints
+from .analysis import Analysis, Rule
+from .findings import Outcome
+
+
+class Detector(Rule):
+    """A rule that judges items into findings."""
+
+    #: Detectors run in rising order of this, and the earlier one's finding leads on an item.
+    precedence: ClassVar[int] = 40
+
+    @abstractmethod
+    def judge(self, analysis: Analysis) -> Outcome:
+        """Judge `analysis.data`, which may be the fitted items or a later batch."""
+
+    def replaces(self, analysis: Analysis, other: type["Detector"]) -> bool:
+        """Whether a later detector stops flagging, because this one does its job here."""
+        return False
+
+    def outcome(self, analysis: Analysis) -> Outcome:
+        """`judge`, once."""
+        return analysis.kept((type(self), "outcome"), lambda: self.judge(analysis), self.reads)
+
+
+class Explainer(Detector):
+    """A detector that can speak of any item, flagged or not."""
+
+    @abstractmethod
+    def explain(self, analysis: Analysis, item: int) -> pl.DataFrame:
+        """Each `column`'s `value`, `expected` value and `share` of the blame, largest first."""
+
+    @abstractmethod
+    def expected(self, analysis: Analysis, items: Ints, columns: Sequence[str]) -> pl.Series:
+        """As text, what would be ordinary in one cell of each item; null where it cannot say."""
+
+    @abstractmethod
+    def remarks(self, analysis: Analysis, items: Ints) -> pl.Series:
+        """A sentence on what is least usual about each item."""
+
+    @abstractmethod
+    def features(self, analysis: Analysis, items: Ints) -> Floats:
+        """Finite coordinates in which alike items are near each other, a row per item."""
+
+
+def shares_frame(
+    names: Collection[str], values: Floats, expected: Floats, parts: Floats
+) -> pl.DataFrame:
+    """The frame of `Explainer.explain`, from each column's part of an item's oddness."""
+    frame = pl.DataFrame(
+        {
+            "column": pl.Series(list(names), dtype=pl.String),
+            "value": pl.Series(values).fill_nan(None),
+            "expected": expected,
+            "share": parts.astype(np.float64) / (parts.sum() or 1) + 0.0,
+        }
+    )
+    return frame.sort("share", descending=True, maintain_order=True)

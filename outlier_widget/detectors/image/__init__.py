@@ -1,0 +1,1 @@
+"""Detectors for image sets. Each module here is found by the catalogue."""

@@ -1,0 +1,211 @@
+"""Runs the review score over an image set, group by group."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from outlier_widget.errors import InputError
+from outlier_widget.images import ImageSet
+from outlier_widget.images.measure import Records
+from outlier_widget.support.arrays import Floats, Ints
+
+from ...analysis import Analysis
+from ...columns.data import Data
+from ...columns.scaler import Scaler
+from ...common.distance import RobustDistance
+from ...detector import Detector, Explainer, shares_frame
+from ...findings import Findings, Outcome, squash
+from ...stored import Json, numbers_in, numbers_out
+from ...wording import shown
+from .looks import Looks
+from .reasons import kind_of, reasons
+from .score import (
+    LEAST_COMPARED,
+    Defect,
+    GroupRule,
+    Measures,
+    content_cutoff,
+    doubt_cutoff,
+    fit_group,
+)
+
+LEAST_CLASS = 30  # a smaller class is judged among all the items of its kind
+
+
+class Assessment:
+    """Each item's measures, and the group's rule that they were taken by."""
+
+    def __init__(self, data: Data) -> None:
+        assert isinstance(data.source, ImageSet)
+        self.images = data.source
+        self.is_box = self.images.target_id >= 0
+        self.found = Measures.none(len(data))
+        order = np.argsort(data.groups.codes, kind="stable")
+        members = np.split(order, np.bincount(data.groups.codes).cumsum()[:-1])
+        self.members = dict(zip(data.groups.labels, members, strict=True))
+        self._embeddings = data.embeddings.vectors if data.embeddings else None
+        self._defect = _defects(self.images, self._embeddings)
+        self._rules: list[GroupRule] = []
+        self._rule_of = np.zeros(len(data), np.int32)
+
+    def inputs(self, items: Ints) -> tuple[Records, Ints, Floats | None]:
+        embeddings = None if self.is_box[items[0]] else self._embeddings
+        if len(items) == len(self.images):
+            return self.images.records, self._defect, embeddings
+        chosen = None if embeddings is None else embeddings[items]
+        return self.images.records.take(items), self._defect[items], chosen
+
+    def adopt(self, items: Ints, rule: GroupRule, found: Measures) -> GroupRule:
+        self.found.place(items, found)
+        self._rule_of[items] = len(self._rules)
+        self._rules.append(rule)
+        return rule
+
+    def describe(self, kind: str | None, items: Ints, lines: Ints | slice) -> pl.DataFrame:
+        items = items[lines]
+        texts = np.empty(len(items), dtype=object)
+        for code in np.unique(self._rule_of[items]):
+            own = self._rule_of[items] == code
+            texts[own] = reasons(self.images, self.found, self._rules[code], items[own], kind)
+        return pl.DataFrame({"reason": texts.tolist()}, {"reason": pl.String})
+
+
+@dataclass(frozen=True, eq=False)
+class ImageQuality(Explainer):
+    """A rule for each large class, and for images and for boxes a pooled rule and a cut-off."""
+
+    name = "review_score"
+    precedence = 50
+
+    by_group: dict[str | None, GroupRule]
+    pooled: tuple[GroupRule | None, ...]
+    cutoffs: Floats
+    content_cutoff: float
+
+    @classmethod
+    def fit(cls, analysis: Analysis) -> Self:
+        data = analysis.data
+        # Each fitted item is measured without itself, which judging it again would not do.
+        seen = analysis.kept(Assessment, lambda: Assessment(data))
+        fitted = np.zeros(len(data), bool)
+        fitted[data.fitted_items] = True
+
+        def fit_items(items: Ints) -> GroupRule:
+            found = fit_group(*seen.inputs(items), fitted[items], analysis.settings.seed)
+            return seen.adopt(items, *found)
+
+        kinds = [np.flatnonzero(seen.is_box == box) for box in (False, True)]
+        pooled = tuple(fit_items(items) if len(items) else None for items in kinds)
+        by_group = {
+            label: fit_items(items)
+            for label, items in seen.members.items()
+            if fitted[items].sum() >= LEAST_CLASS
+            and len(items) < len(kinds[int(seen.is_box[items[0]])])
+        }
+        cutoffs = np.array([doubt_cutoff(seen.found, items[fitted[items]]) for items in kinds])
+        foreign = content_cutoff(seen.found.content[fitted & ~seen.is_box])
+        return cls(by_group, pooled, cutoffs, foreign)
+
+    def assessment(self, analysis: Analysis) -> Assessment:
+        return analysis.kept(Assessment, lambda: self._assess(analysis.data))
+
+    def _assess(self, data: Data) -> Assessment:
+        seen = Assessment(data)
+        for label, items in seen.members.items():
+            rule = self.by_group.get(label) or self.pooled[int(seen.is_box[items[0]])]
+            if rule is None:
+                raise InputError("These limits were fitted without boxes, so cannot judge any.")
+            seen.adopt(items, rule, rule.judge(*seen.inputs(items)))
+        return seen
+
+    def replaces(self, analysis: Analysis, other: type[Detector]) -> bool:
+        return other is RobustDistance
+
+    def judge(self, analysis: Analysis) -> Outcome:
+        seen = self.assessment(analysis)
+        found = seen.found
+        certain, level = found.certain, found.level
+        doubtful = found.look > self.cutoffs[seen.is_box.astype(int)]
+        flagged = certain | doubtful | (found.content > self.content_cutoff)
+        by_kind: dict[str, list[int]] = {}
+        for item in np.flatnonzero(flagged).tolist():
+            by_kind.setdefault(kind_of(found, item), []).append(item)
+        findings = [
+            Findings(kind, items, level[items], certain[items], partial(seen.describe, kind, items))
+            for kind, items in zip(by_kind, map(np.array, by_kind.values()), strict=True)
+        ]
+        notes = [] if analysis.frozen else _notes(seen, grouped=bool(analysis.settings.by))
+        return Outcome(findings, squash(level), {self.name: flagged}, notes)
+
+    def explain(self, analysis: Analysis, item: int) -> pl.DataFrame:
+        """Each statistic beside its group's median, with its share of the squared departures."""
+        data, scaler, items = analysis.data, analysis.require(Scaler), np.array([item])
+        squares = np.nan_to_num(scaler.standardise(data, items)[:, 0]) ** 2
+        medians = scaler.centre[data.groups.codes[item]]
+        return shares_frame(data.names, data.values(items)[:, 0], medians, squares)
+
+    def expected(self, analysis: Analysis, items: Ints, columns: Sequence[str]) -> pl.Series:
+        data, scaler = analysis.data, analysis.require(Scaler)
+        places = data.places_of(columns)
+        cells = data.groups.codes[items], places
+        medians = shown(scaler.centre[cells], scaler.scale[cells])
+        return medians.scatter(np.flatnonzero(places < 0), None)
+
+    def remarks(self, analysis: Analysis, items: Ints) -> pl.Series:
+        return self.assessment(analysis).describe(None, items, slice(None))["reason"]
+
+    def features(self, analysis: Analysis, items: Ints) -> Floats:
+        """Looks and embeddings with equal weight, and boxes set apart from images."""
+        seen, rule = self.assessment(analysis), self.pooled[0]
+        assert rule is not None
+        looks = np.arcsinh(rule.points(Looks.of(seen.images.records.take(items), rule.gain)))
+        size = np.sqrt(looks.shape[1])
+        parts = [looks, size * seen.is_box[items, None]]
+        if embeddings := analysis.data.embeddings:
+            parts.append(size * embeddings.components[items])
+        return np.hstack(parts, dtype=np.float32)
+
+    def to_json(self) -> Json:
+        return {
+            "labels": list(self.by_group),
+            "by_group": [rule.to_json() for rule in self.by_group.values()],
+            "pooled": [rule and rule.to_json() for rule in self.pooled],
+            "cutoffs": numbers_out(self.cutoffs),
+            "content_cutoff": numbers_out(self.content_cutoff),
+        }
+
+    @classmethod
+    def from_json(cls, content: Json) -> Self:
+        rules = map(GroupRule.from_json, content["by_group"])
+        return cls(
+            dict(zip(content["labels"], rules, strict=True)),
+            tuple(rule and GroupRule.from_json(rule) for rule in content["pooled"]),
+            numbers_in(content["cutoffs"]),
+            float(content["content_cutoff"]),
+        )
+
+
+def _notes(seen: Assessment, *, grouped: bool) -> list[str]:
+    if seen.images.image_count < LEAST_COMPARED:
+        return [f"Among fewer than {LEAST_COMPARED} images, only plain faults are flagged."]
+    if grouped and (small := sum(len(items) < LEAST_CLASS for items in seen.members.values())):
+        return [
+            f"Classes of fewer than {LEAST_CLASS} items are scored against the whole set "
+            f"({small:,} of {len(seen.members):,})."
+        ]
+    return []
+
+
+def _defects(images: ImageSet, embeddings: Floats | None) -> Ints:
+    """The defects that need no comparison with other items."""
+    defect = np.zeros(len(images), np.int8)
+    if embeddings is not None:
+        defect[np.flatnonzero(~np.isfinite(embeddings).all(axis=1))] = Defect.INVALID_EMBEDDING
+    defect[images.records["missing"] == 1] = Defect.NO_PIXELS
+    defect[images.frame["invalid_box"].to_numpy()] = Defect.INVALID_BOX
+    defect[np.isin(images.item_id, list(images.problems))] = Defect.UNREADABLE
+    return defect

@@ -1,0 +1,1 @@
+"""Detectors for tables. Each module here is found by the catalogue."""

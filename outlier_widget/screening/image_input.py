@@ -1,0 +1,228 @@
+"""Takes in an image set, at the fit and in each later batch."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import polars as pl
+
+from ..detectors.columns.data import Data
+from ..detectors.columns.embeddings import Embeddings
+from ..detectors.columns.groups import Groups
+from ..detectors.settings import Settings
+from ..detectors.stored import Json
+from ..errors import InputError
+from ..images import METRICS, FlattenExtractor, ImageSet, PretrainedExtractor
+from ..images.extractors import embed
+from ..images.outliers import require_metrics
+from ..images.ranges import Range
+from .frames import nullable
+from .inputs import path_source
+from .screened import checked_rows
+
+_OF_BOXES_ONLY = ("offset_x", "offset_y", "distance_center", "distance_edge")
+_FOR_TABLES = ("id", "time", "image", "transform", "missing_codes")
+_KEPT_OPTIONS = ("extractor", "layout", "value_range", "orientation")
+_SAVED_EXTRACTORS: dict[str, Any] = {"flatten": FlattenExtractor, "pretrained": PretrainedExtractor}
+
+
+@dataclass(frozen=True)
+class ImageInput:
+    """Measured images with their embeddings, and the options of `screen_images` that read them."""
+
+    images: ImageSet
+    embeddings: Embeddings | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def read(
+        cls,
+        data: Any,
+        options: Mapping[str, Any],
+        shown: Mapping[str, Range] | None = None,
+        **running: Any,
+    ) -> Self:
+        """`shown` overrides the ranges on which a pretrained network is shown the images."""
+        reading = {name: value for name, value in options.items() if name != "extractor"}
+        images = data if isinstance(data, ImageSet) else ImageSet(data, **reading, **running)
+        if options.get("extractor") is None:
+            return cls(images, None, options)
+        vectors = embed(
+            images.source,
+            options["extractor"],
+            images.records["shape"][: images.image_count],
+            {**images.display_ranges, **(shown or {})},
+            cache=running.get("cache", True),
+            progress=running.get("progress", True),
+        )
+        return cls(images, Embeddings(vectors, images.item_id), options)
+
+    @property
+    def path(self) -> Path | None:
+        return self.images.path
+
+    def data(self, settings: Settings) -> Data:
+        images = self.images
+        if given := [name for name in _FOR_TABLES if getattr(settings, name) is not None]:
+            raise InputError(f"{given[0]} is an option for tables, not for images.")
+        require_metrics(settings.columns or ())
+        unused = () if len(images) > images.image_count else _OF_BOXES_ONLY
+        names = tuple(settings.columns or [name for name in METRICS if name not in unused])
+        fitted = None
+        if settings.exclude is not None:
+            excluded = checked_rows(settings.exclude, len(images))
+            fitted = np.setdiff1d(np.arange(len(images)), excluded)
+            if not len(fitted):
+                raise InputError("exclude leaves no images to compare with. Exclude fewer.")
+        return Data(
+            source=images,
+            names=names,
+            columns=[images.frame[name].to_numpy().astype(np.float64) for name in names],
+            groups=_groups(images, settings.by),
+            ids=images.ids,
+            pictures=images,
+            notes=images.notes,
+            fitted=fitted,
+            captions=_captions(images),
+            embeddings=self.embeddings,
+        )
+
+    def schema(self, data: Data, settings: Settings) -> tuple["ImageSchema", Settings]:
+        if settings.deciding_methods:
+            raise InputError("Limits for images hold the default rule only. Leave out methods=.")
+        kept = {name: self.options[name] for name in _KEPT_OPTIONS if name in self.options}
+        if not callable(kept.get("extractor")) and not isinstance(kept.get("extractor"), str):
+            kept.pop("extractor", None)  # embeddings belong to the old images
+        schema = ImageSchema(
+            data.names,
+            data.groups.labels,
+            self.images.ranges,
+            self.images.display_ranges,
+            kept,
+            self.embeddings.vectors.shape[1] if self.embeddings else None,
+        )
+        return schema, Settings(by=settings.by)
+
+    def python_line(self, settings: Settings) -> str:
+        options = [f"{name}={_source(name, value)}" for name, value in self.options.items()]
+        arguments = [path_source(self.path, "images"), *options, *settings.arguments()]
+        return f"ow.explore_images({', '.join(arguments)})"
+
+
+@dataclass(frozen=True)
+class ImageSchema:
+    """The statistics and classes that were screened, and how the images were read."""
+
+    kind: ClassVar[str] = "images"
+    subject: ClassVar[str] = "images"
+
+    names: tuple[str, ...]
+    groups: tuple[str | None, ...]
+    ranges: dict[str, Range]
+    display_ranges: dict[str, Range]
+    options: Mapping[str, Any]
+    embedding_length: int | None
+
+    def open(self, data: Any, settings: Settings, **options: Any) -> ImageInput:
+        running = {
+            name: options.pop(name) for name in {"executor", "cache", "progress"} & {*options}
+        }
+        options, wanted = {**self.options, **options}, self.embedding_length
+        if wanted is None:
+            options.pop("extractor", None)
+        elif options.get("extractor") is None:
+            raise InputError("These limits were fitted on embeddings. Pass the same extractor=.")
+        batch = ImageInput.read(data, options, self.display_ranges, ranges=self.ranges, **running)
+        if batch.embeddings and (length := batch.embeddings.vectors.shape[1]) != wanted:
+            raise InputError(f"The limits need embeddings of length {wanted}, not {length}.")
+        return batch
+
+    def read(self, batch: ImageInput, settings: Settings) -> tuple[Data, Settings]:
+        settings = replace(settings, columns=self.names)
+        data = batch.data(settings)
+        if unseen := [str(label) for label in data.groups.labels if label not in self.groups]:
+            note = (
+                "Classes that the limits have not seen are scored against the whole old set, "
+                f"without fences: {', '.join(unseen[:10])}."
+            )
+            data = replace(data, notes=(*data.notes, note))
+        return data, settings
+
+    def added_to(self, fences: Json) -> Json:
+        """An extractor of the user's own is not saved, and is passed to `apply` again."""
+        options = dict(self.options)
+        extractor = options.pop("extractor", None)
+        if isinstance(extractor, str):
+            extractor = PretrainedExtractor(extractor)
+        for kind, saved in _SAVED_EXTRACTORS.items():
+            if type(extractor) is saved:
+                options["extractor"] = {"kind": kind, **asdict(extractor)}
+        if "value_range" in options:
+            options["value_range"] = [*map(float, options["value_range"])]
+        reading = {
+            "ranges": self.ranges,
+            "display_ranges": self.display_ranges,
+            "options": options,
+            "embedding_length": self.embedding_length,
+        }
+        return fences | {"reading": reading}
+
+    @classmethod
+    def from_json(cls, content: Json) -> Self:
+        reading = content["reading"]
+        options = _tupled(reading["options"])
+        if extractor := options.get("extractor"):
+            options["extractor"] = _SAVED_EXTRACTORS[extractor.pop("kind")](**_tupled(extractor))
+        return cls(
+            tuple(column["name"] for column in content["columns"]),
+            tuple(content["groups"]),
+            _tupled(reading["ranges"]),
+            _tupled(reading["display_ranges"]),
+            options,
+            reading["embedding_length"],
+        )
+
+
+def _tupled(content: Json) -> Json:
+    return {key: tuple(part) if isinstance(part, list) else part for key, part in content.items()}
+
+
+def _captions(images: ImageSet) -> dict[str, pl.Series]:
+    captions = {}
+    if len(images) > images.image_count:
+        captions = {"item_id": pl.Series(images.item_id), "target_id": nullable(images.target_id)}
+    return captions if images.classes is None else captions | {"class": images.classes}
+
+
+def _source(name: str, value: Any) -> str:
+    """An option as Python source; one that cannot be written out goes by its own name."""
+    if isinstance(value, Path):
+        return path_source(value, name)
+    if name == "value_range":
+        return repr(tuple(map(float, value)))
+    if type(value).__module__ == embed.__module__:
+        return f"ow.images.{value!r}"
+    return repr(value) if isinstance(value, str) else name
+
+
+def check_by(by: Any) -> None:
+    if by is not None and by not in ("class", ["class"], ("class",)):
+        raise InputError('Images can be screened by="class" only. To group them, pass classes=.')
+
+
+def _groups(images: ImageSet, by: Any) -> Groups:
+    check_by(by)
+    is_box = images.target_id >= 0
+    kinds = Groups(is_box.astype(np.int32), ("images", "boxes"))
+    if by is None:
+        return kinds if is_box.any() else Groups.one(len(images), "images")
+    if images.classes is None:
+        raise InputError(
+            'by="class" needs classes: subfolders, labels in the data set, or classes=.'
+        )
+    named = pl.DataFrame({"box": is_box, "class": images.classes}).select(
+        pl.when("box").then(pl.col("class").fill_null("other") + " boxes").otherwise("class")
+    )
+    return Groups.of(named.to_series())

@@ -1,0 +1,88 @@
+"""Applies the missing-value codes that the search finds or the user names."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import polars as pl
+
+from ..detectors.columns.data import SENTINEL_SCHEMA
+from ..detectors.settings import MissingCodes
+from ..errors import InputError
+from ..support.arrays import TALL, Floats
+from ..support.workers import threaded
+from ..tables import find_codes, may_hold_code
+
+
+def applied_codes(sentinels: pl.DataFrame) -> dict[str, tuple[float, ...]]:
+    codes: dict[str, tuple[float, ...]] = {}
+    for name, value, _, applied in sentinels.iter_rows():
+        if applied:
+            codes[name] = (*codes.get(name, ()), value)
+    return codes
+
+
+def without_codes(values: Floats, codes: Sequence[float]) -> Floats:
+    return np.where(np.isin(values, codes), np.nan, values) if len(codes) else values
+
+
+def with_narrowed(codes: Sequence[float]) -> list[float]:
+    """The codes, and the slightly different numbers that -999.9 or 1e30 become in 32 bits."""
+    inexact = [
+        code for code in codes if (code % 1 and abs(code) < 1e6) or 1e20 < abs(code) < 3.41e38
+    ]
+    with np.errstate(over="ignore"):
+        narrowed = np.array(inexact, dtype=np.float32)
+    return list(dict.fromkeys([*codes, *narrowed[np.isfinite(narrowed)].tolist()]))
+
+
+def named_codes(wanted: MissingCodes, name: str) -> list[float] | None:
+    """The codes that the user set for a column; None leaves the choice to the search."""
+    given = wanted.get(name) if isinstance(wanted, Mapping) else wanted
+    if given is None:
+        return None
+    try:
+        return [] if given is False else [float(code) for code in np.ravel(given)]  # type: ignore[comparison-overlap]
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"missing_codes takes numbers, such as [-999] or {{'flow': [-200]}}, not {given!r}."
+        ) from error
+
+
+def sorted_suspects(values: Mapping[str, Floats], wanted: MissingCodes) -> dict[str, Floats]:
+    """The finite values, in order, of each column that may hold a code."""
+
+    def look(name: str) -> Floats | None:
+        if not named_codes(wanted, name) and not may_hold_code(values[name]):
+            return None
+        ordered = np.sort(values[name])
+        return ordered[ordered.searchsorted(-np.inf, "right") : ordered.searchsorted(np.inf)]
+
+    # Short columns spend their time in Python, where threads only contend.
+    cells = sum(len(column) for column in values.values() if len(column) > TALL)
+    found = zip(values, threaded(look, values, cells), strict=True)
+    return {name: ordered for name, ordered in found if ordered is not None}
+
+
+def sentinels_of(ordered: Mapping[str, Floats], wanted: MissingCodes) -> pl.DataFrame:
+    suspects: dict[str, dict[float, bool]] = {name: {} for name in ordered}
+    for code in find_codes(ordered):
+        suspects[code.column][float(code.value)] = bool(code.certain)
+    lines = []
+    for name, applied in suspects.items():
+        if (named := named_codes(wanted, name)) is not None:
+            applied = dict.fromkeys(applied, False) | dict.fromkeys(with_narrowed(named), True)
+        for value, is_applied in applied.items():
+            count = ordered[name].searchsorted(value, "right") - ordered[name].searchsorted(value)
+            if count:
+                lines.append((name, value, int(count), is_applied))
+    return pl.DataFrame(lines, SENTINEL_SCHEMA, orient="row")
+
+
+def note_without_codes(rest: Floats, values: Floats) -> str | None:
+    if np.isinf(values).any():
+        return None
+    if not len(rest):
+        return "only missing-value codes"
+    if rest[0] == rest[-1]:
+        return "constant apart from missing-value codes"
+    return "0/1 apart from missing-value codes" if np.isin(rest, (0, 1)).all() else None

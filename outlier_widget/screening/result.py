@@ -1,0 +1,318 @@
+"""The result of screening a table or an image set."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+
+from ..detectors.analysis import Analysis
+from ..detectors.catalogue import deciding, explainer
+from ..detectors.common.methods import flags_of
+from ..detectors.settings import FENCES, QUICK_SETTINGS, Settings
+from ..support.arrays import Bools, Floats, Ints
+from ..support.files import PathLike
+from . import frames
+from .compare import Comparison, compare_methods
+from .merging import CountedPattern, MergedFindings, PatternName
+from .projections import Biplot, biplot
+from .ranking import JointOddness, Ranking, takes_part
+from .screened import ScreenedData
+
+PAPER_METHODS = (FENCES, "mahalanobis", "kurtosis", "pcout")
+ITEMS_IN_REPR = 5
+
+
+@dataclass(frozen=True)
+class Counts:
+    total: int
+    flagged: int
+    strong: int
+
+
+class FrozenFit(Protocol):
+    """What `Screening.limits` gives: an `ow.Limits`."""
+
+    def apply(self, data: Any, **options: Any) -> "Screening": ...
+
+    def save(self, path: PathLike) -> None: ...
+
+
+class Origin(Protocol):
+    """Where a screening came from, and so how to make the next."""
+
+    @property
+    def frozen(self) -> bool: ...
+
+    def rescreen(self, settings: Settings) -> "Screening": ...
+
+    def freeze(self, analysis: Analysis, accepted: Collection[PatternName]) -> FrozenFit: ...
+
+    def python_line(self, settings: Settings) -> str: ...
+
+
+class Screening(ScreenedData):
+    """Which items are odd, and why. It never changes; `with_settings` makes another.
+
+    `accepted` names patterns that no longer flag, and `numbers` those of a larger table.
+    """
+
+    #: What was sampled, in words, when not every row is held.
+    sampling: str | None = None
+
+    def __init__(
+        self,
+        analysis: Analysis,
+        origin: Origin,
+        accepted: Collection[PatternName] = (),
+        numbers: Mapping[PatternName, int] | None = None,
+    ) -> None:
+        super().__init__(analysis)
+        self._origin = origin
+        self._outcomes = {rule: rule.outcome(analysis) for rule in deciding(analysis)}
+        blocks = [block for outcome in self._outcomes.values() for block in outcome.findings]
+        found = MergedFindings(self.size, blocks, numbers)
+        self._accepted = set(accepted)
+        if self.settings.accepted and analysis.frozen is None:
+            self._accepted = found.patterns_mostly_of(self.items_of(self.settings.accepted))
+        self._found = found.without(self._accepted)
+        self.flagged, self.strong = self._found.flagged, self._found.strong
+
+    @property
+    def frozen(self) -> bool:
+        """Whether it was judged by saved limits, so that no setting can change."""
+        return self._origin.frozen
+
+    def with_settings(self, **changes: Any) -> "Screening":
+        """The same data under other options of `screen`."""
+        settings = self.settings.changed(**changes)
+        changed = self.settings.differences(settings)
+        if not changed:
+            return self
+        if changed <= QUICK_SETTINGS and self._analysis.frozen is None:
+            return Screening(self._analysis.under(settings), self._origin)
+        return self._origin.rescreen(settings)
+
+    def limits(self) -> FrozenFit:
+        """Freeze the fit, to judge later batches by it."""
+        return self._origin.freeze(self._analysis, self._accepted)
+
+    def python_line(self) -> str:
+        """A line of Python that reproduces these settings."""
+        return self._origin.python_line(self.settings)
+
+    # The result as frames
+
+    @cached_property
+    def rows(self) -> pl.DataFrame:
+        """A line per input row, in input order. `reason` is empty unless the row is flagged."""
+        flagged, row = np.flatnonzero(self.flagged), pl.Series(self.rows_of(np.arange(self.size)))
+        lines = self._found.leading(flagged)
+
+        def spread(values: pl.Series, otherwise: str | None = None) -> pl.Series:
+            everyone = pl.repeat(otherwise, self.size, dtype=values.dtype, eager=True)
+            return everyone.scatter(flagged, values)
+
+        return pl.DataFrame(
+            {
+                "row": row,
+                "id": row.cast(pl.String) if self.ids is None else self.ids,
+                **self._data.captions,
+                "rank": self.rank,
+                "score": self.score,
+                "flagged": self.flagged,
+                "strong": self.strong,
+                "reason": spread(self._found.describe(lines)["reason"], ""),
+                "kind": spread(self._found.kinds(lines)),
+                "pattern": spread(frames.nullable(self._found.pattern[lines])),
+                **self.method_flags,
+            }
+        )
+
+    def row_batches(self) -> Iterator[pl.DataFrame]:
+        """`rows` in pieces that fit in memory."""
+        yield self.rows
+
+    @cached_property
+    def findings(self) -> pl.DataFrame:
+        """A line per finding, by row, with each row's leading finding first."""
+        found = self.findings_of(np.flatnonzero(self.flagged))
+        row = pl.Series("row", self.rows_of(found["item"]))
+        return found.drop("item", "lower", "upper").insert_column(0, row)
+
+    @cached_property
+    def patterns(self) -> pl.DataFrame:
+        """The sets of flagged items that have one cause, and so take one decision."""
+        return frames.patterns_frame(self._counted_patterns, self._found.numbers, self.dataset.noun)
+
+    @property
+    def _counted_patterns(self) -> Mapping[PatternName, CountedPattern]:
+        return self._found.patterns
+
+    @property
+    def counts(self) -> Counts:
+        return Counts(self.size, *map(int, map(np.count_nonzero, (self.flagged, self.strong))))
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What a reader of the result should know."""
+        return (*self._data.notes, *self.method_notes)
+
+    @property
+    def method_notes(self) -> tuple[str, ...]:
+        """The notes on how the data was judged, which quote none of it."""
+        return tuple(note for outcome in self._outcomes.values() for note in outcome.notes)
+
+    def explain(self, row: int) -> pl.DataFrame:
+        """Each column's value, what the row's other values suggest, and its share of the blame."""
+        return self.explain_item(int(self.items_of([row])[0]))
+
+    def compare(self, methods: Sequence[str] | None = None) -> Comparison:
+        """Set methods side by side: those named to `screen`, or else the fences and three more."""
+        if methods is None:
+            named, may_fit = self.settings.named_methods, self._analysis.frozen is None
+            methods = PAPER_METHODS if set(named) <= {FENCES} and may_fit else named
+        others = Settings(methods=[name for name in methods if name not in self.method_flags])
+        flags, skipped = flags_of(self._analysis, others.named_methods)
+        known = self.method_flags | flags
+        chosen = {name: known[name] for name in methods if name in known}
+        return compare_methods(self, chosen, skipped)
+
+    # The result per item
+
+    @cached_property
+    def _ranking(self) -> Ranking:
+        parts = {rule: outcome for rule, outcome in self._outcomes.items() if takes_part(outcome)}
+        # Kept, so that moving a fence does not sort every item again.
+        oddness = self._analysis.kept(
+            tuple(map(type, parts)),
+            lambda: JointOddness(self.size, parts.values()),
+            [setting for rule in parts for setting in rule.reads],
+        )
+        return Ranking(oddness, self.flagged, self.strong)
+
+    @property
+    def score(self) -> Floats:
+        """Below 1 if not flagged, from 1 if flagged and from 2 if strong; higher is odder."""
+        return self._ranking.score
+
+    @property
+    def order(self) -> Ints:
+        """The items, oddest first."""
+        return self._ranking.order
+
+    @property
+    def rank(self) -> Ints:
+        return self._ranking.rank
+
+    @cached_property
+    def method_flags(self) -> dict[str, Bools]:
+        """What each method that ran flags by itself: the named ones, then the default rule's."""
+        flags = {
+            name: mask for each in self._outcomes.values() for name, mask in each.flags.items()
+        }
+        return {name: flags[name] for name in self.settings.named_methods if name in flags} | flags
+
+    @property
+    def skipped(self) -> dict[str, str]:
+        """Why each named method that did not run could not."""
+        return flags_of(self._analysis, self.settings.named_methods)[1]
+
+    @property
+    def pattern_of(self) -> Ints:
+        """The pattern of each item's leading finding, or -1."""
+        return self._found.pattern_of
+
+    def members(self, pattern: int) -> Ints:
+        """The items with a finding in a pattern, though another finding may lead on some."""
+        return self._found.members(pattern)
+
+    def findings_of(self, items: ArrayLike) -> pl.DataFrame:
+        """The lines of `findings` for some items, by `item`, with the bounds that a cell broke."""
+        found = self._found
+        lines = found.lines_of(np.asarray(items, dtype=np.int64))
+        words = found.describe(lines)
+        if len(unasked := (words["unasked"] & words["column"].is_not_null()).arg_true()):
+            cells = found.items[lines[unasked]], words["column"].gather(unasked).to_list()
+            expected = explainer(self._analysis).expected(self._analysis, *cells)
+            words = words.with_columns(words["expected"].scatter(unasked, expected))
+        return words.select(
+            pl.Series("item", found.items[lines]),
+            "column",
+            found.kinds(lines),
+            pl.Series("score", found.score[lines]),
+            "value",
+            "expected",
+            "reason",
+            frames.nullable(found.pattern[lines]).alias("pattern"),
+            "lower",
+            "upper",
+        )
+
+    def blamed(self, items: ArrayLike) -> pl.DataFrame:
+        """The cells to repair in some items: `item`, `column`, `expected`, `lower` and `upper`.
+
+        They are the cells with a finding, or else the one that explains most.
+        """
+        wanted = np.asarray(items, dtype=np.int64)
+        cells = self.findings_of(wanted).drop_nulls("column")
+        cells = cells.group_by("item", "column", maintain_order=True).agg(
+            pl.col("expected", "lower", "upper").drop_nulls().first()
+        )
+        rest = np.setdiff1d(wanted, cells["item"].to_numpy())
+        columns = [self.explain_item(item)["column"][0] for item in rest.tolist()]
+        if not columns:
+            return cells
+        expected = explainer(self._analysis).expected(self._analysis, rest, columns)
+        likeliest = pl.DataFrame({"item": rest, "column": columns, "expected": expected})
+        return pl.concat([cells, likeliest], how="diagonal")
+
+    def reasons(self, items: ArrayLike) -> list[str]:
+        """A sentence for each item, flagged or not."""
+        wanted = np.asarray(items, dtype=np.int64)
+        flagged, texts = self.flagged[wanted], np.empty(len(wanted), dtype=object)
+        texts[flagged] = self._found.describe(self._found.leading(wanted[flagged]))["reason"]
+        if not flagged.all():
+            texts[~flagged] = explainer(self._analysis).remarks(self._analysis, wanted[~flagged])
+        return list(texts)
+
+    def explain_item(self, item: int) -> pl.DataFrame:
+        return explainer(self._analysis).explain(self._analysis, item)
+
+    def features(self, items: ArrayLike) -> Floats:
+        """Finite coordinates in which alike items are near each other."""
+        return explainer(self._analysis).features(self._analysis, np.asarray(items, dtype=np.int64))
+
+    def typical(self, item: int, k: int = 4) -> Ints:
+        """Ordinary items to compare one with: of its group and class, as far as there are any."""
+        chosen = ~self.flagged
+        chosen[item] = False
+        alike = [self.groups.codes == self.groups.codes[item]]
+        if (classes := self.dataset.classes) is not None:
+            alike.append(classes.eq_missing(classes[int(item)]).to_numpy())
+        for same in alike:
+            chosen = chosen & same if (chosen & same).any() else chosen
+        most_ordinary = self.order[::-1]
+        found: Ints = most_ordinary[chosen[most_ordinary]]
+        # Spread over the ordinary half, since the very most ordinary tend to be alike.
+        return found[:: max(1, len(found) // (2 * max(k, 1)))][:k]
+
+    def biplot(self, without_flagged: bool = False) -> Biplot:
+        if without_flagged:
+            return biplot(self._analysis, self.flagged)
+        return self._analysis.kept(Biplot, lambda: biplot(self._analysis))
+
+    def __repr__(self) -> str:
+        counts, worst = self.counts, self.order[:ITEMS_IN_REPR]
+        worst = worst[self.flagged[worst]]
+        lines = [
+            f"Screening of {counts.total:,} items in {len(self.names):,} columns: "
+            f"{counts.flagged:,} flagged, {counts.strong:,} of them strong",
+            *map("  {}: {}".format, self.labels_of(worst), self.reasons(worst)),
+            *([self.sampling] if self.sampling else []),
+            *self.notes,
+        ]
+        return "\n".join(lines)

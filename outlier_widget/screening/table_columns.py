@@ -1,0 +1,132 @@
+"""From a table and the settings to the columns that get screened."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from ..detectors.columns.data import Data, Pictures
+from ..detectors.columns.groups import Groups
+from ..detectors.settings import Settings, require_known
+from ..errors import InputError
+from ..stats import QuantileRangeThreshold
+from ..support.arrays import Floats
+from ..tables import Column, Table, numeric_columns
+from .missing_codes import (
+    applied_codes,
+    note_without_codes,
+    sentinels_of,
+    sorted_suspects,
+    without_codes,
+)
+from .screened import checked_rows
+
+LEAST_ROWS = 3
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The columns that name, group, date and picture the rows."""
+
+    ids: pl.Series | None
+    groups: Groups
+    time: pl.Series | None
+    pictures: Pictures | None
+    reserved: dict[str, str]
+
+
+def roles_of(table: Table, settings: Settings) -> Roles:
+    reserved = {}
+    for role, note in (
+        ("time", "the time axis"),
+        ("image", "the rows' pictures"),
+        ("by", "the groups"),
+        ("id", "the rows' ids"),
+    ):
+        for name in settings.names(role):
+            reserved[table.require(name, role).name] = note
+    keys = [table.require(name, "by") for name in settings.names("by")]
+    pictures = None
+    if settings.image is not None:
+        from ..images import PathPictures
+
+        folder = table.path.parent if table.path else Path.cwd()
+        pictures = PathPictures(table.require(settings.image, "image").to_list(), folder)
+    return Roles(
+        ids=None if settings.id is None else table.ids(settings.id),
+        groups=Groups.of(*keys) if keys else Groups.one(table.frame.height),
+        time=None if settings.time is None else table.times(settings.time),
+        pictures=pictures,
+        reserved=reserved,
+    )
+
+
+def prepare(table: Table, settings: Settings, set_aside: Mapping[str, str]) -> Data:
+    count = table.frame.height
+    fitted = None
+    if settings.exclude is not None:
+        fitted = np.setdiff1d(np.arange(count), checked_rows(settings.exclude, count))
+    if (usable := count if fitted is None else len(fitted)) < LEAST_ROWS:
+        raise InputError(
+            f"Screening needs at least {LEAST_ROWS} rows, and there are {usable}. To judge single "
+            "rows, screen a larger table and apply its limits()."
+        )
+    roles = roles_of(table, settings)
+    columns = numeric_columns(table, settings.columns, {**set_aside, **roles.reserved})
+    notes = {column.name: column.note for column in columns}
+    require_known("transform", settings.transform, list(notes))
+    require_known("missing_codes", settings.missing_codes, list(notes))
+    values = {c.name: c.values for c in columns if c.note is None and c.values is not None}
+    ordered = sorted_suspects(values, settings.missing_codes)
+    sentinels = sentinels_of(ordered, settings.missing_codes)
+    codes = applied_codes(sentinels)
+    for name, each in codes.items():
+        values[name] = without_codes(values[name], each)
+        if note := note_without_codes(ordered[name][~np.isin(ordered[name], each)], values[name]):
+            notes[name] = note
+            del values[name]
+    if not values:
+        why = "; ".join(f"{name}: {note}" for name, note in list(notes.items())[:12])
+        raise InputError(f"No column can be screened ({why}). Give at least one numeric column.")
+    return assemble(table, roles, values, notes, columns, sentinels, fitted)
+
+
+def assemble(
+    table: Table,
+    roles: Roles,
+    values: Mapping[str, Floats],
+    notes: Mapping[str, str | None],
+    columns: Sequence[Column],
+    sentinels: pl.DataFrame,
+    fitted: np.ndarray | None = None,
+) -> Data:
+    text_notes = {
+        column.name: _text_note(table, column)
+        for column in columns
+        if column.name in values and len(column.text_rows)
+    }
+    return Data(
+        source=table,
+        names=tuple(values),
+        columns=list(values.values()),
+        groups=roles.groups,
+        ids=roles.ids,
+        time=roles.time,
+        pictures=roles.pictures,
+        column_notes={**notes, **text_notes},
+        sentinels=sentinels,
+        text_rows={c.name: c.text_rows for c in columns if c.name in text_notes},
+        notes=(*table.notes, *(f"{name}: {note}." for name, note in text_notes.items())),
+        fitted=fitted,
+        usual_threshold=QuantileRangeThreshold(),
+    )
+
+
+def _text_note(table: Table, column: Column) -> str:
+    count, first = len(column.text_rows), int(column.text_rows[0])
+    example = f"{str(table.frame[column.name][first])[:40]!r} in row {first}"
+    if count == 1:
+        return f"1 text cell counts as missing ({example})"
+    return f"{count:,} text cells count as missing (the first is {example})"
