@@ -24,6 +24,7 @@ lint: bundle
 	"$(BIN)/ruff" check
 	"$(BIN)/ruff" format --check
 	"$(BIN)/mypy"
+	"$(BIN)/lint-imports" --no-logo
 	cd js && npm run check
 
 bench: setup

@@ -31,14 +31,11 @@ def in_command_terms(message: str) -> str:
 def _code_notes(screening: "Screening") -> Iterator[str]:
     from ..tables.names import counted, listed
 
-    by_code = screening.sentinels.group_by("value", "applied", maintain_order=True)
-    for (value, applied), found in by_code:
+    suspects = screening.sentinels.filter(applied=False)
+    for (value,), found in suspects.group_by("value", maintain_order=True):
         columns = listed(found["column"].to_list(), 3)
         cells = f"{counted(int(found['count'].sum()), 'cell')} of {columns}"
-        if applied:
-            yield f"{value:.15g} was taken to mean missing in {cells}. See --missing-codes."
-        else:
-            yield f"{value:.15g} may mean missing in {cells}. If so, give it in --missing-codes."
+        yield f"{value:.15g} may mean missing in {cells}. If so, give it in --missing-codes."
 
 
 def print_summary(screening: "Screening", source: str, top: int) -> None:

@@ -35,10 +35,12 @@ def rule_kinds(kind: str) -> dict[str, type[Rule]]:
     return {each.name: each for detector in catalogue(kind) for each in _with_needs(detector)}
 
 
-def deciding(analysis: Analysis) -> list[Detector]:
+def deciding(analysis: Analysis, *, freezing: bool = False) -> list[Detector]:
     """The rules whose findings flag items."""
     rules: list[Detector] = []
     for kind in _offered(analysis):
+        if kind.later_batches_only and analysis.frozen is None and not freezing:
+            continue
         if not any(rule.replaces(analysis, kind) for rule in rules) and (
             rule := analysis.rule(kind)
         ):
@@ -53,7 +55,7 @@ def explainer(analysis: Analysis) -> Explainer:
 
 
 def rules_to_freeze(analysis: Analysis) -> dict[str, Rule]:
-    used = [type(rule) for rule in (*deciding(analysis), explainer(analysis))]
+    used = [type(rule) for rule in (*deciding(analysis, freezing=True), explainer(analysis))]
     rules = (analysis.rule(each) for kind in used for each in _with_needs(kind))
     return {rule.name: rule for rule in rules if rule}
 

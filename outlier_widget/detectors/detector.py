@@ -17,6 +17,8 @@ class Detector(Rule):
 
     #: Detectors run in rising order of this, and the earlier one's finding leads on an item.
     precedence: ClassVar[int] = 40
+    #: True if it compares a batch with the fitted data, and so has nothing to say about that data.
+    later_batches_only: ClassVar[bool] = False
 
     @abstractmethod
     def judge(self, analysis: Analysis) -> Outcome:

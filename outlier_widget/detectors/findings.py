@@ -27,6 +27,7 @@ DESCRIPTION = pl.Schema(
 BELOW_ONE = np.nextafter(np.float32(1), np.float32(0))
 HALFWAY_LEVEL = 4  # robust standard deviations, at which `squash` is halfway from usual to worst
 WILDEST_LEVEL = 1e6
+CERTAIN_LEVEL = 20.0  # the score of a finding that is a plain fact, with no scale to measure it on
 
 
 def squash(level: Floats) -> Floats:
@@ -79,6 +80,29 @@ class Findings:
             describe=lambda some: self.describe(lines[some]),
             pattern=None if self.pattern is None else self.pattern[lines],
         )
+
+
+def alike_cells(kind: str, items: Ints, score: float, pattern: Pattern, **words: Any) -> Findings:
+    """Strong findings that make one pattern, on its column.
+
+    `words` are columns of `DESCRIPTION`: a text, a Series, or an expression of those before.
+    """
+
+    def describe(lines: Ints) -> pl.DataFrame:
+        frame = pl.repeat(pattern.column, len(lines), dtype=pl.String, eager=True).to_frame(
+            "column"
+        )
+        for name, given in words.items():
+            if isinstance(given, pl.Series):
+                given = given.gather(lines)
+            elif not isinstance(given, pl.Expr):
+                given = pl.lit(given, pl.String)
+            frame = frame.with_columns(given.alias(name))
+        return frame
+
+    count = len(items)
+    strong, first = np.ones(count, dtype=np.bool_), np.zeros(count, dtype=np.int64)
+    return Findings(kind, items, np.full(count, score), strong, describe, first, [pattern])
 
 
 @dataclass(frozen=True, eq=False)

@@ -94,6 +94,19 @@ class Settings:
         given = getattr(self, role)
         return [] if given is None else list(given) if isinstance(given, list | tuple) else [given]
 
+    def named_codes(self, name: str) -> list[float] | None:
+        """The codes that the user set for a column; None leaves the choice to the search."""
+        wanted = self.missing_codes
+        given = wanted.get(name) if isinstance(wanted, Mapping) else wanted
+        if given is None:
+            return None
+        try:
+            return [] if given is False else [float(code) for code in np.ravel(given)]  # type: ignore[comparison-overlap]
+        except (TypeError, ValueError) as error:
+            raise InputError(
+                f"missing_codes takes numbers, such as [-999] or {{'flow': [-200]}}, not {given!r}."
+            ) from error
+
     def arguments(self) -> list[str]:
         """The keyword arguments that differ from the defaults, as Python source."""
         usual = {field.name: field.default for field in fields(self)}

@@ -43,8 +43,10 @@ class OutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: object = None) -> Self:
         options = self.get_params()
         options["transform"] = options.pop("rescale")
-        self.limits_ = screen(self._table(X, reset=True), **options).limits()
+        screening = screen(self._table(X, reset=True), **options)
+        self.limits_ = screening.limits()
         self._fitted_on_array = not hasattr(X, "columns")
+        self._names = screening.dataset.frame.columns
         self.offset_ = -1.0  # flagged rows score from 1 up
         return self
 
@@ -52,8 +54,8 @@ class OutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         """The opposite of the screening's score: the lower, the odder."""
         check_is_fitted(self)
         table = self._table(X, reset=False)
-        if isinstance(table, np.ndarray) and hasattr(self, "feature_names_in_"):
-            table = dict(zip(self.feature_names_in_, table.T, strict=True))
+        if isinstance(table, np.ndarray):
+            table = dict(zip(self._names, table.T, strict=True))
         elif hasattr(table, "columns") and self._fitted_on_array:
             table = np.asarray(table, dtype=np.float64)
         return -self.limits_.apply(table).score

@@ -6,11 +6,11 @@ import numpy as np
 import polars as pl
 
 from ..detectors.columns.data import SENTINEL_SCHEMA
-from ..detectors.settings import MissingCodes
-from ..errors import InputError
+from ..detectors.settings import Settings
 from ..support.arrays import TALL, Floats
 from ..support.workers import threaded
 from ..tables import find_codes, may_hold_code
+from ..tables.names import counted, listed
 
 
 def applied_codes(sentinels: pl.DataFrame) -> dict[str, tuple[float, ...]]:
@@ -19,6 +19,15 @@ def applied_codes(sentinels: pl.DataFrame) -> dict[str, tuple[float, ...]]:
         if applied:
             codes[name] = (*codes.get(name, ()), value)
     return codes
+
+
+def code_notes(sentinels: pl.DataFrame) -> list[str]:
+    applied = sentinels.filter("applied").group_by("value", maintain_order=True)
+    return [
+        f"{code:.15g} was taken to mean missing in {counted(count, 'cell')} of {listed(names, 3)}. "
+        "If it is a real value, leave it out of missing_codes=."
+        for code, names, count in applied.agg("column", pl.col("count").sum()).rows()
+    ]
 
 
 def without_codes(values: Floats, codes: Sequence[float]) -> Floats:
@@ -35,24 +44,11 @@ def with_narrowed(codes: Sequence[float]) -> list[float]:
     return list(dict.fromkeys([*codes, *narrowed[np.isfinite(narrowed)].tolist()]))
 
 
-def named_codes(wanted: MissingCodes, name: str) -> list[float] | None:
-    """The codes that the user set for a column; None leaves the choice to the search."""
-    given = wanted.get(name) if isinstance(wanted, Mapping) else wanted
-    if given is None:
-        return None
-    try:
-        return [] if given is False else [float(code) for code in np.ravel(given)]  # type: ignore[comparison-overlap]
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            f"missing_codes takes numbers, such as [-999] or {{'flow': [-200]}}, not {given!r}."
-        ) from error
-
-
-def sorted_suspects(values: Mapping[str, Floats], wanted: MissingCodes) -> dict[str, Floats]:
+def sorted_suspects(values: Mapping[str, Floats], settings: Settings) -> dict[str, Floats]:
     """The finite values, in order, of each column that may hold a code."""
 
     def look(name: str) -> Floats | None:
-        if not named_codes(wanted, name) and not may_hold_code(values[name]):
+        if not settings.named_codes(name) and not may_hold_code(values[name]):
             return None
         ordered = np.sort(values[name])
         return ordered[ordered.searchsorted(-np.inf, "right") : ordered.searchsorted(np.inf)]
@@ -63,13 +59,13 @@ def sorted_suspects(values: Mapping[str, Floats], wanted: MissingCodes) -> dict[
     return {name: ordered for name, ordered in found if ordered is not None}
 
 
-def sentinels_of(ordered: Mapping[str, Floats], wanted: MissingCodes) -> pl.DataFrame:
+def sentinels_of(ordered: Mapping[str, Floats], settings: Settings) -> pl.DataFrame:
     suspects: dict[str, dict[float, bool]] = {name: {} for name in ordered}
     for code in find_codes(ordered):
         suspects[code.column][float(code.value)] = bool(code.certain)
     lines = []
     for name, applied in suspects.items():
-        if (named := named_codes(wanted, name)) is not None:
+        if (named := settings.named_codes(name)) is not None:
             applied = dict.fromkeys(applied, False) | dict.fromkeys(with_narrowed(named), True)
         for value, is_applied in applied.items():
             count = ordered[name].searchsorted(value, "right") - ordered[name].searchsorted(value)

@@ -18,6 +18,7 @@ from ..support.files import PathLike
 from . import frames
 from .compare import Comparison, compare_methods
 from .merging import CountedPattern, MergedFindings, PatternName
+from .missing_codes import code_notes
 from .projections import Biplot, biplot
 from .ranking import JointOddness, Ranking, takes_part
 from .screened import ScreenedData
@@ -159,7 +160,7 @@ class Screening(ScreenedData):
     @property
     def notes(self) -> tuple[str, ...]:
         """What a reader of the result should know."""
-        return (*self._data.notes, *self.method_notes)
+        return (*self._data.notes, *code_notes(self.sentinels), *self.method_notes)
 
     @property
     def method_notes(self) -> tuple[str, ...]:

@@ -101,7 +101,9 @@ class StreamedScreening(Screening):
         # Only the sample shapes the box plots.
         data = replace(held.data, fitted=None if whole else self._positions.searchsorted(sample))
         if fit:
-            data = replace(data, column_notes=fit.column_notes, notes=fit.notes)
+            data = replace(
+                data, column_notes=fit.column_notes, notes=(*fit._data.notes, *fit.method_notes)
+            )
         numbers = {name: number for number, name in enumerate(self._counted_patterns)}
         analysis = Analysis(data, held.settings, judge.rules)
         super().__init__(analysis, judge.origin, judge.accepted, numbers)

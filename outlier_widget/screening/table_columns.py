@@ -79,8 +79,8 @@ def prepare(table: Table, settings: Settings, set_aside: Mapping[str, str]) -> D
     require_known("transform", settings.transform, list(notes))
     require_known("missing_codes", settings.missing_codes, list(notes))
     values = {c.name: c.values for c in columns if c.note is None and c.values is not None}
-    ordered = sorted_suspects(values, settings.missing_codes)
-    sentinels = sentinels_of(ordered, settings.missing_codes)
+    ordered = sorted_suspects(values, settings)
+    sentinels = sentinels_of(ordered, settings)
     codes = applied_codes(sentinels)
     for name, each in codes.items():
         values[name] = without_codes(values[name], each)
@@ -107,6 +107,7 @@ def assemble(
         for column in columns
         if column.name in values and len(column.text_rows)
     }
+    coded = applied_codes(sentinels)
     return Data(
         source=table,
         names=tuple(values),
@@ -119,6 +120,7 @@ def assemble(
         sentinels=sentinels,
         text_rows={c.name: c.text_rows for c in columns if c.name in text_notes},
         notes=(*table.notes, *(f"{name}: {note}." for name, note in text_notes.items())),
+        with_codes={c.name: c.values for c in columns if c.name in coded and c.values is not None},
         fitted=fitted,
         usual_threshold=QuantileRangeThreshold(),
     )

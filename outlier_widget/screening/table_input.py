@@ -19,7 +19,7 @@ from ..tables import Column, Table, load_table, numeric_columns
 from ..tables.names import listed
 from ..tables.scan import Scan, should_stream
 from .inputs import path_source
-from .missing_codes import applied_codes, named_codes, with_narrowed, without_codes
+from .missing_codes import applied_codes, with_narrowed, without_codes
 from .table_columns import assemble, prepare, roles_of
 
 ROLES = ("id", "by", "time", "image")
@@ -48,8 +48,7 @@ class TableInput:
             )
         applied = applied_codes(data.sentinels)
         codes = {
-            name: tuple(named_codes(settings.missing_codes, name) or applied.get(name, ()))
-            for name in data.names
+            name: tuple(settings.named_codes(name) or applied.get(name, ())) for name in data.names
         }
 
         def plain(role: str) -> Any:

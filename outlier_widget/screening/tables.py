@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..detectors.analysis import Analysis
+from ..detectors.detector import Detector
 from ..detectors.settings import MissingCodes, Settings, usual_flag_rule
 from ..tables import Table
 from ..tables.scan import Scan
@@ -94,7 +95,13 @@ def _screen_stream(scan: Scan, settings: Settings, executor: Any) -> Screening:
     fit = Fitted(TableInput(Table(frame, frame), labels)).rescreen(within)
     limits = fit.limits()
     assert isinstance(limits, Limits)
-    judge = limits.batch_judge(settings, _Sampled(scan, executor, limits))
+    # A batch of the fitted table is no later batch, however unlike the whole it is.
+    own = {
+        name: rule
+        for name, rule in limits.rules.items()
+        if not (isinstance(rule, Detector) and rule.later_batches_only)
+    }
+    judge = replace(limits, rules=own).batch_judge(settings, _Sampled(scan, executor, limits))
     return StreamedScreening(scan, judge, sample, executor, fit)
 
 

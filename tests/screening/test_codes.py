@@ -1,5 +1,6 @@
 import numpy as np
 import polars as pl
+import pytest
 
 import outlier_widget as ow
 from tests.screening.samples import plant
@@ -82,3 +83,20 @@ def test_a_rare_code_is_found_in_a_tall_table():
         ("column_0", -200, 5, True),
         ("column_1", 9999, 2, True),
     ]
+
+
+@pytest.mark.parametrize(("value", "count"), [(-500, 5), (9999, 2)])
+def test_a_rare_code_still_flags_its_rows(value, count):
+    amounts = np.random.default_rng(0).normal(50, 5, 1000).round(2)
+    rows = list(range(17, 17 + 100 * count, 100))
+    amounts[rows] = value
+    screening = ow.screen({"amount": amounts})
+    assert sorted(screening.order[:count]) == np.flatnonzero(screening.flagged).tolist() == rows
+    assert screening.patterns["description"].to_list() == [
+        f"{count} rows have amount of {value}, which may mean missing"
+    ]
+    assert f"{value} is taken to mean missing in 'amount'." in screening.notes
+    screening.limits().save("limits.json")
+    batch = {"amount": [50.0, value]}
+    assert ow.Limits.load("limits.json").apply(batch).flagged.tolist() == [False, True]
+    assert not screening.with_settings(missing_codes=[value]).flagged.any()

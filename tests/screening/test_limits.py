@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from sklearn.pipeline import make_pipeline
@@ -134,7 +135,13 @@ def test_the_detector_matches_arrays_and_frames_by_position():
     values = correlated(500, 3)
     values[7, 1] = 40
     frame = pl.DataFrame(values, schema=["flow", "heat", "load"])
-    for fitted, judged in ((frame, values), (values, frame)):
+    numbered = pd.DataFrame(values)
+    for fitted, judged in (
+        (frame, values),
+        (values, frame),
+        (numbered, values),
+        (values, numbered),
+    ):
         assert np.flatnonzero(ow.OutlierDetector().fit(fitted).predict(judged) < 0).tolist() == [7]
 
 

@@ -43,6 +43,8 @@ class Data:
     # Every input column in order, with why it is set aside or what was odd about it.
     column_notes: Mapping[str, str | None] = field(default_factory=dict)
     sentinels: pl.DataFrame = field(default_factory=SENTINEL_SCHEMA.to_frame)
+    # The columns in which a code was applied, as they were before.
+    with_codes: Mapping[str, Floats] = field(default_factory=dict)
     # Per screened column, the items whose cell held text.
     text_rows: Mapping[str, Ints] = field(default_factory=dict)
     notes: tuple[str, ...] = ()

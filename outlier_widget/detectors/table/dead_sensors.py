@@ -1,0 +1,137 @@
+"""Readings that came when the limits were fitted, and have stopped coming or stopped moving."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from outlier_widget.support.arrays import Bools, Floats, Ints
+
+from ..analysis import Analysis
+from ..columns.data import Data
+from ..detector import Detector
+from ..findings import CERTAIN_LEVEL, Findings, Outcome, Pattern, alike_cells
+from ..stored import Json, numbers_in, numbers_out
+
+RARELY_EMPTY = 0.01  # the share of wholly empty rows at the fit, below which each one is flagged
+DEAD_SHARE = 0.5  # a sensor that has lost this much of its usual share of readings is dead
+LEAST_LOST = 2.5  # readings; the loss of one or two is a bad moment
+LEAST_GAP = 20  # rows; even with a third of the cells missing, chance leaves no such run
+LEAST_STUCK = 10  # equal readings
+VARIED_TIES = 0.2  # with fewer equal neighbours than this at the fit, a column keeps moving
+RUN_MARGIN = 2  # a run must be this many times the longest at the fit
+_KEYS = ("present", "longest_gap", "longest_tie")
+
+
+@dataclass(frozen=True, eq=False)
+class DeadSensors(Detector):
+    """By group and column: the share of cells present, and the longest runs of gaps and of ties.
+
+    `longest_tie` is infinite for a column that often stands still.
+    """
+
+    name = "dead_sensors"
+    precedence = 5
+    later_batches_only = True
+
+    present: Floats
+    longest_gap: Floats
+    longest_tie: Floats
+    empty_share: float
+
+    @classmethod
+    def fit(cls, analysis: Analysis) -> Self | None:
+        data = analysis.data
+        if not data.names:
+            return None
+        present, gap, tie = np.zeros((3, len(data.groups), len(data.names)))
+        order, codes = _by_group(data)
+        sizes = np.maximum(np.bincount(codes, minlength=len(present)), 1)
+        for column, values in enumerate(data.columns):
+            line = values[order]
+            missing, tied = np.isnan(line), np.r_[False, line[1:] == line[:-1]]
+            present[:, column] = np.bincount(codes[~missing], minlength=len(sizes)) / sizes
+            np.maximum.at(gap[:, column], codes[missing], _run_lengths(missing, codes))
+            np.maximum.at(tie[:, column], codes[tied], _run_lengths(tied, codes) + 1)
+            tie[np.bincount(codes[tied], minlength=len(sizes)) > VARIED_TIES * sizes, column] = (
+                np.inf
+            )
+        return cls(present, gap, tie, float(_empty_rows(data).mean()))
+
+    def judge(self, analysis: Analysis) -> Outcome:
+        data = analysis.data
+        empty = _empty_rows(data) & (self.empty_share < RARELY_EMPTY)
+        blank = Pattern("empty rows", "no readings at all")
+        rows = alike_cells(
+            "no readings",
+            np.flatnonzero(empty),
+            CERTAIN_LEVEL,
+            blank,
+            reason="Every reading is missing",
+        )
+        return Outcome([rows, *self._in_columns(data, empty)])
+
+    def _in_columns(self, data: Data, empty: Bools) -> Iterator[Findings]:
+        order, codes = _by_group(data)
+        sizes = np.bincount(codes, minlength=len(self.present))
+        for column, (name, values) in enumerate(zip(data.names, data.columns, strict=True)):
+            line = values[order]
+            missing = np.isnan(line)
+            counts = np.bincount(codes[~missing], minlength=len(sizes))
+            usual = self.present[:, column] * sizes
+            dead = ((counts <= DEAD_SHARE * usual) & (usual - counts > LEAST_LOST))[codes[missing]]
+            # A column that was mostly empty at the fit is often wholly so in a batch.
+            dead &= self.present[codes[missing], column] > DEAD_SHARE
+            longest = np.maximum(RUN_MARGIN * self.longest_gap[codes[missing], column], LEAST_GAP)
+            lost = order[missing][dead | (_run_lengths(missing, codes) >= longest)]
+            yield alike_cells(
+                "no readings",
+                lost[~empty[lost]],
+                CERTAIN_LEVEL,
+                Pattern(f"{name} dead", f"no reading of {name}", name),
+                reason=f"{name} is missing in far more rows than when the limits were fitted",
+            )
+            read, readers = line[~missing], codes[~missing]
+            moved = readers[1:][(read[1:] != read[:-1]) & (readers[1:] == readers[:-1])]
+            least = np.maximum(RUN_MARGIN * self.longest_tie[:, column], LEAST_STUCK)
+            stuck = (np.bincount(moved, minlength=len(sizes)) == 0) & (counts >= least)
+            yield alike_cells(
+                "stuck",
+                order[~missing][stuck[readers]],
+                CERTAIN_LEVEL,
+                Pattern(f"{name} still", f"a reading of {name} that never changes", name),
+                reason=f"{name} never changes here, but it varied when the limits were fitted",
+            )
+
+    def to_json(self) -> Json:
+        arrays = map(numbers_out, (self.present, self.longest_gap, self.longest_tie))
+        return dict(zip(_KEYS, arrays, strict=True)) | {"empty_share": self.empty_share}
+
+    @classmethod
+    def from_json(cls, content: Json) -> Self:
+        present, gap, tie = (numbers_in(content[key]) for key in _KEYS)
+        return cls(present, gap, tie, content["empty_share"])
+
+
+def _by_group(data: Data) -> tuple[Ints, Ints]:
+    """The items group by group, in their order within each, and their groups."""
+    order = np.argsort(data.groups.codes, kind="stable")
+    return order, data.groups.codes[order]
+
+
+def _run_lengths(marked: Bools, codes: Ints) -> Ints:
+    """For each marked place, the length of its run of marks within its group."""
+    places = np.flatnonzero(marked)
+    starts = np.ones(len(places), dtype=np.bool_)
+    starts[1:] = (np.diff(places) > 1) | (np.diff(codes[places]) != 0)
+    runs = np.cumsum(starts) - 1
+    lengths: Ints = np.bincount(runs)[runs]
+    return lengths
+
+
+def _empty_rows(data: Data) -> Bools:
+    empty = np.ones(len(data), dtype=np.bool_)
+    for values in data.columns:
+        empty &= np.isnan(values)
+    return empty
