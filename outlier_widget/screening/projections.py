@@ -7,8 +7,8 @@ import numpy as np
 from .. import stats
 from ..detectors.analysis import Analysis
 from ..detectors.columns.data import Data
-from ..detectors.columns.scaler import Scaler, plot_sample
 from ..detectors.common.distance import RobustDistance
+from ..detectors.scaler import Scaler, plot_sample
 from ..errors import InputError
 from ..support.arrays import Bools, Floats, sample_of
 

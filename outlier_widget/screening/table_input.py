@@ -11,7 +11,7 @@ import polars as pl
 from ..detectors.analysis import Rule
 from ..detectors.columns.data import SENTINEL_SCHEMA, Data
 from ..detectors.columns.groups import Groups
-from ..detectors.columns.scaler import Scaler
+from ..detectors.scaler import Scaler
 from ..detectors.settings import Settings
 from ..detectors.stored import Json
 from ..errors import InputError

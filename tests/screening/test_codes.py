@@ -95,7 +95,7 @@ def test_a_rare_code_still_flags_its_rows(value, count):
     assert screening.patterns["description"].to_list() == [
         f"{count} rows have amount of {value}, which may mean missing"
     ]
-    assert f"{value} is taken to mean missing in 'amount'." in screening.notes
+    assert f"{value} was taken to mean missing in {count} cells of 'amount'" in screening.notes[0]
     screening.limits().save("limits.json")
     batch = {"amount": [50.0, value]}
     assert ow.Limits.load("limits.json").apply(batch).flagged.tolist() == [False, True]

@@ -10,9 +10,9 @@ import polars as pl
 from outlier_widget.support.arrays import Floats, Ints, chunks, sample_of
 
 from ...analysis import Analysis
-from ...columns.scaler import Scaler, plot_sample
 from ...detector import Explainer, shares_frame
 from ...findings import Findings, Outcome
+from ...scaler import Scaler, plot_sample
 from ...stored import Json, numbers_out
 from ...wording import shown
 from ..fences import Fences

@@ -6,7 +6,7 @@ import polars as pl
 from outlier_widget.support.arrays import Bools, Ints
 
 from ...columns.data import Data
-from ...columns.scaler import Scaler
+from ...scaler import Scaler
 from ...wording import shown
 from .covariance import Covariance
 

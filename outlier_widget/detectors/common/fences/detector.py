@@ -13,9 +13,9 @@ from outlier_widget.support.workers import threaded
 
 from ...analysis import Analysis
 from ...columns.data import Data
-from ...columns.scaler import Scaler
 from ...detector import Detector
 from ...findings import Findings, Outcome
+from ...scaler import Scaler
 from ...settings import FENCES, QUICK_SETTINGS
 from ...stored import Json, numbers_in
 from ...wording import exactly, shown

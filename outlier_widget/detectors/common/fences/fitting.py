@@ -21,10 +21,10 @@ from outlier_widget.support.workers import threaded
 
 from ...analysis import Analysis
 from ...columns.data import Data
-from ...columns.scaler import transforms_of
 from ...columns.scaling import LEAST_GROUP
 from ...columns.sorted_columns import SortedColumns
 from ...columns.transforms import Transform
+from ...scaler import transforms_of
 from ...settings import FENCES, Settings, require_known
 
 SMALL_SAMPLE_ALARMS = 0.01  # the share of clean rows that the small-sample rule may flag

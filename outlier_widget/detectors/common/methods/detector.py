@@ -10,9 +10,9 @@ from outlier_widget.stats import NotApplicable
 from outlier_widget.support.arrays import Bools, Floats
 
 from ...analysis import Analysis
-from ...columns.scaler import Scaler
 from ...detector import Detector
 from ...findings import Findings, Outcome, squash
+from ...scaler import Scaler
 from ...settings import FENCES, QUICK_SETTINGS
 from ...stored import Json
 from ..distance import RobustDistance

@@ -15,10 +15,10 @@ from outlier_widget.support.arrays import Floats, Ints
 
 from ...analysis import Analysis
 from ...columns.data import Data
-from ...columns.scaler import Scaler
 from ...common.distance import RobustDistance
 from ...detector import Detector, Explainer, shares_frame
 from ...findings import Findings, Outcome, squash
+from ...scaler import Scaler
 from ...stored import Json, numbers_in, numbers_out
 from ...wording import shown
 from .looks import Looks

@@ -7,17 +7,16 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from outlier_widget.stats import sorted_quantiles
-from outlier_widget.support.arrays import TALL, Bools, Floats, Ints, Selection, chunks, sample_of
-from outlier_widget.support.workers import threaded
-
-from ..analysis import Analysis, Rule
-from ..stored import Json, numbers_in, numbers_out
-from .data import Data
-from .groups import Groups
-from .scaling import fit_scales
-from .sorted_columns import SortedColumns
-from .transforms import Transform, fit_transforms
+from ..stats import sorted_quantiles
+from ..support.arrays import TALL, Bools, Floats, Ints, Selection, chunks, sample_of
+from ..support.workers import threaded
+from .analysis import Analysis, Rule
+from .columns.data import Data
+from .columns.groups import Groups
+from .columns.scaling import fit_scales
+from .columns.sorted_columns import SortedColumns
+from .columns.transforms import Transform, fit_transforms
+from .stored import Json, numbers_in, numbers_out
 
 Result = TypeVar("Result")
 
