@@ -1,13 +1,14 @@
 """Finds the images in a folder."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import InputError
 from .decode import holds_image
 
 # A file with one of these endings is an item even if it cannot be read.
-_IMAGE_SUFFIXES = frozenset({
+IMAGE_SUFFIXES = frozenset({
     ".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".gif", ".bmp", ".tif", ".tiff", ".webp",
     ".ppm", ".pgm", ".pbm", ".pnm", ".avif", ".heic", ".heif", ".jp2", ".qoi",
 })  # fmt: skip
@@ -15,11 +16,37 @@ _IMAGE_SUFFIXES = frozenset({
 _SIDECAR_SUFFIXES = frozenset({".txt", ".json", ".jsonl", ".xml", ".xmp", ".csv", ".yaml"})
 
 
+def _suffix(name: str) -> str:
+    return "." + name.rpartition(".")[2].lower()
+
+
+def is_image(path: Path) -> bool:
+    """By its name, or by its content if the name does not say."""
+    if _suffix(path.name) in IMAGE_SUFFIXES:
+        return not path.is_dir()
+    return _suffix(path.name) not in _SIDECAR_SUFFIXES and path.is_file() and holds_image(path)
+
+
 def list_images(folder: Path) -> tuple[list[str], list[str]]:
     """Sorted relative paths with forward slashes, and notes on what was passed over."""
     found: list[str] = []
     others: list[str] = []
-    notes = []
+    notes: list[str] = []
+    for name in walk(folder, notes):
+        if _suffix(name) in IMAGE_SUFFIXES:
+            found.append(name)
+        elif _suffix(name) not in _SIDECAR_SUFFIXES:
+            (found if is_image(folder / name) else others).append(name)
+    if others:
+        example = printable(min(others))
+        notes.append(f"Files that are not images were passed over: {len(others):,}, as {example}.")
+    if not found:
+        raise InputError(" ".join([f"There are no images in {folder} or its subfolders.", *notes]))
+    return sorted(found), notes
+
+
+def walk(folder: Path, notes: list[str]) -> Iterator[str]:
+    """The relative path of each file that is not hidden. A folder that is closed adds a note."""
     seen = set()
     # Links are followed last, so that a folder reached twice goes by its own name.
     pending, links = [(folder, "")], list[tuple[Path, str]]()
@@ -37,20 +64,10 @@ def list_images(folder: Path) -> tuple[list[str], list[str]]:
             if entry.name.startswith(".") or entry.name == "__MACOSX":
                 continue
             name = prefix + entry.name
-            suffix = "." + entry.name.rpartition(".")[2].lower()
             if os.path.isdir(entry) if entry.is_symlink() else entry.is_dir():  # noqa: PTH112
                 (links if entry.is_symlink() else pending).append((Path(entry), name + "/"))
-            elif suffix in _IMAGE_SUFFIXES:
-                found.append(name)
-            elif suffix not in _SIDECAR_SUFFIXES:
-                path = Path(entry)
-                (found if path.is_file() and holds_image(path) else others).append(name)
-    if others:
-        example = printable(min(others))
-        notes.append(f"Files that are not images were passed over: {len(others):,}, as {example}.")
-    if not found:
-        raise InputError(" ".join([f"There are no images in {folder} or its subfolders.", *notes]))
-    return sorted(found), notes
+            else:
+                yield name
 
 
 def printable(name: str) -> str:

@@ -1,8 +1,9 @@
 """An image data set as a table of statistics plus a source of thumbnails."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from dataclasses import replace
 from functools import cached_property
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,17 +12,24 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..dataset import Edits
 from ..errors import InputError
-from ..support.files import PathLike
+from ..support.files import PathLike, drafted, new_place
 from ..support.progress import ShowProgress
+from .annotations import Yolo
 from .boxes import plain
 from .calculate import statistics
+from .changes import BoxChanges, Changes
 from .flags import METRICS
+from .folders import printable
+from .labelling import Labelling, check_length
 from .measure import Plan
 from .ranges import EIGHT_BIT, Range, checked_range
+from .saving import write_set
 from .sources import Source
 from .subsets import subset
 from .survey import survey
 from .thumbnails import BoxOutline, crop, display_range, encode
+
+CLASS, SPLIT = "class", "split"
 
 
 class ImageSet:
@@ -37,6 +45,7 @@ class ImageSet:
         *,
         boxes: Any = None,
         classes: Any = None,
+        splits: Any = None,
         layout: str | None = None,
         value_range: tuple[float, float] | None = None,
         orientation: str = "exif",
@@ -46,8 +55,8 @@ class ImageSet:
         ranges: dict[str, Range] | None = None,
     ) -> None:
         source = self.source = Source(images, boxes=boxes, layout=layout, orientation=orientation)
-        if classes is not None and len(classes) != len(source):
-            raise InputError(f"classes has {len(classes):,} entries for {len(source):,} images.")
+        check_length("classes", classes, len(source))
+        check_length("splits", splits, len(source))
         plan = Plan(
             review=True,
             upright=source.upright,
@@ -55,11 +64,10 @@ class ImageSet:
             ranges=ranges or {},
         )
         found = survey(source, plan, executor=executor, cache=cache, progress=progress)
-        if source.folder is None and not source.holds_files and len(found.problems) == len(source):
+        if not source.holds_files and len(found.problems) == len(source):
             raise InputError(f"None of the items is an image. The first: {found.problems[0]}.")
-        self.path: Path | None = source.folder
+        self.path: Path | None = source.listing.origin
         self.image_count = len(source)
-        self.notes = tuple(source.notes)
         self.ranges = found.ranges
         self.problems = found.problems
         """Why an image could not be read, by its position."""
@@ -68,16 +76,23 @@ class ImageSet:
             self.records = self.records.take(np.argsort(self.records["target"] >= 0, kind="stable"))
         self.item_id: NDArray[np.int64] = self.records["item"].copy()
         self.target_id: NDArray[np.int64] = self.records["target"].astype(np.int64)
-        self.box_corners: NDArray[np.float64] = self.records["corners"]
         self.ids = self._name_items(found.names)
-        if classes is not None:
-            labels = dict(enumerate(map(source.class_name, classes)))
-        else:
-            labels = found.labels or self._folder_classes(found.names)
-        self.classes = self._classify_items(labels, found.box_labels)
+        self._found = found
+        self._labelling = Labelling(source, found, classes, splits)
+        self.classes = self._labelling.classes
+        self.splits = self._labelling.splits
+        """Each image's split, if any has one."""
+        self.resized = {
+            image: boxes
+            for image, boxes in found.boxes.items()
+            if image not in self.problems
+            and boxes.were_resized(*self.records["shape"][image, [2, 1]].tolist())
+        }
+        """The boxes of each image that has another size than they were drawn on."""
+        self.notes = (*source.notes, *self._resizing_note())
 
     kind = "images"
-    editable = ()
+    editable = (CLASS,)
 
     @property
     def noun(self) -> str:
@@ -92,6 +107,8 @@ class ImageSet:
     def _name_items(self, names: dict[int, Any]) -> pl.Series | None:
         """Paths, or the metadata's ids if they are complete; a box adds "#" and its number."""
         texts = [str(plain(name)) for name in names.values()]
+        if (files := self.source.file_names) and len(texts) < self.image_count:
+            texts = [printable(name) or f"row {row}" for row, name in enumerate(files)]
         if len(texts) < self.image_count:
             return None
         if len(set(texts)) < len(texts):
@@ -102,31 +119,48 @@ class ImageSet:
         boxes = zip(self.item_id[len(texts) :], self.target_id[len(texts) :], strict=True)
         return pl.Series("id", texts + [f"{texts[item]}#{target}" for item, target in boxes])
 
-    def _folder_classes(self, names: dict[int, Any]) -> dict[int, Any]:
-        """The folders between the images' common folder and each image."""
-        if not self.source.holds_files:
-            return {}
-        parents = {
-            item: str(name).replace("\\", "/").rpartition("/")[0] for item, name in names.items()
-        }
-        parts = {parent: PurePath(parent).parts for parent in set(parents.values())}
-        shared = 0
-        if self.path is None:
-            levels = zip(*parts.values(), strict=False)
-            shared = next(
-                (at for at, level in enumerate(levels) if len(set(level)) > 1),
-                min(map(len, parts.values())),
-            )
-        labels = {parent: "/".join(steps[shared:]) or None for parent, steps in parts.items()}
-        return {item: labels[parent] for item, parent in parents.items()}
+    def sizes_in_words(self, image: int) -> str:
+        """Of one of the `resized` images."""
+        _, height, width = self.records["shape"][image]
+        stated = " × ".join(f"{side:g}" for side in self.resized[image].drawn_on or ())
+        return f"is {width:.0f} × {height:.0f}, but was annotated at {stated}"
 
-    def _classify_items(
-        self, labels: dict[int, Any], box_labels: dict[int, list[Any]]
-    ) -> pl.Series | None:
-        names = [labels.get(item) for item in range(self.image_count)]
-        names += [self.source.class_name(one) for boxes in box_labels.values() for one in boxes]
-        classes = pl.Series("class", names, pl.String)
-        return None if classes.null_count() == len(classes) else classes
+    def _resizing_note(self) -> list[str]:
+        if not self.resized:
+            return []
+        image = next(iter(self.resized))
+        name = f"image {image}" if self.ids is None else self.ids[image]
+        return [
+            f"{len(self.resized):,} images have another size than their annotations state: {name} "
+            f"{self.sizes_in_words(image)}. Their boxes are scaled to fit, for screening only."
+        ]
+
+    @cached_property
+    def box_corners(self) -> NDArray[np.float64]:
+        """Each item's corners as annotated, by which a box is known. `records` has them scaled."""
+        corners: NDArray[np.float64] = self.records["corners"].copy()
+        for image, boxes in self.resized.items():
+            given = np.sort(boxes.boxes.reshape(-1, 2, 2), axis=1).reshape(-1, 4)
+            corners[self._box_items(image)] = given
+        return corners
+
+    def column(self, name: str) -> pl.Series:
+        """For each item, its class, or its image's split or value in a column of the input."""
+        if name == CLASS and self.classes is not None:
+            return self.classes
+        others = self.source.listing.columns
+        if name == SPLIT and self.splits is not None:
+            return self.splits.gather(self.item_id)
+        if name in others.columns:
+            return others[name].gather(self.item_id)
+        if name == CLASS:
+            raise InputError(
+                'by="class" needs classes: subfolders, labels in the data set, or classes=.'
+            )
+        if name == SPLIT:
+            raise InputError('by="split" needs splits: such folders as train and test, or splits=.')
+        choices = list(dict.fromkeys([CLASS, SPLIT, *others.columns]))
+        raise InputError(f"Images have no column {name!r} to group by. Choose from {choices}.")
 
     @cached_property
     def digests(self) -> pl.Series:
@@ -160,7 +194,9 @@ class ImageSet:
         except (ValueError, OSError):
             return encode(None, EIGHT_BIT, size)
         shown = self.display_ranges.get(pixels.dtype.name, EIGHT_BIT)
-        return encode(crop(pixels, self.box_corners[item]) if is_box else pixels, shown, size)
+        return encode(
+            crop(pixels, self.records["corners"][item]) if is_box else pixels, shown, size
+        )
 
     def _box_items(self, image: int) -> range:
         start, stop = np.searchsorted(self.item_id[self.image_count :], [image, image + 1])
@@ -171,27 +207,46 @@ class ImageSet:
         image = int(self.item_id[item])
         outlines: list[BoxOutline] = []
         for box in self._box_items(image):
-            fractions = self.box_corners[box] / self.records["shape"][image, [2, 1, 2, 1]]
+            fractions = self.records["corners"][box] / self.records["shape"][image, [2, 1, 2, 1]]
             if np.isfinite(fractions).all():
                 x0, y0, x1, y1 = fractions.tolist()
                 label = None if self.classes is None else self.classes[box]
                 outlines.append(BoxOutline(item=box, label=label, x0=x0, y0=y0, x1=x1, y1=y1))
         return outlines
 
-    @property
+    @cached_property
     def inputs(self) -> tuple[Path, ...]:
-        return (self.path,) if self.path else ()
+        source, holder = self.source, self.source.listing.holder
+        places = [self.path, source.annotation_place, *(holder.inputs if holder else ())]
+        if not (source.listing.whole_folder or source.listing.files):
+            places[0] = None if self.path == source.listing.folder else self.path
+            # A folder that only happens to hold some of the files, as "." may, is no input.
+            folders = {path.parent for path in source.file_paths} - {source.listing.base}
+            loose = (path for path in source.file_paths if path.parent == source.listing.base)
+            places += [*sorted(folders), *loose]
+        if isinstance(source.annotations, Yolo):
+            places += sorted({file.parent for file in source.annotations.checksums})
+        return tuple(dict.fromkeys(filter(None, places)))
 
-    def checked_value(self, column: str, value: object) -> Any:
-        raise InputError(f"{column!r} cannot be corrected in an image set. Rule on the image.")
-
-    def save(self, path: PathLike, keep: ArrayLike, edits: Edits) -> Path:
-        raise InputError("An image set cannot be saved. Call cleaned() for the images that stay.")
+    def checked_value(self, column: str, value: object) -> str:
+        if column != CLASS:
+            raise InputError(
+                f'{column!r} cannot be corrected in an image set. Only "class" can be.'
+            )
+        return self._labelling.checked_class(value)
 
     def cleaned(self, keep: ArrayLike, edits: Edits) -> Any:
         """The input without the items that `keep` leaves out; paths for a folder."""
-        kept = np.asarray(keep, dtype=bool)
-        return self._subset(np.flatnonzero(kept[: self.image_count]).tolist(), kept)
+        return subset(self.source, self._labelling, self._changes(keep, edits))
+
+    def save(self, path: PathLike, keep: ArrayLike, edits: Edits) -> Path:
+        target = new_place(path, self.inputs)
+        if target.exists() and (not target.is_dir() or any(target.iterdir())):
+            raise InputError(f"{target} exists already. Name a new folder for the cleaned images.")
+        changes = self._changes(keep, edits)
+        with drafted(target.resolve()) as draft:
+            write_set(draft, self.source, self._found, self._labelling, changes)
+        return target
 
     def take(self, items: ArrayLike) -> Any:
         """The chosen images with all their boxes; for a chosen box alone, its image with it."""
@@ -199,8 +254,22 @@ class ImageSet:
         chosen = np.zeros(len(self), bool)
         chosen[positions] = True
         images = list(dict.fromkeys(self.item_id[positions].tolist()))
-        return self._subset(images, chosen | chosen[self.item_id])
+        changes = replace(self._changes(chosen | chosen[self.item_id], {}), images=images)
+        return subset(self.source, self._labelling, changes)
 
-    def _subset(self, images: list[int], kept: NDArray[np.bool_]) -> Any:
-        losing = np.unique(self.item_id[self.image_count :][~kept[self.image_count :]]).tolist()
-        return subset(self.source, images, {at: kept[self._box_items(at)] for at in losing})
+    def _changes(self, keep: ArrayLike, edits: Edits) -> Changes:
+        kept, first_box = np.asarray(keep, dtype=bool), self.image_count
+        classes: dict[int, str] = {}
+        boxes: dict[int, BoxChanges] = defaultdict(BoxChanges)
+        for item in first_box + np.flatnonzero(~kept[first_box:]):
+            boxes[int(self.item_id[item])].dropped.add(int(self.target_id[item]))
+        for column, (items, values) in edits.items():
+            if values.null_count():
+                raise InputError("A class cannot be blank. Correct it, or drop the item.")
+            names = {value: self.checked_value(column, value) for value in values.unique()}
+            for item, value in zip(items.tolist(), values, strict=True):
+                if item < first_box:
+                    classes[item] = names[value]
+                elif kept[item]:
+                    boxes[int(self.item_id[item])].classes[int(self.target_id[item])] = names[value]
+        return Changes(np.flatnonzero(kept[:first_box]).tolist(), classes, dict(boxes))

@@ -223,11 +223,7 @@ def _list_regions(
     whole = np.hstack([np.zeros((len(shapes), 2)), shapes[:, [2, 1]]])
     boxed = [(at, boxes) for at, boxes in enumerate(each_boxes) if boxes]
     counts = np.array([len(boxes) for _, boxes in boxed], dtype=int)
-    in_pixels = [
-        # Rounding keeps a fraction's last digit from adding a line of pixels to the window.
-        (boxes.boxes * shapes[at, [2, 1, 2, 1]]).round(2) if boxes.relative else boxes.boxes
-        for at, boxes in boxed
-    ]
+    in_pixels = [boxes.on_picture(shapes[at, 2], shapes[at, 1]) for at, boxes in boxed]
     corners = np.vstack([whole, *in_pixels])
     corners[~np.isfinite(corners).all(axis=1)] = np.nan
     owners = np.repeat(np.array([at for at, _ in boxed], dtype=int), counts)

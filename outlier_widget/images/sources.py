@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,14 +12,16 @@ from PIL import Image
 
 from ..errors import InputError
 from . import decode
-from .annotations import read_annotations
-from .boxes import Boxes, as_boxes, member, plain
-from .folders import list_images, printable
+from .annotations import Annotations, read_annotations
+from .boxes import Boxes, as_boxes, member
+from .folder_names import FolderMeanings, folder_of
+from .folders import printable
+from .listing import open_input
+from .path_table import PathTable
 from .ranges import Pixels
 from .stacks import Regions
 
 _LAYOUTS = {"chw": False, "channels_first": False, "hwc": True, "channels_last": True}
-_KINDS = "a folder, a list of paths, arrays or Pillow images, or a data set that can be indexed"
 
 
 class Entry(NamedTuple):
@@ -53,22 +55,22 @@ class Source:
             raise InputError(f"orientation must be 'exif' or 'stored', not {orientation!r}.")
         self._channels_last = None if layout is None else _LAYOUTS[layout.lower()]
         self.upright = orientation == "exif"
-        self.folder: Path | None = None
-        self.notes: list[str] = []
-        self._working_folder = Path.cwd()
-        self.items = self._open(data)
+        listing = self.listing = open_input(data)
+        self.items, self.notes = listing.items, listing.notes
+        self._base = listing.folder or listing.base
+        self._check_array()
+        if boxes is False:
+            listing.boxes = None
+        boxes = listing.boxes if boxes is None or boxes is False else boxes
+        self.annotation_place: Path | None = None
+        self.annotations: Annotations | None = None
         self.given_boxes = None if boxes is None else self._open_boxes(boxes)
 
     def __len__(self) -> int:
         return len(self.items)
 
-    def _open(self, data: Any) -> Any:
-        if isinstance(data, str | os.PathLike):
-            self.folder = Path(data).expanduser().resolve()
-            if not self.folder.is_dir():
-                raise InputError(f"{data} is not a folder. Give {_KINDS}.")
-            names, self.notes = list_images(self.folder)
-            return names
+    def _check_array(self) -> None:
+        data = self.items
         if isinstance(data, np.ndarray) and data.dtype.kind in "buif":
             one_picture = data.ndim == 3 and data.shape[2] == 3 and self._channels_last is None
             if data.ndim < 3 or one_picture:
@@ -76,27 +78,15 @@ class Source:
                     f"An array of shape {data.shape} is not a stack of images. Put a single image "
                     "in a list, or reshape flat rows to (images, height, width)."
                 )
-        elif hasattr(data, "to_list") and hasattr(data, "dtype"):  # a Series
-            data = data.to_list()
-        elif isinstance(data, Mapping) or hasattr(data, "columns"):
-            raise InputError(f"A {type(data).__name__} is not a set of images. Give {_KINDS}.")
-        elif type(data) is list or not (hasattr(data, "__getitem__") and hasattr(data, "__len__")):
-            if not isinstance(data, Iterable):
-                raise InputError(f"A {type(data).__name__} is not a set of images. Give {_KINDS}.")
-            data = sorted(data) if isinstance(data, set | frozenset) else list(data)
-        if not len(data):
-            raise InputError("There are no images in the data.")
-        return data
 
     def _open_boxes(self, boxes: Any) -> list[Boxes]:
         if isinstance(boxes, str | os.PathLike):
-            paths = [self.entry_path(index) for index in range(len(self))]
-            files = [path for path in paths if path is not None]
-            if len(files) < len(paths):
-                raise InputError("COCO and YOLO boxes are matched by file name, so give files.")
-            found, notes = read_annotations(Path(boxes).expanduser(), files)
-            self.notes += notes
-            return found
+            if self.file_names is None:
+                raise InputError("Annotations are matched by file name, so give files.")
+            self.annotation_place = Path(boxes).expanduser().resolve()
+            self.annotations = read_annotations(self.annotation_place, self.file_paths)
+            self.notes += self.annotations.notes
+            return self.annotations.boxes
         if len(boxes) != len(self):
             raise InputError(
                 f"boxes has {len(boxes):,} entries for {len(self):,} images. Give one list of "
@@ -106,7 +96,39 @@ class Source:
 
     @cached_property
     def holds_files(self) -> bool:
+        """Whether the items name files, which are then ours to read."""
+        if isinstance(self.listing.holder, PathTable):
+            return True
         return isinstance(self.items, list | tuple | np.ndarray) and self.entry_path(0) is not None
+
+    @cached_property
+    def file_names(self) -> Sequence[str] | None:
+        """Each image's file as the input spells it, if they all have one."""
+        if not self.holds_files:
+            return self.listing.files
+        if isinstance(self.listing.holder, PathTable):
+            return [name or "" for name in self.items]
+        names = [split_item(item)[0] for item in self.items]
+        named = all(isinstance(name, str | os.PathLike) for name in names)
+        return list(map(str, names)) if named else None
+
+    @cached_property
+    def file_paths(self) -> list[Path]:
+        return list(map(self.resolved, self.file_names or ()))
+
+    @cached_property
+    def folder_meanings(self) -> FolderMeanings | None:
+        if self.file_names is None:
+            return None
+        return FolderMeanings(map(folder_of, self.file_names), self.listing.folder is not None)
+
+    @cached_property
+    def masks(self) -> dict[Path, Path | None]:
+        pairs = self.listing.masks.items()
+        return {self._path(mask): self._path(own) if own else None for mask, own in pairs}
+
+    def resolved(self, name: Any) -> Path:
+        return Path(os.path.normpath(self._path(name)))
 
     @cached_property
     def in_memory(self) -> bool:
@@ -117,9 +139,7 @@ class Source:
         return self._path(image) if isinstance(image, str | os.PathLike) else None
 
     def _path(self, name: Any) -> Path:
-        if self.folder:
-            return self.folder / str(name)
-        return self._working_folder / Path(name).expanduser()
+        return self._base / (str(name) if self.listing.folder else Path(name).expanduser())
 
     def entry(self, index: int) -> Entry:
         boxes = self.given_boxes[index] if self.given_boxes else None
@@ -130,6 +150,8 @@ class Source:
             image = self.items[index]
         except Exception as error:  # a data set that decodes files fails on a bad one
             return Entry(decode.why_unreadable(error), boxes)
+        if image is None and self.holds_files:
+            return Entry("no path is given", boxes)
         if type(image) is not np.ndarray:
             image, label, metadata = split_item(image)
             name = member(metadata, "id")
@@ -202,22 +224,14 @@ class Source:
         with decode.open_file(image) as file:
             return decode.read_pixels(file, self.upright, at_least)
 
-    def class_name(self, label: Any) -> str | None:
-        """The name of a class given as text, a number, or a vector of scores."""
-        label = plain(label)
-        if isinstance(label, list | tuple):
-            numbers = all(isinstance(value, int | float) for value in label)
-            if not label or not numbers:
-                return None
-            label = label[0] if len(label) == 1 else label.index(max(label))
-        if not isinstance(label, str | int | float):
-            return None
-        return str(self._class_names.get(label, label))
-
     @cached_property
-    def _class_names(self) -> Mapping[Any, Any]:
-        names = member(member(self.items, "metadata"), "index2label")
-        names = names or member(self.items, "index2label") or member(self.items, "classes")
+    def class_names(self) -> Mapping[Any, Any]:
+        """By their numbers, where the data set has them; a split of one has its parent's."""
+        holder, names = self.items, None
+        while holder is not None and not names:
+            names = member(member(holder, "metadata"), "index2label")
+            names = names or member(holder, "index2label") or member(holder, "classes")
+            holder = getattr(holder, "dataset", None)
         if isinstance(names, Sequence):
             return dict(enumerate(names))
         return names if isinstance(names, Mapping) else {}

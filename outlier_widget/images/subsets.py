@@ -1,22 +1,26 @@
-"""Some of the user's images and boxes, as the kind of object that they came in."""
+"""The images and boxes that stay, with their corrections, as the kind of object that came in."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .boxes import Boxes, keep_boxes, member
-from .sources import Source
-
-BoxMasks = Mapping[int, NDArray[np.bool_]]
+from .boxes import Boxes, changed_target, like_label, member
+from .changes import BoxChanges, Changes
+from .hub import HubSet
+from .labelling import Labelling
+from .listing import ClassedArray, ImageList
+from .path_table import PathTable
+from .sources import Source, split_item
 
 
 class Subset:
-    """A view of a data set without some of its images and boxes. It reads nothing ahead."""
+    """A view of a data set with the changes made. It reads nothing ahead."""
 
-    def __init__(self, dataset: Any, indices: list[int], box_masks: BoxMasks) -> None:
-        self.dataset, self.indices, self._box_masks = dataset, indices, box_masks
+    def __init__(self, dataset: Any, changes: Changes, stored: Mapping[str, Any]) -> None:
+        self.dataset, self.indices = dataset, list(changes.images)
+        self._changes, self._stored = changes, stored
         for name in ("metadata", "index2label", "classes"):
             if (value := member(dataset, name)) is not None:
                 setattr(self, name, value)
@@ -30,45 +34,64 @@ class Subset:
     def __getitem__(self, position: int) -> Any:
         index = self.indices[position]
         item = self.dataset[index]
-        kept = self._box_masks.get(index)
-        if kept is None:
+        target = split_item(item)[1]
+        if boxes := self._changes.boxes.get(index):
+            labels = {box: self._stored.get(name, name) for box, name in boxes.classes.items()}
+            count = len(member(target, "boxes"))
+            target = changed_target(target, count, boxes.dropped, "labels", labels)
+            if isinstance(item, Mapping):
+                return target
+        elif (name := self._changes.classes.get(index)) is not None:
+            target = like_label(self._stored.get(name, name), target)
+            if isinstance(item, Mapping):
+                return {**item, "label": target}
+        else:
             return item
-        if isinstance(item, Mapping):
-            return keep_boxes(item, kept)
-        parts = (item[0], keep_boxes(item[1], kept), *item[2:])
+        parts = (item[0], target, *item[2:])
         return item._make(parts) if hasattr(item, "_make") else parts
 
 
-class ImagesWithBoxes(list[Any]):
-    """Images whose boxes came apart from them; `boxes` has each image's remaining boxes."""
+def subset(source: Source, labelling: Labelling, changes: Changes) -> Any:
+    """What does not lie in the images is in the result's `classes`, `splits` and `boxes`."""
+    holder, items, given = source.listing.holder, source.items, source.given_boxes
+    inner = Changes(
+        changes.images,
+        {} if labelling.classes_lie_apart else changes.classes,
+        {} if given else changes.boxes,
+    )
+    if isinstance(holder, HubSet):
+        return holder.cleaned(inner)
+    if isinstance(holder, PathTable):
+        return holder.table.cleaned(holder.keep(changes), holder.edits(inner))
+    apart: dict[str, Any] = {}
+    if labelling.classes_lie_apart:
+        apart["classes"] = labelling.labels_after(changes)
+    if given:
+        apart["boxes"] = [boxes_after(given[at], changes.boxes.get(at)) for at in changes.images]
+    result: Any = Subset(items, inner, labelling.stored)
+    if source.listing.folder:
+        result = ImageList(map(source.entry_path, changes.images))
+    elif hasattr(items, "shape") and not given and not inner.boxes:
+        result = items[list(changes.images)]
+        if not changes.classes:
+            return result
+        result = result.view(ClassedArray) if isinstance(result, np.ndarray) else result
+    elif isinstance(items, tuple) and not given and not (apart and changes.classes):
+        return tuple(result)
+    elif isinstance(items, list | tuple | np.ndarray):
+        result = ImageList(result)
+    if isinstance(result, ImageList) and labelling.splits is not None:
+        apart["splits"] = labelling.splits.gather(list(changes.images)).to_list()
+    # On a view of a data set, `classes` already means the names of the classes.
+    if isinstance(result, Subset) and "classes" in apart:
+        apart["labels"] = apart.pop("classes")
+    vars(result).update(apart)
+    return result
 
-    def __init__(self, images: Iterable[Any], boxes: list[Boxes]) -> None:
-        super().__init__(images)
-        self.boxes = boxes
 
-
-def subset(source: Source, indices: list[int], box_masks: BoxMasks) -> Any:
-    """`box_masks` says, for the images that lose a box, which boxes stay."""
-    items = source.items
-    if source.given_boxes is not None:
-        boxes = [
-            keep_boxes(source.given_boxes[index], box_masks.get(index, np.ones(0, bool)))
-            for index in indices
-        ]
-        images = _images(source, indices, {})
-        if isinstance(images, Subset):
-            images.boxes = boxes  # type: ignore[attr-defined]
-            return images
-        return ImagesWithBoxes(images, boxes)
-    if hasattr(items, "shape") and not box_masks:
-        return items[indices]
-    return _images(source, indices, box_masks)
-
-
-def _images(source: Source, indices: list[int], box_masks: BoxMasks) -> Any:
-    if source.folder:
-        return [source.entry_path(index) for index in indices]
-    view = Subset(source.items, indices, box_masks)
-    if isinstance(source.items, list | np.ndarray):
-        return list(view)
-    return tuple(view) if isinstance(source.items, tuple) else view
+def boxes_after(boxes: Boxes, changes: BoxChanges | None) -> Boxes:
+    if changes is None:
+        return boxes
+    kept = [box for box in range(len(boxes)) if box not in changes.dropped]
+    labels = [changes.classes.get(box, boxes.labels[box]) for box in kept]
+    return replace(boxes, boxes=boxes.boxes[kept], labels=labels)

@@ -12,6 +12,7 @@ import numpy as np
 from ..support.arrays import slices
 from ..support.progress import ShowProgress, progress_meter
 from ..support.workers import run_batches
+from .boxes import Boxes, class_number
 from .cache import Cache, file_stamp
 from .decode import whole_files_only
 from .measure import BATCH_CELLS, Job, Measured, Plan, Records, Run, join_records, measure_batch
@@ -34,7 +35,7 @@ class Measurements:
     problems: dict[int, str] = field(default_factory=dict)
     ranges: dict[str, Range] = field(default_factory=dict)
     labels: dict[int, Any] = field(default_factory=dict)
-    box_labels: dict[int, list[Any]] = field(default_factory=dict)
+    boxes: dict[int, Boxes] = field(default_factory=dict)
     names: dict[int, Any] = field(default_factory=dict)
 
 
@@ -117,11 +118,11 @@ class _Pass:
         for item in items:
             image, boxes, label, name = self._source.entry(item)
             if label is not None:
-                self._result.labels[item] = self._source.class_name(label)
+                self._result.labels[item] = class_number(label)
             if name is not None:
                 self._result.names[item] = name
             if boxes:
-                self._result.box_labels[item] = boxes.labels
+                self._result.boxes[item] = boxes
             if isinstance(image, np.ndarray):
                 weight += image.size
                 if not self._source.in_memory:  # a data set may fill the same buffer again

@@ -1,6 +1,7 @@
 """Takes in an image set, at the fit and in each later batch."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -11,13 +12,19 @@ import polars as pl
 from ..detectors.columns.data import Data
 from ..detectors.columns.embeddings import Embeddings
 from ..detectors.columns.groups import Groups
+from ..detectors.image.items import within_kinds
 from ..detectors.settings import Settings
 from ..detectors.stored import Json
 from ..errors import InputError
 from ..images import METRICS, FlattenExtractor, ImageSet, PretrainedExtractor
+from ..images.annotations.yolo_config import SUFFIXES as YAML_SUFFIXES
 from ..images.extractors import embed
+from ..images.folders import IMAGE_SUFFIXES
+from ..images.hub import HubSet, is_hub_set
 from ..images.outliers import require_metrics
+from ..images.path_table import PathTable
 from ..images.ranges import Range
+from ..tables import load_table
 from .frames import nullable
 from .inputs import path_source
 from .screened import checked_rows
@@ -25,6 +32,8 @@ from .screened import checked_rows
 _OF_BOXES_ONLY = ("offset_x", "offset_y", "distance_center", "distance_edge")
 _FOR_TABLES = ("id", "time", "image", "transform", "missing_codes")
 _KEPT_OPTIONS = ("extractor", "layout", "value_range", "orientation")
+_COLUMN_OPTIONS = ("image", "classes", "splits")
+_NO_TABLES = (*YAML_SUFFIXES, *IMAGE_SUFFIXES)
 _SAVED_EXTRACTORS: dict[str, Any] = {"flatten": FlattenExtractor, "pretrained": PretrainedExtractor}
 
 
@@ -46,7 +55,9 @@ class ImageInput:
     ) -> Self:
         """`shown` overrides the ranges on which a pretrained network is shown the images."""
         reading = {name: value for name, value in options.items() if name != "extractor"}
-        images = data if isinstance(data, ImageSet) else ImageSet(data, **reading, **running)
+        images = data
+        if not isinstance(data, ImageSet):
+            images = ImageSet(_opened(data, reading), **reading, **running)
         if options.get("extractor") is None:
             return cls(images, None, options)
         vectors = embed(
@@ -80,7 +91,7 @@ class ImageInput:
             source=images,
             names=names,
             columns=[images.frame[name].to_numpy().astype(np.float64) for name in names],
-            groups=_groups(images, settings.by),
+            groups=_groups(images, settings.names("by")),
             ids=images.ids,
             pictures=images,
             notes=images.notes,
@@ -95,6 +106,11 @@ class ImageInput:
         kept = {name: self.options[name] for name in _KEPT_OPTIONS if name in self.options}
         if not callable(kept.get("extractor")) and not isinstance(kept.get("extractor"), str):
             kept.pop("extractor", None)  # embeddings belong to the old images
+        kept |= {
+            name: text
+            for name in _COLUMN_OPTIONS
+            if isinstance(text := self.options.get(name), str)
+        }
         schema = ImageSchema(
             data.names,
             data.groups.labels,
@@ -107,7 +123,11 @@ class ImageInput:
 
     def python_line(self, settings: Settings) -> str:
         options = [f"{name}={_source(name, value)}" for name, value in self.options.items()]
-        arguments = [path_source(self.path, "images"), *options, *settings.arguments()]
+        pattern = self.images.source.listing.pattern
+        place = self.path / pattern if self.path and pattern else self.path
+        if self.images.source.listing.files:
+            place = None  # a data set may transform what it reads from there
+        arguments = [path_source(place, "images"), *options, *settings.arguments()]
         return f"ow.explore_images({', '.join(arguments)})"
 
 
@@ -142,6 +162,8 @@ class ImageSchema:
     def read(self, batch: ImageInput, settings: Settings) -> tuple[Data, Settings]:
         settings = replace(settings, columns=self.names)
         data = batch.data(settings)
+        if settings.names("by") == ["class"] and not {*data.groups.labels} & {*self.groups}:
+            data = replace(data, groups=_by_folder(batch.images, self.groups) or data.groups)
         if unseen := [str(label) for label in data.groups.labels if label not in self.groups]:
             note = (
                 "Classes that the limits have not seen are scored against the whole old set, "
@@ -185,6 +207,17 @@ class ImageSchema:
         )
 
 
+def _by_folder(images: ImageSet, known: Sequence[str | None]) -> Groups | None:
+    """Limits of version 1 know train/cat as one class."""
+    if images.splits is None or images.classes is None or len(images) > images.image_count:
+        return None
+    folders = pl.select(
+        pl.concat_str(images.splits, images.classes, separator="/", ignore_nulls=True)
+    )
+    groups = Groups.of(folders.to_series())
+    return groups if {*groups.labels} & {*known} else None
+
+
 def _tupled(content: Json) -> Json:
     return {key: tuple(part) if isinstance(part, list) else part for key, part in content.items()}
 
@@ -193,7 +226,10 @@ def _captions(images: ImageSet) -> dict[str, pl.Series]:
     captions = {}
     if len(images) > images.image_count:
         captions = {"item_id": pl.Series(images.item_id), "target_id": nullable(images.target_id)}
-    return captions if images.classes is None else captions | {"class": images.classes}
+    for name, column in (("class", images.classes), ("split", images.splits)):
+        if column is not None:
+            captions[name] = images.column(name)
+    return captions
 
 
 def _source(name: str, value: Any) -> str:
@@ -204,25 +240,32 @@ def _source(name: str, value: Any) -> str:
         return repr(tuple(map(float, value)))
     if type(value).__module__ == embed.__module__:
         return f"ow.images.{value!r}"
-    return repr(value) if isinstance(value, str) else name
+    return repr(value) if isinstance(value, str | bool) else name
 
 
-def check_by(by: Any) -> None:
-    if by is not None and by not in ("class", ["class"], ("class",)):
-        raise InputError('Images can be screened by="class" only. To group them, pass classes=.')
+def _opened(data: Any, reading: dict[str, Any]) -> Any:
+    """A table with the columns that the options name, which are taken out of `reading`."""
+    is_file = isinstance(data, str | os.PathLike) and Path(data).expanduser().is_file()
+    is_table = (is_file and Path(data).suffix.lower() not in _NO_TABLES) or (
+        hasattr(data, "columns") or hasattr(data, "column_names")
+    )
+    if not is_table:
+        if "image" in reading:
+            raise InputError("image= names a column of paths, but the images are not in a table.")
+        return data
+    image, classes, splits = (
+        reading.pop(name) if isinstance(reading.get(name), str) else None
+        for name in _COLUMN_OPTIONS
+    )
+    if not is_hub_set(data):
+        return PathTable(load_table(data), image, classes, splits)
+    return HubSet(data, image, classes, splits)
 
 
-def _groups(images: ImageSet, by: Any) -> Groups:
-    check_by(by)
+def _groups(images: ImageSet, by: Sequence[str]) -> Groups:
     is_box = images.target_id >= 0
     kinds = Groups(is_box.astype(np.int32), ("images", "boxes"))
-    if by is None:
+    if not by:
         return kinds if is_box.any() else Groups.one(len(images), "images")
-    if images.classes is None:
-        raise InputError(
-            'by="class" needs classes: subfolders, labels in the data set, or classes=.'
-        )
-    named = pl.DataFrame({"box": is_box, "class": images.classes}).select(
-        pl.when("box").then(pl.col("class").fill_null("other") + " boxes").otherwise("class")
-    )
-    return Groups.of(named.to_series())
+    groups = Groups.of(*map(images.column, by))
+    return within_kinds(groups, is_box) if is_box.any() else groups

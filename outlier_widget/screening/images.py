@@ -7,7 +7,7 @@ from ..detectors.common.fences.fitting import resolved
 from ..detectors.settings import Settings, usual_flag_rule
 from ..images.outliers import require_metrics
 from ..support.progress import ShowProgress
-from .image_input import ImageInput, check_by
+from .image_input import ImageInput
 from .limits import Fitted
 from .result import Screening
 
@@ -17,8 +17,10 @@ def screen_images(
     *,
     extractor: Any = None,
     threshold: Any = None,
-    by: str | None = None,
-    classes: Sequence[Any] | None = None,
+    by: str | Sequence[str] | None = None,
+    classes: Sequence[Any] | str | None = None,
+    splits: Sequence[Any] | str | None = None,
+    image: str | None = None,
     boxes: Any = None,
     layout: str | None = None,
     value_range: tuple[float, float] | None = None,
@@ -36,14 +38,18 @@ def screen_images(
     """Find, rank and explain the odd images and boxes of a data set.
 
     Args:
-        images: A folder; a list of paths, arrays or Pillow images; a stack of arrays; or a data
-            set of `(image, target, metadata)`.
+        images: A folder, a glob pattern or YOLO's data.yaml; a table of paths, or its file; a list
+            of paths, arrays or Pillow images; a stack of arrays; a Hugging Face data set; or a
+            data set of `(image, target, metadata)`.
         extractor: A function from a list of (C, H, W) arrays to a vector each, a pretrained
             model's name, or the embeddings themselves.
         threshold: Also flag statistics outside these fences. A dict gives rules by statistic.
-        by: "class" compares each item with its own class.
-        classes: A label per image. By default, the subfolders or the data set's labels.
-        boxes: A COCO JSON file, a folder of YOLO labels, or (x0, y0, x1, y1) rows per image.
+        by: Compare each item with its own "class", "split", or group in a column of the table.
+        classes: A label per image, or a column's name. By default, the subfolders or the labels.
+        splits: A split per image, or a column's name. By default, what the folders say.
+        image: The table's column of paths or images, if it is not plain which.
+        boxes: A COCO JSON file, a folder of Pascal VOC or YOLO files, data.yaml, or
+            (x0, y0, x1, y1) rows per image. False leaves out those that a folder brings.
         layout: "chw" or "hwc", where the arrays' shapes leave it in doubt.
         value_range: The values of black and white. By default, one range per storage type.
         orientation: "exif" turns files upright, boxes being given on the upright picture;
@@ -59,7 +65,6 @@ def screen_images(
         seed: Fixes every random choice.
     """
     # Mistakes in the options should show before a long reading, not after it.
-    check_by(by)
     require_metrics([name for name in threshold if name] if isinstance(threshold, Mapping) else ())
     resolved(threshold)
     settings = Settings(
@@ -75,6 +80,8 @@ def screen_images(
     options = {
         "extractor": extractor,
         "classes": classes,
+        "splits": splits,
+        "image": image,
         "boxes": boxes,
         "layout": layout,
         "value_range": value_range,

@@ -1,0 +1,70 @@
+"""A table with a line per picture: its path, and perhaps its class, its split and more."""
+
+from collections.abc import Sequence
+from pathlib import Path, PurePath
+
+import numpy as np
+import polars as pl
+
+from ..dataset import Dataset, Edits, NewCells
+from ..errors import InputError
+from ..support.arrays import Bools
+from .changes import Changes
+from .folders import IMAGE_SUFFIXES
+
+CLASS_COLUMNS = ("class", "label", "labels", "class_name", "category", "target", "fine_label")
+SPLIT_COLUMNS = ("split", "subset", "partition", "set")
+_SAMPLE = 50
+
+
+def choose_column(
+    names: Sequence[str], given: str | None, usual: Sequence[str], option: str
+) -> str | None:
+    """The column that `option` names, or else the first that has a usual name."""
+    if given is None:
+        lowered = {name.lower(): name for name in names}
+        return next((lowered[name] for name in usual if name in lowered), None)
+    if given not in names:
+        raise InputError(f"There is no column {given!r} for {option}=. Choose from {list(names)}.")
+    return given
+
+
+class PathTable:
+    """Relative paths start at the table's file if they lead somewhere from there."""
+
+    def __init__(
+        self, table: Dataset, image: str | None, classes: str | None, splits: str | None
+    ) -> None:
+        frame, self.table = table.frame, table
+        self.path_column = choose_column(frame.columns, image, (), "image") or _path_column(frame)
+        self.class_column = choose_column(frame.columns, classes, CLASS_COLUMNS, "classes")
+        split_column = choose_column(frame.columns, splits, SPLIT_COLUMNS, "splits")
+        self.paths: list[str | None] = frame[self.path_column].cast(pl.String).to_list()
+        self.classes = frame[self.class_column] if self.class_column else None
+        self.splits = frame[split_column] if split_column else None
+        some = list(filter(None, self.paths[:_SAMPLE]))
+        bases = [*([table.path.parent] if table.path else []), Path.cwd()]
+        self.base = max(bases, key=lambda base: sum((base / name).exists() for name in some))
+
+    @property
+    def inputs(self) -> Sequence[Path]:
+        return self.table.inputs
+
+    def keep(self, changes: Changes) -> Bools:
+        return np.isin(np.arange(len(self.paths)), changes.images)
+
+    def edits(self, changes: Changes) -> Edits:
+        if not (self.class_column and changes.classes):
+            return {}
+        items, names = zip(*changes.classes.items(), strict=True)
+        return {self.class_column: NewCells(np.array(items), pl.Series(names))}
+
+
+def _path_column(frame: pl.DataFrame) -> str:
+    for column in frame.head(_SAMPLE):
+        texts = [value for value in column if isinstance(value, str)]
+        if 2 * sum(PurePath(text).suffix.lower() in IMAGE_SUFFIXES for text in texts) > len(texts):
+            return column.name
+    raise InputError(
+        f"None of the columns {frame.columns} holds the paths of images. Name it with image=."
+    )

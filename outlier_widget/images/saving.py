@@ -1,0 +1,267 @@
+"""Writes a cleaned image set to a new folder, laid out as the input is."""
+
+import io
+import json
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path, PurePath
+
+import numpy as np
+import polars as pl
+from PIL import Image
+
+from ..dataset import NewCells
+from ..errors import InputError
+from . import decode
+from .annotations import Coco, Yolo
+from .annotations.yolo_config import SPLITS
+from .changes import Changes
+from .companions import Companions, rewritten_index
+from .folder_names import folder_of
+from .folders import printable, walk
+from .hub import HubSet
+from .labelling import Labelling
+from .path_table import PathTable
+from .ranges import Pixels
+from .sources import Source
+from .subsets import boxes_after, subset
+from .survey import Measurements
+
+CLASS_LIST, BOX_LIST = "classes.csv", "annotations.json"
+_NEAR = 3  # folders; annotations further than this from their images are put beside them
+
+
+def write_set(
+    target: Path, source: Source, found: Measurements, labelling: Labelling, changes: Changes
+) -> None:
+    """`target` does not exist yet. What the layout cannot hold goes into lists of our own."""
+    target.mkdir()
+    boxes_apart = bool(found.boxes) and source.annotations is None
+    if isinstance(source.listing.holder, HubSet):
+        subset(source, labelling, changes).save_to_disk(str(target))
+        names = {image: str(row) for row, image in enumerate(changes.images)}
+        classes_apart, boxes_apart = labelling.classes_lie_apart, bool(source.given_boxes)
+    elif source.file_names is None:
+        names, classes_apart = _write_pixels(target, source, labelling, changes), False
+    else:
+        copy = _FolderCopy(target, source, labelling, changes)
+        names = copy.write()
+        in_table = source.listing.holder is not None and not labelling.classes_lie_apart
+        in_folders = copy.moves or (labelling.from_folders and not changes.classes)
+        classes_apart = not (in_table or in_folders)
+    classes = [labelling.class_after(image, changes) for image in names]
+    if classes_apart and any(classes):
+        lines = {"path": list(map(printable, names.values())), "class": classes}
+        pl.DataFrame(lines).write_csv(_free(target / CLASS_LIST))
+    if boxes_apart:
+        _free(target / BOX_LIST).write_text(json.dumps(_as_coco(source, found, changes, names)))
+
+
+def _free(path: Path) -> Path:
+    """The path, numbered if a file is there already."""
+    taken = (path.with_stem(f"{path.stem}-{number}") for number in range(2, 1 << 30))
+    return next(one for one in taken if not one.exists()) if path.exists() else path
+
+
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+
+
+class _FolderCopy:
+    """Copies the files that stay, and rewrites those that tell of the images."""
+
+    def __init__(
+        self, target: Path, source: Source, labelling: Labelling, changes: Changes
+    ) -> None:
+        self._target, self._source, self._changes = target, source, changes
+        listing = source.listing
+        self._paths = source.file_paths
+        self._roots = self._find_roots()
+        self._places: dict[Path, Path | None] = dict.fromkeys(self._paths)
+        # Annotations and tables name their pictures, which therefore stay where they are.
+        own_classes = labelling.from_folders or (
+            listing.files is not None and not labelling.classes_lie_apart
+        )
+        self.moves = own_classes and source.annotations is None and listing.holder is None
+        moved = {
+            at: name for at, name in changes.classes.items() if self.moves and at in changes.kept
+        }
+        self._places |= {self._paths[at]: self._mirrored(self._paths[at]) for at in changes.images}
+        taken = {str(self._mirrored(path)).casefold() for path in self._paths} if moved else set()
+        for image, name in moved.items():
+            self._places[self._paths[image]] = self._moved(image, name, taken)
+
+    def _find_roots(self) -> dict[Path, PurePath]:
+        """The input's folders, each with its place in the output."""
+        source, listing = self._source, self._source.listing
+        parents = {path.parent for path in self._paths if path.is_file()} or {self._paths[0].parent}
+        pictures = listing.folder or Path(os.path.commonpath(parents))
+        if listing.files and listing.origin and pictures.is_relative_to(listing.origin):
+            pictures = listing.origin
+        if isinstance(listing.holder, PathTable) and pictures.is_relative_to(listing.base):
+            pictures = listing.base
+        if source.annotation_place is None:
+            return {pictures: PurePath()}
+        place = source.annotation_place
+        labels = place if place.is_dir() else place.parent
+        shared = Path(os.path.commonpath([pictures, labels]))
+        if max(len(one.relative_to(shared).parts) for one in (pictures, labels)) <= _NEAR:
+            return {shared: PurePath()}
+        return {pictures: PurePath("images"), labels: PurePath("labels" if place.is_dir() else "")}
+
+    def _mirrored(self, path: Path) -> Path | None:
+        inside = [root for root in self._roots if path.is_relative_to(root)]
+        root = max(inside, key=lambda root: len(root.parts), default=None)
+        return None if root is None else self._target / self._roots[root] / path.relative_to(root)
+
+    def _moved(self, image: int, name: str, taken: set[str]) -> Path | None:
+        assert self._source.file_names is not None
+        assert self._source.folder_meanings is not None
+        written = self._source.file_names[image]
+        folder = self._source.folder_meanings.with_class(folder_of(written), name)
+        place = self._mirrored(self._source.resolved(folder / self._paths[image].name))
+        assert place is not None
+        number, stem = 1, place.stem
+        while str(place).casefold() in taken and place != self._mirrored(self._paths[image]):
+            number += 1
+            place = place.with_stem(f"{stem}-{number}")
+        taken.add(str(place).casefold())
+        return place
+
+    def write(self) -> dict[int, str]:
+        """Returns each remaining image's new name."""
+        source, changes = self._source, self._changes
+        companions = Companions(self._places, source.masks, self._mirrored)
+        for path, place in self._places.items():
+            self._copy(path, place)
+        done = set(self._places)
+        for path, content in self._annotation_files():
+            if place := self._mirrored(path):
+                _write(place, content)
+            done.add(path)
+        done |= set(source.annotations.checksums if source.annotations else ())
+        for path in dict.fromkeys([*source.masks, *self._other_files()]):
+            if path not in done:
+                self._write_other(path, companions)
+        names = {
+            image: place.relative_to(self._target).as_posix()
+            for image in changes.images
+            if (place := self._places[self._paths[image]])
+        }
+        if isinstance(source.listing.holder, PathTable):
+            self._write_table(source.listing.holder, names)
+        return names
+
+    def _copy(self, path: Path, place: Path | None) -> None:
+        """A copy and never a link, so that no later change to one set reaches the other."""
+        if place and path.is_file():
+            place.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, place)
+
+    def _annotation_files(self) -> Iterator[tuple[Path, bytes]]:
+        annotations = self._source.annotations
+        if annotations:
+            yield from annotations.rewritten(self._changes)
+        if isinstance(annotations, Yolo) and (config := annotations.config):
+            yield config.file, config.relocated(lambda old: self._split_place(config.file, old))
+
+    def _split_place(self, config: Path, old: Path) -> str | None:
+        home, place = self._mirrored(config), self._mirrored(old)
+        if not (home and place and (place.exists() or old.is_file())):
+            return None
+        return Path(os.path.relpath(place, home.parent)).as_posix()
+
+    def _other_files(self) -> Iterator[Path]:
+        listing, annotations = self._source.listing, self._source.annotations
+        if listing.whole_folder and listing.folder:
+            yield from (listing.folder / name for name in walk(listing.folder, []))
+        if isinstance(annotations, Yolo) and annotations.config:
+            places = (place for split in SPLITS for place in annotations.config.places(split))
+            yield from filter(Path.is_file, places)
+        if self._source.annotation_place:
+            yield from sorted((self._source.annotation_place.parent / "ImageSets").rglob("*.txt"))
+
+    def _write_other(self, path: Path, companions: Companions) -> None:
+        if companions.has(path):
+            self._copy(path, companions.place(path))
+        elif (place := self._mirrored(path)) and path.is_file():
+            content = rewritten_index(path, self._places, self._mirrored)
+            if content is None and path.suffix.lower() == ".json":
+                with suppress(InputError):  # most JSON files are not COCO's
+                    whole = Changes(self._changes.images, {}, {})
+                    ((_, content),) = Coco([path], self._paths).rewritten(whole)
+            if content is None:
+                self._copy(path, place)
+            else:
+                _write(place, content)
+
+    def _write_table(self, holder: PathTable, names: dict[int, str]) -> None:
+        """Its paths lead to the new files."""
+        edits = dict(holder.edits(self._changes))
+        if new := {at: name for at, name in names.items() if name != holder.paths[at]}:
+            edits[holder.path_column] = NewCells(np.array(list(new)), pl.Series(list(new.values())))
+        name = holder.table.path.name if holder.table.path else "images.parquet"
+        holder.table.save(self._target / name, holder.keep(self._changes), edits)
+
+
+def _write_pixels(
+    target: Path, source: Source, labelling: Labelling, changes: Changes
+) -> dict[int, str]:
+    """Images that have no files get one each, in a folder for their split and class."""
+    names, digits = {}, len(str(len(source) - 1))
+    for image in changes.images:
+        try:
+            suffix, content = _encoded(source.pixels(image))
+        except decode.UnreadableImage:
+            continue
+        split = None if labelling.splits is None else labelling.splits[image]
+        steps = re.split(r"[/\\]", f"{split or ''}/{labelling.class_after(image, changes) or ''}")
+        safe = [step.lstrip(".").replace(":", "_") or "_" for step in steps if step]
+        names[image] = "/".join([*safe, f"{image:0{digits}}{suffix}"])
+        _write(target / names[image], content)
+    return names
+
+
+def _encoded(pixels: Pixels) -> tuple[str, bytes]:
+    """Without loss: as a picture file where one can hold the values, and else as numpy's."""
+    stream, gray = io.BytesIO(), len(pixels) == 1
+    kinds = {"uint8": "png", "uint16": "png", "float32": "tiff", "int32": "tiff"}
+    kind = kinds.get(pixels.dtype.name)
+    if kind and (gray or (len(pixels) == 3 and pixels.dtype == np.uint8)):
+        Image.fromarray(pixels[0] if gray else pixels.transpose(1, 2, 0)).save(stream, kind)
+        return f".{kind}", stream.getvalue()
+    np.save(stream, pixels)
+    return ".npy", stream.getvalue()
+
+
+def _as_coco(
+    source: Source, found: Measurements, changes: Changes, names: dict[int, str]
+) -> dict[str, object]:
+    """Boxes that came with no file of their own."""
+    whole = found.records[found.records["target"] < 0]
+    images, annotations, categories = [], list[dict[str, object]](), dict[str, int]()
+    for image, name in names.items():
+        _, height, width = np.nan_to_num(whole["shape"][image]).astype(int).tolist()
+        images.append({"id": image, "file_name": name, "width": width, "height": height})
+        if image not in found.boxes:
+            continue
+        boxes = boxes_after(found.boxes[image], changes.boxes.get(image))
+        corners = boxes.on_picture(width, height).tolist()
+        for (x0, y0, x1, y1), label in zip(corners, boxes.labels, strict=True):
+            category = "object" if label is None else str(source.class_names.get(label, label))
+            annotations.append(
+                {
+                    "id": len(annotations) + 1,
+                    "image_id": image,
+                    "category_id": categories.setdefault(category, len(categories) + 1),
+                    "bbox": [x0, y0, x1 - x0, y1 - y0],
+                    "area": (x1 - x0) * (y1 - y0),
+                    "iscrowd": 0,
+                }
+            )
+    listed = [{"id": number, "name": name} for name, number in categories.items()]
+    return {"images": images, "annotations": annotations, "categories": listed}
