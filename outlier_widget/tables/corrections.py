@@ -58,6 +58,10 @@ def _refuse_unlike(cells: pl.Series, text: pl.Series) -> None:
 def as_type_of(cells: pl.Series, values: pl.Series, rows: Any = None) -> pl.Series:
     """`values` in the type of `cells`. Numbers for the `rows` of an integer column are rounded."""
     dtype, values = cells.dtype, values.alias("")
+    if values.dtype == pl.String and dtype.is_integer() and rows is not None:
+        numbers = values.cast(pl.Float64, strict=False)
+        rounded = plain_text(_whole(numbers, cells.gather(rows)))
+        values = rounded.zip_with((numbers != numbers.floor()).fill_null(False), values)
     if values.dtype.is_float():
         values = values.fill_nan(None)
         if dtype.is_integer() and rows is not None:

@@ -1,10 +1,13 @@
-"""CSV, TSV and other delimited text."""
+"""Reads CSV, TSV and other delimited text.
 
-import contextlib
+The fast path has polars parse the columns that start as plain numbers. If the file does not go on
+as it starts, the all-text path reads every cell as text, for `file_table` to give types.
+"""
+
 import csv
-import gzip
 import io
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
@@ -12,205 +15,157 @@ from pathlib import Path
 import polars as pl
 
 from ..errors import InputError
-from .body import Options, finish, without_blank_rows
-from .layout import HEAD_ROWS, Layout, find_layout
+from .data_rows import blank_rows
+from .dialect import TextHead, split_lines, too_many_fields
+from .file_table import file_table, may_be_labels
+from .layout import Layout
 from .numbers import MISSING_WORDS, Mark
+from .options import Options
+from .origins import stamp_of
 from .size import MAX_TEXT_BYTES, check_bytes, check_size
+from .text_file import BLOCK_BYTES, NotText, TextFile, decoded, encoding_of, raw_bytes
+from .writing import is_packed
 
-_HEAD_BYTES = 1 << 20
-_SEPARATORS = [",", ";", "\t", "|"]
-# Rows of digits give a detector too little to tell one legacy code page from another.
-_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _SWAP_MARKS = str.maketrans(",.", ".,")
 _INTEGER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})")
 _FLOAT = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
 _PROVES_POINT = re.compile(r"\.(?![0-9]{3}$)|^-?0\.|[0-9]{4}\.")
 
 
-def _encoding_of(raw: bytes) -> str:
-    import chardet
+@dataclass(frozen=True)
+class _Body:
+    """The rows below the header, in a UTF-8 file or in UTF-8 bytes."""
 
-    found = chardet.detect(raw, max_bytes=len(raw) or 1, include_encodings=_ENCODINGS)["encoding"]
-    if found is None:
-        raise InputError(
-            "It is not a text file in a usual encoding. Save the table as CSV, Excel or Parquet, "
-            'or name the encoding, as in read_table(path, encoding="cp932").'
+    source: Path | bytes
+    head: TextHead
+    layout: Layout
+
+    @property
+    def first_line(self) -> int:
+        return self.head.line_of[self.layout.first_data_row]
+
+    def read(self, plan: "_Plan") -> pl.DataFrame:
+        """Every column that the plan gives no type is text."""
+        return pl.read_csv(
+            self.source,
+            has_header=False,
+            separator=self.head.separator,
+            skip_lines=self.first_line,
+            schema={name: plan.types.get(name, pl.String()) for name in self.layout.names},
+            null_values={name: plan.missing[name] for name in plan.missing.keys() & plan.types}
+            or None,
+            decimal_comma=plan.decimal == ",",
+            missing_columns="insert",
+            glob=False,
         )
-    return found
-
-
-def _decoded(raw: bytes, encoding: str) -> str:
-    try:
-        text = io.TextIOWrapper(io.BytesIO(raw), encoding).read()
-    except (UnicodeError, LookupError) as error:
-        raise InputError(
-            f"The text cannot be read as {encoding} ({error}). "
-            'Name its encoding, as in read_table(path, encoding="cp1252").'
-        ) from None
-    return text.removeprefix("\ufeff").replace("\0", "").rstrip("\x1a")
-
-
-def _separator_of(lines: list[str]) -> str:
-    filled = [line for line in lines if line.strip(" \t\r\n,;|") and not line.startswith("#")]
-    # The last lines are clear of any title, and a few thousand characters are enough.
-    sample = "".join(filled[-max(3, min(20, 4000 // max(map(len, filled), default=1))) :])
-    present = [separator for separator in _SEPARATORS if separator in sample]
-    if not present:
-        spaced = all(len(line.split()) > 1 for line in filled[-20:])
-        return " " if spaced and re.search(r"[0-9] +[-+.0-9]", sample) else ","
-    if len(present) == 1:
-        return present[0]
-    import clevercsv  # slow to load, and most files have only one candidate
-
-    dialect = clevercsv.Detector().detect(sample, delimiters=present)
-    if dialect is None or not dialect.delimiter:
-        raise InputError(
-            f"The separator could be {' or '.join(map(repr, present))}. "
-            f"Say which, as in read_table(path, separator={present[-1]!r})."
-        )
-    return str(dialect.delimiter)
-
-
-class _Text:
-    """The start of a file, split into cells, and what that says about the rest."""
-
-    def __init__(self, text: str, options: Options) -> None:
-        wanted = HEAD_ROWS + (options.header or 0)
-        lines = [line[0] for line in islice(re.finditer(r".*\n|.+", text), wanted)]
-        declared = re.match(r'"?sep=(.)', lines[0]) if lines else None
-        if declared:
-            lines[0] = "\n"
-        self.separator = options.separator or (declared[1] if declared else _separator_of(lines))
-        if self.separator == "," and not options.separator and _is_one_column(lines, options):
-            self.separator = ";"
-        if self.separator == " ":
-            lines = [re.sub("^# +", "#", line.strip()) + "\n" for line in lines]
-        check_size(0, max((line.count(self.separator) for line in lines), default=0) // 2)
-        reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
-        self.rows: list[list[str]] = []
-        self.line_of = [0]
-        for row in reader:
-            self.rows.append(row)
-            self.line_of.append(reader.line_num)
-        self.lines = lines
-
-
-def _is_one_column(lines: list[str], options: Options) -> bool:
-    """Whether the commas are decimal commas: one name, and below it cells such as 12,5."""
-    filled = [line.strip() for line in lines if line.strip()]
-    if len(filled) < 2 or ("," in filled[0] and options.decimal != ","):
-        return False
-    return all(re.fullmatch(r"[^,]*|-?[0-9.]+,[0-9]+", line) for line in filled[1:])
 
 
 @dataclass(frozen=True)
 class _Plan:
-    """How polars is to parse the body. `missing` has each numeric column's word, such as NA."""
+    """The columns that polars is to parse. `missing` has each one's word, such as NA."""
 
-    types: dict[str, pl.DataType]
+    types: dict[str, pl.DataType] = field(default_factory=dict)
     missing: dict[str, str] = field(default_factory=dict)
     decimal: Mark = "."
+    # Where a column starts with numbers of one length, the least number of that length.
+    floors: dict[str, int] = field(default_factory=dict)
 
-    @classmethod
-    def all_text(cls, layout: Layout) -> "_Plan":
-        return cls(dict.fromkeys(layout.names, pl.String()))
-
-    def without_integers(self) -> "_Plan":
-        types = {
-            name: kind if kind.is_float() else pl.String() for name, kind in self.types.items()
-        }
-        missing = {name: word for name, word in self.missing.items() if types[name].is_float()}
-        return _Plan(types, missing, self.decimal)
+    def without(self, names: list[str]) -> "_Plan":
+        types = {name: kind for name, kind in self.types.items() if name not in names}
+        return _Plan(types, self.missing, self.decimal)
 
 
-_Parsed = tuple[pl.DataFrame, _Text, Layout, _Plan]
-
-
-def _direct_plan(head: _Text, layout: Layout, options: Options) -> _Plan:
+def _plan(body: _Body, options: Options) -> _Plan:
     """The types that polars can parse directly if the file goes on as it starts."""
-    types, missing = _Plan.all_text(layout).types, {}
-    rows = [row + [""] * (len(types) - len(row)) for row in head.rows[layout.first_data_row :]]
-    body = "".join(head.lines[head.line_of[layout.first_data_row] :])
-    commas = head.separator != "," and re.search("[0-9],[0-9]", body)
-    decimal = options.decimal or ("," if commas else ".")
+    head, names = body.head, body.layout.names
+    rows = [row + [""] * (len(names) - len(row)) for row in head.rows[body.layout.first_data_row :]]
+    text = "".join(head.lines[body.first_line :])
+    commas = head.separator != "," and re.search("[0-9],[0-9]", text)
+    plan = _Plan(decimal=options.decimal or ("," if commas else "."))
     # Where either mark may be the decimal one, 1.234 and 1,234 prove nothing.
-    doubt = not options.decimal and (commas or head.separator == ";" or ',"' in body)
-    for name, column in zip(layout.names, zip(*rows, strict=True), strict=False):
+    doubt = commas or head.separator == ";" or ',"' in text
+    numbers = (cell for row in rows for cell in row if _FLOAT.fullmatch(cell))
+    doubt = doubt or (head.separator != "," and not any(map(_PROVES_POINT.search, numbers)))
+    for name, column in zip(names, zip(*rows, strict=True), strict=False):
         cells = set(column) - {""}
         words = {cell for cell in cells if cell.lower() in MISSING_WORDS}
         cells -= words
-        if name in options.as_text or not cells or len(words) > 1:
+        if name in options.as_text or name in options.labels or not cells or len(words) > 1:
             continue
-        if decimal == ",":
+        if plan.decimal == ",":
             cells = {cell.translate(_SWAP_MARKS) for cell in cells}
         if all(map(_INTEGER.fullmatch, cells)):
-            types[name] = pl.Int64()
-        elif all(map(_FLOAT.fullmatch, cells)) and (
-            not doubt or any(map(_PROVES_POINT.search, cells))
-        ):
-            types[name] = pl.Float64()
-        if words and types[name] != pl.String:
-            missing[name] = words.pop()
-    return _Plan(types, missing, decimal)
+            plan.types[name] = pl.Int64()
+            if len(lengths := set(map(len, cells))) == 1 and min(lengths) > 1:
+                plan.floors[name] = 10 ** (min(lengths) - 1)
+        elif all(map(_FLOAT.fullmatch, cells)) and not may_be_labels(name, cells):
+            proved = options.decimal or not doubt or any(map(_PROVES_POINT.search, cells))
+            if proved:
+                plan.types[name] = pl.Float64()
+        if words:
+            plan.missing[name] = words.pop()
+    return plan
 
 
-def _refuse_unnamed_fields(head: _Text, layout: Layout) -> None:
-    """A row longer than the header has its values under the wrong names, or may have."""
-    start = layout.first_data_row
-    named = head.rows[start if layout.header_row is None else layout.header_row]
-    for at, row in enumerate(head.rows[start:], start):
-        if any(cell.strip() for cell in row[len(named) :]):
-            raise _too_many_fields(head.line_of[at] + 1, len(row), len(named))
+def _read_fast(body: _Body, plan: _Plan) -> pl.DataFrame | None:
+    """The table with its plain numbers parsed, or None if that would lose anything."""
+    try:
+        try:
+            frame = body.read(plan)
+            # A shorter number further down may have been typed with leading zeros.
+            doubtful = [name for name, floor in plan.floors.items() if (frame[name] < floor).any()]
+            doubtful = doubtful if doubtful and _has_padded_cell(body) else []
+        except pl.exceptions.PolarsError:
+            # Columns that start as whole numbers often go on with decimals.
+            doubtful = [name for name, kind in plan.types.items() if kind.is_integer()]
+            if not doubtful:
+                raise
+        if doubtful:
+            frame = body.read(plan.without(doubtful))
+    except pl.exceptions.PolarsError:
+        return None
+    # A row that says NA throughout is a row, but here it would look like a blank line.
+    if plan.missing and blank_rows(frame) is not None:
+        return None
+    return None if plan.decimal == "," and _lost_points(frame, body) else frame
 
 
-def _too_many_fields(line: int, found: int, expected: int) -> InputError:
-    return InputError(
-        f"Line {line:,} has {found} fields, but the table has {expected} columns. "
-        "Put quotes around values that hold the separator, or give every column a name."
-    )
+def _has_padded_cell(body: _Body) -> bool:
+    separator = pl.escape_regex(body.head.separator)
+    padded = pl.first().str.contains(rf'(?:^|{separator})"?0[0-9]+"?(?:$|{separator})')
+    return bool(pl.scan_lines(body.source, glob=False).select(padded.any()).collect().item())
 
 
-def _read_body(source: Path | bytes, head: _Text, layout: Layout, plan: _Plan) -> pl.DataFrame:
-    return pl.read_csv(
-        source,
-        has_header=False,
-        separator=head.separator,
-        skip_lines=head.line_of[layout.first_data_row],
-        schema=plan.types,
-        null_values=plan.missing or None,
-        decimal_comma=plan.decimal == ",",
-        missing_columns="insert",
-        glob=False,
-    )
-
-
-def _lost_points(frame: pl.DataFrame, path: Path, head: _Text, layout: Layout) -> bool:
+def _lost_points(frame: pl.DataFrame, body: _Body) -> bool:
     """Whether a point went into a number: told of decimal commas, polars still takes 1.234."""
-    above = "".join(head.lines[: head.line_of[layout.first_data_row]]).count(".")
+    above = "".join(body.head.lines[: body.first_line]).count(".")
     text = (cells for cells in frame if cells.dtype == pl.String)
     kept = sum(cells.str.count_matches(".", literal=True).sum() for cells in text)
-    with path.open("rb") as file:
-        blocks = iter(lambda: file.read(_HEAD_BYTES), b"")
+    source = body.source
+    with source.open("rb") if isinstance(source, Path) else io.BytesIO(source) as file:
+        blocks = iter(lambda: file.read(BLOCK_BYTES), b"")
         return bool(sum(block.count(b".") for block in blocks) != above + kept)
 
 
-def _rewritten(text: str, head: _Text, layout: Layout) -> bytes:
-    """The file in the strict form polars reads, for stray quotes and ragged or padded lines."""
-    lines = io.StringIO(text)
-    skipped = head.line_of[layout.first_data_row]
-    body = islice(lines, skipped, None)
-    reader = csv.reader(
-        (line.strip() for line in body) if head.separator == " " else body,
-        delimiter=head.separator,
-        skipinitialspace=True,
-    )
+def _read_as_text(body: _Body) -> pl.DataFrame:
+    if body.head.is_regular:
+        with suppress(pl.exceptions.PolarsError):
+            return body.read(_Plan())
+    return _Body(_strict_form(body), body.head, body.layout).read(_Plan())
+
+
+def _strict_form(body: _Body) -> bytes:
+    """The file in the form that polars reads, for stray quotes and ragged or padded lines."""
+    raw = body.source.read_bytes() if isinstance(body.source, Path) else body.source
+    skipped, separator = body.first_line, body.head.separator
+    reader = split_lines(islice(io.StringIO(_plain(raw, "utf-8")), skipped, None), separator)
     out = io.StringIO("\n" * skipped)
     out.seek(skipped)
-    writer = csv.writer(out, delimiter=head.separator, lineterminator="\n")
-    width, start = len(layout.names), 1
+    writer = csv.writer(out, delimiter=separator, lineterminator="\n")
+    width, start = len(body.layout.names), 1
     for row in reader:
         if any(cell.strip() for cell in row[width:]):
-            raise _too_many_fields(skipped + reader.line_num, len(row), width)
+            raise too_many_fields(skipped + reader.line_num, len(row), width)
         if reader.line_num > start and row[-1].endswith("\n") and len(row) < width:
             raise InputError(f"A quote opens on line {skipped + start:,} and never closes.")
         writer.writerow(row[:width] + [""] * (width - len(row)))
@@ -218,88 +173,61 @@ def _rewritten(text: str, head: _Text, layout: Layout) -> bytes:
     return out.getvalue().encode()
 
 
-def _raw_bytes(path: Path) -> bytes:
-    if path.suffix.lower() != ".gz":
-        return path.read_bytes()
-    with gzip.open(path) as file:
-        size = 0
-        while block := file.read(_HEAD_BYTES):
-            size += len(block)
-            check_bytes(size, MAX_TEXT_BYTES)
-        file.seek(0)
-        return file.read()
+def _plain(raw: bytes, encoding: str) -> str:
+    text = decoded(raw, encoding).replace("\r\n", "\n").replace("\r", "\n")
+    return text.removeprefix("\ufeff").replace("\0", "").rstrip("\x1a")
 
 
-def _whole_text(path: Path, options: Options, notes: list[str]) -> str:
-    raw = _raw_bytes(path)
-    encoding = options.encoding or _encoding_of(raw)
-    if not options.encoding and not encoding.lower().startswith(("utf", "ascii")):
-        notes.append(
-            f"Read the text as {encoding}. If names look wrong, use read_table(path, encoding=…)."
-        )
-    return _decoded(raw, encoding)
-
-
-def _laid_out(head: _Text, options: Options, size: int) -> Layout:
-    layout = find_layout(head.rows, options.header)
-    if layout.first_data_row >= len(head.rows):
-        raise InputError("The file has a header but no rows of data. Export the table again.")
-    _refuse_unnamed_fields(head, layout)
-    # Judged by its first lines, and halved because later ones may be longer.
-    rows = size * len(head.lines) // sum(map(len, head.lines)) // 2
-    check_size(rows, len(layout.names))
-    return layout
-
-
-def _read_in_place(path: Path, options: Options) -> _Parsed | None:
-    """Let polars parse a regular UTF-8 file straight from disk; None if it is not one."""
+def _start_in_place(path: Path, options: Options) -> str | None:
+    """The start of a file that polars can read from disk: plain UTF-8 with usual line ends."""
+    if options.encoding or is_packed(path):
+        return None
     with path.open("rb") as file:
-        start = file.read(_HEAD_BYTES)
-    if options.encoding or b"\0" in start or re.search(b"\r[^\n]", start):
+        start = file.read(BLOCK_BYTES)
+        file.seek(-min(len(start), 1), io.SEEK_END)
+        ends_oddly = file.read() in (b"\x1a", b"\0")
+    if ends_oddly or b"\0" in start or re.search(b"\r[^\n]", start):
         return None
-    try:
-        head = _Text(_decoded(start[: start.rfind(b"\n") + 1], "utf-8"), options)
-        if len(head.rows) < 10 or not _is_regular(head):
-            return None
-    except InputError:
-        return None
-    layout = _laid_out(head, options, path.stat().st_size)
-    direct, text = _direct_plan(head, layout, options), _Plan.all_text(layout)
-    looser = direct.without_integers()
-    # A first decimal or a text cell further down makes a parse fail, so assume less each time.
-    for plan in [direct, *([looser] if text.types != looser.types != direct.types else []), text]:
-        try:
-            frame = _read_body(path, head, layout, plan)
-        except pl.exceptions.PolarsError:
-            continue
-        # A row that says NA throughout is a row, but here it would look like a blank line.
-        hides_rows = plan.missing and without_blank_rows(frame).height < frame.height
-        if not hides_rows and not (plan.decimal == "," and _lost_points(frame, path, head, layout)):
-            return frame, head, layout, plan
+    with suppress(UnicodeError):
+        # The block may end inside a character or a line.
+        whole_lines = start if len(start) < BLOCK_BYTES else start[: start.rfind(b"\n") + 1]
+        text = whole_lines.decode("utf-8-sig").replace("\r\n", "\n")
+        return text if len(start) < BLOCK_BYTES or text.count("\n") >= 10 else None
     return None
 
 
-def _is_regular(head: _Text) -> bool:
-    """Whether polars will split the lines as the csv module has."""
-    loose_quote = re.compile(rf'(?:^|{re.escape(head.separator)}) +"')
-    stray = any('"' in cell for row in head.rows for cell in row)
-    return head.separator != " " and not stray and not any(map(loose_quote.search, head.lines))
+def _read(
+    source: Path | bytes, start: str, size: int, options: Options
+) -> tuple[pl.DataFrame, _Body, Mark]:
+    head = TextHead(start, options)
+    body = _Body(source, head, head.layout(options, size))
+    if head.is_regular:
+        plan = _plan(body, options)
+        if plan.types and (frame := _read_fast(body, plan)) is not None:
+            return frame, body, plan.decimal
+    return _read_as_text(body), body, "."
 
 
-def _read_decoded(path: Path, options: Options, notes: list[str]) -> _Parsed:
-    text = _whole_text(path, options, notes)
-    head = _Text(text, options)
-    layout = _laid_out(head, options, len(text))
-    plan = _Plan.all_text(layout)
-    if _is_regular(head):
-        with contextlib.suppress(pl.exceptions.PolarsError):
-            return _read_body(text.encode(), head, layout, plan), head, layout, plan
-    return _read_body(_rewritten(text, head, layout), head, layout, plan), head, layout, plan
-
-
-def read_delimited(path: Path, options: Options, notes: list[str]) -> pl.DataFrame:
-    check_bytes(path.stat().st_size, MAX_TEXT_BYTES)
-    frame, head, layout, plan = _read_in_place(path, options) or _read_decoded(path, options, notes)
+def read_delimited(path: Path, options: Options, notes: list[str]) -> TextFile:
+    stamp = stamp_of(path)
+    check_bytes(stamp[0], MAX_TEXT_BYTES)
+    parsed, encoding = None, "utf-8"
+    if start := _start_in_place(path, options):
+        with suppress(NotText):  # an accent of another code page may lie far down
+            parsed = _read(path, start, stamp[0], options)
+    if parsed is None:
+        raw = raw_bytes(path)
+        encoding = encoding_of(raw, options.encoding)
+        if not options.encoding and not encoding.startswith("utf"):
+            notes.append(
+                f"Read the text as {encoding}. If names look wrong, "
+                "use read_table(path, encoding=…)."
+            )
+        text = _plain(raw, encoding)
+        parsed = _read(text.encode(), text, len(text), options)
+    frame, body, mark = parsed
     check_size(*frame.shape)
-    notes += layout.notes
-    return finish(frame, options, notes, plan.decimal, points_may_group=head.separator == ";")
+    notes += body.layout.notes
+    separator = body.head.separator
+    table = file_table(frame, options, notes, mark, separator)
+    return TextFile(path.absolute(), stamp, table, encoding, separator, body.first_line)

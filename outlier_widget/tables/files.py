@@ -9,11 +9,12 @@ from pathlib import Path
 import polars as pl
 
 from ..errors import InputError
-from .body import Options
 from .dates import DateOrder
 from .delimited import read_delimited
+from .file_table import FileTable
 from .numbers import Mark
-from .origins import remember
+from .options import Options
+from .origins import Origin, remember
 from .parquet import scan_parquet
 from .size import check_size
 from .workbook import read_workbook
@@ -44,17 +45,19 @@ def read_table(
     """
     options = Options(sheet, separator, decimal, encoding, header, date_order, as_text)
     file = Path(path).expanduser()
-    frame = read_file(file, options)[0]
-    remember(frame, file.absolute(), None)
+    contents, origin, _ = read_file(file, options)
+    frame = contents.frame.clone()
+    remember(frame, file.absolute(), origin)
     return frame
 
 
-def _read_columnar(scan: pl.LazyFrame) -> pl.DataFrame:
+def _read_columnar(scan: pl.LazyFrame) -> tuple[FileTable, None]:
     check_size(scan.select(pl.len()).collect().item(), scan.collect_schema().len())
-    return scan.collect()
+    frame = scan.collect()
+    return FileTable(frame, frame), None
 
 
-def _read(path: Path, options: Options, notes: list[str]) -> pl.DataFrame:
+def _read(path: Path, options: Options, notes: list[str]) -> tuple[FileTable, Origin | None]:
     if (scan := scan_parquet(path)) is not None:
         return _read_columnar(scan)
     if path.is_dir():
@@ -67,15 +70,17 @@ def _read(path: Path, options: Options, notes: list[str]) -> pl.DataFrame:
     if signature == b"ARROW1":
         return _read_columnar(pl.scan_ipc(path, glob=False))
     if signature.startswith(_WORKBOOK_SIGNATURES):
-        return read_workbook(path, options, notes)
-    return read_delimited(path, options, notes)
+        sheet = read_workbook(path, options, notes)
+        return sheet.table, sheet
+    text = read_delimited(path, options, notes)
+    return text.table, text
 
 
-def read_file(path: Path, options: Options) -> tuple[pl.DataFrame, list[str]]:
-    """The table, and a note on everything that was skipped or assumed."""
+def read_file(path: Path, options: Options) -> tuple[FileTable, Origin | None, list[str]]:
+    """The table, a way to write it back, and a note on everything that was skipped or assumed."""
     notes: list[str] = []
     try:
-        return _read(path, options, notes), notes
+        return *_read(path, options, notes), notes
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except FileNotFoundError:

@@ -11,16 +11,14 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from .dates import is_date
 from .names import counted, listed, refuse_repeats, unnamed
-from .numbers import is_missing, is_number
+from .numbers import UNIT, is_missing, is_number
 from .size import check_size
 
 HEAD_ROWS = 200
+_ROUNDED_STEPS = 0.01  # an instrument prints its even steps rounded
+_FAR_SPANS = 3  # a value this many ranges beyond the next rows is not one of them
 
-_UNIT = re.compile(
-    r"[(\[].*[)\]]|.*[°%µμ²³‰Ω].*|\w{1,5}(?:/\w{1,5})+|units?|deg ?[cfk]?|pp[mbt]|rpm|psi[ag]?|pcs"
-    r"|[kmcn]?(?:m[23]?|g|s|l|v|a|wh?|pa|hz|n|j|bar|mol)|sec|min|h|[cfk]|t|db|ph|ft|lbs?|usd|eur|[$€£]",
-    re.IGNORECASE,
-)
+_UNIT = re.compile(rf"[(\[].*[)\]]|.*[°%µμ²³‰Ω].*|{UNIT}|[$€£]", re.IGNORECASE)
 # What a logger writes in place of a reading.
 _STATUS = re.compile(
     r"[<>#*].*|err(?:or)?(?:[^a-z].*)?|fail(?:ed|ure)?|fault|(?:bad|not?)(?: .*)?|off(?:line)?"
@@ -133,16 +131,48 @@ class _Head:
                 return True
         return False
 
-    def is_scale(self, row: int) -> bool:
-        """Whether a row's numbers rise as years, wavelengths or positions do."""
+    def numbers(self, row: int) -> NDArray[np.float64]:
+        """A row's cells in the measured columns, with NaN for text."""
         cells = pl.Series(self.rows[row]).filter(self.measured).str.replace(",", ".")
-        numbers = cells.cast(pl.Float64, strict=False).drop_nulls().to_numpy()
-        if len(numbers) < 2 or not np.isfinite(numbers).all():
+        return cells.cast(pl.Float64, strict=False).to_numpy()
+
+    def steps(self, row: int) -> NDArray[np.float64]:
+        """The steps between a row's numbers if they all rise or all fall, and otherwise none."""
+        numbers = self.numbers(row)
+        steps = np.diff(numbers[np.isfinite(numbers)])
+        return steps if (steps > 0).all() or (steps < 0).all() else steps[:0]
+
+    def is_even(self, row: int) -> bool:
+        steps = self.steps(row)
+        return len(steps) >= 2 and np.allclose(steps, steps[0], rtol=_ROUNDED_STEPS)
+
+    def is_scale(self, row: int) -> bool:
+        """Whether a row's numbers run as years, wavelengths or positions do."""
+        steps = self.steps(row)
+        if 0 < len(steps) < 3:
+            first = np.nanmin(self.numbers(row))
+            return bool((abs(steps) == 1).all() and (first == 0 or 1900 <= first <= 2100))
+        return len(steps) >= 8 or self.is_even(row)
+
+    def stands_apart(self, row: int, later: list[int]) -> bool:
+        """Whether most of a row's numbers are unlike those below: far off, or alone whole."""
+        numbers, below = self.numbers(row), np.array([self.numbers(each) for each in later])
+        low, high = np.fmin.reduce(below), np.fmax.reduce(below)
+        far = np.maximum(low - numbers, numbers - high) > _FAR_SPANS * (high - low)
+        with np.errstate(invalid="ignore"):
+            whole = (numbers % 1 == 0).all() & (below % 1 > 0).all(axis=0)
+        return len(later) >= 2 and bool((far | whole).mean() > 0.5)
+
+    def names_a_scale(self, row: int, later: list[int]) -> bool:
+        """Whether a row of numbers names the columns, as in id,0,5,10 or 4000,3998,3996."""
+        if self.is_scale(row) and not any(map(self.is_scale, later)):
+            return True
+        if len(self.steps(row)) < 2 or any(map(self.is_even, later)):
             return False
-        steps = np.diff(numbers)
-        if len(numbers) < 4:
-            return bool((steps == 1).all() and (numbers[0] == 0 or 1900 <= numbers[0] <= 2100))
-        return bool((steps > 0).all() and (len(steps) >= 8 or np.allclose(steps, steps[0])))
+        if self.word[row].any():
+            from_zero = self.is_even(row) and self.numbers(row)[0] == 0
+            return from_zero or not self.resembles_data(row) or self.stands_apart(row, later)
+        return self.is_even(row) and (self.is_scale(row) or self.stands_apart(row, later))
 
 
 def _has_digit(cell: str) -> bool:
@@ -189,7 +219,7 @@ def _find_header(head: _Head) -> tuple[int | None, int]:
         header = max(named, key=head.distinct)
         return header, header
     later = [row for row in wide if row > data][:5]
-    scale = bool(later) and head.is_scale(data) and not any(map(head.is_scale, later))
+    scale = bool(later) and head.names_a_scale(data, later)
     if scale or head.word[data, head.measured].any():
         return data, data
     # A sparse row just above the first full one is data too, or a header with gaps.
@@ -203,16 +233,39 @@ def _find_header(head: _Head) -> tuple[int | None, int]:
     return None, first
 
 
-def _names(head: _Head, header: int) -> list[str]:
+def _joined(upper: list[str], lower: list[str]) -> list[str]:
+    """Names under group names, each of which spans the columns up to the next."""
+    groups = pl.Series(upper).replace("", None).forward_fill().fill_null("")
+    return [
+        f"{group} {name}".strip() if name else own
+        for own, group, name in zip(upper, groups, lower, strict=True)
+    ]
+
+
+def _names(head: _Head, header: int) -> tuple[list[str], int]:
+    """The columns' names, from as many rows as tell them apart, and the row after those."""
     names = [" ".join(cell.split()) for cell in head.rows[header]]
-    given = [name for name in names if name]
-    if len(set(given)) < len(given) and header and head.filled[header - 1].sum() > 1:
-        # Names that repeat under group names, each of which spans the columns up to the next.
-        groups = pl.Series(head.rows[header - 1]).replace("", None).forward_fill().fill_null("")
-        names = [
-            name and f"{group} {name}".strip() for group, name in zip(groups, names, strict=True)
-        ]
-    return names
+    above, below = header - 1, header + 1
+    has_levels = above >= 0 and head.filled[above].sum() > 1
+
+    def repeat() -> bool:
+        given = [name for name in names if name]
+        return len(set(given)) < len(given)
+
+    while repeat() and above >= 0 and head.filled[above].sum() > 1:
+        names, above = _joined(head.rows[above], names), above - 1
+    # pandas leaves the corner above its index blank, and its lower level may be numbers.
+    while repeat() and below < len(head.rows) - 1 and head.filled[below].sum() > 1:
+        if head.value[below].any() and head.filled[[header, below], 0].any():
+            break
+        names, below, has_levels = _joined(names, head.rows[below]), below + 1, True
+    # Below several levels, pandas gives the names of its index a row of their own.
+    if has_levels and below < len(head.rows) and head.filled[below].any():
+        count = int(head.filled[below].sum())
+        unnamed_so_far = not any(names[:count]) or (above < header - 1 and count == 1)
+        if head.word[below, :count].all() and unnamed_so_far and count < len(names):
+            names[:count], below = head.rows[below][:count], below + 1
+    return names, below
 
 
 def find_layout(rows: Sequence[Sequence[str]], header: int | bool | None) -> Layout:
@@ -245,7 +298,7 @@ def find_layout(rows: Sequence[Sequence[str]], header: int | bool | None) -> Lay
         notes.append(f"Skipped {counted(skipped, 'row')} above the table.")
     names, first = [""] * len(head.rows[0]), top
     if header_row is not None:
-        names, first = _names(head, header_row), header_row + 1
+        names, first = _names(head, header_row)
         while first < len(rows) and (head.describes_columns(first) or not head.filled[first].any()):
             if units := [cell for cell in head.rows[first] if cell]:
                 notes.append(f"Skipped a row of labels below the header: {listed(units, 4)}.")

@@ -17,6 +17,15 @@ MISSING_WORDS = frozenset(
     | {"null", "none", "nil", "missing", "\\n", "nat"}
 )
 
+# Symbols that follow a number, or stand in a row below the names. Compared in lower case.
+UNIT = (
+    r"\S*[°%µμ²³‰Ω]\S*|\w{1,5}(?:/\w{1,5})+|units?|deg ?[cfk]?|pp[mbt]|rpm|psi[ag]?|pcs"
+    r"|[kmcn]?(?:m[23]?|g|s|l|v|a|wh?|pa|hz|n|j|bar|mol)|sec|min|h|[cfk]|t|db|ph|ft|lbs?|usd|eur"
+)
+_UNIT_IN_CELLS = (
+    rf"(?i:{UNIT}|in|oz|mi|mph|kmpl|mpg|b?hp|cc|hpa|mmhg|k?cal|[kmgt]b|[mg]hz|mah|gbp|chf"
+    r"|(?:year|yr|month|week|day|hour|hr|minute|second|mile|gram|litre|liter)s?)"
+)
 _CURRENCY = "[$€£¥]"
 _GAP = r"[\s'’]"
 _EXPONENT = r"(?:[eE][+-]?[0-9]+)?"
@@ -52,7 +61,7 @@ def _bare(cells: pl.Series) -> pl.Series:
         .str.replace_many(["−", "–", "∞"], ["-", "-", "inf"])
         .str.strip_chars()
         .str.strip_prefix("'")
-        .str.replace(r"^\((.+)\)$", "-$1")
+        .str.replace(rf"^(?:{_CURRENCY}\s*)?\(\s*(.+?)\s*\)(?:\s*(?:{_CURRENCY}|%))?$", "-$1")
         .str.replace(rf"^([+-]?)\s*{_CURRENCY}\s*|\s*(?:{_CURRENCY}|%)$", "$1")
         .str.replace(r"^([0-9.,].*)-$", "-$1")
         .str.replace(r"^(-?)1[.,]#INF0*$", "${1}inf")
@@ -71,9 +80,26 @@ def is_number(cells: pl.Series) -> pl.Series:
     return plain.scatter(others, spelled.fill_null(False))
 
 
+def without_unit(cells: pl.Series) -> pl.Series:
+    """The cells without the unit that most of them end in. One in another unit stays text."""
+    sample = probe(cells)
+    if not sample.str.contains(r"[0-9]\s*[\pL°]").any():
+        return cells
+    sample = sample.str.strip_chars()
+    # A letter straight after a number, as in seat 12A, flat 3c or the imaginary 2j, is no unit.
+    units = sample.str.extract(r"^[^\pL]*[0-9](?:\s+|[A-Zabcj]$|)([^\s0-9.,][^0-9]*[23]?)?$")
+    units = units.filter(units.str.contains(f"^{_UNIT_IN_CELLS}$"))
+    if units.is_empty():
+        return cells
+    unit = units.mode().min()
+    if 2 * (units == unit).sum() <= (~is_missing(sample)).sum():
+        return cells
+    return cells.str.replace(rf"([0-9])\s*{pl.escape_regex(str(unit))}\s*$", "$1")
+
+
 def holds_numbers(cells: pl.Series) -> bool:
     """Whether a text column is a numeric one, perhaps with some text cells among the numbers."""
-    sample = probe(cells)
+    sample = without_unit(probe(cells))
     sample = sample.filter(~is_missing(sample))
     if sample.is_empty():
         sample = probe(cells.filter(~is_missing(cells)))
@@ -106,17 +132,20 @@ def decimal_mark(columns: Iterable[pl.Series], known: Mark | None = None) -> Mar
 
     `known` is the mark of any columns that are parsed already.
     """
-    samples = [probe(cells) for cells in columns]
+    samples = [without_unit(probe(cells)) for cells in columns]
     if proved := {known, *map(_proved_mark, samples)} - {None}:
         return proved.pop() if len(proved) == 1 else None
     return "." if any(map(_groups_with_commas, samples)) else None
 
 
-def _continues_in_thousands(cells: pl.Series, marked: pl.Series) -> bool:
-    """Whether a column such as 955, 987, 1,046 would be in two far parts if read as decimals."""
+def _continues_in_thousands(cells: pl.Series, marked: pl.Series, least: int = 3) -> bool:
+    """Whether a column such as 955, 987, 1,046 would be in two far parts if read as decimals.
+
+    It must have at `least` so many different whole numbers.
+    """
     whole = cells.cast(pl.Int64, strict=False).drop_nulls().abs().to_numpy()
     leading = marked.str.extract("([0-9]+)").cast(pl.Int64).to_numpy()
-    if len(np.unique(whole)) < 3 or whole.max() >= 1000:
+    if len(np.unique(whole)) < least or whole.max() >= 1000 or np.median(whole) < 100:
         return False
     return bool(np.median(whole) > 20 * np.median(leading))
 
@@ -126,6 +155,7 @@ def column_mark(cells: pl.Series, usual: Mark | None, *, points_may_group: bool 
 
     Raises where 1,234 could be a thousand times 1.234 and nothing tells which.
     """
+    cells = without_unit(cells)
     if proved := _proved_mark(probe(cells)):
         return proved
     marked = cells.filter(cells.str.contains_any([".", ","]))
@@ -139,7 +169,7 @@ def column_mark(cells: pl.Series, usual: Mark | None, *, points_may_group: bool 
     if usual and usual != mark:
         return usual
     if mark == "." and not points_may_group:
-        return "."
+        return "," if not usual and _continues_in_thousands(cells, doubtful, 1) else "."
     if usual and not _continues_in_thousands(cells, doubtful):
         return usual
     raise InputError(
@@ -150,7 +180,7 @@ def column_mark(cells: pl.Series, usual: Mark | None, *, points_may_group: bool 
 
 def parse_numbers(cells: pl.Series, decimal: Mark) -> tuple[pl.Series, pl.Series]:
     """The cells as Float64, and the positions of those that hold text and no number."""
-    plain = cells
+    plain = cells = without_unit(cells)
     if decimal == ",":
         # The swap makes 1.234 fail the quick cast and take the careful path below.
         plain = cells.str.replace_many([",", "."], [".", ","])

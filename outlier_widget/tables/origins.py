@@ -1,32 +1,51 @@
 """Where a table came from, so that it can be written back in kind and never over its input."""
 
+import gzip
 import re
 import weakref
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import polars as pl
 
-from .numbers import Mark
+from ..errors import InputError
+from ..support.files import write_whole
+from .file_table import FileTable
 from .rebuild import Edit, Mask
+from .writing import is_packed
 
 
-class Origin(Protocol):
+@dataclass(frozen=True, eq=False)
+class Origin(ABC):
     """A file that can be written again with only some rows and cells changed."""
 
-    @property
-    def frame(self) -> pl.DataFrame:
-        """The table as it was read."""
+    path: Path
+    stamp: tuple[int, int]
+    table: FileTable
 
-    @property
-    def decimal(self) -> Mark | None: ...
-
+    @abstractmethod
     def writes(self, target: Path) -> bool:
         """Whether the target's name allows this file's format."""
 
-    def write(self, target: Path, keep: Mask, edits: Mapping[int, Edit]) -> None: ...
+    @abstractmethod
+    def rewritten(self, keep: Mask, edits: Mapping[int, Edit]) -> bytes: ...
+
+    def write(self, target: Path, keep: Mask, edits: Mapping[int, Edit]) -> None:
+        if not self.path.exists() or stamp_of(self.path) != self.stamp:
+            raise InputError(
+                f"{self.path} has changed or gone since it was read, so its cells cannot be "
+                "copied. Screen it again, or save in another format, such as .parquet."
+            )
+        content = self.rewritten(keep, edits)
+        write_whole(target, gzip.compress(content) if is_packed(target) else content)
+
+
+def stamp_of(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns
 
 
 @dataclass(frozen=True)

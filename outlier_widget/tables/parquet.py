@@ -1,7 +1,7 @@
 """Parquet files, folders and lists of parts, with the columns that their folders' names hold."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -100,6 +100,7 @@ class ParquetStyle:
     is_input: bool = False
     keys: Sequence[str] = ()
     metadata: dict[str, str] = field(default_factory=dict)
+    schema: Mapping[str, pl.DataType] = field(default_factory=dict)
 
     def write(self, query: pl.LazyFrame, path: Path, *, folder: bool) -> None:
         keys = [key for key in self.keys if key in query.collect_schema()]
@@ -109,7 +110,10 @@ class ParquetStyle:
             place = path / "0.parquet"
         if folder and keys:
             place = pl.PartitionBy(path, key=keys, include_key=False)
-        query.sink_parquet(place, metadata=self.metadata or None)
+        # The metadata describes the input's columns, and is wrong for any others.
+        stored = query.drop(keys if folder else ()).collect_schema()
+        alike = list(stored.items()) == list(self.schema.items())
+        query.sink_parquet(place, metadata=self.metadata if alike else None)
 
 
 def parquet_style(inputs: Sequence[Path]) -> ParquetStyle:
@@ -117,6 +121,7 @@ def parquet_style(inputs: Sequence[Path]) -> ParquetStyle:
     parts = [] if first is None else parquet_parts(first) if first.is_dir() else [first]
     if not parts or not _is_parquet(parts[0]):
         return ParquetStyle()
-    metadata = pl.read_parquet_metadata(parts[0])
-    metadata.pop("ARROW:schema", None)
-    return ParquetStyle(True, list(_partitions(parts[:1])), metadata)
+    metadata, schema = pl.read_parquet_metadata(parts[0]), pl.read_parquet_schema(parts[0])
+    if "pandas" not in metadata:  # pandas finds its note inside this entry; polars writes its own
+        metadata.pop("ARROW:schema", None)
+    return ParquetStyle(True, list(_partitions(parts[:1])), metadata, schema)

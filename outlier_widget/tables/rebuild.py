@@ -44,16 +44,10 @@ def _edit_categories(column: Any, edit: Edit) -> Any:
     rows, values = edit
     cells = column.array.copy()
     labels = from_pandas_column(str(column.name), cells.categories)
+    known = dict(zip(labels.cast(pl.String), cells.categories, strict=True))
     text = values.cast(pl.String)
-    codes = labels.cast(pl.String).to_list()
-    known = dict(zip(codes, cells.categories, strict=True))
-    if labels.dtype.is_integer():
-        # A fence or an expected value is seldom whole.
-        numbers = text.cast(pl.Float64, strict=False)
-        text = numbers if numbers.null_count() == text.null_count() else text
-    old = labels.gather(pl.Series(cells.codes).replace(-1, None))
-    typed = as_type_of(old, text, rows)
-    new = [known.get(*pair) for pair in zip(values.cast(pl.String), typed, strict=True)]
+    typed = as_type_of(labels.gather(pl.Series(cells.codes).replace(-1, None)), text, rows)
+    new = [known.get(*pair) for pair in zip(text, typed, strict=True)]
     fresh = [label for label in dict.fromkeys(new) if label is not None]
     cells = cells.add_categories([label for label in fresh if label not in cells.categories])
     cells[rows] = new

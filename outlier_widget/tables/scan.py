@@ -1,9 +1,11 @@
 """Tables that are read a batch at a time: polars LazyFrames and Parquet files."""
 
 import os
-from collections.abc import Iterable, Iterator
+import re
+import zlib
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,7 @@ from ..errors import InputError
 from ..support.arrays import Ints, rows_per_chunk
 from ..support.files import PathLike
 from ..support.progress import progress_meter
+from .names import name_of
 from .origins import files_of_query
 from .parquet import scan_parquet, scan_parts
 from .rebuild import Mask
@@ -25,17 +28,22 @@ from .table import Table
 CELLS_HELD_WHOLE = 30_000_000
 CELLS_PER_BATCH = 5_000_000
 MAX_STREAMED_ROWS = 2_000_000_000
+_SHOWN_IDS = 100  # repeated hashes to look up; a few may be mere collisions
+_REPEATED_RUNS = 2  # threads can finish in the same order once by chance
+# The steps of a query's plan for which polars promises no order.
+_MAY_REORDER = re.compile(r"UNIQUE|AGGREGATE|JOIN|SORT|UNION|PYTHON|\.(?:unique|sample|shuffle)")
 
 
 @dataclass(frozen=True)
 class Scan:
-    """A query whose rows must come in the same order each time it runs."""
+    """A query whose rows come in the same order each time it runs. `id` names each row."""
 
     query: pl.LazyFrame
     native: Any
     path: Path | None
     height: int
     width: int
+    id: str | None = None
 
     @property
     def inputs(self) -> tuple[Path, ...]:
@@ -96,17 +104,25 @@ class HeldRows(Table):
         position = "row"
         while position in self.frame.columns:
             position += "_"
-        row = pl.col(position)
+        # The result runs later, when the rows may have moved; their ids go with them.
+        row, keys = pl.col(position), pl.Series(self.positions)
+        if self.scan.id is not None:
+            row, keys = (
+                pl.nth(self.frame.get_column_index(self.scan.id) + 1),
+                self.frame[self.scan.id],
+            )
         query = self.scan.query.with_row_index(position)
+        columns = []
         for at, (items, values) in self._typed(edits).items():
-            places = self.positions[items]
-            new = row.replace_strict(places, values, default=None, return_dtype=values.dtype)
-            either = pl.when(row.is_in(places.tolist())).then(new).otherwise(pl.nth(at + 1))
-            query = query.with_columns(either.alias(self.frame.columns[at]))
-        return query.filter(~row.is_in(self.positions[~keep].tolist())).drop(position)
+            ruled = keys.gather(items)
+            new = row.replace_strict(ruled, values, default=None, return_dtype=values.dtype)
+            either = pl.when(row.is_in(ruled.implode())).then(new).otherwise(pl.nth(at + 1))
+            columns.append(either.alias(self.frame.columns[at]))
+        query = query.filter(~row.is_in(keys.filter(~keep).implode()))
+        return query.with_columns(columns).drop(position)
 
 
-def should_stream(data: Any, executor: Any) -> Scan | None:
+def should_stream(data: Any, executor: Any, id: Hashable | None = None) -> Scan | None:
     """The scan of `data`, if it is too large to hold or the user wants the work spread out."""
     path = Path(data).expanduser().absolute() if isinstance(data, str | os.PathLike) else None
     with reading(path):
@@ -125,7 +141,63 @@ def should_stream(data: Any, executor: Any) -> Scan | None:
         )
     scan = Scan(query, data, path, height, width)
     wanted = executor is not None or not scan.fits_in_memory or isinstance(data, list | tuple)
-    return scan if wanted and height else None
+    if not wanted or not height:
+        return None
+    with reading(path):
+        if id is not None and name_of(id) in query.collect_schema():
+            scan = replace(scan, id=name_of(id))
+            _check_ids(scan, name_of(id))
+        return _in_stable_order(scan)
+
+
+def _check_ids(scan: Scan, name: str) -> None:
+    """Ids must differ across all batches. Their hashes take eight bytes a row."""
+    ids = scan.query.select(pl.nth(scan.query.collect_schema().names().index(name)))
+    hashes, start = np.empty(scan.height, np.uint64), 0
+    for batch in ids.collect_batches():
+        Table(batch, batch).ids(name, first_row=start)
+        hashes[start : start + batch.height] = batch.to_series().hash().to_numpy()
+        start += batch.height
+    hashes.sort()
+    if len(twice := hashes[1:][hashes[1:] == hashes[:-1]]):
+        suspects = ids.filter(pl.first().hash().is_in(pl.Series(twice[:_SHOWN_IDS]).implode()))
+        frame = suspects.collect()
+        Table(frame, frame).ids(name)
+
+
+def _in_stable_order(scan: Scan) -> Scan:
+    """The scan, sorted by its id if its rows come in another order each time."""
+    if not _MAY_REORDER.search(scan.query.explain(optimized=False)) or _repeats_itself(scan.query):
+        return scan
+    if scan.id is None:
+        raise InputError(
+            "The query gives its rows in another order each time it runs, so a verdict could reach "
+            "the wrong row. Name the rows with id=, sort the query by a column that differs in "
+            "every row, or pass maintain_order to its unique, group_by or join."
+        )
+    by_id = scan.query.sort(pl.nth(scan.query.collect_schema().names().index(scan.id)))
+    if not _repeats_itself(by_id):
+        raise InputError(
+            'The query gives other rows each time it runs. Pass keep="first" to its unique or a '
+            "seed to its sample, or write it out with sink_parquet and screen that file."
+        )
+    return replace(scan, query=by_id)
+
+
+def _repeats_itself(query: pl.LazyFrame) -> bool:
+    """Whether the query gives the same rows in the same order, run after run."""
+    # Sums differ in their last bits with the order in which threads add them.
+    rounded = query.with_columns(pl.selectors.float().cast(pl.Float32))
+    rounded = rounded.drop(pl.selectors.object())
+
+    def checksum() -> int:
+        total = 0
+        for batch in rounded.collect_batches():
+            total = zlib.crc32(batch.hash_rows().to_numpy().tobytes(), total)
+        return total
+
+    first = checksum()
+    return all(checksum() == first for _ in range(_REPEATED_RUNS))
 
 
 def _scan_of(data: Any) -> pl.LazyFrame | None:

@@ -16,7 +16,6 @@ from numpy.typing import ArrayLike
 from ..dataset import Edits
 from ..errors import InputError
 from ..support.files import PathLike, new_place
-from .body import Options
 from .corrections import as_type_of, checked_value
 from .counters import as_dates
 from .dates import holds_clock_times, parse_clock, parse_dates
@@ -24,6 +23,7 @@ from .files import read_file
 from .frames import from_pandas_column, is_from, snapshot
 from .names import listed, name_of, no_such_column, unnamed, unpatterned
 from .numbers import column_mark, holds_numbers, parse_numbers
+from .options import Options
 from .origins import Origin, files_of_query, note_output, recall
 from .parquet import parquet_style
 from .rebuild import Edit, Mask, rebuild
@@ -68,7 +68,11 @@ class Table:
     def save(self, path: PathLike, keep: ArrayLike, edits: Edits) -> Path:
         target = new_place(path, self.inputs)
         mask = np.asarray(keep, dtype=np.bool_)
-        if self.origin and self.origin.writes(target) and self.origin.frame.equals(self.frame):
+        if (
+            self.origin
+            and self.origin.writes(target)
+            and self.origin.table.frame.equals(self.frame)
+        ):
             self.origin.write(target, mask, self._typed(edits))
         else:
             write_table(self._cleaned_query(mask, edits), target, parquet_style(self.inputs))
@@ -119,7 +123,7 @@ class Table:
             new = as_type_of(cells, values, rows)
             if cells.dtype == pl.String:
                 new = spelt_like(
-                    new, unpatterned(cells), self.origin.decimal if self.origin else None
+                    new, unpatterned(cells), self.origin.table.decimal if self.origin else None
                 )
             typed[at] = rows, new
         return typed
@@ -148,7 +152,7 @@ class Table:
             return from_pandas_column(text, self.native.index.get_level_values(levels[text]))
         raise no_such_column(text, role, [*self.frame.columns, *levels.keys() - {"index"}])
 
-    def ids(self, name: Hashable) -> pl.Series:
+    def ids(self, name: Hashable, first_row: int = 0) -> pl.Series:
         """The column as text. Every row must have an id, and one of its own."""
         column = unpatterned(self.require(name, "id"))
         if column.dtype.is_nested() or column.dtype == pl.Object:
@@ -158,7 +162,7 @@ class Table:
         if empty.any():
             raise InputError(
                 f"The id column {ids.name!r} is empty (null) in rows "
-                f"{listed(empty.arg_true().to_list())}. Fill them, or leave out id=."
+                f"{listed((empty.arg_true() + first_row).to_list())}. Fill them, or leave out id=."
             )
         if ids.n_unique() < len(ids):
             repeated = ids.filter(ids.is_duplicated()).unique(maintain_order=True)
@@ -230,14 +234,15 @@ def load_table(data: Any, *, as_text: Collection[str] = (), **reading: Any) -> T
     """A path, frame, series, array, list or dict as a `Table`.
 
     `as_text` names columns of a file to keep as typed, such as ids like 007.
-    `reading` takes the other options of `read_table`.
+    `reading` takes the other options of `read_table`, and `labels` for columns that name groups.
     """
     if isinstance(data, Table):
         return data
     if isinstance(data, str | os.PathLike):
         path = Path(data).expanduser()
-        frame, notes = read_file(path, Options(as_text=as_text, **reading))
-        return Table(frame, frame, path.absolute(), tuple(notes), (path.absolute(),))
+        contents, origin, notes = read_file(path, Options(as_text=as_text, **reading))
+        path = path.absolute()
+        return Table(contents.frame, contents.typed, path, tuple(notes), (path,), origin)
     native, frame = snapshot(data)
     inputs, origin = recall(data, frame.columns)
     if isinstance(data, pl.LazyFrame):

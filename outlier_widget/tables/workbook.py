@@ -4,31 +4,23 @@ import fnmatch
 import re
 import zipfile
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import polars as pl
 
 from ..errors import InputError
-from .body import Options, finish
+from .file_table import file_table
 from .layout import HEAD_ROWS, Layout, find_layout
 from .names import listed
-from .numbers import holds_numbers, is_number, is_padded
+from .numbers import MISSING_WORDS, holds_numbers, is_number, is_padded
+from .options import Options
+from .origins import stamp_of
+from .sheet_file import SheetFile, is_xlsx
 from .size import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, check_bytes, check_size
 
 if TYPE_CHECKING:
-    from fastexcel import ExcelReader, ExcelSheet
-
-# The reader's names for a workbook's errors. #N/A is left out, since it means missing.
-_ERRORS = {
-    "Div0": "#DIV/0!",
-    "Name": "#NAME?",
-    "Null": "#NULL!",
-    "Num": "#NUM!",
-    "Ref": "#REF!",
-    "Value": "#VALUE!",
-}
+    from fastexcel import ExcelReader
 
 
 def _extent(references: list[tuple[bytes, bytes]]) -> int:
@@ -93,7 +85,10 @@ def _choose_sheet(
     return names[0], _first_rows(book, names[0], count)
 
 
-def _read_body(book: "ExcelReader", sheet: str, layout: Layout, options: Options) -> pl.DataFrame:
+def _read_body(
+    book: "ExcelReader", sheet: str, layout: Layout, options: Options
+) -> tuple[pl.DataFrame, int]:
+    """The rows below the header, and how many empty columns lie to their left."""
     load = partial(
         book.load_sheet,
         sheet,
@@ -101,7 +96,8 @@ def _read_body(book: "ExcelReader", sheet: str, layout: Layout, options: Options
         skip_rows=layout.first_data_row,
         schema_sample_rows=None,
     )
-    frame = load().to_polars()
+    loaded = load()
+    frame = loaded.to_polars()
     frame.columns = layout.names
     mixed = [
         position
@@ -119,25 +115,33 @@ def _read_body(book: "ExcelReader", sheet: str, layout: Layout, options: Options
             rounded = cells.cast(pl.Float64, strict=False).ne(numbers).fill_null(False).arg_true()
             frame.replace_column(position, cells.scatter(rounded, numbers[rounded].cast(pl.String)))
     frame = pl.DataFrame([_as_typed(cells, options) for cells in frame])
-    # The reader blanks error cells, and can tell which they were only through pyarrow.
-    if any(cells.has_nulls() for cells in frame) and find_spec("pyarrow"):
-        _restore_errors(frame, load(dtypes="string"))
-    return frame
+    return frame, loaded.selected_columns[0].absolute_index
 
 
-def _restore_errors(frame: pl.DataFrame, as_text: "ExcelSheet") -> None:
-    """Write errors such as #DIV/0! back into their cells, as a CSV export would hold them."""
-    failures = as_text.to_arrow_with_errors()[1]
+def _has_error_cells(path: Path) -> bool:
+    if not is_xlsx(path):
+        return False
+    with zipfile.ZipFile(path) as archive:
+        sheets = fnmatch.filter(archive.namelist(), "xl/worksheets/*.xml")
+        return any(b' t="e"' in archive.read(part) for part in sheets)
+
+
+def _restore_errors(frame: pl.DataFrame, path: Path, sheet: str, top: int, left: int) -> None:
+    """Write errors such as #DIV/0!, which the fast reader blanks, back into their cells."""
+    from openpyxl import load_workbook
+
     found: dict[int, dict[int, str]] = {}
-    for failure in failures.errors if failures else ():
-        kind = re.search(r"Error\((\w+)\)", failure.detail)
-        if kind and kind[1] in _ERRORS:
-            row, position = failure.offset_position
-            found.setdefault(position, {})[row] = _ERRORS[kind[1]]
+    with path.open("rb") as file:
+        cells = load_workbook(file, read_only=True, data_only=True)[sheet]
+        area = cells.iter_rows(top + 1, top + frame.height, left + 1, left + frame.width)
+        for row, line in enumerate(area):
+            for position, cell in enumerate(line):
+                if cell.data_type == "e" and str(cell.value).lower() not in MISSING_WORDS:
+                    found.setdefault(position, {})[row] = str(cell.value)
     for position, errors in found.items():
-        cells = frame.to_series(position)
-        if cells.dtype.is_numeric() or cells.dtype == pl.String:
-            restored = cells.cast(pl.String).scatter(list(errors), list(errors.values()))
+        column = frame.to_series(position)
+        if column.dtype.is_numeric() or column.dtype == pl.String:
+            restored = column.cast(pl.String).scatter(list(errors), list(errors.values()))
             frame.replace_column(position, restored)
 
 
@@ -150,9 +154,10 @@ def _as_typed(cells: pl.Series, options: Options) -> pl.Series:
     return cells.cast(pl.String) if cells.name in options.as_text else cells
 
 
-def read_workbook(path: Path, options: Options, notes: list[str]) -> pl.DataFrame:
+def read_workbook(path: Path, options: Options, notes: list[str]) -> SheetFile:
     import fastexcel
 
+    stamp = stamp_of(path)
     try:
         _check_workbook_size(path)
         book = fastexcel.read_excel(path.read_bytes())
@@ -160,11 +165,14 @@ def read_workbook(path: Path, options: Options, notes: list[str]) -> pl.DataFram
         layout = find_layout(rows, options.header)
         if layout.first_data_row >= len(rows):
             raise InputError(f"The sheet {sheet!r} has a header but no rows of data.")
-        frame = _read_body(book, sheet, layout, options)
+        frame, left = _read_body(book, sheet, layout, options)
+        if any(cells.has_nulls() for cells in frame) and _has_error_cells(path):
+            _restore_errors(frame, path, sheet, layout.first_data_row, left)
     except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
         raise InputError(
             f"It cannot be opened as a workbook ({str(error).splitlines()[0]}). "
             "Save it again, without a password, as .xlsx or CSV."
         ) from None
     notes += layout.notes
-    return finish(frame, options, notes)
+    table = file_table(frame, options, notes)
+    return SheetFile(path.absolute(), stamp, table, sheet, layout.first_data_row, left)

@@ -1,6 +1,5 @@
 """Writes a frame in the format that a path's suffix names. Users' text stays text."""
 
-import gzip
 import io
 from collections.abc import Callable
 from pathlib import Path
@@ -16,6 +15,7 @@ from .spelling import plain_text
 SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 PARQUET_SUFFIXES = (".parquet", ".pq")
 ARROW_SUFFIXES = (".arrow", ".feather", ".ipc")
+BINARY_SUFFIXES = (*PARQUET_SUFFIXES, *ARROW_SUFFIXES, ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 _EXCEL_ROWS = 1_048_575
 _EXCEL_CELL_LENGTH = 32_767
 _FORMULA_START = r"^(\s*[=+\-@＝＋－＠]|[\t\r\n])"
@@ -27,8 +27,8 @@ def format_suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def packed(content: bytes, target: Path) -> bytes:
-    return gzip.compress(content) if target.suffix.lower() == ".gz" else content
+def is_packed(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
 
 
 def write_table(query: pl.LazyFrame, target: Path, style: ParquetStyle) -> None:
@@ -46,7 +46,7 @@ def write_table(query: pl.LazyFrame, target: Path, style: ParquetStyle) -> None:
                 _without_durations(query).sink_csv(
                     draft,
                     separator=SEPARATORS[suffix],
-                    compression="gzip" if target.suffix.lower() == ".gz" else "uncompressed",
+                    compression="gzip" if is_packed(target) else "uncompressed",
                 )
             elif suffix == ".xlsx":
                 draft.write_bytes(table_bytes(query.collect(), suffix))

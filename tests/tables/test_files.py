@@ -1,7 +1,10 @@
 import gzip
+import subprocess
+import sys
 from datetime import date, datetime
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 import xlsxwriter
@@ -35,6 +38,7 @@ SPELLINGS = {
     "french": (["site;flow;count"], ["a;1\u202f234,5;12", "b;−2,25;1 500", "c;0,125;7"], []),
     "swiss": (["site;flow;count"], ["a;1'234.5;12", "b;2.25-;1’500", "c;0.125;7"], []),
     "accounts": ([HEADER], ['a,"$1,234.50",12', 'b,($2.25),"1,500"', "c,$0.125,7"], []),
+    "dollars outside": ([HEADER], ['a,"$1,234.50",12', 'b,$(2.25),"1,500"', "c,$0.125,7"], []),
     "quoted commas": ([HEADER], ['a,"1234,5",12', 'b,"-2,25",1500', 'c,"0,125",7'], []),
     "padded": ([HEADER], ['a, "1234.5", 12', "b , -2.25 , 1500", "c,0.125,7 "], []),
     "title": (["Plant report, week 3", "", HEADER], ROWS, []),
@@ -186,6 +190,12 @@ def test_missing_words_keep_their_row_and_spare_text_columns(tmp_path):
         (lines("TOA5,north,CR1000,x,y", "t,a,b", "0,5,3", "7,2,2"), [*"tab"], 2),
         (lines("# x y", "1.5 2", "4 3"), ["#x", "y"], 2),
         (lines("s,2024-01-01", "a,5", "b,3"), ["s", "2024-01-01"], 2),
+        (lines("id,0,5,10", "a,1.5,2,3.1", "b,4,2,1"), ["id", "0", "5", "10"], 2),
+        (lines("id,0,5,30", "s1,1,2,3.1", "s2,4,5,7"), ["id", "0", "5", "30"], 2),
+        (lines("4000,3998,3996", "0.1,0.2,0.5", "0.3,0.1,0.2"), ["4000", "3998", "3996"], 2),
+        (lines("2,4,6", "5,1,3", "1,7,2", "3,3,9"), ["column_0", "column_1", "column_2"], 4),
+        (lines('"x" "y"', '"1" 1.5 "a, b"', '"2" 4 "c"'), ["row id", "x", "y"], 2),
+        (lines("x\ty", "fiat\t1.5\t2", "audi\t4\t3"), ["row id", "x", "y"], 2),
         (lines("t,m", "1,2", "4,3"), ["t", "m"], 2),
         (lines("Readings", "", "flow", "1.5", "2.5"), ["flow"], 2),
         (lines("flow rate", "1,5", "2,25", "3"), ["flow rate"], 3),
@@ -360,3 +370,51 @@ def test_a_workbooks_errors_are_reported_as_text_cells(tmp_path):
     assert ratio.text_rows.tolist() == [2]
     assert table.frame["ratio"][2] == "#DIV/0!"
     np.testing.assert_array_equal(ratio.values[:5], [0, 0.125, np.nan, np.nan, 0.5])
+
+
+@pytest.mark.parametrize("index", [None, "site"])
+@pytest.mark.parametrize("upper", ["aabb", "aaaa", "aaab"])
+@pytest.mark.parametrize("lower", [["lo", "hi", "mid", "lo"], [1, 2, 3, 1]])
+def test_pandas_two_level_header(tmp_path, upper, lower, index):
+    columns = pd.MultiIndex.from_arrays([list(upper), lower]).unique()
+    values = np.random.default_rng(0).normal(size=(12, len(columns))).round(3)
+    frame = pd.DataFrame(values, pd.Index(list("abcdefghijkl"), name=index), columns)
+    frame.to_csv(tmp_path / "a.csv")
+    found = read_table(tmp_path / "a.csv")
+    np.testing.assert_array_equal(found[:, 1:], values)
+    assert found.columns[0] == (index or "column_0")
+    assert all(
+        name.endswith(str(low)) for name, (_, low) in zip(found.columns[1:], columns, strict=True)
+    )
+
+
+@pytest.mark.parametrize("copies", [1, 100])
+def test_points_between_thousands_in_a_tab_export(tmp_path, copies):
+    rows = ["a\t980", "b\t1.018", "c\t995"] * copies
+    table = load_table(saved(tmp_path, lines("Ort\tDruck", *rows)))
+    assert table.frame["Druck"].to_list() == [980, 1018, 995] * copies
+    assert "1.018 in column 'Druck' as 1018" in table.notes[0]
+    decimals = load_table(saved(tmp_path, lines("a\tx", "a\t2", "b\t1.018", "c\t3.250")))
+    assert decimals.frame["x"].to_list() == [2, 1.018, 3.25]
+    assert 'decimal=","' in decimals.notes[0]
+
+
+def test_numbers_with_a_unit_are_screened_and_labels_are_not(tmp_path):
+    rows = ["12 kg;12A;1,5°C", "13,5 kg;14A;2°C", "500 g;3A;-3°C", "9kg;7A;4 °C"]
+    weight, seat, heat = numeric_columns(load_table(saved(tmp_path, lines("w;s;t", *rows))))
+    np.testing.assert_array_equal(weight.values, [12, 13.5, np.nan, 9])
+    assert (weight.text_rows.tolist(), seat.values) == ([2], None)
+    np.testing.assert_array_equal(heat.values, [1.5, 2, -3, 4])
+
+
+def test_a_workbooks_errors_need_no_pyarrow(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["x", 1.5, 2.5, 0, 4.5])
+        sheet.write_formula(3, 0, "=1/0", None, "#DIV/0!")
+    program = (
+        "import sys; sys.modules['pyarrow'] = None; from outlier_widget.tables import read_table;"
+        "print(read_table('a.xlsx')['x'].to_list())"
+    )
+    output = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert output.strip() == "['1.5', '2.5', '#DIV/0!', '4.5']"
