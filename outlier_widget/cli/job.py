@@ -70,20 +70,21 @@ class Job:
                 raise InputError(f"{self.limits} holds the limits of {wanted}. Give it {wanted}.")
             if images:
                 return limits.apply(self.source)
-            return limits.apply(self._data(reading, limits.settings.id, limits.settings.image))
+            return limits.apply(self._data(reading, vars(limits.settings)))
         if threshold := _threshold(options):
             options["threshold"] = threshold
         if images:
             return ow.screen_images(self.source, **options)
-        return ow.screen(self._data(reading, options.get("id"), options.get("image")), **options)
+        return ow.screen(self._data(reading, options), **options)
 
-    def _data(self, reading: dict[str, Any], *as_text: str | None) -> Any:
+    def _data(self, reading: dict[str, Any], roles: dict[str, Any]) -> Any:
         """The path itself where possible, so that a large Parquet file is streamed."""
         if not reading:
             return self.source
         from ..tables import load_table
 
-        return load_table(self.source, as_text=list(filter(None, as_text)), **reading)
+        as_text = [name for role in ("id", "image") if (name := roles.get(role))]
+        return load_table(self.source, as_text=as_text, labels=roles.get("by") or (), **reading)
 
 
 def _threshold(options: dict[str, Any]) -> Any:

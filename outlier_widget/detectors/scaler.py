@@ -7,7 +7,7 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from ..stats import sorted_quantiles
+from ..stats.order import sorted_quantiles
 from ..support.arrays import TALL, Bools, Floats, Ints, Selection, chunks, sample_of
 from ..support.workers import threaded
 from .analysis import Analysis, Rule

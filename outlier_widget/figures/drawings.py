@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..screening.projections import Biplot
-from ..stats import BoxSummary, quantiles
+from ..stats import quantiles
 from ..stats.arrays import Floats
+from ..stats.order import BoxSummary
 from .charts import BLUE, INK, ORANGE, Chart, Span, padded, put, put_segments
 
 MOST_ARROWS = 8

@@ -9,8 +9,8 @@ from bqplot.interacts import BrushSelector
 
 from ..errors import InputError
 from ..screening import Screening
-from ..stats import BoxSummary, box_summary, sorted_block
 from ..stats.arrays import Bools, Floats, Ints
+from ..stats.order import BoxSummary, box_summary, sorted_block
 from .charts import BLUE, INK, ORANGE, Chart, put
 from .drawings import Arrows, Boxes, held_inside, jitter, rescaled
 

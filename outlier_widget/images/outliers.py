@@ -13,7 +13,8 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..stats import Threshold, ThresholdLike, resolve_threshold, sorted_block
+from ..stats import Threshold, ThresholdLike, resolve_threshold
+from ..stats.order import sorted_block
 from .calculate import CalculationResult, calculation_result, require_rows
 from .clusters import Algorithm, check_clustering, cluster, cluster_scores, neighbour_scores
 from .extractors import embed

@@ -7,6 +7,7 @@ import numpy as np
 from .. import stats
 from ..figures.charts import BLUE, GREEN, INK, ORANGE, Chart, padded, put
 from ..figures.drawings import Boxes, jitter
+from ..stats.order import box_summary, sorted_block
 from .lesson import Lesson, Tile, written
 from .samples import take
 
@@ -50,8 +51,8 @@ class BoxPlot(Lesson):
     def _redraw(self) -> None:
         moved = float(self.point.x[0])
         values = np.r_[self._others, moved]
-        block = stats.sorted_block(values)
-        box, (lower, upper) = stats.box_summary(block), BOX_RULE.fences(block)
+        block = sorted_block(values)
+        box, (lower, upper) = box_summary(block), BOX_RULE.fences(block)
         outside = (values < lower) | (values > upper)
         q1, median, q3, mean = box.q1[0], box.median[0], box.q3[0], float(values.mean())
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import stats
 from ..figures.charts import BLUE, GREY, ORANGE, PURPLE, Chart, padded, put, put_segments
-from ..stats.order import QuantileRule
+from ..stats.order import QuantileRule, quantile_positions
 from .lesson import Lesson, Tile, slider, written
 from .samples import TWENTY, take
 
@@ -71,7 +71,7 @@ class Quantiles(Lesson):
     def _apply(self, rule: QuantileRule, mark: Any, formula: str) -> tuple[float, str]:
         """Draw one rule's cut, and write out its arithmetic."""
         p, n = self.cut.value, len(self._values)
-        index = float(stats.quantile_positions(n, p, rule))
+        index = float(quantile_positions(n, p, rule))
         value = float(stats.quantiles(self._values, p, rule))
         put(mark, [index + 1, index + 1, 0], [self._span[0], value, value])
         below, above = written(self._sorted[int(index)]), written(self._sorted[int(np.ceil(index))])

@@ -12,6 +12,7 @@ from PIL import ImageFilter
 from .. import stats
 from ..errors import InputError
 from ..figures.charts import GREEN, GREY, ORANGE
+from ..stats.order import box_summary, sorted_block
 from .box_parts import BOX_RULE
 from .image_statistics import METRICS, measure, snapshots
 from .rules import READINGS
@@ -94,7 +95,7 @@ EXERCISES = {
         "The IQR is 16 − 10 = 6, and 16 + 9 = 25.",
     ),
     "whisker": Exercise(
-        lambda: stats.box_summary(stats.sorted_block(ELEVEN)).high_whisker[0],
+        lambda: box_summary(sorted_block(ELEVEN)).high_whisker[0],
         "A whisker ends on a real value, and not on the fence.",
         "21 is the last value inside the fence; 30 is drawn as an outlier.",
     ),

@@ -13,6 +13,7 @@ from ..figures.charts import BLUE, INK, ORANGE, Chart, put
 from ..figures.drawings import Boxes, held_inside, jitter, rescaled
 from ..images import ImageSet, calculate_stats
 from ..stats.arrays import Floats
+from ..stats.order import box_summary, sorted_block
 from .box_parts import BOX_RULE
 from .lesson import Lesson, Tile, slider, written
 
@@ -116,7 +117,7 @@ class ImageStatistics(Lesson):
 
         centre, unit = (found.lower + found.upper) / 2, (found.upper - found.lower) / 2
         unit[unit == 0] = 1e-9
-        self._boxes.draw(rescaled(stats.box_summary(stats.sorted_block(table)), centre, unit))
+        self._boxes.draw(rescaled(box_summary(sorted_block(table)), centre, unit))
         self._boxes.fence(-np.ones(len(METRICS)), np.ones(len(METRICS)), 0.5, 0.5)
         x, lines = held_inside((table - centre) / unit, VIEW), -np.arange(len(METRICS))
         put(self._set, x[:-1].ravel(), (lines + jitter(len(table) - 1, 0.2)[:, None]).ravel())

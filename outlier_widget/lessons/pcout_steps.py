@@ -14,6 +14,7 @@ from ..figures.drawings import Arrows, Boxes, held_inside, jitter
 from ..screening.compare import compare_methods
 from ..screening.tables import screen
 from ..stats.arrays import Bools, Floats
+from ..stats.order import box_summary, sorted_block
 from ..stats.principal_components import WEIGHT_FLOOR
 from .lesson import Lesson, Tile, choice, html_table, slider
 from .samples import company_ratios, take
@@ -105,7 +106,7 @@ class PCOutSteps(Lesson):
         chart = Chart(title, "MADs from the median", "", 360)
         chart.name_rows(self._sample.names[:MOST_BOXES])
         chart.frame(SCALED_VIEW)
-        box = stats.box_summary(stats.sorted_block(scaled.T))
+        box = box_summary(sorted_block(scaled.T))
         Boxes(chart).draw(box)
         beyond = (scaled < box.low_whisker[:, None]) | (scaled > box.high_whisker[:, None])
         heights = jitter(beyond.sum(), 0.15) - np.nonzero(beyond)[0]

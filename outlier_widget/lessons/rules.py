@@ -19,6 +19,7 @@ from ..figures.charts import (
 )
 from ..figures.drawings import jitter
 from ..stats.arrays import Floats
+from ..stats.order import sorted_block
 from .lesson import Lesson, Tile, slider
 from .samples import take
 
@@ -81,7 +82,7 @@ class ThreeRules(Lesson):
     def _block(self, outliers: Floats) -> Floats:
         """One sorted sample for each size of outlier."""
         ordinary = np.tile(self._values[: int(self.size.value), None], len(outliers))
-        return stats.sorted_block(np.r_[ordinary, np.tile(outliers, (int(self.copies.value), 1))])
+        return sorted_block(np.r_[ordinary, np.tile(outliers, (int(self.copies.value), 1))])
 
     def _redraw(self) -> None:
         outlier, copies, size = self.outlier.value, int(self.copies.value), int(self.size.value)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..screening import Screening
-from ..stats import box_summary, sorted_block
+from ..stats.order import box_summary, sorted_block
 from ..support.arrays import Bools, Floats, Ints
 from ..views import plots
 from ..views.common import Payload

@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 
-from ..stats import sorted_quantiles
+from ..stats.order import sorted_quantiles
 from ..support.arrays import Bools, Floats
 from .screened import ScreenedData
 

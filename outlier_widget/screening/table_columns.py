@@ -11,7 +11,7 @@ from ..detectors.columns.data import Data, Pictures
 from ..detectors.columns.groups import Groups
 from ..detectors.settings import Settings, require_known
 from ..errors import InputError
-from ..stats import QuantileRangeThreshold
+from ..stats.quantile_fences import DEFAULT_THRESHOLD
 from ..support.arrays import Floats
 from ..tables import Column, Table, numeric_columns
 from .missing_codes import (
@@ -122,7 +122,7 @@ def assemble(
         notes=(*table.notes, *(f"{name}: {note}." for name, note in text_notes.items())),
         with_codes={c.name: c.values for c in columns if c.name in coded and c.values is not None},
         fitted=fitted,
-        usual_threshold=QuantileRangeThreshold(),
+        usual_threshold=DEFAULT_THRESHOLD,
     )
 
 

@@ -16,6 +16,7 @@ from ..detectors.settings import Settings
 from ..detectors.stored import Json
 from ..errors import InputError
 from ..tables import Column, Table, load_table, numeric_columns
+from ..tables.labels import places_among
 from ..tables.names import listed
 from ..tables.scan import Scan, should_stream
 from .inputs import path_source
@@ -66,8 +67,10 @@ class TableInput:
 
 
 def open_table(data: Any, settings: Settings, executor: Any = None) -> TableInput | Scan:
+    if scan := should_stream(data, executor, settings.id):
+        return scan
     as_text = settings.names("id") + settings.names("image")
-    return should_stream(data, executor) or TableInput(load_table(data, as_text=as_text))
+    return TableInput(load_table(data, as_text=as_text, labels=settings.names("by")))
 
 
 def table_line(path: Path | None, settings: Settings) -> str:
@@ -135,7 +138,7 @@ class TableSchema:
         return replace(settings, **lacking)
 
     def _known_groups(self, groups: Groups, settings: Settings) -> Groups:
-        places = {label: place for place, label in enumerate(self.groups)}
+        places = places_among(groups.labels, self.groups)
         if unseen := [label for label in groups.labels if label not in places]:
             raise InputError(
                 f"The limits were not fitted on these groups of {settings.by!r}: "

@@ -1,18 +1,14 @@
-"""Outlier statistics: arrays in, frozen results out."""
+"""Outlier statistics: arrays in, frozen results out.
+
+What is named here takes values in any order. Helpers for sorted blocks stay in their modules.
+"""
 
 from .arrays import NotApplicable
 from .classical import Mahalanobis, mahalanobis
-from .ellipsoids import DistanceRule, Ellipsoid, chi2_quantile, truncation_factor
+from .ellipsoids import DistanceRule, Ellipsoid
 from .minimum_determinant import MCD, mcd
 from .nearest import Neighbours, neighbours
-from .order import (
-    BoxSummary,
-    box_summary,
-    quantile_positions,
-    quantiles,
-    sorted_block,
-    sorted_quantiles,
-)
+from .order import quantiles
 from .outlyingness import OutlyingnessRule, StahelDonoho, stahel_donoho
 from .pena_prieto import Kurtosis, KurtosisDirections, kurtosis, kurtosis_directions
 from .principal_components import PCOut, PCOutRule, Phase, pcout
@@ -31,7 +27,6 @@ from .thresholds import (
 
 __all__ = [
     "MCD",
-    "BoxSummary",
     "ConstantThreshold",
     "DistanceRule",
     "Ellipsoid",
@@ -54,8 +49,6 @@ __all__ = [
     "Threshold",
     "ThresholdLike",
     "ZScoreThreshold",
-    "box_summary",
-    "chi2_quantile",
     "kurtosis",
     "kurtosis_directions",
     "mahalanobis",
@@ -63,12 +56,8 @@ __all__ = [
     "neighbours",
     "pcout",
     "projected_kurtosis",
-    "quantile_positions",
     "quantile_range",
     "quantiles",
     "resolve_threshold",
-    "sorted_block",
-    "sorted_quantiles",
     "stahel_donoho",
-    "truncation_factor",
 ]

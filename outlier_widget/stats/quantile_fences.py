@@ -63,6 +63,9 @@ class QuantileRangeThreshold(Threshold):
         return open_where_missing(lower, upper)
 
 
+DEFAULT_THRESHOLD = QuantileRangeThreshold()
+
+
 @dataclass(frozen=True)
 class QuantileRange:
     """Fences per column, and `flags` per cell in the shape of the input."""
@@ -72,7 +75,9 @@ class QuantileRange:
     flags: Bools
 
 
-def quantile_range(X: ArrayLike, tail: float = 0.1, q: float = 3.0) -> QuantileRange:
+def quantile_range(
+    X: ArrayLike, tail: float = DEFAULT_THRESHOLD.tail, q: float = DEFAULT_THRESHOLD.q
+) -> QuantileRange:
     """Flag the cells outside their column's `QuantileRangeThreshold(tail, q)`.
 
     NaN is ignored. Infinities are flagged, and left out of the quantiles.

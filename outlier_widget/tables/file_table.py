@@ -97,7 +97,7 @@ def _numbers(cells: pl.Series, mark: Mark, *, labels: bool) -> tuple[pl.Series, 
 def _one_spelling(cells: pl.Series, values: pl.Series) -> bool:
     """Whether each label is its number's own text, give or take a ".0"."""
     filled = values.null_count() == cells.null_count()
-    return filled and not cells.str.contains(r"\.[0-9]+0$|[0-9][eE]").any()
+    return filled and not cells.str.contains(r"\.[0-9]+0$|[0-9][eE]|^0[0-9]").any()
 
 
 def _note_points(cells: pl.Series, mark: Mark, notes: list[str]) -> None:

@@ -32,5 +32,6 @@ class Options:
         mark = self.separator
         if mark is not None and (len(mark.encode()) != 1 or mark in '"\r\n'):
             raise InputError(f'separator must be one character such as ";", not {mark!r}.')
-        if isinstance(self.as_text, str):
-            object.__setattr__(self, "as_text", [self.as_text])
+        for option in ("as_text", "labels"):
+            if isinstance(names := getattr(self, option), str):
+                object.__setattr__(self, option, [names])

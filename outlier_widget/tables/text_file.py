@@ -60,7 +60,9 @@ def encoding_of(raw: bytes, given: str | None) -> str:
     try:
         name = codecs.lookup(given).name.removesuffix("-sig")
     except LookupError:
-        raise InputError(f'There is no encoding {given!r}. Name one such as "cp1252".') from None
+        raise InputError(
+            f'There is no encoding {given!r}. Name one, as in read_table(path, encoding="cp1252").'
+        ) from None
     if name in ("utf-16", "utf-32"):
         return name + (
             "-be" if raw.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)) else "-le"

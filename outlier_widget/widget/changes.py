@@ -6,7 +6,7 @@ from typing import Any
 from ..errors import InputError
 from ..review import Review
 from ..screening import Screening
-from ..stats import QuantileRangeThreshold
+from ..stats.quantile_fences import DEFAULT_THRESHOLD
 from ..views.common import is_table
 from ..views.overview import PER_COLUMN
 from ..views.rules import Rule, threshold_from
@@ -48,7 +48,7 @@ def _threshold(screening: Screening, rules: Mapping[str | None, Rule | None]) ->
             thresholds.pop(name, None)
         else:
             thresholds[name] = threshold_from(rule)
-    if is_table(screening) and thresholds.get(None) == QuantileRangeThreshold():
+    if is_table(screening) and thresholds.get(None) == DEFAULT_THRESHOLD:
         del thresholds[None]
     return thresholds if thresholds.keys() - {None} else thresholds.get(None)
 

@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 
 import outlier_widget as ow
+from outlier_widget.stats.order import sorted_block
 from tests.screening.samples import correlated, plant
 
 
@@ -142,7 +143,7 @@ def test_a_tall_table_gets_the_fences_that_sorting_gives(flaw):
     }[flaw]
     values[rows, 1] = value
     screening = ow.screen(values)
-    lower, upper = ow.QuantileRangeThreshold().fences(ow.stats.sorted_block(values))
+    lower, upper = ow.QuantileRangeThreshold().fences(sorted_block(values))
     assert screening.columns["lower", "upper"].rows() == list(zip(lower, upper, strict=True))
     outside = ((values < lower) | (values > upper)).any(axis=1)
     assert np.array_equal(screening.rows["quantile_range"], outside)

@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 
 from outlier_widget import stats
+from outlier_widget.stats.order import box_summary, sorted_block, sorted_quantiles
 
 
 def ragged_block(seed=0):
@@ -28,7 +29,7 @@ def test_each_rule_agrees_with_numpy_on_ragged_samples(rule, method):
     samples, block = ragged_block()
     probs = [0, 0.1, 0.25, 0.5, 0.75, 0.9, 1]
     expected = [np.quantile(sample, probs, method=method) for sample in samples]
-    np.testing.assert_allclose(stats.sorted_quantiles(block, probs, rule), expected, atol=1e-12)
+    np.testing.assert_allclose(sorted_quantiles(block, probs, rule), expected, atol=1e-12)
 
 
 def test_quantiles_agree_with_r(reference_data):
@@ -53,7 +54,7 @@ def test_bad_options_are_refused(probs, rule):
 
 def test_whiskers_end_at_the_last_value_inside():
     samples, block = ragged_block()
-    boxes = stats.box_summary(block)
+    boxes = box_summary(block)
     for index, sample in enumerate(samples):
         q1, q3 = np.quantile(sample, [0.25, 0.75], method="weibull")
         inside = sample[(sample >= q1 - 1.5 * (q3 - q1)) & (sample <= q3 + 1.5 * (q3 - q1))]
@@ -87,7 +88,7 @@ def test_long_columns_get_the_thresholds_own_fences(n, order):
     table[:, 4] = np.nan
     before = table.copy()
     found = stats.quantile_range(table)
-    lower, upper = stats.QuantileRangeThreshold().fences(stats.sorted_block(table))
+    lower, upper = stats.QuantileRangeThreshold().fences(sorted_block(table))
     np.testing.assert_array_equal([found.lower, found.upper], [lower, upper])
     np.testing.assert_array_equal(found.flags, (table < lower) | (table > upper))
     np.testing.assert_array_equal(table, before)

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats as scipy_stats
 
 from outlier_widget import stats
+from outlier_widget.stats.order import sorted_block
 
 FORMS = ["zscore", "modzscore", "iqr", "quantile_range", "huber", "cauchy", "quartile"]
 
@@ -61,7 +62,7 @@ def test_a_line_of_a_block_is_judged_as_if_alone(form):
     table[25:, 1] = table[1:, 2] = table[:, 3] = np.nan
     table[2:, 4] = 7
     threshold = stats.resolve_threshold(form)
-    lower, upper = threshold.fences(stats.sorted_block(table))
+    lower, upper = threshold.fences(sorted_block(table))
     for index, column in enumerate(table.T):
         together = [side[index] if np.isfinite(side[index]) else None for side in (lower, upper)]
         assert threshold(column) == pytest.approx(together)

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from outlier_widget.support.arrays import Floats, Ints, Selection
+from outlier_widget.tables.labels import BETWEEN_KEYS, NO_KEY
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,8 @@ class Groups:
         texts = [_key_text(distinct[name]) for name in distinct.columns]
         labels = texts[0].to_list()
         if len(texts) > 1:
-            parts = zip(*(text.fill_null("(none)") for text in texts), strict=True)
-            labels = [" / ".join(part) for part in parts]
+            parts = zip(*(text.fill_null(NO_KEY) for text in texts), strict=True)
+            labels = [BETWEEN_KEYS.join(part) for part in parts]
         return cls(codes.cast(pl.Int32).to_numpy(), tuple(labels))
 
     def __len__(self) -> int:

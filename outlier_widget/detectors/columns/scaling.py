@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from outlier_widget.stats import QuantileRangeThreshold, sorted_quantiles
-from outlier_widget.stats.order import sample_sizes, span_within
+from outlier_widget.stats.order import sample_sizes, sorted_quantiles, span_within
+from outlier_widget.stats.quantile_fences import DEFAULT_THRESHOLD
 from outlier_widget.support.arrays import Floats
 
 from .sorted_columns import SortedColumns
@@ -65,7 +65,7 @@ def _of_block(block: Floats) -> list[Floats]:
 
 def _scale_of_ties(block: Floats, common: Floats) -> Floats:
     """The usual size of a departure from the common value, wild departures aside."""
-    lower, upper = QuantileRangeThreshold().fences(block)
+    lower, upper = DEFAULT_THRESHOLD.fences(block)
     starts, stops = span_within(block, sample_sizes(block), common, common)
     # Skip the stretch in which every line holds its common value.
     block = np.hstack(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from outlier_widget.stats import sorted_quantiles
+from outlier_widget.stats.order import sorted_quantiles
 from outlier_widget.support.arrays import Floats
 
 from .sorted_columns import SortedColumns

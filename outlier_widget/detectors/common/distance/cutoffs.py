@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import special
 
-from outlier_widget.stats import sorted_quantiles
+from outlier_widget.stats.order import sorted_quantiles
 from outlier_widget.support.arrays import Floats
 
 FALSE_DISCOVERIES = 0.01  # Benjamini and Hochberg's rate, were the data normal

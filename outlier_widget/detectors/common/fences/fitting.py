@@ -12,10 +12,9 @@ from outlier_widget.stats import (
     QuantileRangeThreshold,
     Threshold,
     resolve_threshold,
-    sorted_quantiles,
 )
-from outlier_widget.stats.order import sample_sizes
-from outlier_widget.stats.quantile_fences import select_fences
+from outlier_widget.stats.order import sample_sizes, sorted_quantiles
+from outlier_widget.stats.quantile_fences import DEFAULT_THRESHOLD, select_fences
 from outlier_widget.support.arrays import Bools, Floats, Ints
 from outlier_widget.support.workers import threaded
 
@@ -55,7 +54,7 @@ def thresholds_of(data: Data, settings: Settings) -> Thresholds:
         require_known("threshold", settings.threshold, data.source.frame.columns)
     found, usual = resolved(settings.threshold), data.usual_threshold
     if not found and FENCES in settings.deciding_methods:
-        usual = QuantileRangeThreshold()
+        usual = DEFAULT_THRESHOLD
     return found if usual is None else {None: usual} | found
 
 

@@ -15,7 +15,7 @@ from outlier_widget.images.neighbours import (
     foreignness,
     isolation,
 )
-from outlier_widget.stats import sorted_block, sorted_quantiles
+from outlier_widget.stats.order import sorted_block, sorted_quantiles
 from outlier_widget.support.arrays import Bools, Floats, Ints, sample_of
 
 from ...stored import Json, numbers_in, numbers_out
