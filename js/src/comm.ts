@@ -5,8 +5,7 @@ interface Answer {
   id: string;
   reply?: unknown;
   error?: string;
-  /** A large reply comes in pieces: this one's place and their number, and each buffer's size.
-   * The first buffer is then the reply's JSON. */
+  /** A large reply comes in pieces: this one's place and their number, and each buffer's size. */
   piece?: [number, number];
   sizes?: number[];
 }
@@ -70,11 +69,7 @@ export class CommKernel implements Kernel {
     this.#waiting.delete(message.id);
     this.#pieces.delete(message.id);
     if (message.error !== undefined) waiting.reject(new Error(message.error));
-    else if (!message.piece) waiting.resolve(decode(message.reply, whole) as never);
-    else {
-      const [text, ...arrays] = whole;
-      waiting.resolve(decode(JSON.parse(new TextDecoder().decode(text)), arrays) as never);
-    }
+    else waiting.resolve(decode(message.reply, whole) as never);
   }
 
   /** A reply's buffers, or null while pieces of it are still to come. */

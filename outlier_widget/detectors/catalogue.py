@@ -8,6 +8,7 @@ from functools import cache
 
 from .analysis import Analysis, Rule
 from .detector import Detector, Explainer
+from .findings import Outcome
 
 # Only the folders that a data set needs are imported, since a table should not wait for Pillow.
 FOLDERS = {"table": ("common", "table"), "images": ("common", "image")}
@@ -46,6 +47,17 @@ def deciding(analysis: Analysis, *, freezing: bool = False) -> list[Detector]:
         ):
             rules.append(rule)
     return rules
+
+
+def outcomes(analysis: Analysis) -> dict[Detector, Outcome]:
+    """What each deciding rule says, as amended by those before it."""
+    found: dict[Detector, Outcome] = {}
+    for rule in deciding(analysis):
+        outcome = rule.outcome(analysis)
+        for earlier in found:
+            outcome = earlier.amends(analysis, rule, outcome)
+        found[rule] = outcome
+    return found
 
 
 def explainer(analysis: Analysis) -> Explainer:

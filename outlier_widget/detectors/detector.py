@@ -28,6 +28,10 @@ class Detector(Rule):
         """Whether a later detector stops flagging, because this one does its job here."""
         return False
 
+    def amends(self, analysis: Analysis, other: "Detector", outcome: Outcome) -> Outcome:
+        """What stands of a later detector's outcome, when this one does part of its job."""
+        return outcome
+
     def outcome(self, analysis: Analysis) -> Outcome:
         """`judge`, once."""
         return analysis.kept((type(self), "outcome"), lambda: self.judge(analysis), self.reads)

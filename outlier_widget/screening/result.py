@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from ..detectors.analysis import Analysis
-from ..detectors.catalogue import deciding, explainer
+from ..detectors.catalogue import explainer, outcomes
 from ..detectors.common.methods import flags_of
 from ..detectors.settings import FENCES, QUICK_SETTINGS, Settings
 from ..support.arrays import Bools, Floats, Ints
@@ -73,7 +73,7 @@ class Screening(ScreenedData):
     ) -> None:
         super().__init__(analysis)
         self._origin = origin
-        self._outcomes = {rule: rule.outcome(analysis) for rule in deciding(analysis)}
+        self._outcomes = outcomes(analysis)
         blocks = [block for outcome in self._outcomes.values() for block in outcome.findings]
         found = MergedFindings(self.size, blocks, numbers)
         self._accepted = set(accepted)

@@ -15,6 +15,7 @@ from ..detectors.columns.data import Pictures
 from ..detectors.columns.groups import Groups
 from ..detectors.common.fences import Fences, thresholds_of
 from ..detectors.common.fences.detector import FencedCells
+from ..detectors.table.series import Band, TimeSeries, plain_time_axis
 from ..errors import InputError
 from ..stats import Threshold
 from ..stats.order import BoxSummary, box_summary, sorted_quantiles
@@ -169,6 +170,34 @@ class ScreenedData:
     def outside_counts(self) -> Ints:
         """By group and column, how many held cells are outside their fences."""
         return self._fenced.counts
+
+    # Time
+
+    @cached_property
+    def series(self) -> Groups:
+        """Each item's series: its `by` group, and its station if the table holds several."""
+        rule = self._time_rule
+        return rule.series(self._analysis) if rule else self.groups
+
+    def expected_band(self, name: str) -> Band | None:
+        """Per item, what time expects of a column; None if time does not judge that column."""
+        if (rule := self._time_rule) is None:
+            return None
+        return self._analysis.kept((Band, name), lambda: rule.band(self._analysis, name))
+
+    @property
+    def _time_rule(self) -> TimeSeries | None:
+        frozen = self._analysis.frozen
+        if frozen is not None and TimeSeries.name not in frozen:
+            return None
+        return self._analysis.rule(TimeSeries)
+
+    @cached_property
+    def time_candidate(self) -> str | None:
+        """The column that is plainly a time axis, when `time` is not given and could be."""
+        if self.times is not None or self._analysis.frozen is not None:
+            return None
+        return plain_time_axis(self._data)
 
     # Axes
 

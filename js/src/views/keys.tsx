@@ -1,4 +1,3 @@
-import { keyName } from "../keyboard.ts";
 import { Button } from "./controls.tsx";
 import { useView, type View } from "./view.ts";
 
@@ -51,7 +50,7 @@ export function handleKey(event: KeyboardEvent, view: View, root: HTMLElement): 
     }
     return;
   }
-  const name = keyName(event);
+  const name = key.length === 1 ? key.toUpperCase() : key;
   const shortcut =
     SHORTCUTS.find((each) => event.shiftKey && each.key === `Shift+${name}`) ??
     SHORTCUTS.find((each) => each.key === name);

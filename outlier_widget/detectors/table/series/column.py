@@ -1,0 +1,186 @@
+"""One column followed through time: what is learnt of it, and its episodes."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ....support.arrays import Bools, Floats, Ints
+from . import runs
+from .habits import Habits, fit_habits
+from .kinds import UNTIMELY, UNUSUAL_STRETCH, Span
+from .lanes import Lanes, counting
+from .measures import Measure
+from .spans import spans_of
+from .sweep import Sweep, sweep
+
+NEIGHBOURS = 12  # on each side, averaged for an expected value; in a smooth series, one
+
+
+class Band(NamedTuple):
+    """What neighbours and season give for each reading, and the bounds of a spike."""
+
+    expected: Floats
+    lower: Floats
+    upper: Floats
+
+
+@dataclass(frozen=True)
+class Episode:
+    """`places` are on the table's lanes, and `expected` has a value for each."""
+
+    span: Span
+    column: str
+    places: Ints
+    expected: Floats
+
+
+@dataclass(frozen=True)
+class Followed:
+    """A column's episodes, and each place's oddness."""
+
+    episodes: list[Episode]
+    oddness: Floats
+
+
+@dataclass(frozen=True)
+class ColumnRule:
+    """It `follows` some series, and `governs` those that nothing else need judge.
+
+    The limits are lengths of runs.
+    """
+
+    name: str
+    follows: Bools
+    governs: Bools
+    habits: Habits
+    stuck_limit: Floats
+    blank_limit: Floats
+
+    @classmethod
+    def fit(
+        cls, name: str, follows: Bools, lanes: Lanes, readings: Floats, dated: bool
+    ) -> "ColumnRule":
+        read, values = _read(lanes, readings, np.isfinite(readings))
+        return cls(
+            name,
+            follows,
+            follows,
+            fit_habits(read, values, dated),
+            runs.stuck_limit(read, values),
+            runs.blank_limit(lanes, np.isnan(readings)),
+        )
+
+    def precision(self, lane: int) -> float:
+        """About the noise of a series, in the user's units."""
+        return float(self.habits.floor[lane] * self.habits.unit[lane])
+
+    def _sweep(self, lanes: Lanes, readings: Floats) -> tuple[Sweep, Ints | None]:
+        """The sweep of the readings that there are, and their places if they are not all."""
+        usable = np.isfinite(readings)
+        if not self.follows.all():
+            usable &= lanes.spread(self.follows)
+        read, values = _read(lanes, readings, usable)
+        return sweep(read, values, self.habits), None if read is lanes else np.flatnonzero(usable)
+
+    def judge(self, lanes: Lanes, readings: Floats) -> Followed:
+        swept, places = self._sweep(lanes, readings)
+        spans = spans_of(swept, runs.stuck(swept.lanes, swept.readings, self.stuck_limit))
+        oddness = swept.oddness
+        members = [np.arange(span.start, span.stop) for span in spans]
+        ends = _levels_beside(swept, spans)
+        if places is not None:
+            oddness = np.zeros(len(lanes), np.float32)
+            oddness[places] = swept.oddness
+            members = [places[each] for each in members]
+            limit = np.where(self.follows, self.blank_limit, np.inf)
+            blanks = runs.blanks(lanes, np.isnan(readings), limit)
+            members += [np.arange(span.start, span.stop) for span in blanks]
+            edges = places.searchsorted([span.start for span in blanks])
+            lane = lanes.lane[[span.start for span in blanks]]
+            ends = np.hstack([ends, _neighbours(swept, lane, edges, edges, spans)])
+            spans += blanks
+        if not spans:
+            return Followed([], oddness)
+
+        counts = np.array([len(each) for each in members])
+        along = (counting(counts) + 1) / np.repeat(counts + 1, counts)
+        levels = np.repeat(ends[0], counts) * (1 - along) + np.repeat(ends[1], counts) * along
+        expected = self._restored(lanes, np.concatenate(members), levels)
+        parts = zip(spans, members, np.split(expected, np.cumsum(counts)[:-1]), strict=True)
+        return Followed([Episode(span, self.name, at, value) for span, at, value in parts], oddness)
+
+    def band(self, lanes: Lanes, readings: Floats) -> Band:
+        swept, places = self._sweep(lanes, readings)
+        levels, room = swept.near, swept.room
+        if places is not None:
+            levels, room = (_bridged(lanes, places, line) for line in (levels, room))
+        expected = self._restored(lanes, np.arange(len(lanes)), levels)
+        below, above = (
+            np.maximum(lanes.spread(side), room) * lanes.spread(self.habits.unit)
+            for side in self.habits.limit[Measure.SPIKE]
+        )
+        return Band(expected, expected - below, expected + above)
+
+    def _restored(self, lanes: Lanes, places: Ints, levels: Floats) -> Floats:
+        """Levels with their season, in the user's units."""
+        lane, season = lanes.lane[places], self.habits.season.at(lanes, places)
+        levels = levels if season is None else levels + season
+        return np.asarray(self.habits.centre[lane] + self.habits.unit[lane] * levels)
+
+
+def _read(lanes: Lanes, readings: Floats, usable: Bools) -> tuple[Lanes, Floats]:
+    read = lanes.only(usable)
+    return read, readings if read is lanes else readings[usable]
+
+
+def _bridged(lanes: Lanes, places: Ints, line: Floats) -> Floats:
+    """Values at `places`, carried to the places between; NaN in a series that has none."""
+    if not len(places):
+        return np.full(len(lanes), np.nan)
+    cuts = places.searchsorted(lanes.bounds)
+    first, last = places[np.minimum(cuts[:-1], len(places) - 1)], places[cuts[1:] - 1]
+    at = np.clip(np.arange(len(lanes)), lanes.spread(first), lanes.spread(last))
+    return np.where(lanes.spread(np.diff(cuts) > 0), np.interp(at, places, line), np.nan)
+
+
+def _levels_beside(swept: Sweep, spans: list[Span]) -> Floats:
+    """The level that each span should have had at its start, and at its end."""
+    starts = np.array([span.start for span in spans], dtype=np.int64)
+    stops = np.array([span.stop for span in spans], dtype=np.int64)
+    ends = _neighbours(swept, swept.lanes.lane[starts], starts, stops, spans)
+    for at, span in enumerate(spans):
+        if span.strayed:
+            ends[:, at] = np.clip(
+                swept.base[span.start], *swept.habits.levels[:, swept.lanes.lane[span.start]]
+            )
+        elif span.lasting:
+            ends[1, at] = ends[0, at]
+        elif span.kind in (UNTIMELY, UNUSUAL_STRETCH):
+            # It may rise gradually, so its nearest neighbours are already on their way.
+            ends[:, at] = swept.base[[span.start, span.stop - 1]]
+    return ends
+
+
+def _neighbours(swept: Sweep, lane: Ints, starts: Ints, stops: Ints, odd: list[Span]) -> Floats:
+    """The mean of the sound readings just before each start, and from each stop on."""
+    habits, bounds = swept.habits, swept.lanes.bounds
+    usual = habits.levels[:, lane].mean(axis=0)
+    if not len(lane) or not len(swept.rest):
+        return np.array([usual, usual], dtype=np.float64)
+    sound = np.ones(len(swept.rest), np.bool_)
+    for span in odd:
+        sound[span.start : span.stop] = False
+    away = np.arange(NEIGHBOURS)
+    places = np.array([starts[:, None] - 1 - away, stops[:, None] + away])
+    taken = (places >= bounds[lane, None]) & (places < bounds[lane + 1, None])
+    places = np.clip(places, 0, len(sound) - 1)
+    taken &= sound[places]
+    # As many from each side, so that a trend cancels.
+    most = np.where(habits.smooth[lane], 1, np.maximum(taken.sum(axis=2).min(axis=0), 1))
+    taken &= np.cumsum(taken, axis=2) <= most[:, None]
+    counts = taken.sum(axis=2)
+    means = np.where(taken, swept.rest[places], 0).sum(axis=2, dtype=np.float64) / np.maximum(
+        counts, 1
+    )
+    return np.asarray(np.where(counts > 0, means, np.where(counts[::-1] > 0, means[::-1], usual)))

@@ -1,0 +1,78 @@
+"""All that time has to say about a table, as plain data that can be cut into batches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from ....support.arrays import Floats, Ints
+from ...findings import Findings, Outcome, Pattern, squash
+from ...wording import exactly, shown
+
+LINES = pl.Schema(
+    {
+        "item": pl.Int64,
+        "kind": pl.String,
+        "column": pl.String,
+        "score": pl.Float64,
+        "strong": pl.Boolean,
+        "pattern": pl.Int64,
+        "reason": pl.String,
+        "number": pl.Float64,
+        "expected_number": pl.Float64,
+        "step": pl.Float64,
+        "value": pl.String,
+        "expected": pl.String,
+    }
+)
+
+
+@dataclass(frozen=True)
+class Course:
+    """`lines` are the findings, by item. Per item: its series or -1, and how odd it is."""
+
+    lines: pl.DataFrame
+    patterns: Sequence[Pattern]
+    lane: Ints
+    level: Floats
+
+    def of_rows(self, rows: Ints) -> "Course":
+        """Of some rows, in ascending order, as the items of a table of their own."""
+        items = self.lines["item"].to_numpy()
+        first, last = items.searchsorted([rows[0], rows[-1] + 1])
+        places = rows.searchsorted(items[first:last])
+        lines = (
+            self.lines[first:last]
+            .with_columns(item=places)
+            .filter(rows[places] == items[first:last])
+        )
+        return replace(self, lines=lines, lane=self.lane[rows], level=self.level[rows])
+
+    def outcome(self) -> Outcome:
+        found = [
+            Findings(
+                str(kind),
+                lines["item"].to_numpy(),
+                lines["score"].to_numpy(),
+                lines["strong"].to_numpy(),
+                partial(_describe, lines),
+                lines["pattern"].to_numpy(),
+                self.patterns,
+            )
+            for (kind,), lines in sorted(self.lines.partition_by("kind", as_dict=True).items())
+        ]
+        return Outcome(found, np.where(self.level > 0, squash(self.level), 0))
+
+
+def _describe(lines: pl.DataFrame, some: Ints) -> pl.DataFrame:
+    lines = lines[some]
+    expected = lines["expected_number"]
+    rounded = shown(expected.fill_null(0).to_numpy(), lines["step"].fill_null(1).to_numpy())
+    return lines.select(
+        "column",
+        "reason",
+        value=pl.coalesce("value", exactly(lines["number"].fill_nan(None))),
+        expected=pl.coalesce("expected", pl.when(expected.is_finite()).then(rounded)),
+    )

@@ -1,0 +1,218 @@
+"""Episodes as findings: those that are one event become one pattern, with a sentence."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from ....support.arrays import Floats, Ints
+from ...findings import Pattern
+from .clock import Clock, as_times
+from .column import ColumnRule, Episode
+from .course import LINES
+from .kinds import BROKEN_RELATION, LEVEL_SHIFT, NO_READINGS, STUCK, WRONG_TIME
+from .lanes import Lanes
+from .steps import middle
+from .words import Dial, Facts, joint_sentence, sentence
+
+SD_PER_ODDNESS = 2.5  # what a fifth of a series' stretches reach, if it is normal noise
+FLAGGED_LEVEL, LEVEL_PER_DOUBLING = 1.0, 2.0  # what a limit passed adds to the oddness, in SDs
+STRONG_LEVEL = 6.0
+WRONG_TIME_LEVEL = 20.0
+ABSENCE_LEVEL = 2.0  # an absence is worth knowing, but is no wrong value
+SAME_EVENT = 0.5  # the share of their joint length for which two columns' episodes must overlap
+
+
+def levels_of(episode: Episode, oddness: Floats) -> Floats:
+    """How sure each reading of an episode is, about in standard deviations."""
+    span = episode.span
+    if span.kind == NO_READINGS:
+        return np.full(len(episode.places), ABSENCE_LEVEL + np.log10(span.excess))
+    sure = FLAGGED_LEVEL + LEVEL_PER_DOUBLING * np.log2(max(span.excess, 1))
+    least = STRONG_LEVEL * (span.kind in (STUCK, BROKEN_RELATION))
+    return np.asarray(
+        np.maximum(SD_PER_ODDNESS * oddness[episode.places] + sure, least * span.excess**0.1)
+    )
+
+
+def events(episodes: list[Episode]) -> list[list[Episode]]:
+    """Each episode, with those of other columns that cover about the same readings."""
+    found: list[list[Episode]] = []
+    going: list[list[Episode]] = []
+    for episode in sorted(episodes, key=lambda each: (each.places[0], -len(each.places))):
+        going = [event for event in going if event[0].places[-1] >= episode.places[0]]
+        event = next((event for event in going if _belongs(episode, event)), None)
+        if event is None:
+            found.append(event := [])
+            going.append(event)
+        event.append(episode)
+    return found
+
+
+def _belongs(episode: Episode, event: list[Episode]) -> bool:
+    lead = event[0]
+    if BROKEN_RELATION in (lead.span.kind, episode.span.kind):
+        return lead.span is episode.span
+    alike = lead.span.kind == episode.span.kind or (
+        lead.span.is_movement and episode.span.is_movement
+    )
+    ends = lead.places[-1] + 1, episode.places[-1] + 1
+    share = (min(ends) - episode.places[0]) / (max(ends) - lead.places[0])
+    return alike and share >= SAME_EVENT and all(each.column != episode.column for each in event)
+
+
+@dataclass
+class Writer:
+    """Collects the lines and patterns of a `Course`. `labels` name the series, if several."""
+
+    time: pl.Series
+    lanes: Lanes
+    labels: Sequence[str | None]
+    dial: Dial
+    patterns: list[Pattern] = field(default_factory=list)
+    _parts: list[pl.DataFrame] = field(default_factory=list)
+
+    def lines(self) -> pl.DataFrame:
+        lines = pl.concat([LINES.to_frame(), *self._parts], how="diagonal_relaxed")
+        return lines.sort("item", maintain_order=True)
+
+    def _times(self, places: Sequence[int] | Ints) -> list[Any]:
+        return self.time.gather(self.lanes.items[np.asarray(places, dtype=np.int64)]).to_list()
+
+    def _placed(self, words: str, place: int) -> str:
+        label = self.labels[self.lanes.lane[place]]
+        return words if label is None else f"{words} ({label})"
+
+    def _pattern(self, words: str, names: Sequence[str], place: int, start: Any, end: Any) -> int:
+        key = self._placed(f"{', '.join(names)} from {start}", place)
+        column = names[0] if len(names) == 1 else None
+        self.patterns.append(Pattern(key, words, column, counted=False, start=start, end=end))
+        return len(self.patterns) - 1
+
+    def add_episodes(
+        self,
+        episodes: list[Episode],
+        oddness: Mapping[int, Floats],
+        columns: Mapping[str, Floats],
+        rules: Mapping[str, ColumnRule],
+        related: Sequence[str],
+    ) -> None:
+        """`oddness` holds each episode's levels, by its `id`."""
+        if not episodes:
+            return
+        lanes, found = self.lanes, events(episodes)
+        firsts = [int(event[0].places[0]) for event in found]
+        lasts = [max(each.places[-1] for each in event) for event in found]
+        each_line: list[tuple[str, str, int, str, float]] = []
+        ordered, values = [each for event in found for each in event], []
+        for event, first, start, end in zip(
+            found, firsts, self._times(firsts), self._times(lasts), strict=True
+        ):
+            lane, names = lanes.lane[first], [each.column for each in event]
+            values += [columns[each.column][lanes.items[each.places]] for each in event]
+            at = max(range(len(event)), key=lambda at: event[at].span.excess)
+            lead, partners = event[at], [name for name in related if name != names[at]]
+            period = float(rules[lead.column].habits.season.period[lane])
+            facts = Facts(lead.span, *_telling(lead, values[at - len(event)]), period, partners)
+            if len(event) == 1:
+                words = sentence(lead.column, facts, self.dial, start, end)
+            else:
+                words = joint_sentence(
+                    [name for name in rules if name in names], facts, self.dial, start, end
+                )
+            words = self._placed(words, first)
+            alone = all(len(each.places) == 1 for each in event) and not lead.span.lasting
+            pattern = -1 if alone else self._pattern(words, names, first, start, end)
+            each_line += [
+                (lead.span.kind, name, pattern, words, rules[name].precision(lane))
+                for name in names
+            ]
+        counts = [len(each.places) for each in ordered]
+        lines = pl.DataFrame(
+            each_line, ["kind", "column", "pattern", "reason", "step"], orient="row"
+        )
+        score = np.concatenate([oddness[id(each)] for each in ordered]).astype(np.float64)
+        self._parts.append(
+            lines[np.repeat(np.arange(len(counts)), counts)].with_columns(
+                item=lanes.items[np.concatenate([each.places for each in ordered])],
+                score=score,
+                strong=score >= STRONG_LEVEL,
+                number=np.concatenate(values).astype(np.float64),
+                expected_number=np.concatenate([each.expected for each in ordered]),
+            )
+        )
+
+    def add_gaps(self, clock: Clock, limit: Floats, step: Floats) -> None:
+        """The row after a gap stands for it. No cell of it is wrong."""
+        lanes = self.lanes
+        places = np.flatnonzero(lanes.gaps > lanes.spread(limit))
+        lane = lanes.lane[places]
+        places = places[
+            ~clock.skips_an_hour(lanes.wall[places - 1], lanes.wall[places], step[lane])
+        ]
+        lines = []
+        for place, start, end in zip(
+            places.tolist(), self._times(places - 1), self._times(places), strict=True
+        ):
+            words = self._placed(
+                f"there are no readings between {self.dial.one(start)} and {self.dial.one(end)}",
+                place,
+            )
+            score = ABSENCE_LEVEL + np.log10(lanes.gaps[place] / limit[lanes.lane[place]])
+            pattern = self._pattern(words, [], place, start, end)
+            lines.append((lanes.items[place], NO_READINGS, score, False, pattern, words))
+        names = ["item", "kind", "score", "strong", "pattern", "reason"]
+        self._parts.append(pl.DataFrame(lines, {name: LINES[name] for name in names}, orient="row"))
+
+    def add_wrong_times(self, items: Ints, expected: Floats, column: str | None) -> None:
+        """`expected` is NaN for a time that is far from all others, and not just out of turn."""
+        if not len(items):
+            return
+        times, instead = self.time.gather(items), as_times(expected, self.time)
+        name, dial = column or "the time", Dial(self.dial.step, np.inf)
+        body = self.time.gather(self.lanes.items)
+        others = f"the other rows run {dial.during(body.min(), body.max())}"
+        reasons = [
+            f"{name} is {dial.one(time)}, but "
+            + (others if right is None else f"the rows around it suggest {dial.one(right)}")
+            for time, right in zip(times, instead, strict=True)
+        ]
+        pattern = np.full(len(items), -1)
+        for side, beyond in (("before", times < body.min()), ("after", times > body.max())):
+            if beyond.sum() > 1:
+                pattern[beyond.to_numpy()] = len(self.patterns)
+                start, end = times.filter(beyond).min(), times.filter(beyond).max()
+                self.patterns.append(
+                    Pattern(
+                        side,
+                        f"a time long {side} the others, {dial.during(start, end)}",
+                        column,
+                        start=start,
+                        end=end,
+                    )
+                )
+        lines = {
+            "item": items,
+            "pattern": pattern,
+            "reason": reasons,
+            "value": times.cast(pl.String),
+            "expected": instead.cast(pl.String),
+        }
+        self._parts.append(
+            pl.DataFrame(lines).with_columns(
+                kind=pl.lit(WRONG_TIME),
+                column=pl.lit(column, pl.String),
+                score=WRONG_TIME_LEVEL,
+                strong=True,
+            )
+        )
+
+
+def _telling(episode: Episode, values: Floats) -> tuple[float, float]:
+    """The value to quote and what was expected of it: a level's middle, or else the farthest."""
+    if episode.span.kind == LEVEL_SHIFT:
+        return middle(values), middle(episode.expected)
+    at = 0 if len(values) == 1 else int(np.abs(values - episode.expected).argmax())
+    return float(values[at]), float(episode.expected[at])

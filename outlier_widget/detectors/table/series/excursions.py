@@ -1,0 +1,114 @@
+"""Readings that leave their neighbours and come back: spikes, and longer stretches."""
+
+import numpy as np
+
+from ....support.arrays import Floats, Ints
+from .kinds import LEVEL_SHIFT, SPIKE, UNUSUAL_STRETCH, Span
+from .measures import Measure
+from .sheets import FAN, MARGINS
+from .sweep import Sweep
+
+TRENDING = 0.1  # of a stretch's height: a level that moved this much just before it is a trend
+RANGES_PER_SPAN = 2  # how fast a series may go on as it did while it was fitted
+
+
+def spikes(swept: Sweep) -> list[Span]:
+    """Single readings far from their neighbours. Those in a row are joined later."""
+    near, away = swept.hits[Measure.SPIKE], swept.hits[Measure.AWAY]
+    rest, lone = swept.rest[away.places], swept.near[away.places]
+    lone = np.abs(rest - lone) > np.abs(lone - swept.base[away.places])
+    places = np.r_[near.places, away.places[lone]]
+    excess = np.abs(np.r_[near.excess, away.excess[lone]])
+    order = np.lexsort((-excess, places))
+    order = order[np.diff(places[order], prepend=-1) > 0]
+    pairs = zip(places[order].tolist(), excess[order].tolist(), strict=True)
+    return [Span(SPIKE, place, place + 1, size) for place, size in pairs]
+
+
+def stretches(swept: Sweep) -> list[Span]:
+    """Runs of readings far from the level of the widest window, strongest first."""
+    away = swept.hits[Measure.AWAY]
+    rest, near = swept.rest[away.places], swept.near[away.places]
+    held = np.abs(rest - near) <= np.abs(near - swept.base[away.places])
+    peaks = _peaks(away.places[held], away.excess[held], Measure.AWAY)
+    for name in (Measure.AWAY_5, Measure.AWAY_25):
+        peaks += _peaks(swept.hits[name].places, swept.hits[name].excess, name)
+    spans, done = [], np.zeros(len(swept.lanes) if peaks else 0, np.bool_)
+    for excess, place, name in sorted(peaks, key=lambda peak: -abs(peak[0])):
+        if not done[place]:
+            span = _around(swept, place, excess, name)
+            done[span.start : span.stop] = True
+            if not _is_trend(swept, span):
+                spans.append(span)
+    return spans
+
+
+def _peaks(places: Ints, excess: Floats, name: Measure) -> list[tuple[float, int, Measure]]:
+    fresh = np.diff(places, prepend=-2) > 1
+    best = np.lexsort((-np.abs(excess), np.cumsum(fresh)))[fresh]
+    return [
+        (size, at, name)
+        for size, at in zip(excess[best].tolist(), places[best].tolist(), strict=True)
+    ]
+
+
+def extent(gains: Floats, peak: int) -> tuple[int, int]:
+    """The run around `peak` whose gains sum highest."""
+    back = int(np.cumsum(gains[peak::-1]).argmax())
+    return peak - back, peak + int(np.cumsum(gains[peak:]).argmax()) + 1
+
+
+def _around(swept: Sweep, peak: int, excess: float, name: Measure) -> Span:
+    """The readings about a peak that are on the whole nearer its height than the level."""
+    lanes, habits = swept.lanes, swept.habits
+    lane, side = lanes.lane[peak], int(excess > 0)
+    reach = MARGINS[int(habits.depth[lane])]
+    first, last = max(lanes.bounds[lane], peak - reach), min(lanes.bounds[lane + 1], peak + reach)
+    away = np.sign(excess) * (swept.rest[first:last] - swept.base[first:last])
+    height = abs(excess) * habits.limit[name, side, lane]
+    enough = min(height / 2, habits.limit[Measure.AWAY, side, lane])
+    start, stop = extent(np.clip(away - enough, -2 * enough, enough), peak - first)
+    return Span(UNUSUAL_STRETCH, int(first + start), int(first + stop), abs(excess))
+
+
+def _is_trend(swept: Sweep, span: Span) -> bool:
+    """At either end of a series a running median lags behind a trend."""
+    lane = swept.lanes.lane[span.start]
+    first, last = swept.lanes.bounds[lane], swept.lanes.bounds[lane + 1] - 1
+    width = FAN ** int(swept.habits.depth[lane])
+    if min(span.start - first, last - span.stop) > width // 10:
+        return False
+    end, inner = (first, min(first + width // 2, last))
+    if span.start - first > last - span.stop:
+        end, inner = (last, max(last - width // 2, first))
+    height = float((swept.rest[span.start : span.stop] - swept.base[end]).mean())
+    return bool((swept.base[end] - swept.base[inner]) * np.sign(height) > TRENDING * abs(height))
+
+
+def strayings(swept: Sweep) -> list[Span]:
+    """Where a later batch's own level is one that the fitted series could not have come to.
+
+    Its neighbours cannot show that a whole batch is wrong.
+    """
+    lanes, habits = swept.lanes, swept.habits
+    low, high = habits.levels
+    margin = habits.limit[Measure.AWAY].max(axis=0)
+    base = swept.base
+    places = np.flatnonzero(
+        (base < lanes.spread(low - margin)) | (base > lanes.spread(high + margin))
+    )
+    lane, at = lanes.lane[places], lanes.at[places]
+    began, ended = habits.times[:, lane]
+    elapsed = np.maximum(np.maximum(began - at, at - ended), 0) / np.maximum(ended - began, 1e-300)
+    allowed = margin[lane] + RANGES_PER_SPAN * habits.drift[lane] * elapsed
+    excess = np.maximum(low[lane] - base[places], base[places] - high[lane]) / allowed
+    places, excess = places[excess > 1], excess[excess > 1]
+    if not len(places):
+        return []
+    starts = np.flatnonzero((np.diff(places, prepend=-2) > 1) | np.isin(places, lanes.firsts))
+    stops = np.r_[starts[1:], len(places)] - 1
+    worst = np.maximum.reduceat(excess, starts)
+    return [
+        Span(LEVEL_SHIFT, int(places[start]), int(places[stop]) + 1, float(size), strayed=True)
+        for start, stop, size in zip(starts, stops, worst, strict=True)
+    ]

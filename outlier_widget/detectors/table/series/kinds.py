@@ -1,0 +1,37 @@
+"""The kinds of episode, and a stretch of one series that is of one kind."""
+
+from dataclasses import dataclass
+
+SPIKE = "spike"
+LEVEL_SHIFT = "level shift"
+STUCK = "stuck"
+NO_READINGS = "no readings"
+UNTIMELY = "unusual for its time"
+UNUSUAL_STRETCH = "unusual stretch"
+NOISE_CHANGE = "change in noise"
+BROKEN_RELATION = "broken relation"
+WRONG_TIME = "wrong time"
+
+
+@dataclass(slots=True)
+class Span:
+    """The places `start:stop`, `excess` times as far out as their limit.
+
+    A `lasting` change never came back, so its span holds only its first readings. One that
+    `strayed` is far from every level that the fit saw. `size` is a change in noise, as a ratio.
+    """
+
+    kind: str
+    start: int
+    stop: int
+    excess: float
+    lasting: bool = False
+    strayed: bool = False
+    size: float = 0.0
+
+    @property
+    def is_movement(self) -> bool:
+        return self.kind not in (STUCK, NO_READINGS)
+
+    def __len__(self) -> int:
+        return self.stop - self.start

@@ -1,0 +1,135 @@
+"""Many series end to end in one array, so that no work is done series by series."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ....support.arrays import Bools, Floats, Ints
+
+SIGN_BIT = np.uint32(1 << 31)
+
+
+@dataclass(frozen=True, eq=False)
+class Lanes:
+    """Items by series and then by time. Series `i` takes the places `bounds[i]:bounds[i + 1]`.
+
+    `at` is each place's time and `wall` its time by the local clock, in seconds if they are dates.
+    """
+
+    items: Ints
+    bounds: Ints
+    at: Floats
+    wall: Floats
+    in_order: bool = False  # whether places and items are the same thing
+    # What every column on these lanes needs, worked out by the first.
+    shared: dict[object, object] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.items)
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.diff(self.bounds)
+
+    @cached_property
+    def lane(self) -> Ints:
+        return np.repeat(np.arange(len(self.counts), dtype=np.int32), self.counts)
+
+    @cached_property
+    def firsts(self) -> Ints:
+        """The first place of each series that has any."""
+        return self.bounds[:-1][self.counts > 0]
+
+    @cached_property
+    def gaps(self) -> Floats:
+        """The time since the place before; 0 at the start of a series."""
+        gaps = np.diff(self.at, prepend=self.at[:1])
+        gaps[self.firsts] = 0
+        return gaps
+
+    @cached_property
+    def step(self) -> Floats:
+        """Each series' usual time between readings; NaN if it has only one time."""
+        return np.asarray(self.gap_quantiles(0.5)[0])
+
+    def gap_quantiles(self, *shares: float) -> Floats:
+        some = self.thinned()
+        some = some[self.gaps[some] > 0]
+        return quantiles_by(self.lane[some], self.gaps[some], len(self.counts), *shares)
+
+    def thinned(self, most: int = 2048) -> Ints:
+        """About `most` places of each series, scattered so as to fall in with no cycle."""
+        if ("thinned", most) not in self.shared:
+            kept = np.minimum(self.counts, most)
+            stride = np.repeat(self.counts / np.maximum(kept, 1), kept)
+            jitter = np.random.default_rng(0).random(len(stride)) * np.floor(stride)
+            offsets = (counting(kept) * stride).astype(np.int64) + jitter.astype(np.int64)
+            self.shared["thinned", most] = np.repeat(self.bounds[:-1], kept) + offsets
+        return np.asarray(self.shared["thinned", most])
+
+    def ordered(self, values: Floats) -> Floats:
+        """A value per item as a value per place."""
+        return values if self.in_order else values[self.items]
+
+    def spread(self, per_lane: Floats) -> Floats:
+        """A value per series as one per place; a lone series is left to broadcast."""
+        return per_lane if len(per_lane) == 1 else np.repeat(per_lane, self.counts)
+
+    def total(self, values: Floats | Bools) -> Floats:
+        totals = np.zeros(len(self.counts))
+        if len(self):
+            totals[self.counts > 0] = np.add.reduceat(values, self.firsts, dtype=np.float64)
+        return totals
+
+    def only(self, kept: Bools | Ints) -> "Lanes":
+        """The same series with only some places: a mask, or ascending places."""
+        if kept.dtype == np.bool_ and kept.all():
+            return self
+        places = np.flatnonzero(kept) if kept.dtype == np.bool_ else kept
+        at = self.at[places]
+        wall = at if self.wall is self.at else self.wall[places]
+        return Lanes(self.items[places], np.searchsorted(places, self.bounds), at, wall)
+
+    def runs(self, linked: Bools) -> tuple[Ints, Ints]:
+        """The starts and stops of runs of two or more places, each `linked` to the one before."""
+        padded = np.append(linked, False)
+        padded[self.firsts] = False
+        edges = np.flatnonzero(padded[1:] != padded[:-1])
+        return edges[::2], edges[1::2] + 1
+
+
+def counting(counts: Ints) -> Ints:
+    """0, 1, … up to each count in turn."""
+    return np.asarray(np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts))
+
+
+def sorted_by(codes: Ints, values: Floats) -> Floats:
+    """The values as float32, by code and then ascending. One packed sort beats a lexsort."""
+    bits = values.astype(np.float32).view(np.uint32)
+    bits ^= (bits.view(np.int32) >> 31).view(np.uint32) | SIGN_BIT
+    packed = codes.astype(np.uint64) << np.uint64(32)
+    packed |= bits
+    packed.sort()
+    bits = packed.astype(np.uint32)
+    bits ^= (~bits.view(np.int32) >> 31).view(np.uint32) | SIGN_BIT
+    return bits.view(np.float32)
+
+
+def quantiles_by(codes: Ints, values: Floats, count: int, *shares: float | Floats) -> Floats:
+    """A line per share, with the quantile of each of `count` codes; NaN where a code is absent."""
+    sizes = np.bincount(codes, minlength=count)
+    ordered, starts = np.append(sorted_by(codes, values), np.nan), np.cumsum(sizes) - sizes
+    lines = []
+    for share in shares:
+        place = np.where(sizes > 0, starts + share * (sizes - 1), len(values))
+        low, high = ordered[np.floor(place).astype(int)], ordered[np.ceil(place).astype(int)]
+        lines.append(low + (high - low) * (place % 1))
+    return np.array(lines)
+
+
+def nth_largest_by(codes: Ints, values: Floats, nth: Ints) -> Floats:
+    """Each code's `nth` largest value, from 1; 0 where it has fewer."""
+    sizes = np.bincount(codes, minlength=len(nth))
+    ordered = np.append(sorted_by(codes, values), 0)
+    return np.asarray(ordered[np.where(sizes >= nth, np.cumsum(sizes) - nth, len(values))])

@@ -1,0 +1,80 @@
+"""The ways in which a reading can be out of line, each as a running measure over a sheet."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from ....support.arrays import Bools, Floats
+from .sheets import FAN, mean_of_five, median_of_five, rise
+
+SPIKE_IN_NOISE = 4  # times the changes around it: a larger change counts as no more noise than this
+
+
+class Measure(IntEnum):
+    VALUE = 0  # the reading itself, which ranks and never flags
+    SPIKE = 1  # less its nearest neighbours' median
+    AWAY = 2  # less the median of the widest window
+    AWAY_5 = 3  # the mean of that over 5 readings
+    AWAY_25 = 4
+    STEP_5 = 5  # the level of the next 5 readings less that of the last 5
+    STEP_25 = 6
+    NOISE_25 = 7  # the log of the next 25 readings' roughness over that of the last 25
+    NOISE_125 = 8
+
+
+WIDTHS = np.array([1, 1, 1, 5, 25, 5, 25, 25, 125])
+# The standard deviation that white noise of 1 leaves in each measure of level.
+NOISE_LEFT = np.array([1, 1, 1, 0.45, 0.22, 0.76, 0.33])
+
+
+@dataclass(frozen=True)
+class Measured:
+    """`near` and `base` are running medians, narrow and wide; `rough` the changes' mean size."""
+
+    measures: dict[Measure, Floats]
+    median: Floats
+    near: Floats
+    base: Floats
+    rough: Floats
+    wide_rough: Floats
+
+
+def changes(rest: Floats) -> Floats:
+    """The size of each change from the reading before."""
+    sizes = np.zeros_like(rest)
+    np.subtract(rest[1:], rest[:-1], out=sizes[1:])
+    return np.abs(sizes, out=sizes)
+
+
+def tamed(sizes: Floats, floor: Floats) -> Floats:
+    """Changes with a spike's two, or a shift's one, cut down to the size of those around them."""
+    return np.asarray(np.minimum(sizes, SPIKE_IN_NOISE * (median_of_five(sizes, 2) + floor)))
+
+
+def measure(values: Floats, rest: Floats, depth: int, smooth: Bools, floor: Floats) -> Measured:
+    """`rest` is the values less their season. Roughness below `floor` is as good as none."""
+    medians = [rest]
+    for level in range(depth):
+        medians.append(median_of_five(medians[-1], FAN**level))
+    median, base = medians[1], medians[-1]
+    near = medians[min(2, depth)]
+    if smooth.any():
+        near = median if smooth.all() else np.where(smooth, median, near)
+    rough = wide_rough = mean_of_five(mean_of_five(tamed(changes(rest), floor), 1), FAN)
+    away = rest - base
+    found = {
+        Measure.VALUE: values,
+        Measure.SPIKE: rest - near,
+        Measure.AWAY: away,
+        Measure.STEP_5: rise(median, 3),
+    }
+    if depth >= 2:
+        found[Measure.AWAY_5] = mean_of_five(away, 1)
+    if depth >= 3:
+        wide_rough = mean_of_five(rough, 25)
+        found[Measure.AWAY_25] = mean_of_five(found[Measure.AWAY_5], FAN)
+        found[Measure.STEP_25] = rise(mean_of_five(mean_of_five(median, 1), FAN), 13)
+        found[Measure.NOISE_25] = rise(np.log(rough + floor), 13)
+        found[Measure.NOISE_125] = rise(np.log(wide_rough + floor), 63)
+    return Measured(found, median, near, base, rough, wide_rough)

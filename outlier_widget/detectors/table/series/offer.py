@@ -1,0 +1,58 @@
+"""Which column is plainly a time axis, when none was named."""
+
+import numpy as np
+import polars as pl
+
+from ....errors import InputError
+from ....tables import Table
+from ....tables.counters import as_dates
+from ....tables.dates import holds_dates
+from ...columns.data import Data
+from .clock import IN_ORDER, Clock
+from .stations import LEAST_READINGS, is_steady
+
+TRIED_ROWS = 20_000  # from the top; reading every date of a long table would keep people waiting
+MOSTLY_DATED = 0.9
+
+
+def plain_time_axis(data: Data) -> str | None:
+    """The only column of dates that runs in order or at an even pace.
+
+    Birthdays do neither. Of a date and a timestamp that both do, the finer is the axis.
+    """
+    if not isinstance(data.source, Table):
+        return None
+    head = data.source.frame.head(TRIED_ROWS)
+    table = Table(head, head)
+    distinct = {each.name: _distinct_times(table, each.name) for each in head if _is_dated(each)}
+    most = max(distinct.values(), default=0)
+    finest = [name for name, count in distinct.items() if 2 * count > most]
+    return finest[0] if len(finest) == 1 else None
+
+
+def _is_dated(column: pl.Series) -> bool:
+    if column.dtype == pl.String:
+        return holds_dates(column)
+    if column.dtype.is_integer() or column.dtype.is_float():
+        column = as_dates(column)
+    return column.dtype in (pl.Date, pl.Datetime)
+
+
+def _distinct_times(table: Table, name: str) -> int:
+    """0 for dates that are no axis."""
+    try:
+        at = Clock.of(table.times(name)).at
+    except InputError:
+        return 0
+    known = at[np.isfinite(at)]
+    times = np.unique(known)
+    if len(known) < MOSTLY_DATED * len(at) or len(times) < LEAST_READINGS:
+        return 0
+    steps = np.diff(known)
+    ordered = max((steps >= 0).mean(), (steps <= 0).mean()) >= IN_ORDER
+    # Readings come equally often at each time; sales and births do not.
+    repeats = np.unique_counts(known).counts
+    even = (repeats == np.median(repeats)).mean() >= MOSTLY_DATED
+    codes, usable = np.zeros(len(times), np.int64), np.ones(len(times), np.bool_)
+    steady = is_steady(Clock(times, times, dated=True).lanes(codes, 1, usable))[0]
+    return len(times) if ordered or (steady and even) else 0

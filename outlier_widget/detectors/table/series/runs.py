@@ -1,0 +1,75 @@
+"""Runs that are too long: of one value, of missing cells, and of time with no rows at all."""
+
+import numpy as np
+
+from ....support.arrays import Bools, Floats, Ints
+from .kinds import NO_READINGS, STUCK, Span
+from .lanes import Lanes, nth_largest_by
+
+RECURS = 5  # what happens this many times in a series is usual for it
+READINGS_PER_RECURRENCE = 2000  # in a long series it must happen more often
+TIMES_USUAL = 2.5
+LEAST_RUN = 6  # readings, or usual steps
+ODDS = 1000  # against a run of equal readings by chance, in a whole series
+OFTEN_FLAT = 0.5  # the share of readings that repeat the one before
+UNEVEN = 10  # times the spread of a series' steps: beyond what random arrivals leave
+
+
+def _usual_longest(lanes: Lanes, places: Ints, lengths: Floats) -> Floats:
+    nth = np.maximum(RECURS, lanes.counts // READINGS_PER_RECURRENCE)
+    return TIMES_USUAL * nth_largest_by(lanes.lane[places], lengths, nth)
+
+
+def _too_long(kind: str, lanes: Lanes, starts: Ints, stops: Ints, limit: Floats) -> list[Span]:
+    excess = (stops - starts) / limit[lanes.lane[starts]]
+    return [
+        Span(kind, int(starts[at]), int(stops[at]), float(excess[at]))
+        for at in np.flatnonzero(excess >= 1)
+    ]
+
+
+def flat_runs(lanes: Lanes, readings: Floats) -> tuple[Ints, Ints]:
+    return lanes.runs(np.r_[False, readings[1:] == readings[:-1]][: len(readings)])
+
+
+def stuck_limit(lanes: Lanes, readings: Floats) -> Floats:
+    """The shortest run of one value that is stuck; none is, in a series that is often flat."""
+    starts, stops = flat_runs(lanes, readings)
+    lengths, lane, count = stops - starts, lanes.lane[starts], len(lanes.counts)
+    repeats = np.bincount(lane, lengths - 1, count)
+    # Counted by runs and not by readings, the chance of a repeat is blind to one long run.
+    chance = np.bincount(lane, minlength=count) / np.maximum(lanes.counts - repeats, 1)
+    by_chance = 1 + np.log(ODDS * (lanes.counts + 1)) / -np.log(np.clip(chance, 0.01, 1 - 1e-9))
+    longest = nth_largest_by(lane, lengths, np.ones(count, np.int64))
+    often = repeats - longest >= OFTEN_FLAT * (lanes.counts - longest) - 1
+    limit = np.maximum(np.maximum(by_chance, LEAST_RUN), _usual_longest(lanes, starts, lengths))
+    return np.where(often, np.inf, limit)
+
+
+def stuck(lanes: Lanes, readings: Floats, limit: Floats) -> list[Span]:
+    return _too_long(STUCK, lanes, *flat_runs(lanes, readings), limit)
+
+
+def _blank_runs(lanes: Lanes, blank: Bools) -> tuple[Ints, Ints]:
+    return lanes.runs(np.r_[False, blank[1:] & blank[:-1]][: len(blank)])
+
+
+def blank_limit(lanes: Lanes, blank: Bools) -> Floats:
+    """The shortest run of missing cells that is an outage; none is, in a mostly empty series."""
+    starts, stops = _blank_runs(lanes, blank)
+    lengths, ones = stops - starts, np.ones(len(lanes.counts), np.int64)
+    longest = nth_largest_by(lanes.lane[starts], lengths, ones)
+    sparse = lanes.total(blank) - longest >= (lanes.counts - longest) / 2
+    return np.where(sparse, np.inf, np.maximum(_usual_longest(lanes, starts, lengths), LEAST_RUN))
+
+
+def blanks(lanes: Lanes, blank: Bools, limit: Floats) -> list[Span]:
+    return _too_long(NO_READINGS, lanes, *_blank_runs(lanes, blank), limit)
+
+
+def gap_limit(lanes: Lanes) -> Floats:
+    """The longest time between rows that is no outage. Nights and weekends recur, so are none."""
+    usual, longer = lanes.gap_quantiles(0.5, 0.75)
+    least = np.nan_to_num((LEAST_RUN - 0.5) * usual + UNEVEN * (longer - usual), nan=np.inf)
+    places = np.flatnonzero(lanes.gaps > lanes.spread(least / TIMES_USUAL))
+    return np.asarray(np.maximum(least, _usual_longest(lanes, places, lanes.gaps[places])))

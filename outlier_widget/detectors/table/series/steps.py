@@ -1,0 +1,188 @@
+"""Abrupt changes of level or of noise. One that is later undone makes one span with its undoing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ....support.arrays import Floats
+from .kinds import LEVEL_SHIFT, NOISE_CHANGE, UNUSUAL_STRETCH, Span
+from .measures import WIDTHS, Measure, changes, tamed
+from .sweep import PARTNER, Sweep
+
+FIRST_READINGS = 12  # that stand for a change that lasts
+LASTS = 100  # readings on each side, most of which must differ as those at the step do
+FARTHEST_RETURN = 10_000  # readings
+LEAST_SIDE = {5: 2, 25: 8, 125: 40}  # by width: the readings needed on each side of a step
+LONG_GAP = 5  # usual steps: across a longer gap, a series may have moved at its usual pace
+
+
+@dataclass(frozen=True)
+class Step:
+    """`place` is the first reading after it."""
+
+    place: int
+    size: float
+    excess: float
+
+
+def level_shifts(swept: Sweep) -> list[Span]:
+    return _spans(swept, LEVEL_SHIFT, (Measure.STEP_25, Measure.STEP_5))
+
+
+def noise_changes(swept: Sweep) -> list[Span]:
+    return _spans(swept, NOISE_CHANGE, (Measure.NOISE_125, Measure.NOISE_25))
+
+
+def _spans(swept: Sweep, kind: str, names: tuple[Measure, ...]) -> list[Span]:
+    lanes = swept.lanes
+    peaks = [(name, *peak) for name in names for peak in _peaks(swept, name)]
+    sure = np.sort([place for _, place, excess in peaks if abs(excess) > 1]).astype(np.int64)
+    if not len(sure):
+        return []
+    steps: dict[int, Step] = {}
+    for name, place, excess in sorted(peaks, key=lambda peak: -abs(peak[2])):
+        near = sure[slice(*sure.searchsorted([place - FARTHEST_RETURN, place + FARTHEST_RETURN]))]
+        if (lanes.lane[near] == lanes.lane[place]).any() and (
+            step := _located(swept, name, place, excess)
+        ):
+            around = range(step.place - WIDTHS[name] // 2 - 1, step.place + WIDTHS[name] // 2 + 2)
+            if not any(steps[at].size * step.size > 0 for at in around if at in steps):
+                steps.setdefault(step.place, step)
+
+    spans, waiting = [], [steps[place] for place in sorted(steps, reverse=True)]
+    while waiting:
+        step = waiting.pop()
+        stop = int(lanes.bounds[lanes.lane[step.place] + 1])
+        size = float(np.exp(step.size)) if kind == NOISE_CHANGE else 0.0
+        if waiting and waiting[-1].place < stop and _undoes(swept, kind, step, waiting[-1]):
+            back = waiting.pop()
+            spans.append(
+                Span(kind, step.place, back.place, max(step.excess, back.excess), size=size)
+            )
+        elif step.excess > 1:
+            stop = min(stop, step.place + FIRST_READINGS)
+            if kind == NOISE_CHANGE or _lasts(swept, step):
+                spans.append(Span(kind, step.place, stop, step.excess, lasting=True, size=size))
+            elif span := _fading(swept, step):
+                spans.append(span)
+    return spans
+
+
+def _sides(swept: Sweep, step: Step) -> tuple[Floats, Floats]:
+    """The readings before a step, nearest first, and those after it."""
+    lane = swept.lanes.lane[step.place]
+    first, last = swept.lanes.bounds[lane : lane + 2]
+    before = swept.rest[max(first, step.place - LASTS) : step.place][::-1]
+    return before, swept.rest[step.place : min(last, step.place + LASTS)]
+
+
+def _lasts(swept: Sweep, step: Step) -> bool:
+    before, after = _sides(swept, step)
+    near, far = (
+        middle(after[part]) - middle(before[part]) for part in (slice(FIRST_READINGS), slice(None))
+    )
+    return min(near / step.size, far / step.size) > 0.5
+
+
+def _fading(swept: Sweep, step: Step) -> Span | None:
+    """The excursion that a step begins or ends, when its other end is gradual."""
+    before, after = _sides(swept, step)
+    level = middle(np.r_[before, after])
+    begins = abs(middle(after[:3]) - level) > abs(middle(before[:3]) - level)
+    away = (after - middle(before[:3]) if begins else middle(after[:3]) - before) / step.size
+    if away[0] < 0.5:
+        return None
+    length = int(np.cumsum(np.minimum(away, 1) - 0.5).argmax()) + 1
+    start = step.place if begins else step.place - length
+    return Span(UNUSUAL_STRETCH, start, start + length, step.excess)
+
+
+def _undoes(swept: Sweep, kind: str, step: Step, back: Step) -> bool:
+    if max(step.excess, back.excess) <= 1 or not 0.5 < -back.size / step.size < 2:
+        return False
+    # What fills most of a series is not an episode of it.
+    if back.place - step.place > min(
+        FARTHEST_RETURN, swept.habits.count[swept.lanes.lane[step.place]] / 2
+    ):
+        return False
+    if kind == NOISE_CHANGE or min(step.excess, back.excess) > 1:
+        return True
+    first = max(swept.lanes.bounds[swept.lanes.lane[step.place]], step.place - FIRST_READINGS)
+    held = middle(swept.rest[step.place : back.place]) - middle(swept.rest[first : step.place])
+    return 0.5 < held / step.size < 2
+
+
+def _peaks(swept: Sweep, name: Measure) -> list[tuple[int, float]]:
+    """The highest place of each run of hits, and its excess."""
+    places, excess = swept.hits[name].places, swept.hits[name].excess
+    if not (np.abs(excess) > 1).any() and not _has_sibling(swept, name):
+        return []
+    fresh = np.r_[True, (np.diff(places) > 2) | (excess[1:] * excess[:-1] < 0)][: len(places)]
+    order = np.lexsort((-np.abs(excess), np.cumsum(fresh)))[fresh]
+    return list(zip(places[order].tolist(), excess[order].tolist(), strict=True))
+
+
+def _has_sibling(swept: Sweep, name: Measure) -> bool:
+    """Whether the same step measured at the other width passes its limit anywhere."""
+    other = Measure(name + 1 if name in (Measure.STEP_5, Measure.NOISE_25) else name - 1)
+    return bool((np.abs(swept.hits[other].excess) > 1).any())
+
+
+def middle(values: Floats) -> float:
+    """The median. For a few values, numpy's own spends its time on checks."""
+    ordered = np.sort(values)
+    return (float(ordered[len(values) // 2]) + float(ordered[(len(values) - 1) // 2])) / 2
+
+
+def _located(swept: Sweep, name: Measure, peak: int, excess: float) -> Step | None:
+    """The step near `peak`, unless it is a trend, a brief excursion or the far side of a gap."""
+    lanes, habits, width = swept.lanes, swept.habits, int(WIDTHS[name])
+    lane = lanes.lane[peak]
+    first = max(int(lanes.bounds[lane]), peak - 3 * width)
+    line = swept.rest[first : min(lanes.bounds[lane + 1], peak + 3 * width)]
+    low, high = max(peak - first - width, 0), min(peak - first + width + 1, len(line))
+    if high - low < 2 * LEAST_SIDE[width]:
+        return None
+    noise, sign = name >= Measure.NOISE_25, np.sign(excess)
+    if noise:
+        line = tamed(changes(line), habits.floor[lane]) + habits.floor[lane]
+    at = low + (_noise_split if noise else _level_split)(line[low:high], sign)
+    if min(at, len(line) - at) < LEAST_SIDE[width]:
+        return None
+
+    def level(start: int) -> float:
+        part = line[max(start, 0) : max(start + width, 0)]
+        if len(part) < LEAST_SIDE[width]:
+            return np.nan
+        return float(np.log(part.mean())) if noise else middle(part)
+
+    moves = sign * np.diff([level(at + turn * width) for turn in (-2, -1, 0, 1)])
+    # What the series was doing anyway, just before or just after, is no part of the step.
+    size = moves[1] - np.fmax(np.fmax(moves[0], moves[2]), min(sign * habits.middle[name, lane], 0))
+    limit = habits.limit[name, int(sign > 0), lane]
+    if not noise and habits.smooth[lane] and lanes.gaps[first + at] > LONG_GAP * lanes.step[lane]:
+        limit *= np.sqrt(lanes.gaps[first + at] / lanes.step[lane])
+    if not size > PARTNER * limit:
+        return None
+    return Step(first + at, float(sign * size), float(min(abs(excess), size / (SURE * limit))))
+
+
+SURE = 0.85  # a step measured at one place falls short of its peak over many
+
+
+def _level_split(line: Floats, sign: float) -> int:
+    """Where readings nearer the earlier level give way to those nearer the later one."""
+    half = len(line) // 2
+    before, after = middle(line[:half]), middle(line[half:])
+    reach = abs(after - before) / 2
+    leaning = np.clip(sign * (line - (before + after) / 2), -reach, reach)
+    return int(np.cumsum(leaning[:-1]).argmin()) + 1
+
+
+def _noise_split(sizes: Floats, sign: float) -> int:
+    """The likeliest place for the changes' mean size to have changed."""
+    sums, left = np.cumsum(sizes, dtype=np.float64), np.arange(1, len(sizes))
+    right = len(sizes) - left
+    before, after = sums[:-1] / left, np.maximum(sums[-1] - sums[:-1], sizes.min()) / right
+    cost = left * np.log(before) + right * np.log(after)
+    return int(np.where(sign * (after - before) > 0, cost, np.inf).argmin()) + 1

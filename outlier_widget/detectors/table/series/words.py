@@ -1,0 +1,121 @@
+"""Episodes as sentences."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from math import floor, isfinite, log10
+from typing import Any
+
+from . import kinds
+from .season import DAY, HOUR, WEEK, YEAR
+
+MOST_NAMED = 6
+CYCLES = {
+    HOUR: "that time of the hour",
+    DAY: "that time of day",
+    WEEK: "that time of the week",
+    YEAR: "that time of year",
+}
+
+
+@dataclass(frozen=True)
+class Dial:
+    """How finely times are written: as the usual `step` needs, with the year if `span` does."""
+
+    step: float
+    span: float
+
+    def one(self, time: Any) -> str:
+        if not isinstance(time, date):
+            return f"{time:.12g}"
+        day = f"{time.day} {time:%b}" + f" {time.year}" * (self.span > YEAR / 2)
+        return f"{day} {self._clock(time)}".strip()
+
+    def _clock(self, time: date) -> str:
+        if not isinstance(time, datetime) or (self.step >= DAY and not (time.hour or time.minute)):
+            return ""
+        if self.step < 1:
+            return f"{time:%H:%M:%S.%f}".rstrip("0").rstrip(".")
+        return f"{time:%H:%M:%S}" if self.step < 60 else f"{time:%H:%M}"
+
+    def at(self, time: Any) -> str:
+        return f"{'on' if isinstance(time, date) else 'at'} {self.one(time)}"
+
+    def during(self, start: Any, end: Any) -> str:
+        if start == end:
+            return self.at(start)
+        same_day = isinstance(start, datetime) and start.date() == end.date()
+        return f"from {self.one(start)} to {(same_day and self._clock(end)) or self.one(end)}"
+
+
+@dataclass(frozen=True)
+class Facts:
+    """What a sentence on one column needs: a telling `value`, and what was `expected` there."""
+
+    span: kinds.Span
+    value: float
+    expected: float
+    period: float
+    partners: Sequence[str]
+
+
+def number(value: float, beside: float) -> str:
+    """Three digits, or as many more as tell it from `beside`."""
+    digits, apart = 3, abs(value - beside)
+    if value and apart and isfinite(apart):
+        digits = min(max(3, floor(log10(abs(value))) - floor(log10(apart)) + 2), 15)
+    return f"{float(f'{value:.{digits}g}'):.15g}"
+
+
+def joined(names: Sequence[str]) -> str:
+    if len(names) > MOST_NAMED:
+        return f"{', '.join(names[: MOST_NAMED - 1])} and {len(names) - MOST_NAMED + 1} more"
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def sentence(name: str, facts: Facts, dial: Dial, start: Any, end: Any) -> str:
+    span, when = facts.span, dial.during(start, end)
+    if span.kind == kinds.STUCK:
+        return f"{name} was stuck at {facts.value:.12g} {when}"
+    if span.kind == kinds.NO_READINGS:
+        return f"{name} had no readings {when}"
+    if span.kind == kinds.NOISE_CHANGE:
+        times = f"{max(span.size, 1 / span.size):.2g}"
+        how = f"about {float(times):g} times {'noisier' if span.size > 1 else 'quieter'}"
+        return (
+            f"{name} became {how} {dial.at(start)}"
+            if span.lasting
+            else f"{name} was {how} than before {when}"
+        )
+    value, expected = number(facts.value, facts.expected), number(facts.expected, facts.value)
+    if span.kind == kinds.BROKEN_RELATION:
+        left = f"left its usual relation with {joined(facts.partners)}"
+        return f"{name} {left} {when}: it was {value} where about {expected} was expected"
+    if span.strayed:
+        return f"{name} was about {value} {when}, far from any level when the limits were fitted"
+    instead = f"where about {expected} was expected"
+    if span.kind == kinds.LEVEL_SHIFT:
+        when = dial.at(start) if span.lasting else when
+        return f"{name} shifted to about {value} {when}, {instead}"
+    high = facts.value > facts.expected
+    if span.kind == kinds.SPIKE:
+        return f"{name} {'spiked' if high else 'dipped'} to {value} {when}, {instead}"
+    how = "high" if high else "low"
+    if span.kind == kinds.UNTIMELY:
+        how += f" for {CYCLES.get(facts.period, 'that point in its cycle')}"
+    return f"{name} was unusually {how} {when}: it reached {value} {instead}"
+
+
+def joint_sentence(names: Sequence[str], facts: Facts, dial: Dial, start: Any, end: Any) -> str:
+    """Of several columns in one episode, which has the kind of the one that `facts` describe."""
+    span, when = facts.span, dial.during(start, end)
+    if span.kind == kinds.BROKEN_RELATION:
+        others = [name for name in facts.partners if name not in names]
+        relation = (
+            f"their usual relation with {joined(others)}" if others else "their usual relation"
+        )
+        return f"{joined(names)} left {relation} {when}"
+    if span.lasting:
+        return f"{joined(names)} changed together {dial.at(start)}"
+    did = {kinds.STUCK: "were stuck", kinds.NO_READINGS: "had no readings"}
+    return f"{joined(names)} {did.get(span.kind, 'left their usual course together')} {when}"
