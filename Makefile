@@ -38,6 +38,8 @@ bundle: $(VENV)/.dev
 system-packages: $(VENV)/.dev
 	@command -v chromium >/dev/null || { echo "Installing Chromium"; $(APT_INSTALL) chromium; } || \
 		"$(BIN)/playwright" install chromium
+	@{ command -v firefox-esr || command -v firefox; } >/dev/null || { $(APT_INSTALL) firefox-esr; } || \
+		echo "Firefox could not be installed, so its test will be skipped."
 	@test -d /usr/share/datasets/fashion-mnist || { $(APT_INSTALL) dataset-fashion-mnist; } || \
 		echo "Fashion-MNIST could not be installed, so its tests will be skipped."
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
+import polars as pl
 from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -69,6 +70,12 @@ class OutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _table(self, X: Any, *, reset: bool) -> Any:
         """A frame keeps its names and text columns; anything else is checked as numbers."""
+        if isinstance(X, pl.DataFrame):
+            # Before 1.9, scikit-learn cannot read polars' names. The limits check them instead.
+            if reset:
+                self.feature_names_in_ = np.asarray(X.columns, dtype=object)
+                self.n_features_in_ = X.width
+            return X
         if hasattr(X, "columns"):
             return validate_data(self, X, reset=reset, skip_check_array=True)
         least = 3 if reset else 1

@@ -8,29 +8,21 @@ import sys
 from contextlib import closing
 
 import nbformat
-import numpy as np
-import polars as pl
 import psutil
 import pytest
 from playwright.sync_api import expect
 
-import outlier_widget as ow
 from tests.browser.harness import (
     Lab,
     Widget,
-    chromium,
     free_port,
     jupyter_server,
-    new_page,
     serving,
-    wait_until,
 )
+from tests.hosts.main_job import CELLS, TABLE, do_the_main_job, verdicts
 
 pytestmark = pytest.mark.browser
 
-# A name that would break code or markup that it was pasted into.
-TABLE = "plant's <b>{1}.csv"
-CELLS = ["import outlier_widget as ow", f'w = ow.explore({TABLE!r}, id="day")\nw']
 MARIMO_APP = f"""
 import marimo
 
@@ -45,50 +37,6 @@ def _():
     w
     return
 """
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture
-def page(browser):
-    page = new_page(browser)
-    yield page
-    page.context.close()
-
-
-@pytest.fixture(autouse=True)
-def table(tmp_path):
-    values = np.random.default_rng(0).uniform(40, 60, (300, 4))
-    values[17, 1], values[90, 2] = 900, 300
-    days = pl.Series([f"D{row}" for row in range(300)])
-    pl.DataFrame(values).with_columns(day=days).write_csv(tmp_path / TABLE)
-
-
-def verdicts():
-    with closing(ow.Review(ow.screen(TABLE, id="day"))) as review:
-        return review.labels
-
-
-def do_the_main_job(page, excused=None):
-    """Rule by key, by mouse, and brush; then find the verdicts from another process.
-
-    `excused` marks problems that the host has with or without the widget.
-    """
-    widget = Widget(page)
-    expect(widget.current).to_have_text("D17")
-    widget.press("t")
-    expect(widget.current).to_have_text("D90")
-    widget.button("False alarm", exact=False).first.click()
-    expect(widget.figure("reviewed")).to_have_text("2")
-    assert widget.pixels("Box plots", "select") == 0
-    widget.drag("Biplot", (0.2, 0.15), (0.8, 0.8))
-    wait_until(lambda: widget.pixels("Box plots", "select"), "the linked highlight")
-    assert verdicts().select("id", "verdict").rows() == [("D17", "outlier"), ("D90", "normal")]
-    assert [text for text in page.problems if not (excused and excused in text)] == []
 
 
 def test_notebook_7(browser, tmp_path):

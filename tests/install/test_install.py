@@ -1,88 +1,29 @@
-"""The package as a user gets it: in a fresh environment, away from the checkout, with no Node."""
+"""The package as a user gets it, with the newest libraries."""
 
-import os
-import shutil
-import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.install
+from tests.install.machine import ROOT, Machine
 
-ROOT = Path(__file__).parents[2]
-MAIN_JOB = """
-import sys
-from pathlib import Path
-
-import numpy as np
-import polars as pl
-
-import outlier_widget as ow
-
-assert Path(ow.__file__).is_relative_to(sys.prefix)
-values = np.random.default_rng(0).uniform(size=(100, 3))
-values[7, 0] = 50
-pl.DataFrame(values).write_csv("plant.csv")
-
-w = ow.explore("plant.csv")
-assert w._esm and "outlier-widget" in str(w._bundle) and "outlier-widget" in str(w._css)
-w.review.label(w.review.queue(1), "outlier")
-w.review.report("report.html")
-w.review.export("audit.xlsx")
-w.close()
-assert ow.read_table("audit.xlsx")["row"].to_list() == [7]
-assert ow.explore("plant.csv").review.cleaned().height == 99
-assert len(ow.screen_images(np.zeros((3, 8, 8), "uint8")).rows) == 3
-"""
+pytestmark = [
+    pytest.mark.install,
+    pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git checkout"),
+]
 
 
-class Machine:
-    """A virtual environment, and a PATH with nothing on it but git and a shell."""
-
-    def __init__(self, folder):
-        tools = folder / "tools"
-        tools.mkdir()
-        for name in ("git", "sh"):
-            (tools / name).symlink_to(shutil.which(name))
-        self.environment = os.environ | {"PATH": str(tools), "PYTHONPATH": ""}
-        self.bin = folder / "venv" / "bin"
-        self.run(sys.executable, "-m", "venv", "--without-pip", self.bin.parent)
-
-    def run(self, *command):
-        done = subprocess.run(command, env=self.environment, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
-
-    def install(self, requirement):
-        pip = [sys.executable, "-m", "pip", "--python", self.bin / "python"]
-        self.run(*pip, "uninstall", "--yes", "outlier-widget")
-        self.run(*pip, "install", "--no-compile", requirement)
-
-    def runs_the_main_job(self):
-        self.run(self.bin / "python", "-c", MAIN_JOB)
-        return "1 flagged" in self.run(self.bin / "outlier-widget", "screen", "plant.csv")
-
-
-@pytest.fixture(scope="module")
-def machine(tmp_path_factory):
-    if not (ROOT / ".git").exists():
-        pytest.skip("needs a git checkout")
-    return Machine(tmp_path_factory.mktemp("machine"))
-
-
-def test_a_wheel_built_from_the_source_archive(machine, tmp_path):
+def test_a_wheel_built_from_the_source_archive(tmp_path):
+    machine = Machine(tmp_path)
     machine.run(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", ROOT)
     (wheel,) = (tmp_path / "dist").glob("*.whl")
-    names = zipfile.ZipFile(wheel).namelist()
-    assert all(name.startswith("outlier_widget") for name in names)
+    archive = zipfile.ZipFile(wheel)
+    assert all(name.startswith("outlier_widget") for name in archive.namelist())
     for data in ("py.typed", "lessons/lesson.css", "report/page.css"):
-        assert f"outlier_widget/{data}" in names
+        assert f"outlier_widget/{data}" in archive.namelist()
+    for bundle in ("widget", "report", "served"):
+        code = archive.read(f"outlier_widget/widget/static/{bundle}.js").decode()
+        assert "Jason Miller" in code, "Preact's licence"
+        assert "Mike Bostock" in code, "d3's licence"
     machine.install(wheel)
-    assert machine.runs_the_main_job()
-
-
-def test_an_install_from_git(machine):
-    machine.install(f"git+{ROOT.as_uri()}")
     assert machine.runs_the_main_job()
