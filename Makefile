@@ -1,8 +1,8 @@
 # Each target sets up what it needs: a virtual environment, and for tests a browser.
 PYTHON ?= python3
 VENV ?= .venv
-# A release that also exists as a small CPU-only build; pip takes that where it is offered.
-TORCH ?= torch==2.13.0
+# On Linux the plain release brings gigabytes of CUDA, so only the CPU build will do.
+TORCH ?= torch==2.13.0$(if $(filter Linux,$(shell uname)),+cpu)
 
 BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
@@ -54,5 +54,7 @@ $(VENV)/.demo: pyproject.toml js/package.json $(shell find js/src -type f) | $(V
 
 $(VENV)/.dev: pyproject.toml js/package.json | $(VENV)/pyvenv.cfg
 	@echo "Installing outlier_widget and its development tools into $(VENV)"
-	$(INSTALL) "$(TORCH)" --editable ".[dev]"
+	$(INSTALL) --editable ".[dev]"
+	@$(INSTALL) "$(TORCH)" 2>/dev/null || \
+		echo "pip is not offered $(TORCH), so the tests of pretrained models will be skipped."
 	touch "$@"

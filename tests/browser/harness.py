@@ -122,6 +122,12 @@ def jupyter_server(folder, python=sys.executable, module="jupyterlab"):
         yield Server(url, token, folder)
 
 
+def write_notebook(path, cells):
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "3", "language": "python"}
+    nbformat.write(notebook, path)
+
+
 def new_page(browser, width=1400, height=1100, scale=1):
     """A page that can reach only loopback. `page.problems` lists its errors and other tries."""
     context = browser.new_context(
@@ -166,9 +172,7 @@ class Lab:
         """Write a notebook of these code cells and open it; with `cells=None`, open `name`."""
         self.path = self.server.folder / (name or f"{secrets.token_hex(4)}.ipynb")
         if cells is not None:
-            notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
-            notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-            nbformat.write(notebook, self.path)
+            write_notebook(self.path, cells)
         place = self.path.relative_to(self.server.folder).as_posix()
         self.page.goto(f"{self.server.url}/{self._route}/{place}?token={self.server.token}")
         self.wait_for_kernel()

@@ -6,11 +6,10 @@ Colab's own page cannot be run here, so the classic Notebook of the same age sta
 import secrets
 from pathlib import Path
 
-import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.harness import free_port, serving
+from tests.browser.harness import free_port, serving, write_notebook
 from tests.hosts.main_job import CELLS, do_the_main_job
 from tests.install.machine import ROOT, Machine
 
@@ -58,10 +57,7 @@ def test_the_estimator_takes_polars(colab):
 
 @pytest.mark.browser
 def test_the_widget_and_a_lesson_in_the_classic_notebook(colab, page):
-    cells = [*CELLS, "ow.lessons.BoxPlot()"]
-    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
-    notebook.metadata.kernelspec = {"name": "python3", "display_name": "3", "language": "python"}
-    nbformat.write(notebook, "work.ipynb")
+    write_notebook("work.ipynb", [*CELLS, "ow.lessons.BoxPlot()"])
     port, token = free_port(), secrets.token_hex(16)
     command = [colab.bin / "python", "-m", "notebook", "--no-browser", "--allow-root"]
     command += ["--ip=127.0.0.1", f"--port={port}", f"--NotebookApp.token={token}"]

@@ -2,11 +2,17 @@
 
 import shutil
 
-import nbformat
 import pytest
 from marionette_driver.marionette import Marionette
 
-from tests.browser.harness import KERNEL_READY, free_port, jupyter_server, wait_until
+from tests.browser.harness import (
+    KERNEL_READY,
+    RUN_IN_KERNEL,
+    free_port,
+    jupyter_server,
+    wait_until,
+    write_notebook,
+)
 from tests.hosts.main_job import CELLS, verdicts
 
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
@@ -42,10 +48,7 @@ def test_ruling_and_brushing(firefox, tmp_path):
             lambda: text('[aria-label="Review queue"] .ow-id') == name, f"the card of {name}"
         )
 
-    cells = [*CELLS, "print(len(w.selection))"]
-    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
-    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-    nbformat.write(notebook, tmp_path / "work.ipynb")
+    write_notebook(tmp_path / "work.ipynb", CELLS)
     with jupyter_server(tmp_path) as server:
         firefox.navigate(f"{server.url}/lab/tree/work.ipynb?token={server.token}")
         wait_until(lambda: evaluate(f"({KERNEL_READY})()"), "the kernel")
@@ -64,8 +67,7 @@ def test_ruling_and_brushing(firefox, tmp_path):
         mouse.pointer_move(across, down, duration=100, origin=plot).pointer_up().perform()
 
         def selected():
-            evaluate("void jupyterapp.commands.execute('notebook:run-cell')")
-            return text(".jp-Cell:last-of-type .jp-RenderedText")
+            return int(evaluate(f"({RUN_IN_KERNEL})('print(len(w.selection))')")["printed"])
 
-        wait_until(lambda: int(selected() or 0) > 0, "the selection in Python")
+        wait_until(selected, "the selection in Python")
     assert verdicts().select("id", "verdict").rows() == [("D17", "outlier"), ("D90", "normal")]

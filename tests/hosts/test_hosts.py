@@ -7,7 +7,6 @@ import subprocess
 import sys
 from contextlib import closing
 
-import nbformat
 import psutil
 import pytest
 from playwright.sync_api import expect
@@ -18,6 +17,7 @@ from tests.browser.harness import (
     free_port,
     jupyter_server,
     serving,
+    write_notebook,
 )
 from tests.hosts.main_job import CELLS, TABLE, do_the_main_job, verdicts
 
@@ -50,9 +50,7 @@ def test_notebook_7(browser, tmp_path):
 
 
 def test_voila(page, tmp_path):
-    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, CELLS)))
-    notebook.metadata.kernelspec = {"name": "python3", "display_name": "3", "language": "python"}
-    nbformat.write(notebook, tmp_path / "app.ipynb")
+    write_notebook(tmp_path / "app.ipynb", CELLS)
     port = free_port()
     command = [sys.executable, "-m", "voila", "app.ipynb", "--no-browser", f"--port={port}"]
     with serving([*command, "--Voila.ip=127.0.0.1"], tmp_path, port) as url:
