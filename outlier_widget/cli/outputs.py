@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from ..errors import InputError
-from ..review.export import check_target
+from ..review import checked_target
 from ..support.files import drafted
 from ..tables.writing import table_bytes
 from .job import Job
@@ -32,7 +32,7 @@ def check_targets(job: Job, targets: dict[str, Path | None]) -> None:
     for option, path in targets.items():
         if path is None:
             continue
-        target = check_target(path, [source, job.limits, job.labels])
+        target = checked_target(path, [source, job.limits, job.labels])
         suffix, folder = target.suffix.lower(), target.absolute().parent
         if suffix not in _SUFFIXES[option]:
             raise InputError(

@@ -13,7 +13,7 @@ class Review(review.Review):
 
     def report(self, path: PathLike) -> Path:
         """Write one HTML file with the results and the linked views, which opens offline."""
-        target = review.check_target(path, self._protected())
+        target = self.checked_target(path)
         if target.suffix.lower() not in (".html", ".htm"):
             raise InputError(f"A report is a web page: end its name in .html, not {target.name}.")
         write_whole(target, self.report_html().encode())

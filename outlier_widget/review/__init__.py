@@ -1,10 +1,9 @@
 """Verdicts, the queue that learns from them, and what is handed over at the end."""
 
-from .events import CAUSES, VERDICTS
-from .export import check_target, write_table
-from .progress import Progress
+from .handover import checked_target, write_table
+from .queue import Progress
 from .review import Review
-from .standing import HAS_CELL_VERDICT, STATE_BITS, State
+from .verdict import CAUSES, HAS_CELL_VERDICT, STATE_BITS, VERDICTS, State
 
 __all__ = [
     "CAUSES",
@@ -14,6 +13,6 @@ __all__ = [
     "Progress",
     "Review",
     "State",
-    "check_target",
+    "checked_target",
     "write_table",
 ]

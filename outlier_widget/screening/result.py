@@ -271,6 +271,10 @@ class Screening(ScreenedData):
         likeliest = pl.DataFrame({"item": rest, "column": columns, "expected": expected})
         return pl.concat([cells, likeliest], how="diagonal")
 
+    def expected(self, items: Ints, column: str) -> pl.Series:
+        """As text, what the rest of each item suggests for one column; null if nothing does."""
+        return explainer(self._analysis).expected(self._analysis, items, [column] * len(items))
+
     def reasons(self, items: ArrayLike) -> list[str]:
         """A sentence for each item, flagged or not."""
         wanted = np.asarray(items, dtype=np.int64)

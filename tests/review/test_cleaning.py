@@ -43,11 +43,11 @@ def test_clipping_moves_cells_to_their_groups_fences(plant, open_review):
 
 
 @pytest.mark.parametrize("how", ["blank", "clip"])
-def test_a_confirmed_row_with_no_cell_to_blame_does_not_survive(plant, open_review, how):
+def test_a_row_with_no_finding_loses_only_the_cell_that_explains_most(plant, open_review, how):
     review = open_review(plant)
     review.label([20, 21], "outlier")
     review.label(21, "outlier", column="heat")
-    assert nulls(review.cleaned(how)) == {(20, "flow"), (20, "count"), (20, "heat"), (21, "heat")}
+    assert nulls(review.cleaned(how)) == {(20, review.screening.explain(20)[0, 0]), (21, "heat")}
 
 
 def test_a_cells_verdict_blanks_it_unless_disputed(plant, open_review):

@@ -8,7 +8,8 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from outlier_widget.review import State, digests
+from outlier_widget.review import State
+from outlier_widget.review.identity import digests
 
 FILE = "mine.verdicts.jsonl"
 CHANGES = {
@@ -123,7 +124,9 @@ def test_other_data_with_the_same_columns_and_ids_shares_nothing(
 ):
     first = open_review(plant, id="day")
     first.label([3, 4], "outlier")
-    other = plant.with_columns(pl.col("heat") + (~pl.row_index().is_in(rows_in_common)))
+    other = plant.with_columns(
+        pl.col("heat", "flow", "count") + (~pl.row_index().is_in(rows_in_common))
+    )
     second = open_review(other, id="day")
     assert not second.states.any()
     assert second.path != first.path
@@ -165,7 +168,7 @@ def test_an_index_id_tells_twins_apart(plant, open_review, verdicts):
 
 
 def digest(cells):
-    return digests.row_digests(pl.DataFrame({"x": cells}), ["x"], len(cells)).tolist()
+    return digests.row_digests(pl.DataFrame({"x": cells}), ["x"]).tolist()
 
 
 @pytest.mark.parametrize(
@@ -232,4 +235,4 @@ def test_digests_are_as_the_manual_defines_them(monkeypatch):
         (mix(mix(text(name)) ^ text("name")) + mix(mix(number(mass)) ^ text("mass"))) % 2**64
         for name, mass in frame.iter_rows()
     ]
-    assert digests.row_digests(frame, frame.columns, 30).tolist() == expected
+    assert digests.row_digests(frame, frame.columns).tolist() == expected

@@ -99,7 +99,7 @@ def test_format_1_still_finds_pictures_and_boxes(verdicts):
 
 def test_images_have_no_cells():
     review = open_images(pictures())
-    with pytest.raises(ow.InputError, match="no cells"):
+    with pytest.raises(ow.InputError, match="Choose from: 'class'"):
         review.label(0, "outlier", column="mean")
     with pytest.raises(ow.InputError, match="only be dropped"):
         review.cleaned("blank")

@@ -30,7 +30,7 @@ def test_the_first_verdict_creates_a_readable_versioned_file(plant, open_review)
     assert not FILE.exists()
     review.label(3, "outlier", "measurement", "Fühler\u2028defekt\n")
     header, _, verdict = map(json.loads, FILE.read_text("utf-8").splitlines())
-    assert header == {"format": "outlier-widget verdicts", "version": 1}
+    assert header == {"format": "outlier-widget verdicts", "version": 2}
     assert (verdict["items"]["ids"], verdict["note"]) == (["day 3"], "Fühler\u2028defekt\n")
 
 
@@ -112,8 +112,8 @@ def test_another_kind_of_file_is_never_written_to(plant, open_review, content):
 
 
 def test_a_newer_format_is_refused(plant, open_review):
-    FILE.write_text('{"format": "outlier-widget verdicts", "version": 2}\n')
-    with pytest.raises(ow.InputError, match=r"format 2.*Upgrade"):
+    FILE.write_text('{"format": "outlier-widget verdicts", "version": 3}\n')
+    with pytest.raises(ow.InputError, match=r"format 3.*Upgrade"):
         open_review(plant, FILE)
 
 

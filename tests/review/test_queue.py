@@ -6,7 +6,7 @@ import pytest
 
 import outlier_widget as ow
 from benchmarks.review_yield import adbench_sets, rare_digits, review_yield
-from outlier_widget.review.learner import Learner
+from outlier_widget.review.queue.learner import Learner
 
 
 @pytest.fixture(scope="module")

@@ -28,7 +28,12 @@ def test_rows_come_in_any_collection(plant, open_review, verdicts, rows):
         ({"verdict": "bad"}, "outlier, normal, unsure"),
         ({"cause": "rain"}, "measurement, intentional, sampling, heterogeneity"),
         ({"column": "flo"}, "flow"),
-        ({"column": "day"}, "not screened"),
+        ({"rows": None}, "Say which rows"),
+        ({"rows": [1, None]}, "not None"),
+        ({"rows": [[1], [2, 3]]}, "one list"),
+        ({"rows": pl.DataFrame({"flow": [1]})}, "column 'row'"),
+        ({"rows": None, "ids": ["day 3"]}, "no ids"),
+        ({"verdict": None}, "outlier, normal, unsure"),
     ],
 )
 def test_a_bad_call_records_nothing(plant, open_review, arguments, message):

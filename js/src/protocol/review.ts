@@ -27,6 +27,8 @@ export interface Ruling {
   reviewer: string;
   time: string;
   column: string | null;
+  /** The right value, if this is a correction. */
+  value: string | null;
   stale: boolean;
   mine: boolean;
 }

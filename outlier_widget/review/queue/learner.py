@@ -6,16 +6,14 @@ also tries small clusters that stand apart, and lone items. docs/review.md has t
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .digests import Items
-from .landscape import Landscape, Singles, Survey, distances
-from .standing import NO_ITEMS, Mask, Standing, State, is_reviewed
-
-if TYPE_CHECKING:
-    from ..screening import Screening
+from ...screening import Screening
+from ...support.arrays import Bools, Ints
+from ..log import Snapshot
+from ..verdict import NO_ITEMS, State, is_reviewed
+from .profiles import Profiler, Profiles, Singles, distances
 
 PRIOR_HEIGHT = 0.3
 TAIL_POWER = 8
@@ -41,7 +39,7 @@ MOST_OBSERVED = 160  # of each verdict
 class _Block:
     """Candidates, with what stays the same from verdict to verdict."""
 
-    survey: Survey
+    profiles: Profiles
     to_anchors: Singles
 
 
@@ -53,17 +51,17 @@ def _nearness(apart: Singles) -> Singles:
     return nearness
 
 
-def _prior_and_ways(screening: "Screening", survey: Survey) -> tuple[Singles, Singles]:
+def _prior_and_ways(screening: Screening, profiles: Profiles) -> tuple[Singles, Singles]:
     """The prior mean, and the ways of being odd whose weights the verdicts decide."""
-    rank, size = screening.rank[survey.items], screening.size
+    rank, size = screening.rank[profiles.items], screening.size
     tail = (1 - (rank - 1) / size) ** TAIL_POWER
     # Percentiles cannot tell the first from the thousandth of a million.
-    head = screening.flagged[survey.items] * (1 - np.log(rank) / np.log(size + 1) / 2)
-    ways = np.column_stack([tail, head, survey.oddness**TAIL_POWER]) * np.sqrt(ODDNESS_WEIGHT)
+    head = screening.flagged[profiles.items] * (1 - np.log(rank) / np.log(size + 1) / 2)
+    ways = np.column_stack([tail, head, profiles.oddness**TAIL_POWER]) * np.sqrt(ODDNESS_WEIGHT)
     return (PRIOR_HEIGHT * tail + FLAG_BONUS * head).astype(np.float32), ways.astype(np.float32)
 
 
-def _bounded(items: Items) -> Items:
+def _bounded(items: Ints) -> Ints:
     """The latest items, and an even spread of the earlier ones."""
     if len(items) <= MOST_OBSERVED:
         return items
@@ -75,28 +73,28 @@ def _bounded(items: Items) -> Items:
 class Learner:
     """`order` is a pure function of the screening and the verdicts; the rest is a cache."""
 
-    def __init__(self, screening: "Screening") -> None:
+    def __init__(self, screening: Screening) -> None:
         self._screening = screening
-        self._landscape = Landscape(screening)
+        self._profiler = Profiler(screening)
         count = min(ANCHORS, self._screening.size // 10)
-        self._anchors = self._landscape.survey(self._landscape.reference_items[:count])
+        self._anchors = self._profiler.profiles(self._profiler.reference_items[:count])
         self._blocks: dict[bytes, _Block] = {}
 
-    def serves(self, screening: "Screening") -> bool:
+    def serves(self, screening: Screening) -> bool:
         return screening.shares_fit(self._screening)
 
-    def order(self, screening: "Screening", standing: Standing) -> Items:
+    def order(self, screening: Screening, snapshot: Snapshot) -> Ints:
         """The unreviewed candidates, best first. An item may come up again further down."""
-        reviewed, outcomes = standing.reviewed, standing.outcomes
+        reviewed, outcomes = snapshot.reviewed, snapshot.outcomes
         outliers = _bounded(reviewed[outcomes == State.OUTLIER.value])
         normal = _bounded(reviewed[outcomes == State.NORMAL.value])
         if len(outliers) + len(normal) == 0:
             return NO_ITEMS
-        observed = self._landscape.survey(np.concatenate([outliers, normal]))
-        blocks = self._candidates(screening, standing)
+        observed = self._profiler.profiles(np.concatenate([outliers, normal]))
+        blocks = self._candidates(screening, snapshot)
         means = self._posterior(screening, observed, len(outliers), blocks)
-        items = np.concatenate([block.survey.items for block in blocks])
-        is_open = ~is_reviewed(standing.states[items])
+        items = np.concatenate([block.profiles.items for block in blocks])
+        is_open = ~is_reviewed(snapshot.states[items])
         # Equal rows get equal means, and then keep the screening's order.
         best = np.lexsort((screening.rank[items[is_open]], -means[is_open].round(5)))
         order = items[is_open][best]
@@ -109,7 +107,7 @@ class Learner:
         return _interleaved(order, _explorations(blocks, observed, is_open), run)
 
     def _posterior(
-        self, screening: "Screening", observed: Survey, outliers: int, blocks: list[_Block]
+        self, screening: Screening, observed: Profiles, outliers: int, blocks: list[_Block]
     ) -> Singles:
         count = len(observed.items)
         prior, ways = _prior_and_ways(screening, observed)
@@ -123,25 +121,25 @@ class Learner:
         way_weights = weights @ ways
 
         def mean(block: _Block) -> Singles:
-            prior, ways = _prior_and_ways(screening, block.survey)
-            near = _nearness(distances(block.survey.points, observed.points)) @ weights[:count]
+            prior, ways = _prior_and_ways(screening, block.profiles)
+            near = _nearness(distances(block.profiles.points, observed.points)) @ weights[:count]
             return np.asarray(
                 prior + ways @ way_weights + near + block.to_anchors @ weights[count:]
             )
 
         return np.concatenate([mean(block) for block in blocks])
 
-    def _candidates(self, screening: "Screening", standing: Standing) -> list[_Block]:
+    def _candidates(self, screening: Screening, snapshot: Snapshot) -> list[_Block]:
         """Every item if they are few; else the oddest still open, and a seeded sample."""
         size = self._screening.size
         if size <= BLOCK * (TOP_BLOCKS + RANDOM_BLOCKS):
-            groups: list[Items] = [*np.split(np.arange(size), range(BLOCK, size, BLOCK))]
+            groups: list[Ints] = [*np.split(np.arange(size), range(BLOCK, size, BLOCK))]
         else:
             random = np.random.default_rng(screening.settings.seed)
             groups = list(random.choice(size, (RANDOM_BLOCKS, BLOCK), replace=False))
             for start in range(0, size, BLOCK):
                 group = screening.order[start : start + BLOCK]
-                if not is_reviewed(standing.states[group]).all():
+                if not is_reviewed(snapshot.states[group]).all():
                     groups.append(group)
                 if len(groups) == TOP_BLOCKS + RANDOM_BLOCKS:
                     break
@@ -152,18 +150,18 @@ class Learner:
         }
         return list(self._blocks.values())
 
-    def _block(self, items: Items) -> _Block:
-        survey = self._landscape.survey(items)
-        return _Block(survey, _nearness(distances(survey.points, self._anchors.points)))
+    def _block(self, items: Ints) -> _Block:
+        profiles = self._profiler.profiles(items)
+        return _Block(profiles, _nearness(distances(profiles.points, self._anchors.points)))
 
 
-def _explorations(blocks: list[_Block], observed: Survey, is_open: Mask) -> tuple[Items, Items]:
+def _explorations(blocks: list[_Block], observed: Profiles, is_open: Bools) -> tuple[Ints, Ints]:
     """Two lists: items in isolated clusters unlike any seen so far, and the loneliest items."""
-    surveys = [block.survey for block in blocks]
-    items = np.concatenate([survey.items for survey in surveys])[is_open]
-    points = np.concatenate([survey.points for survey in surveys])[is_open]
-    isolation = np.concatenate([survey.isolation for survey in surveys])[is_open]
-    sparseness = np.concatenate([survey.oddness[:, 0] for survey in surveys])[is_open]
+    parts = [block.profiles for block in blocks]
+    items = np.concatenate([profiles.items for profiles in parts])[is_open]
+    points = np.concatenate([profiles.points for profiles in parts])[is_open]
+    isolation = np.concatenate([profiles.isolation for profiles in parts])[is_open]
+    sparseness = np.concatenate([profiles.oddness[:, 0] for profiles in parts])[is_open]
     apart = distances(observed.points, points).min(axis=0)
     lonely = np.lexsort((-apart, -sparseness))[:PLANNED_EXPLORATIONS]
     isolated = []
@@ -174,7 +172,7 @@ def _explorations(blocks: list[_Block], observed: Survey, is_open: Mask) -> tupl
     return items[isolated], items[lonely]
 
 
-def _interleaved(order: Items, explorations: tuple[Items, Items], run: int) -> Items:
+def _interleaved(order: Ints, explorations: tuple[Ints, Ints], run: int) -> Ints:
     """The two lists take turns at every second place of a run of false alarms; later, fewer."""
     period = 2 if run < EAGER_RUN else 5
     turns, wait = divmod(PATIENCE - run, period)

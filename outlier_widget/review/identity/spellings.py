@@ -1,16 +1,22 @@
 """Text that one reader keeps and another turns into a value. Part of the digests' format."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
-_MISSING = ["?", "-", "--", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none"]
-_WORDS = dict.fromkeys(_MISSING, float("nan")) | {"true": 1.0, "false": 0.0}
+# Fixed by format 1. A data line lists the further words that the readers then took as missing.
+_ALWAYS_MISSING = ["?", "-", "--", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "none"]
+_WORDS = dict.fromkeys(_ALWAYS_MISSING, float("nan")) | {"true": 1.0, "false": 0.0}
 _STARTS_LIKE_A_TIME = r"^(?:[0-9]{4}-[0-9]{2}-|[0-9]{2}:[0-9]{2}:)"
 _DATE_FORMATS = ("%F", "%F %H:%M", "%F %T%.f", "%F %T%.f%#z")
 
 
-def spelt_values(texts: pl.Series) -> pl.Series:
+def spelt_values(texts: pl.Series, missing: Sequence[str]) -> pl.Series:
     """Booleans and ISO dates and times as their numbers, NaN for "missing", null for other text."""
-    values = texts.str.to_lowercase().replace_strict(_WORDS, default=None, return_dtype=pl.Float64)
+    lower = texts.str.to_lowercase()
+    values = lower.replace_strict(_WORDS, default=None, return_dtype=pl.Float64)
+    if missing:
+        values = values.scatter(lower.str.strip_chars().is_in(missing).arg_true(), float("nan"))
     timely = texts.str.contains(_STARTS_LIKE_A_TIME).arg_true()
     if timely.is_empty():
         return values

@@ -1,15 +1,12 @@
 """Places items among a seeded sample of the data, and measures the ways in which each is odd."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .digests import Items
-
-if TYPE_CHECKING:
-    from ..screening import Screening
+from ...screening import Screening
+from ...support.arrays import Ints
 
 Singles = NDArray[np.float32]
 
@@ -27,19 +24,19 @@ def distances(first: Singles, second: Singles) -> Singles:
 
 
 @dataclass(frozen=True)
-class Survey:
+class Profiles:
     """A line per item. Oddness and isolation are percentiles of the reference sample."""
 
-    items: Items
+    items: Ints
     points: Singles
     oddness: Singles  # sparse, sparser than its neighbours, off the correlations, far out
     isolation: Singles  # high in a small cluster that stands apart
 
 
-class Landscape:
+class Profiler:
     """Distances are in units of the median distance between two items."""
 
-    def __init__(self, screening: "Screening") -> None:
+    def __init__(self, screening: Screening) -> None:
         self._features = screening.features
         random = np.random.default_rng(screening.settings.seed)
         size = screening.size
@@ -61,7 +58,7 @@ class Landscape:
         self._room = self._neighbours(self.reference_items, self._points)[0][:, 1]
         self._usual = np.sort(self._measures(self.reference_items, self._points), axis=0).T.copy()
 
-    def survey(self, items: Items) -> Survey:
+    def profiles(self, items: Ints) -> Profiles:
         points = np.asarray(self._features(items), np.float32)
         if self._projection is not None:
             points = points @ self._projection
@@ -69,9 +66,9 @@ class Landscape:
         measures = self._measures(items, points).T
         ranks = [usual.searchsorted(own) for usual, own in zip(self._usual, measures, strict=True)]
         percentiles = np.array(ranks, np.float32).T / np.float32(len(self._points))
-        return Survey(items, points, percentiles[:, :-1], percentiles[:, -1])
+        return Profiles(items, points, percentiles[:, :-1], percentiles[:, -1])
 
-    def _measures(self, items: Items, points: Singles) -> Singles:
+    def _measures(self, items: Ints, points: Singles) -> Singles:
         spacing, neighbours = self._neighbours(items, points)
         nearest, room, gap = spacing.T
         off_correlations = np.square(points @ self._whitening).sum(axis=1)
@@ -79,7 +76,7 @@ class Landscape:
         relative_room = room / self._room[neighbours].mean(axis=1)
         return np.column_stack([nearest, relative_room, off_correlations, far_out, gap])
 
-    def _neighbours(self, items: Items, points: Singles) -> tuple[Singles, Items]:
+    def _neighbours(self, items: Ints, points: Singles) -> tuple[Singles, Ints]:
         """Mean distance to the nearest and the near, the gap past a small cluster, and the near."""
         apart = distances(points, self._points)
         _, own, same = np.intersect1d(items, self.reference_items, return_indices=True)

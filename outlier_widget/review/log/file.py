@@ -1,19 +1,34 @@
 """The verdict file: append-only, durable, and safe to share between kernels."""
 
+import errno
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from io import FileIO
 from pathlib import Path
 
-from ..errors import InputError
-from .events import Event, decode, encode
+from ...errors import InputError
+from ...support.files import PathLike
+from .events import DataEvent, Event, decode, encode
 
 FORMAT = "outlier-widget verdicts"
-VERSION = 1
+VERSION = 2
+READABLE_VERSIONS = (1, 2)
 HEADER = json.dumps({"format": FORMAT, "version": VERSION}).encode() + b"\n"
 _BOOKMARK_BYTES = 256
+_LOCK_POLL_SECONDS = 0.002  # a colleague holds the lock for one sync
+_REMEDIES: dict[int | None, str] = {
+    **dict.fromkeys(
+        (errno.EACCES, errno.EROFS, errno.ENOTDIR, errno.EEXIST),
+        "Pass labels= the path of a file in a folder that you can write to.",
+    ),
+    **dict.fromkeys(
+        (errno.EOPNOTSUPP, errno.ENOSYS, errno.ESPIPE, errno.EINVAL),
+        "This disk does not allow appending to a file, as Databricks volumes and mounted buckets "
+        "do not. Pass labels= a path on another disk, such as a workspace or local folder.",
+    ),
+}
 
 
 def _version(start: bytes) -> object:
@@ -38,9 +53,15 @@ def _locked(path: Path, mode: str) -> Iterator[FileIO]:
     from filelock import lock_descriptor
 
     with FileIO(path, mode) as file:
-        # Some cluster file systems have no locks; appending is then still in one piece.
-        with suppress(OSError):
-            lock_descriptor(file.fileno(), poll_interval=0.002)
+        try:
+            lock_descriptor(file.fileno(), poll_interval=_LOCK_POLL_SECONDS)
+        except OSError as error:
+            # A reader skips a line that is half written, but two writers would lose one.
+            if file.writable():
+                raise InputError(
+                    f"The verdict was not saved: cannot lock {path} ({error.strerror}). Pass "
+                    "labels= the path of a file on a disk that has file locks, such as a local one."
+                ) from error
         yield file
 
 
@@ -61,7 +82,9 @@ class Log:
         self.path = path
         self.events: dict[str, Event] = {}
         self.damaged_lines = 0
-        self._unsaved: dict[str, Event] = {}  # known here, but not in the file
+        # Lines pass from file to file as they are, with whatever a later release put in them.
+        self._lines: dict[str, bytes] = {}
+        self._unsaved: dict[str, bytes] = {}  # known here, but not in the file
         self._fresh: list[Event] = []
         self._offset = 0
         self._bookmark = b""  # the bytes before the offset: shows if the file was swapped
@@ -83,32 +106,43 @@ class Log:
                 "Pass labels= the path of a file that you can read and write."
             ) from error
 
-    def adopt(self, events: list[Event]) -> None:
-        """Count in events from elsewhere. They reach the file with the next append."""
-        for event in events:
-            if event.event not in self.events:
-                self._unsaved[event.event] = event
-                self._remember(event)
+    def adopt(self, other: "Log") -> None:
+        """Count in another file's lines. They reach this file with the next append."""
+        for id, line in other._lines.items():
+            if id not in self._lines:
+                self._unsaved[id] = line
+                self._remember(id, line, other.events.get(id))
 
-    def append(self, events: list[Event]) -> None:
+    def merge(self, other: "Log") -> int:
+        """Copy in another file's lines, and return how many new ones do more than describe data."""
+        new = {id: line for id, line in other._lines.items() if id not in self._lines}
+        if new:
+            self._append(new, other.events)
+        return sum(not isinstance(other.events.get(id), DataEvent) for id in new)
+
+    def append(self, events: Sequence[Event]) -> None:
         """Add events, which are on disk when this returns."""
+        lines = {e.event: encode(e) for e in events if e.event not in self._lines}
+        self._append(lines, {event.event: event for event in events})
+
+    def _append(self, lines: dict[str, bytes], events: dict[str, Event]) -> None:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with _locked(self.path, "a+") as file:
                 opening = self._catch_up(file)
-                new = [event for event in events if event.event not in self.events]
-                lines = opening + b"".join(map(encode, [*self._unsaved.values(), *new]))
-                self._write(file, lines)
+                new = {id: line for id, line in lines.items() if id not in self._lines}
+                self._write(file, b"".join([opening, *self._unsaved.values(), *new.values()]))
                 if self._offset == 0:
                     _sync_folder(self.path.parent)
-                for event in new:
-                    self._remember(event)
+                for id, line in new.items():
+                    self._remember(id, line, events.get(id))
                 self._unsaved.clear()
                 self._move_to(file, file.tell())
         except OSError as error:
+            remedy = _REMEDIES.get(error.errno, "Try again, or pass labels= another path.")
             raise InputError(
                 f"The verdict was not saved: cannot write to {self.path} ({error.strerror}). "
-                "Pass labels= the path of a file in a folder that you can write to."
+                + remedy
             ) from error
 
     def take_fresh(self) -> list[Event]:
@@ -116,9 +150,11 @@ class Log:
         fresh, self._fresh = self._fresh, []
         return fresh
 
-    def _remember(self, event: Event) -> None:
-        self.events[event.event] = event
-        self._fresh.append(event)
+    def _remember(self, id: str, line: bytes, event: Event | None) -> None:
+        self._lines[id] = line
+        if event is not None:
+            self.events[id] = event
+            self._fresh.append(event)
 
     @staticmethod
     def _write(file: FileIO, lines: bytes) -> None:
@@ -144,7 +180,7 @@ class Log:
         file.seek(self._offset - len(self._bookmark))
         if file.read(len(self._bookmark)) != self._bookmark:
             self._offset, self._bookmark, self.damaged_lines = 0, b"", 0
-            self._unsaved = dict(self.events)
+            self._unsaved = dict(self._lines)
         if self._offset == 0:
             file.seek(0)
             start = file.read(_BOOKMARK_BYTES)
@@ -161,14 +197,18 @@ class Log:
         return b"\n" if tail else b""
 
     def _take(self, line: bytes) -> bool:
+        """Whether the line is whole."""
         try:
-            event = decode(line)
-        except ValueError:
+            record = json.loads(line)
+            if "format" in record and "kind" not in record:
+                return True
+            event = decode(record)
+        except (ValueError, TypeError):
             return False
-        if event is not None:
-            self._unsaved.pop(event.event, None)
-            if event.event not in self.events:
-                self._remember(event)
+        id = str(record["event"]) if "event" in record else line.hex()
+        self._unsaved.pop(id, None)
+        if id not in self._lines:
+            self._remember(id, line + b"\n", event)
         return True
 
     def _check_format(self, start: bytes) -> None:
@@ -178,8 +218,18 @@ class Log:
                 f"{self.path} is not a verdict file, and was left as it is. Name a new file, "
                 "such as 'mine.verdicts.jsonl'. For verdicts in a table, use import_labels."
             )
-        if version != VERSION:
+        if version not in READABLE_VERSIONS:
             raise InputError(
-                f"{self.path} is in verdict format {version}, and this release reads format "
+                f"{self.path} is in verdict format {version}, and this release reads up to "
                 f"{VERSION}. Upgrade outlier-widget."
             )
+
+
+def read_log(path: PathLike) -> Log:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(
+            "Give the path of a verdict file. For verdicts in a frame, use import_labels."
+        )
+    log = Log(Path(path).expanduser().absolute())
+    log.read()
+    return log

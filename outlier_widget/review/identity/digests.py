@@ -4,23 +4,26 @@ They are part of the verdict file's format: any change here needs a new format v
 """
 
 from collections.abc import Sequence
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from .events import Digests
+from ...support.arrays import Bools, Ints
 from .spellings import spelt_values
 
-Items = NDArray[np.integer[Any]]
+Digests = NDArray[np.uint64]
+Words = Sequence[str]  # that mean "missing", besides those which always do
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _MISSING = np.uint64(0x7FF8000000000000)
 _EXACT_INTEGERS = 2**53
 _BLOCK_ROWS = 1 << 15  # keeps the working arrays in the processor's cache
 _BLOCK_BYTES = 1 << 18
-_DROPPED_BITS = 12
+_PARSER_BITS = 12  # of a float's last bits, in which CSV parsers differ
+_SINGLE_BITS = 29  # which a 64-bit float has and a 32-bit one lacks
+_RUN_DOUBLINGS = 5  # a run has 32 rows: even of yes-or-no answers, too many to recur by chance
 
 
 def _mix(words: Digests) -> Digests:
@@ -54,15 +57,19 @@ def text_digests(texts: pl.Series) -> Digests:
     return _mix(sums)
 
 
+def _rounded(words: Digests, dropped_bits: int) -> Digests:
+    """Read as floats, whole numbers stay as they are and others lose their last bits."""
+    values = words.view(np.float64)
+    rounded = words + np.uint64(1 << (dropped_bits - 1))
+    rounded &= ~np.uint64((1 << dropped_bits) - 1)
+    with np.errstate(invalid="ignore"):
+        return np.where(values != np.rint(values), rounded, words)
+
+
 def _float_words(values: NDArray[np.float64]) -> Digests:
-    """Whole numbers exactly; others to 12 digits, since CSV parsers differ in the last bits."""
-    values = values + 0.0  # a copy, with -0 as 0
-    fractional, missing = values != np.rint(values), np.isnan(values)
-    words = values.view(np.uint64)
-    rounded = words + np.uint64(1 << (_DROPPED_BITS - 1))
-    rounded &= ~np.uint64((1 << _DROPPED_BITS) - 1)
-    words = np.where(fractional, rounded, words)
-    words[missing] = _MISSING
+    values = values + 0.0  # -0 is 0
+    words = _rounded(values.view(np.uint64), _PARSER_BITS)
+    words[np.isnan(values)] = _MISSING
     return words
 
 
@@ -78,7 +85,7 @@ def _number_words(cells: pl.Series) -> Digests:
     return words
 
 
-def _text_words(cells: pl.Series) -> Digests:
+def _text_words(cells: pl.Series, missing: Words) -> Digests:
     """Text that spells a value counts as that value: a reader's options decide which it is."""
     numbers = cells.cast(pl.Float64, strict=False)
     words = _number_words(numbers)
@@ -91,13 +98,13 @@ def _text_words(cells: pl.Series) -> Digests:
     wordy = numbers.is_null() & (cells != "").fill_null(False)
     if wordy.any():
         texts = cells.filter(wordy)
-        values = spelt_values(texts)
+        values = spelt_values(texts, missing)
         plain = values.is_null().to_numpy()
         words[wordy.to_numpy()] = np.where(plain, text_digests(texts), _number_words(values))
     return words
 
 
-def _cell_words(cells: pl.Series) -> Digests:
+def _cell_words(cells: pl.Series, missing: Words = ()) -> Digests:
     kind = cells.dtype
     if kind.is_numeric() or kind in (pl.Boolean, pl.Null):
         return _number_words(cells)
@@ -110,12 +117,12 @@ def _cell_words(cells: pl.Series) -> Digests:
     if kind == pl.Binary:
         return text_digests(cells.bin.encode("hex"))
     if kind == pl.Struct:
-        return row_digests(cells.struct.unnest(), cells.struct.fields, len(cells))
+        return row_digests(cells.struct.unnest(), cells.struct.fields)
     if kind in (pl.List, pl.Array):
         return _list_words(cells.arr.to_list() if kind == pl.Array else cells)
     if kind == pl.Object:  # an arbitrary object has no stable spelling
         return np.full(len(cells), _MISSING)
-    return _text_words(cells.cast(pl.String))
+    return _text_words(cells.cast(pl.String), missing)
 
 
 def _list_words(cells: pl.Series) -> Digests:
@@ -130,14 +137,14 @@ def _list_words(cells: pl.Series) -> Digests:
     return words
 
 
-def row_digests(frame: pl.DataFrame, columns: Sequence[str], height: int) -> Digests:
+def row_digests(frame: pl.DataFrame, columns: Sequence[str], missing: Words = ()) -> Digests:
     """A sum over the cells, each mixed with its column's name, so column order plays no part."""
-    sums = np.zeros(height, np.uint64)
+    sums = np.zeros(frame.height, np.uint64)
     salts = text_digests(pl.Series(columns, dtype=pl.String))
     for name, salt in zip(columns, salts, strict=True):
         cells = frame.get_column(name)
-        for start in range(0, height, _BLOCK_ROWS):
-            words = _mix(_cell_words(cells.slice(start, _BLOCK_ROWS)))
+        for start in range(0, frame.height, _BLOCK_ROWS):
+            words = _mix(_cell_words(cells.slice(start, _BLOCK_ROWS), missing))
             words ^= salt
             sums[start : start + _BLOCK_ROWS] += _mix(words)
     return sums
@@ -151,34 +158,86 @@ def column_digests(frame: pl.DataFrame) -> Digests:
     return np.unique(np.array(sums, np.uint64))
 
 
+def value_words(columns: Sequence[pl.Series], missing: Words, *, fold: bool = False) -> Digests:
+    """A line per column, the same in 32-bit floats; with `fold`, in any case and padding too."""
+    words = np.zeros((len(columns), len(columns[0]) if columns else 0), np.uint64)
+    by_type: dict[pl.DataType, list[int]] = {}
+    for at, cells in enumerate(columns):
+        by_type.setdefault(cells.dtype, []).append(at)
+    for kind, group in by_type.items():  # most verdicts are on one row, so calls are the cost
+        cells = pl.concat([columns[at] for at in group])
+        if fold and kind in (pl.String, pl.Categorical, pl.Enum):
+            cells = cells.cast(pl.String).str.strip_chars().str.to_uppercase()
+        words[group] = _cell_words(cells, missing).reshape(len(group), -1)
+    return _rounded(words, _SINGLE_BITS)
+
+
+def is_trivial(words: Digests) -> Bools:
+    """Zero or missing, as in the rows that unrelated tables share."""
+    return np.asarray((words == 0) | (words == _MISSING))
+
+
+def paired(first: Digests, second: Digests) -> Digests:
+    return _mix(_mix(first.copy()) ^ second)
+
+
+def run_digests(digests: Digests) -> Digests:
+    """One for each stretch of consecutive rows, but for those that mostly repeat a row."""
+    runs, changes = digests[1:], (digests[1:] != digests[:-1]).astype(np.uint8)
+    for doubling in range(_RUN_DOUBLINGS):
+        step = 1 << doubling
+        runs, changes = paired(runs[:-step], runs[step:]), changes[:-step] + changes[step:]
+    return np.compress(changes > 1 << (_RUN_DOUBLINGS - 1), runs)
+
+
+def to_hex(digests: Digests) -> list[str]:
+    return digests.astype(">u8").tobytes().hex(" ", 8).split()
+
+
+def from_hex(texts: Sequence[str]) -> Digests:
+    return np.frombuffer(bytes.fromhex("".join(texts)), ">u8").astype(np.uint64)
+
+
 class DigestIndex:
-    """Finds items by digest, and tells equal ones apart by their order of occurrence."""
+    """Finds items by digest, and tells equal ones, twins, apart by their order of occurrence."""
 
     def __init__(self, digests: Digests) -> None:
         self.digests = digests
         by_digest = pl.DataFrame({"digest": digests}).with_row_index("item")
         by_digest = by_digest.sort("digest", maintain_order=True)
-        self.ascending: Digests = by_digest["digest"].to_numpy()
+        self._ascending: Digests = by_digest["digest"].to_numpy()
         self._items = by_digest["item"].to_numpy()
-        self._places = np.empty_like(self._items)
-        self._places[self._items] = np.arange(len(digests))
 
-    def occurrences(self, items: Items) -> Items:
-        firsts = np.searchsorted(self.ascending, self.digests[items])
-        return np.asarray(self._places[items] - firsts, np.intp)
+    @cached_property
+    def _positions(self) -> Ints:
+        positions = np.empty_like(self._items)
+        positions[self._items] = np.arange(len(self._items))
+        return positions
 
-    def find(self, digests: Digests, occurrences: Items | int = 0) -> Items:
+    def occurrences(self, items: Ints) -> Ints:
+        firsts = np.searchsorted(self._ascending, self.digests[items])
+        return np.asarray(self._positions[items] - firsts, np.intp)
+
+    def count(self, digests: Digests) -> Ints:
+        return self._ascending.searchsorted(digests, "right") - self._ascending.searchsorted(
+            digests
+        )
+
+    def find(self, digests: Digests, occurrences: Ints | int = 0) -> Ints:
         """The item with each digest and occurrence, or -1."""
-        places = np.searchsorted(self.ascending, digests) + occurrences
-        inside = np.clip(places, 0, len(self.ascending) - 1)
-        found = (places == inside) & (self.ascending[inside] == digests)
+        positions = np.searchsorted(self._ascending, digests) + occurrences
+        inside = np.clip(positions, 0, len(self._ascending) - 1)
+        found = (positions == inside) & (self._ascending[inside] == digests)
         return np.where(found, self._items[inside].astype(np.intp), -1)
 
-    def equal_to(self, digest: int) -> list[int]:
-        """Every item with this digest, in order."""
-        first = np.searchsorted(self.ascending, np.uint64(digest))
-        stop = np.searchsorted(self.ascending, np.uint64(digest), "right")
-        return list(self._items[first:stop].tolist())
+    def equal_to(self, digest: Digests) -> Ints:
+        """Every item with the one digest given, in order."""
+        first = int(np.searchsorted(self._ascending, digest)[0])
+        return self._items[first : first + int(self.count(digest)[0])]
 
-    def distinct(self) -> Digests:
-        return self.ascending[np.r_[True, self.ascending[1:] != self.ascending[:-1]]]
+    def distinct(self) -> tuple[Digests, Ints]:
+        """The digests in ascending order, and how often each occurs."""
+        is_first = np.ones(len(self._ascending), bool)
+        is_first[1:] = self._ascending[1:] != self._ascending[:-1]
+        firsts = np.flatnonzero(is_first)
+        return self._ascending[firsts], np.diff(firsts, append=len(is_first))

@@ -1,0 +1,35 @@
+"""What a repair does to each column."""
+
+import numpy as np
+import polars as pl
+
+from ...screening import Screening
+from ...support.arrays import Floats
+from .repairs import Repair
+
+_MOMENTS = ("mean_before", "mean_after", "std_before", "std_after")
+_SCHEMA = {"column": pl.String, "changed": pl.Int64, **dict.fromkeys(_MOMENTS, pl.Float64)}
+
+
+def preview_frame(screening: Screening, repair: Repair) -> pl.DataFrame:
+    """A line per screened or edited column, with the moments of the finite cells of numbers."""
+    numbers = dict(zip(screening.names, screening.numbers, strict=True))
+    dropped = int(np.count_nonzero(~repair.keep))
+    lines: list[tuple[object, ...]] = []
+    for name in dict.fromkeys([*numbers, *sorted(repair.edits)]):
+        edit = repair.edits.get(name)
+        changed = dropped + (len(edit.items) if edit else 0)
+        if name not in numbers:
+            lines.append((name, changed, *[None] * len(_MOMENTS)))
+            continue
+        after = numbers[name].astype(np.float64)
+        if edit:
+            after[edit.items] = edit.values.cast(pl.Float64, strict=False).to_numpy()
+        (mean, std), (new_mean, new_std) = _moments(numbers[name]), _moments(after[repair.keep])
+        lines.append((name, changed, mean, new_mean, std, new_std))
+    return pl.DataFrame(lines, _SCHEMA, orient="row")
+
+
+def _moments(values: Floats) -> tuple[object, object]:
+    finite = pl.Series(values[np.isfinite(values)])
+    return finite.mean(), finite.std()

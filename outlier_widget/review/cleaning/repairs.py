@@ -1,0 +1,151 @@
+"""Which items go, and which cells are blanked, clipped, imputed or corrected."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from ...dataset import Dataset, Edits, NewCells
+from ...errors import InputError
+from ...screening import Screening
+from ...support.arrays import Bools, Ints
+from ...tables.spelling import plain_text
+from ..log import Marks, Snapshot
+from ..verdict import State
+
+REPAIRS = ("drop", "blank", "clip", "impute")
+COPY = "duplicate"  # the kind of finding that no new value mends
+_CELL = ["item", "column"]
+_CELLS = pl.Schema({"item": pl.Int64, "column": pl.String})
+
+
+@dataclass(frozen=True)
+class Repair:
+    """The items of a data set that stay, and their new values as text."""
+
+    dataset: Dataset
+    keep: Bools
+    edits: Edits
+
+
+def plan_repair(screening: Screening, snapshot: Snapshot, how: str) -> Repair:
+    dataset = screening.dataset
+    if how not in REPAIRS:
+        raise InputError(f"how cannot be {how!r}. Choose from: {', '.join(REPAIRS)}.")
+    if how in ("blank", "clip") and not any(_takes_blanks(dataset, c) for c in dataset.editable):
+        raise InputError(
+            f'Each {dataset.noun} can only be dropped or corrected: use "drop" or "impute".'
+        )
+    keep = np.ones(screening.size, bool)
+    if how == "drop":
+        keep[snapshot.having(State.OUTLIER)] = False
+    ruled = _ruled_cells(snapshot)
+    corrections = ruled.filter("confirmed").drop_nulls("new").unique(_CELL).drop("confirmed")
+    bad, beyond_repair = _bad_cells(screening, snapshot, ruled, keep)
+    keep[beyond_repair] = False
+    bad = bad.join(corrections, _CELL, how="anti")
+    parts = [corrections]
+    for (column,), cells in bad.sort("item").partition_by("column", as_dict=True).items():
+        repaired = _repaired(screening, cells["item"].to_numpy(), str(column), how)
+        if not _takes_blanks(dataset, str(column)):
+            keep[repaired.filter(pl.col("new").is_null())["item"].to_numpy()] = False
+        parts.append(repaired)
+    new = pl.concat(parts).sort("item")
+    edits = {
+        str(column): NewCells(cells["item"].to_numpy(), cells["new"].replace("", None))
+        for (column,), cells in new.filter(keep[new["item"].to_numpy()]).group_by("column")
+    }
+    return Repair(dataset, keep, edits)
+
+
+def expected_values(screening: Screening, items: Ints, column: str) -> pl.Series:
+    """As text: what the cell's finding expects, or else what the rest of its row suggests."""
+    found = screening.findings_of(np.unique(items)).filter(pl.col("column") == column)
+    found = found.drop_nulls("expected").unique("item", keep="first")
+    values = pl.Series(items, dtype=pl.Int64).replace_strict(
+        found["item"], found["expected"], default=None, return_dtype=pl.String
+    )
+    if len(lacking := values.is_null().arg_true().to_numpy()):
+        values = values.scatter(lacking, screening.expected(items[lacking], column))
+    return values
+
+
+def _takes_blanks(dataset: Dataset, column: str) -> bool:
+    try:
+        return dataset.checked_value(column, None) is None
+    except InputError:
+        return False
+
+
+def _ruled_cells(snapshot: Snapshot) -> pl.DataFrame:
+    """Each verdict on a cell: whether it is `confirmed` as an outlier, and its `new` value."""
+    marks, texts = snapshot.cells, pl.Series(list(snapshot.codes), dtype=pl.String)
+    cells = pl.DataFrame(
+        {
+            "item": marks.items.astype(np.int64),
+            "column": texts.gather(snapshot.fact("column", marks)),
+            "new": texts.gather(snapshot.fact("value", marks)),
+            "confirmed": (snapshot.fact("state", marks) == State.OUTLIER.value)
+            & ~np.isin(marks.keys(), snapshot.disputed.keys()),
+        }
+    )
+    return cells.with_columns(pl.col("confirmed").all().over(_CELL))
+
+
+def _bad_cells(
+    screening: Screening, snapshot: Snapshot, ruled: pl.DataFrame, keep: Bools
+) -> tuple[pl.DataFrame, Ints]:
+    """The confirmed cells of the items that stay, and the items that no cell can mend."""
+    named = ruled.filter("confirmed").select(_CELL)
+    whole = snapshot.undisputed(snapshot.whole)
+    whole = whole[(snapshot.fact("state", whole) == State.OUTLIER.value) & keep[whole.items]]
+    by_pattern = _cells_of_patterns(snapshot, whole)
+    items = np.setdiff1d(whole.items, by_pattern["item"].to_numpy())
+    # Where a person has said which cell is wrong, only a fence adds to it.
+    told = np.isin(items, named["item"].to_numpy())
+    found = screening.findings_of(items[~told])
+    copies = found.filter(pl.col("kind") == COPY)["item"].to_numpy()
+    untold = np.setdiff1d(items[~told], copies)
+    editable = pl.col("column").is_in(list(screening.dataset.editable))
+    blamed = screening.blamed(untold).select(_CELL).cast(_CELLS).filter(editable)
+    implied = pl.concat([by_pattern, blamed, _outside(screening, items[told])]).filter(editable)
+    cells = pl.concat([named.filter(editable), implied.join(ruled, _CELL, how="anti")]).unique()
+    # A picture that is confirmed for its blur is not mended by a new class.
+    lead = found.unique("item", keep="first").filter(~editable)["item"].to_numpy()
+    unmendable = np.setdiff1d(untold, blamed["item"].to_numpy())
+    return cells, np.concatenate([copies, lead, unmendable])
+
+
+def _cells_of_patterns(snapshot: Snapshot, whole: Marks) -> pl.DataFrame:
+    """A verdict on a pattern in one column blames that column alone."""
+    parts = (
+        _cells_in(marks.items, column)
+        for position, marks in whole[snapshot.fact("pattern", whole) != 0].by_event()
+        for column in snapshot.events[position].blamed
+    )
+    return pl.concat([_CELLS.to_frame(), *parts])
+
+
+def _outside(screening: Screening, items: Ints) -> pl.DataFrame:
+    names = screening.names if len(items) else ()
+    parts = (_cells_in(np.intersect1d(screening.outside(name), items), name) for name in names)
+    return pl.concat([_CELLS.to_frame(), *parts])
+
+
+def _cells_in(items: Ints, column: str) -> pl.DataFrame:
+    return pl.Series("item", items, pl.Int64).to_frame().with_columns(column=pl.lit(column))
+
+
+def _repaired(screening: Screening, items: Ints, column: str, how: str) -> pl.DataFrame:
+    cells = _cells_in(items, column).with_columns(new=pl.lit(None, pl.String))
+    if how == "impute":
+        return cells.with_columns(new=expected_values(screening, items, column))
+    if how != "clip":
+        return cells
+    if column not in screening.names:  # a category has no nearer value to move to
+        return cells.clear()
+    values = screening.numbers[screening.names.index(column)][items]
+    lower, upper = (side[screening.groups.codes[items]] for side in screening.fence_bounds(column))
+    clipped = np.clip(values, lower, upper)
+    moved = pl.Series(np.where(clipped != values, clipped, np.nan)).fill_nan(None)
+    return cells.with_columns(new=plain_text(moved))

@@ -1,0 +1,117 @@
+"""The standing verdicts as frames: labels, conflicts, agreement and the audit table."""
+
+from itertools import combinations
+
+import numpy as np
+import polars as pl
+
+from ...dataset import Dataset
+from ...screening import Screening
+from ...support.arrays import Ints
+from ...tables.spelling import plain_text
+from ..identity import Identity
+from ..log import Marks, Snapshot
+from ..verdict import VERDICTS
+
+#: The columns that hold a verdict's texts, and the field of each.
+TEXT_FIELDS = {
+    **{name: name for name in ("verdict", "cause", "note", "reviewer", "column")},
+    "new_value": "value",
+    "pattern": "pattern",
+}
+_AGREEMENT_SCHEMA = pl.Schema(
+    {
+        "first": pl.String,
+        "second": pl.String,
+        "shared": pl.Int64,
+        "agreed": pl.Int64,
+        "share": pl.Float64,
+        "kappa": pl.Float64,
+    }
+)
+
+
+def _item_columns(screening: Screening, items: Ints) -> pl.DataFrame:
+    rows = pl.Series("row", screening.rows_of(items), pl.Int64)
+    ids = screening.ids
+    return rows.to_frame().with_columns(id=rows.cast(pl.String) if ids is None else ids[items])
+
+
+def _verdict_columns(snapshot: Snapshot, marks: Marks) -> pl.DataFrame:
+    events, places = np.unique(marks.events, return_inverse=True)
+    verdicts = list(map(snapshot.verdict, events))
+    frame = pl.DataFrame(
+        pl.Series(name, [getattr(verdict, field) for verdict in verdicts], pl.String)
+        for name, field in TEXT_FIELDS.items()
+    )
+    times = pl.Series("time", [verdict.time for verdict in verdicts], pl.Datetime("us", "UTC"))
+    return frame.insert_column(frame.get_column_index("column"), times)[places]
+
+
+def verdict_frame(
+    screening: Screening, snapshot: Snapshot, marks: Marks, identity: Identity
+) -> pl.DataFrame:
+    frame = _item_columns(screening, marks.items).hstack(_verdict_columns(snapshot, marks))
+    frame = frame.with_columns(fingerprint=identity.fingerprints(marks.items))
+    return frame.sort("row", "column", "time", "reviewer")
+
+
+def agreement_frame(snapshot: Snapshot) -> pl.DataFrame:
+    """For each pair of reviewers, how often they agree on items both ruled on; Cohen's kappa."""
+    latest = (
+        _verdict_columns(snapshot, snapshot.whole)
+        .with_columns(item=snapshot.whole.items, code=snapshot.fact("state", snapshot.whole) - 1)
+        .sort("time")
+        .unique(["item", "reviewer"], keep="last")
+    )
+    by_reviewer = latest.select("item", "code", "reviewer").partition_by("reviewer", as_dict=True)
+    lines = []
+    for first, second in combinations(sorted(by_reviewer), 2):
+        both = by_reviewer[first].join(by_reviewer[second], on="item")
+        if both.is_empty():
+            continue
+        table = np.zeros((len(VERDICTS), len(VERDICTS)))
+        np.add.at(table, (both["code"].to_numpy(), both["code_right"].to_numpy()), 1)
+        share = table.trace() / both.height
+        chance = table.sum(axis=1) @ table.sum(axis=0) / both.height**2
+        kappa = (share - chance) / (1 - chance) if chance < 1 else None
+        lines.append((*first, *second, both.height, int(table.trace()), share, kappa))
+    return pl.DataFrame(lines, _AGREEMENT_SCHEMA, orient="row")
+
+
+def audit_frame(screening: Screening, snapshot: Snapshot, identity: Identity) -> pl.DataFrame:
+    """A line per verdict, and one for each flagged item that has none; oddest first."""
+    items = np.flatnonzero(screening.flagged | (snapshot.states != 0))
+    items = np.union1d(items, snapshot.stale.items)
+    described = _item_columns(screening, items).with_columns(
+        item=items,
+        rank=pl.Series(screening.rank[items], dtype=pl.Int64),
+        flagged=screening.flagged[items],
+        reason=pl.Series(screening.reasons(items), dtype=pl.String),
+        fingerprint=identity.fingerprints(items),
+    )
+    marks = Marks.joined([snapshot.current, snapshot.stale])
+    disputed = np.isin(marks.keys(), snapshot.disputed.keys())
+    status = np.where(marks.stale, "stale", np.where(disputed, "disputed", "current"))
+    verdicts = _verdict_columns(snapshot, marks)
+    old = _old_values(screening.dataset, marks.items, verdicts["column"])
+    verdicts = verdicts.insert_column(verdicts.get_column_index("new_value"), old).with_columns(
+        item=marks.items, status=pl.Series(status, dtype=pl.String)
+    )
+    return (
+        described.join(verdicts, on="item", how="left")
+        .with_columns(pl.col("status").fill_null("unreviewed"))
+        .select(pl.exclude("item", "fingerprint"), "fingerprint")
+        .sort("rank", "column", "time", "reviewer")
+    )
+
+
+def _old_values(dataset: Dataset, items: Ints, columns: pl.Series) -> pl.Series:
+    """What each ruled cell holds, as text."""
+    old = pl.repeat(None, len(items), dtype=pl.String, eager=True).alias("old_value")
+    for column in set(columns.unique()) & set(dataset.editable):
+        cells = dataset.frame.get_column(column, default=dataset.classes)
+        if cells is not None and not (cells.dtype.is_nested() or cells.dtype == pl.Object):
+            lines = (columns == column).arg_true().to_numpy()
+            old = old.scatter(lines, plain_text(cells.gather(items[lines])))
+    return old

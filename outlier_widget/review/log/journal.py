@@ -1,0 +1,161 @@
+"""Writes one reviewer's steps to a log, and takes them back. Not thread-safe."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+
+from ...support.arrays import Ints
+from ..identity import Identity
+from ..verdict import NO_ITEMS, State, Verdict
+from .events import DataEvent, Event, Step, UndoEvent, VerdictEvent, scope_of
+from .file import Log
+from .replay import Replay
+from .snapshot import Marks, Snapshot
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """A verdict to record on some items. It replaces its reviewer's earlier ones there."""
+
+    items: Ints
+    verdict: Verdict
+    blamed: tuple[str, ...] = ()
+    overrules: bool = False  # everyone else's as well
+    replaces: Sequence[str] = ()  # and these events
+
+
+class Journal:
+    """Each method that changes something returns the items it touched."""
+
+    def __init__(self, log: Log, identity: Identity, size: int, author: str) -> None:
+        self.log, self.author = log, author
+        self._last_time = datetime.min.replace(tzinfo=UTC)
+        self._undone: list[list[Ruling]] = []
+        self.replay_on(identity, size)
+        earlier: dict[Step, list[VerdictEvent]] = {}
+        for event in self.replay.events:
+            if event.step.author == author:
+                earlier.setdefault(event.step, []).append(event)
+        self._done = [earlier[step] for step in sorted(earlier)]
+
+    def replay_on(self, identity: Identity, size: int, *, same_items: bool = False) -> None:
+        """Lay every event anew. Steps to redo go by position, so other items end them."""
+        self.replay = Replay(identity, size, list(self.log.events.values()))
+        self.log.take_fresh()
+        self._data: DataEvent | None = None
+        if not same_items:
+            self._undone = []
+
+    def catch_up(self) -> Ints:
+        """Take in what has been added to the file, here or elsewhere."""
+        self.log.read()
+        if not (fresh := self.log.take_fresh()):
+            return NO_ITEMS
+        try:
+            return self.replay.add(fresh)
+        except BaseException:
+            # Interrupted half way: the events are on disk, so the replay must have them too.
+            self.replay_on(self.replay.identity, self.replay.snapshot.size, same_items=True)
+            raise
+
+    def record(self, rulings: Sequence[Ruling]) -> Ints:
+        """One step, which is on disk when this returns."""
+        touched = self._write(rulings)
+        self._undone.clear()
+        return touched
+
+    def undo(self) -> Ints:
+        """Take back the last step, but only on the items that this data holds as they were."""
+        if not self.can_undo():
+            return NO_ITEMS
+        retracts: dict[str, list[int] | None] = {}
+        rulings = []
+        for event in self._done[-1]:
+            marks = self.replay.live_marks(event)
+            if len(marks := marks[~marks.stale]):
+                retracts[event.event] = None if len(marks) == event.size else marks.entries.tolist()
+                rulings.append(
+                    Ruling(marks.items, event.verdict, event.blamed, replaces=event.replaces)
+                )
+        self.log.append([UndoEvent(step=self._step(), retracts=retracts)])
+        self._done.pop()
+        self._undone.append(rulings)
+        self.catch_up()
+        return np.unique(np.concatenate([ruling.items for ruling in rulings]))
+
+    def redo(self) -> Ints:
+        """A retraction is final, so the step is made again under new ids."""
+        if not self._undone:
+            return NO_ITEMS
+        touched = self._write(self._undone[-1])
+        self._undone.pop()
+        return touched
+
+    def can_undo(self) -> bool:
+        while self._done and all(self.replay.live_marks(e).stale.all() for e in self._done[-1]):
+            self._done.pop()  # undone from another kernel, or about other data
+        return bool(self._done)
+
+    def can_redo(self) -> bool:
+        return bool(self._undone)
+
+    def notes(self) -> list[str]:
+        """What the file holds that is not in use."""
+        counts = {
+            "Incomplete lines in the verdict file, skipped: {:,}.": self.log.damaged_lines,
+            "Verdicts on items that are not in this data, kept: {:,}.": (
+                self.replay.unmatched_count()
+            ),
+            "Verdicts on values that have changed, stale until confirmed: {:,}.": len(
+                self.replay.snapshot.stale
+            ),
+        }
+        return [note.format(count) for note, count in counts.items() if count]
+
+    def _write(self, rulings: Sequence[Ruling]) -> Ints:
+        replay, step = self.replay, self._step()
+        self._data = self._data or DataEvent.of(replay.identity.description)
+        # Replaced ones too: they would come back if a colleague undid what replaced them.
+        earlier = replay.live_marks().on(np.concatenate([ruling.items for ruling in rulings]))
+        events = []
+        for ruling in rulings:
+            verdict = ruling.verdict
+            marks = _replaced_by(ruling, earlier.on(ruling.items), replay.snapshot)
+            replaced = [replay.events[at].event for at in np.unique(marks.events)]
+            event = VerdictEvent(
+                verdict=verdict,
+                step=step,
+                items=replay.identity.name(ruling.items, scope_of(verdict, ruling.blamed)),
+                blamed=ruling.blamed,
+                data=self._data.event,
+                replaces=sorted({*replaced, *ruling.replaces}),
+            )
+            events.append(event)
+        lines: list[Event] = [self._data, *events]
+        self.log.append(lines)
+        self._done.append(events)
+        return self.catch_up()
+
+    def now(self) -> datetime:
+        """Never the same twice, even on a coarse clock: the times give the order of review."""
+        self._last_time = max(datetime.now(UTC), self._last_time + timedelta(microseconds=1))
+        return self._last_time
+
+    def _step(self) -> Step:
+        return Step(self.now(), self.author)
+
+
+def _replaced_by(ruling: Ruling, earlier: Marks, snapshot: Snapshot) -> Marks:
+    """Those on the same item or cell; in overruling, also whatever else would be in dispute."""
+    verdict = ruling.verdict
+    same = snapshot.where(earlier, column=verdict.column)
+    if not ruling.overrules:
+        return snapshot.where(same, reviewer=verdict.reviewer)
+    if verdict.value is not None:
+        whole = snapshot.where(earlier, column=None)
+        return Marks.joined([same, whole[snapshot.fact("state", whole) == State.NORMAL.value]])
+    if verdict.column is None and verdict.verdict == "normal":
+        return Marks.joined([same, earlier[snapshot.fact("value", earlier) != 0]])
+    return same

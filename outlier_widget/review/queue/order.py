@@ -1,0 +1,159 @@
+"""The order of review, worked out on the spot or in the background."""
+
+import threading
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from ...screening import Screening
+from ...support.arrays import Ints
+from ..log import Snapshot
+from ..verdict import NO_ITEMS, is_reviewed
+from .learner import Learner
+
+FIRST_BLOCK = 256  # items; enough for most queues in one go
+
+
+@dataclass(frozen=True)
+class QueueOptions:
+    reviewer: str
+    learn: bool = True
+    flagged_first: bool = False
+    second_opinion: bool = False
+
+
+class _Question(NamedTuple):
+    """Both parts are immutable and compare by identity."""
+
+    screening: Screening
+    snapshot: Snapshot
+
+
+class Queue:
+    """The learner's order, followed by the screening's for all that the learner left out."""
+
+    def __init__(self, on_new_order: Callable[[], None]) -> None:
+        self._on_new_order = on_new_order
+        self._learner: Learner | None = None
+        self._learning = threading.Lock()
+        self._answer: tuple[_Question, Ints] | None = None
+        self._asking = threading.Lock()
+        self._wanted: _Question | None = None
+        self._working = False
+
+    def exact(
+        self, screening: Screening, snapshot: Snapshot, k: int, options: QueueOptions
+    ) -> Ints:
+        taught = _is_taught(snapshot, options)
+        learned = self._learned(_Question(screening, snapshot)) if taught else NO_ITEMS
+        return _next_items(screening, snapshot, learned, k, options)
+
+    def latest(
+        self, screening: Screening, snapshot: Snapshot, k: int, options: QueueOptions
+    ) -> Ints:
+        """Never waits: uses the last finished order, and starts on a new one if that is old."""
+        learned = NO_ITEMS
+        if k > 0 and _is_taught(snapshot, options):
+            question, answer = _Question(screening, snapshot), self._answer
+            if answer is None or answer[0] != question:
+                self._ask(question)
+            if answer is not None and answer[0].screening.shares_fit(screening):
+                learned = answer[1]
+        return _next_items(screening, snapshot, learned, k, options)
+
+    def release(self) -> None:
+        with self._asking:
+            self._wanted = self._answer = self._learner = None
+
+    def _learned(self, question: _Question) -> Ints:
+        with self._learning:
+            answer, learner = self._answer, self._learner
+            if answer is None or answer[0] != question:
+                screening, snapshot = question
+                if learner is None or not learner.serves(screening):
+                    learner = self._learner = Learner(screening)
+                answer = self._answer = (question, learner.order(screening, snapshot))
+            return answer[1]
+
+    def _ask(self, question: _Question) -> None:
+        with self._asking:
+            self._wanted = question  # only the newest question is worth an answer
+            if not self._working:
+                self._working = True
+                threading.Thread(target=self._work, name="outlier-widget queue").start()
+
+    def _next_question(self) -> _Question | None:
+        with self._asking:
+            question, self._wanted = self._wanted, None
+            self._working = question is not None
+            return question
+
+    def _work(self) -> None:
+        try:
+            while (question := self._next_question()) is not None:
+                self._learned(question)
+                self._on_new_order()
+        except BaseException:
+            self._working = False
+            raise
+
+
+def _is_taught(snapshot: Snapshot, options: QueueOptions) -> bool:
+    return options.learn and not options.second_opinion and len(snapshot.deciding) > 0
+
+
+def _next_items(
+    screening: Screening, snapshot: Snapshot, learned: Ints, k: int, options: QueueOptions
+) -> Ints:
+    """The first `k` open items. One member stands for a pattern, and its others come last."""
+    orders = _orders(screening, snapshot, learned, options)
+    found = members = NO_ITEMS
+    for block in _blocks(orders, k):
+        if not options.second_opinion:
+            block = block[~is_reviewed(snapshot.states[block])]
+        found = np.concatenate([found, block])
+        patterns = screening.pattern_of[found]
+        first = np.zeros(len(found), bool)
+        first[_firsts(np.where(patterns < 0, -1 - found, patterns))] = True
+        if len(members) < k + len(found):
+            members = np.concatenate([members, found[~first & (patterns >= 0)]])
+            members = members[_firsts(members)]
+        if len(found := found[first]) >= k:
+            break
+    found = np.concatenate([found, members])
+    return found[_firsts(found)][: max(k, 0)]
+
+
+def _orders(
+    screening: Screening, snapshot: Snapshot, learned: Ints, options: QueueOptions
+) -> list[Ints]:
+    order = screening.order
+    if options.second_opinion:
+        waiting = is_reviewed(snapshot.states) & ~snapshot.reviewed_by(options.reviewer)
+        return [order[waiting[order]]]
+    flagged, rest = np.split(order, [np.count_nonzero(screening.flagged)])
+    # A pattern that has been looked into waits for the others, unless the learner says otherwise.
+    visited = screening.pattern_of[snapshot.deciding.items]
+    if len(visited := visited[visited >= 0]):
+        waits = np.isin(screening.pattern_of[flagged], visited)
+        flagged = np.concatenate([flagged[~waits], flagged[waits]])
+    if options.flagged_first:
+        return [learned[screening.flagged[learned]], flagged, learned, rest]
+    return [learned, flagged, rest]
+
+
+def _blocks(orders: list[Ints], k: int) -> Iterator[Ints]:
+    """Growing pieces, so that a short queue reads little of a long order."""
+    for order in orders:
+        start, step = 0, max(k, FIRST_BLOCK)
+        while start < len(order):
+            yield order[start : start + step]
+            start, step = start + step, step * 4
+
+
+def _firsts(keys: Ints) -> Ints:
+    """Where each key first occurs, in order."""
+    return pl.Series(keys).arg_unique().to_numpy()
