@@ -24,6 +24,9 @@ DESCRIPTION = pl.Schema(
     }
 )
 
+#: The kind of every member of a group of copies. The one to keep has its pattern's lowest score.
+DUPLICATE = "duplicate"
+
 BELOW_ONE = np.nextafter(np.float32(1), np.float32(0))
 HALFWAY_LEVEL = 4  # robust standard deviations, at which `squash` is halfway from usual to worst
 WILDEST_LEVEL = 1e6
@@ -60,6 +63,7 @@ class Findings:
 
     `score` is about in robust standard deviations. `describe` takes positions in these arrays and
     gives a line of `DESCRIPTION` for each. `pattern` is a position in `patterns`, or -1.
+    `related` takes an item and how many are wanted, and gives items to show beside it, by heading.
     """
 
     kind: str
@@ -69,6 +73,7 @@ class Findings:
     describe: Callable[[Ints], pl.DataFrame]
     pattern: Ints | None = None
     patterns: Sequence[Pattern] = ()
+    related: Callable[[int, int], dict[str, Ints]] | None = None
 
     def only(self, chosen: Bools) -> "Findings":
         lines = np.flatnonzero(chosen)

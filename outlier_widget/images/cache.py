@@ -11,7 +11,7 @@ import platformdirs
 
 from .boxes import Boxes
 
-VERSION = 1
+VERSION = 2
 """Raise this whenever a record's layout or the meaning of one of its values changes."""
 
 

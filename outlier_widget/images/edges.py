@@ -6,12 +6,26 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .margins import margins
 from .ranges import Pixels
+from .spectra import WAVES, wave_weights
 from .stacks import CHUNK, Stack
 from .tones import Columns
 
 GRID = 8
-LOOK_WIDTHS = {"sketch": GRID * GRID, "colour": 6, "slopes": 2, "bends": 2, "grain": 4}
+LOOK_SHAPES = {
+    "sketch": (GRID * GRID,),
+    "colour": (6,),
+    "slopes": (2,),
+    "bends": (2,),
+    "grain": (4,),
+    "black": (),
+    "margins": (),
+    "bars": (),
+}
+TINT_GRID = 4
+#: Kept in half precision: the waves of the gray picture, and two hues on a coarse grid.
+LIKENESS_SHAPES = {"spectrum": (WAVES, WAVES), "tints": (2, TINT_GRID, TINT_GRID)}
 _GRAIN_RANKS = [3, 15, 32, 63]
 _COLOUR_SIDE = 64
 
@@ -101,27 +115,42 @@ def look(gray: Gray) -> Columns:
 
     `sketch` is an 8 × 8 gray picture. `slopes` and `bends` are the root mean square first and
     second differences across and down. `grain` holds four ranks, from the calmest of the 64 cells
-    to the busiest, of a mixed difference that noise excites and edges hardly do.
+    to the busiest, of a mixed difference that noise excites and edges hardly do. `black` is the
+    share of pixels that are 0 in every channel.
     """
     stack = gray.stack
     count, _, height, width = stack.pixels.shape
     sizes = stack.sizes if stack.ragged else stack.sizes[:1]
     down, across = _cell_weights(sizes[:, 0], height), _cell_weights(sizes[:, 1], width)
     pooled = np.zeros((6, count, GRID, GRID), np.float32)
+    waves_down, waves_across = wave_weights(sizes[:, 0], height), wave_weights(sizes[:, 1], width)
+    spectrum = np.zeros((count, WAVES, WAVES), np.float32)
+    row_tones = np.empty((count, height, GRID), np.float32)
+    column_tones = np.zeros((count, GRID, width), np.float32)
     for rows, strip in gray.strips():
         maps = _local_maps(strip, 255 * gray.level)
         if not stack.eight_bit:
             maps[~np.isfinite(maps)] = 0
-        pooled += down[:, :, rows] @ maps[:, :, :-2, :-2] @ across.transpose(0, 2, 1)
+        tones, bands = maps[0, :, :-2, :-2], down[:, :, rows] @ maps[:, :, :-2, :-2]
+        pooled += bands @ across.transpose(0, 2, 1)
+        column_tones += bands[0]
+        row_tones[:, rows] = tones @ across.transpose(0, 2, 1)
+        spectrum += waves_down[:, :, rows] @ tones @ waves_across.transpose(0, 2, 1)
     cells = pooled.reshape(6, count, -1)
     energies = np.sqrt(cells[1:5].mean(axis=2)).T
+    plain, bars = np.maximum(
+        margins(row_tones, sizes[:, 0]), margins(column_tones.transpose(0, 2, 1), sizes[:, 1])
+    ).T
     return {
+        "margins": plain,
+        "bars": bars,
         "sketch": cells[0],
         "slopes": energies[:, :2] / 2,
         "bends": energies[:, 2:],
         # The mixed difference multiplies white noise by 6.
         "grain": np.sqrt(np.sort(cells[5], axis=1)[:, _GRAIN_RANKS]) / 6,
-        "colour": _colour(stack, sizes),
+        "spectrum": spectrum,
+        **_colour(stack, sizes),
     }
 
 
@@ -159,11 +188,9 @@ def _cell_weights(lengths: NDArray[Any], room: int) -> NDArray[np.float32]:
     return weights
 
 
-def _colour(stack: Stack, sizes: NDArray[np.int64]) -> NDArray[np.float32]:
+def _colour(stack: Stack, sizes: NDArray[np.int64]) -> Columns:
     """For red against green and yellow against blue: the mean, spread and trend with lightness."""
     count, channels, height, width = stack.pixels.shape
-    if channels < 3:
-        return np.zeros((count, LOOK_WIDTHS["colour"]), np.float32)
     step = max(1, min(height, width) // _COLOUR_SIDE)
     sample = stack.pixels[:, :3, ::step, ::step].astype(np.float32, order="C")
     if not stack.eight_bit:
@@ -171,6 +198,14 @@ def _colour(stack: Stack, sizes: NDArray[np.int64]) -> NDArray[np.float32]:
     down, across = (
         _cell_weights(np.ceil(sizes[:, axis] / step), sample.shape[2 + axis]) for axis in (0, 1)
     )
+    zero = (sample == 0).all(axis=1).astype(np.float32)
+    black = (down @ zero @ across.transpose(0, 2, 1)).mean(axis=(1, 2))
+    if channels < 3:
+        return {
+            "black": black,
+            "colour": np.zeros((count, *LOOK_SHAPES["colour"]), np.float32),
+            "tints": np.zeros((count, *LIKENESS_SHAPES["tints"]), np.float32),
+        }
     cells = down[:, None] @ sample @ across.transpose(0, 2, 1)[:, None]
     low, high = stack.value_range
     red, green, blue = cells.reshape(count, 3, -1).transpose(1, 0, 2) / (high - low)
@@ -178,5 +213,9 @@ def _colour(stack: Stack, sizes: NDArray[np.int64]) -> NDArray[np.float32]:
     light = (red + green + blue) / 3
     light -= light.mean(axis=1, keepdims=True)
     trend = (hues * light).mean(axis=2) / (light.std(axis=1) + 0.01)
-    result: NDArray[np.float32] = np.vstack([hues.mean(axis=2), hues.std(axis=2), trend]).T
-    return result
+    blocks = hues.reshape(2, count, TINT_GRID, GRID // TINT_GRID, TINT_GRID, -1)
+    return {
+        "black": black,
+        "colour": np.vstack([hues.mean(axis=2), hues.std(axis=2), trend]).T,
+        "tints": np.einsum("hnyaxb->nhyx", blocks) * np.float32(TINT_GRID / GRID) ** 2,
+    }

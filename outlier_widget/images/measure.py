@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from . import decode
 from .boxes import Boxes
-from .edges import LOOK_WIDTHS, Gray, look, sharpness
+from .edges import LIKENESS_SHAPES, LOOK_SHAPES, Gray, look, sharpness
 from .ranges import Pixels, Range, guess_range
 from .stacks import Regions, shapes_of, stacks
 from .tones import Columns, count_levels, tones_from_counts, tones_from_values
@@ -53,8 +53,9 @@ class Plan:
         ]
         if not self.review:
             return np.dtype([*fields, ("histogram", "<u4", 256)])
-        looks = [(name, "<f4", width) for name, width in LOOK_WIDTHS.items()]
-        return np.dtype([*fields, ("digest", "S64"), *looks])
+        looks = [(name, "<f4", shape) for name, shape in LOOK_SHAPES.items()]
+        likeness = [(name, "<f2", shape) for name, shape in LIKENESS_SHAPES.items()]
+        return np.dtype([*fields, ("digest", "S64"), *looks, *likeness])
 
     def blank_records(self, count: int) -> Records:
         blank = np.zeros(1, self.record_type)

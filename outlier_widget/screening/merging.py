@@ -180,6 +180,17 @@ class MergedFindings:
         kinds = pl.Series("kind", [block.kind for block in self._blocks], pl.String)
         return kinds.gather(self._block_of[lines])
 
+    def lines_of_kind(self, kind: str) -> Ints:
+        return np.flatnonzero(
+            np.array([b.kind == kind for b in self._blocks], bool)[self._block_of]
+        )
+
+    def related(self, item: int, kind: str, count: int) -> dict[str, Ints]:
+        for block in self._blocks:
+            if block.kind == kind and block.related and item in block.items:
+                return block.related(item, count)
+        return {}
+
     def describe(self, lines: Ints) -> pl.DataFrame:
         """These lines in words. `unasked` marks those whose detector gives no expected value."""
         blocks = self._block_of[lines]

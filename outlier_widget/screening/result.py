@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from ..detectors.analysis import Analysis
 from ..detectors.catalogue import explainer, outcomes
 from ..detectors.common.methods import flags_of
+from ..detectors.findings import DUPLICATE
 from ..detectors.settings import FENCES, QUICK_SETTINGS, Settings
 from ..support.arrays import Bools, Floats, Ints
 from ..support.files import PathLike
@@ -149,6 +150,20 @@ class Screening(ScreenedData):
         """The sets of flagged items that have one cause, and so take one decision."""
         return frames.patterns_frame(self._counted_patterns, self._found.numbers, self.dataset.noun)
 
+    @cached_property
+    def duplicates(self) -> pl.DataFrame:
+        """Each copy's `row`, its `group` (a pattern), and whether it is the one to `keep`."""
+        found, lines = self._found, self._found.lines_of_kind(DUPLICATE)
+        frame = pl.DataFrame(
+            {
+                "row": self.rows_of(found.items[lines]),
+                "group": found.pattern[lines],
+                "score": found.score[lines],
+            }
+        )
+        keep = pl.col("score") == pl.col("score").min().over("group")
+        return frame.select("row", "group", keep=keep).sort("group", "row")
+
     @property
     def _counted_patterns(self) -> Mapping[PatternName, CountedPattern]:
         return self._found.patterns
@@ -230,6 +245,14 @@ class Screening(ScreenedData):
     def members(self, pattern: int) -> Ints:
         """The items with a finding in a pattern, though another finding may lead on some."""
         return self._found.members(pattern)
+
+    def related(self, item: int, kind: str, count: int = 4) -> dict[str, Ints]:
+        """The items that bear on an item's finding of one kind, by heading.
+
+        A duplicate gives "copies": its whole group, the one to keep first. A wrong class gives the
+        `count` nearest items of the given class, and then of the suggested one.
+        """
+        return self._found.related(item, kind, count)
 
     def findings_of(self, items: ArrayLike) -> pl.DataFrame:
         """The lines of `findings` for some items, by `item`, with the bounds that a cell broke."""

@@ -1,5 +1,6 @@
-"""The exact nearest neighbours among a bounded set of reference points, by matrix products."""
+"""Nearest neighbours by matrix products: exact among few points, and nearly so among many."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from ..support.workers import threaded
 BLOCK_CELLS = 1 << 19  # distances held at a time by one thread
 LEAST_BLOCK = 64  # points; fewer would read a large reference again for little work
 CENTRE_SAMPLE = 64
+LEAF, TREES = 1024, 6  # a point is compared with at most their product of others
 
 
 class Nearest(NamedTuple):
@@ -70,3 +72,42 @@ def places_in(chosen: Ints, count: int) -> Ints:
     own = np.full(count, -1)
     own[chosen] = np.arange(len(chosen))
     return own
+
+
+def nearest_within(points: Floats, k: int, count: int, seed: int = 0) -> Nearest:
+    """Nearly the `k` nearest other points of each of the first `count`, in about linear time.
+
+    The points are halved again and again into leaves, each of which is searched exactly. That is
+    done in several ways, since any one cut may part two neighbours.
+    """
+    if len(points) <= LEAF * TREES:
+        return nearest(points[:count], points, k, np.arange(count))
+    rng = np.random.default_rng(seed)
+    positions: Ints = np.empty((count, TREES, k), np.int32)
+    distances: Floats = np.empty((count, TREES, k), np.float32)
+    for tree in range(TREES):
+        for leaf in _leaves(points, np.arange(len(points)), rng):
+            own = np.flatnonzero(leaf < count)
+            found = nearest(points[leaf[own]], points[leaf], k, own)
+            positions[leaf[own], tree] = leaf[found.positions]
+            distances[leaf[own], tree] = found.distances
+    order = positions.reshape(count, -1).argsort(axis=1)
+    positions, distances = (
+        np.take_along_axis(each.reshape(count, -1), order, 1) for each in (positions, distances)
+    )
+    distances[:, 1:][positions[:, 1:] == positions[:, :-1]] = np.inf
+    best, least = _smallest(distances, k)
+    return Nearest(np.take_along_axis(positions, best, 1), least)
+
+
+def _leaves(points: Floats, members: Ints, rng: np.random.Generator) -> Iterator[Ints]:
+    if len(members) <= LEAF:
+        yield members
+        return
+    # A random direction, drawn towards those of most spread, along which neighbours differ least.
+    sample = points[rng.choice(members, CENTRE_SAMPLE)]
+    sample -= sample.mean(axis=0)
+    direction = sample.T @ (sample @ (sample[0] - sample[1]))
+    order = np.argsort(points[members] @ direction)
+    for half in np.array_split(members[order], 2):
+        yield from _leaves(points, half, rng)

@@ -82,4 +82,4 @@ def test_a_stored_cache_of_this_version_still_means_the_same():
         if stored[name].dtype.kind == "S":
             assert stored[name] == fresh.records[name]
         else:
-            np.testing.assert_allclose(stored[name], fresh.records[name], rtol=1e-4, atol=1e-6)
+            np.testing.assert_allclose(stored[name], fresh.records[name], rtol=2e-3, atol=1e-6)

@@ -33,7 +33,13 @@ def test_the_files_behind_public_bug_reports(reference_data):
     assert len(rows) == 9
     assert reasons.pop("empty.jpg") == "Unreadable: the file is empty"
     assert reasons.pop("truncated.jpg") == "Unreadable: the file is truncated"
-    assert set(reasons) <= {"exif_orientation_6.jpg"}
+    # The readable files hold one picture.
+    assert set(rows.filter("review_score")["id"]) <= {
+        "empty.jpg",
+        "truncated.jpg",
+        "exif_orientation_6.jpg",
+    }
+    assert set(rows.filter(kind="duplicate")["id"]) >= {"cmyk.jpg", "gif_named.jpg", "good.jpg"}
 
 
 def test_each_image_is_listed_once_whatever_its_name(folder):

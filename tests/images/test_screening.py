@@ -104,12 +104,13 @@ def test_nothing_is_called_inverted_where_negatives_are_ordinary():
 
 
 @pytest.mark.parametrize("count", [1, 2, 7, 9, 60])
-def test_copies_of_one_image_flag_nothing(scenes, count):
+def test_copies_of_one_image_are_one_pattern_and_nothing_else(scenes, count):
     screening = ow.screen_images([scenes(1)[0]] * count, extractor=FlattenExtractor())
-    assert screening.counts.flagged == 0
+    assert screening.patterns["count"].to_list() == [count] * (count > 1)
+    assert not screening.rows["review_score"].any()
     assert np.isfinite(screening.features(np.arange(count))).all()
     assert np.isfinite(screening.biplot().x).all()
-    assert screening.reasons([0])[0].startswith("Nothing stands out")
+    assert screening.reasons([0])[0].startswith("The one to" if count > 1 else "Nothing stands out")
 
 
 def test_a_folder_of_nothing_but_broken_files_is_all_flagged(tmp_path):

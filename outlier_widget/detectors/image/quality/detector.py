@@ -11,7 +11,7 @@ import polars as pl
 from outlier_widget.errors import InputError
 from outlier_widget.images import ImageSet
 from outlier_widget.images.measure import Records
-from outlier_widget.support.arrays import Floats, Ints
+from outlier_widget.support.arrays import Bools, Floats, Ints
 
 from ...analysis import Analysis
 from ...columns.data import Data
@@ -112,6 +112,10 @@ class ImageQuality(Explainer):
 
     def assessment(self, analysis: Analysis) -> Assessment:
         return analysis.kept(Assessment, lambda: self._assess(analysis.data))
+
+    def showing(self, analysis: Analysis) -> Bools:
+        """The items that show something: neither blank nor broken."""
+        return np.asarray(self.assessment(analysis).found.defect < Defect.BLANK)
 
     def _assess(self, data: Data) -> Assessment:
         seen = Assessment(data)

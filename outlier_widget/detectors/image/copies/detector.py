@@ -1,0 +1,128 @@
+"""Joins matching pictures and boxes into groups, each of which is a pattern."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from outlier_widget.images import ImageSet
+from outlier_widget.support.arrays import Ints
+
+from ...analysis import Analysis
+from ...detector import Detector
+from ...findings import DUPLICATE, Findings, Outcome, Pattern
+from ...stored import Json
+from ..items import images_of
+from ..quality import ImageQuality
+from .groups import CopyGroup, Likeness, best_first
+from .matching import Matches, doubled_boxes, linked, pixel_matches, scene_matches
+
+KEEPER_DISCOUNT = 0.5  # off its group's score, which puts it just after the others
+TILED_NOTE = (
+    "Many of these images overlap, as tiles of a larger picture or frames of a film do, so only "
+    "those with the same frame count as copies. A random split of them would leak."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Copies(Detector):
+    """It learns nothing, since limits hold no pixels: a later batch is searched within itself."""
+
+    name = "copies"
+    precedence = 30
+    needs = (ImageQuality,)
+
+    @classmethod
+    def fit(cls, analysis: Analysis) -> Self:
+        return cls()
+
+    def judge(self, analysis: Analysis) -> Outcome:
+        images, seed = images_of(analysis.data), analysis.settings.seed
+        usable = np.flatnonzero(analysis.require(ImageQuality).showing(analysis))
+        pictures, boxes = np.split(usable, [usable.searchsorted(images.image_count)])
+        _, firsts, same = np.unique(
+            images.records["digest"][pictures], return_index=True, return_inverse=True
+        )
+        distinct = pictures[np.sort(firsts)]
+        matches = {
+            Likeness.DOUBLED: doubled_boxes(images, boxes),
+            Likeness.IDENTICAL: Matches(pictures, pictures[firsts[same]]),
+            Likeness.COPY: pixel_matches(images.records, distinct, seed),
+        }
+        if embeddings := analysis.data.embeddings:
+            matches[Likeness.SCENE] = scene_matches(embeddings.vectors, distinct, seed)
+        groups = _groups(images, matches)
+        notes = [TILED_NOTE] if matches[Likeness.COPY].tiled else []
+        return Outcome([_findings(images, groups)] if groups else [], notes=notes)
+
+    def to_json(self) -> Json:
+        return {}
+
+    @classmethod
+    def from_json(cls, content: Json) -> Self:
+        return cls()
+
+
+def _groups(images: ImageSet, matches: dict[Likeness, Matches]) -> list[CopyGroup]:
+    first = second = np.zeros(0, np.int64)
+    joined = {}
+    for likeness, pairs in matches.items():  # from the closest likeness to the loosest
+        first, second = np.append(first, pairs.first), np.append(second, pairs.second)
+        group = joined[likeness] = linked(len(images), first, second)
+    members = np.flatnonzero(np.bincount(group)[group] > 1)
+    if not len(members):
+        return []
+    members = best_first(images, members, group[members])
+    _, starts, counts = np.unique(group[members], return_index=True, return_counts=True)
+    keepers = np.repeat(members[starts], counts)
+    ties = np.select([each[members] == each[keepers] for each in joined.values()], list(joined))
+    names, classes, splits = _names(images, members), *_labels(images, members)
+    parts = map(slice, starts.tolist(), (starts + counts).tolist())
+    return [
+        CopyGroup(members[part], ties[part].tolist(), names[part], classes[part], splits[part])
+        for part in parts
+    ]
+
+
+def _names(images: ImageSet, items: Ints) -> list[str]:
+    if images.ids is None:
+        return [f"row {item}" for item in items]
+    return images.ids.gather(items).to_list()
+
+
+def _labels(images: ImageSet, items: Ints) -> tuple[list[str | None], list[str | None]]:
+    none: list[str | None] = [None] * len(items)
+    classes, splits = images.classes, images.splits
+    return (
+        none if classes is None else classes.gather(items).to_list(),
+        none if splits is None else splits.gather(images.item_id[items]).to_list(),
+    )
+
+
+def _findings(images: ImageSet, groups: list[CopyGroup]) -> Findings:
+    counts = np.array([len(group.items) for group in groups])
+    items = np.concatenate([group.items for group in groups])
+    pattern = np.repeat(np.arange(len(groups)), counts)
+    place = np.arange(len(items)) - (counts.cumsum() - counts)[pattern]
+    score = np.array([group.score for group in groups])[pattern] - KEEPER_DISCOUNT * (place == 0)
+    strong = np.array([group.harmful for group in groups])[pattern]
+
+    def describe(lines: Ints) -> pl.DataFrame:
+        reasons = [groups[pattern[line]].reason(place[line]) for line in lines]
+        return pl.DataFrame({"reason": reasons}, {"reason": pl.String})
+
+    def related(item: int, count: int) -> dict[str, Ints]:
+        return {"copies": groups[pattern[items == item][0]].items}
+
+    digests = images.digests.gather(images.item_id[items[place == 0]])
+    patterns = [
+        Pattern(f"{digest} {_box_key(images, group.items[0])}", group.description, counted=False)
+        for digest, group in zip(digests, groups, strict=True)
+    ]
+    return Findings(DUPLICATE, items, score, strong, describe, pattern, patterns, related)
+
+
+def _box_key(images: ImageSet, item: int) -> str:
+    """Identical pictures may each have a doubled box, so a box goes by its place in the set."""
+    return "" if item < images.image_count else str(item)
