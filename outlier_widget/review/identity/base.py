@@ -38,6 +38,7 @@ class DataDescription:
     run_sample: Digests = field(default_factory=_no_digests)
     id_sample: Digests = field(default_factory=_no_digests)
     id_column_digests: Digests = field(default_factory=_no_digests)
+    id_rounded_digests: Digests = field(default_factory=_no_digests)
     id_column_bits: dict[str, str] = field(default_factory=dict)
     column_digests: Digests = field(default_factory=_no_digests)
     source: str | None = None

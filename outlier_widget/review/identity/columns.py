@@ -11,6 +11,7 @@ MOST_COLUMNS = 64  # enough to tell, and keeps a wide table's line short
 # A cell leaves one bit in the file, and only where that is little of what it holds.
 LEAST_LEVELS = 16
 LEAST_BITS = 12  # rows in common: fewer would agree by chance
+ROUNDINGS = range(4)  # decimal places that people round to
 AGREEING_BITS = 0.95  # not all, since a cell may have been edited
 
 
@@ -34,12 +35,20 @@ class ColumnsById:
                 bits[cells.name] = "".join(map(str, (keyed & np.uint64(1)).tolist()))
         return np.array(sums, np.uint64), bits
 
+    def rounded(self) -> Digests:
+        """The digests that the sample's columns would have after rounding."""
+        rows = self._ids.find(self.sample)
+        numbers = [cells[rows] for cells in self._columns if cells.dtype.is_float()]
+        versions = [cells.round(places) for cells in numbers for places in ROUNDINGS]
+        lines = value_words([cells for cells in versions if cells.n_unique() > 2], self._missing)
+        return np.unique(paired(lines, self.sample).sum(axis=1)) if len(lines) else lines.ravel()
+
     def compare(self, earlier: DataDescription) -> Match:
         """The same data has half of its columns unchanged. Ids alone may be next month's too."""
         present = self._ids.count(earlier.id_sample) > 0
         sums, bits = self.summary(earlier.id_sample[present])
         if present.all():
-            same = np.isin(earlier.id_column_digests, sums).sum()
+            same = np.isin(sums, [*earlier.id_column_digests, *earlier.id_rounded_digests]).sum()
             if 2 * same >= min(len(sums), len(earlier.id_column_digests)) and same:
                 return Match.SAME
         agreeing = [

@@ -30,6 +30,7 @@ from .overlap import MOSTLY, NEARLY_ALL, Match, compared, overlap, sample_of
 
 MISSING = sorted(MISSING_WORDS)
 PROBE_ROWS = 256  # spread over the table, for what need not be exact
+TELLING_COLUMNS = 3  # rows of fewer cells recur in other data, so a partial overlap proves nothing
 FIRST_ROWS = 64  # in `column_digests`; fixed by format 1
 
 
@@ -84,6 +85,7 @@ class TableIdentity(Identity):
         by_id = self._columns_by_id(MISSING)
         sums, bits = by_id.summary(by_id.sample)
         found = replace(found, id_sample=by_id.sample, id_column_digests=sums, id_column_bits=bits)
+        found = replace(found, id_rounded_digests=by_id.rounded())
         return replace(found, measured=self._measured, categories=self._categories())
 
     def probe(self) -> Digests:
@@ -163,7 +165,10 @@ class TableIdentity(Identity):
         ):
             for rows in self._readings(columns, earlier) if len(sample) else ():
                 best = max(best, overlap(sample, tally, rows, self._coincidence(columns)))
-        if best == Match.SAME or self._shares_runs(earlier) or self._shares_first_rows(earlier):
+        if best == Match.IF_RULED and len(earlier.columns) < TELLING_COLUMNS:
+            best = Match.DOUBTFUL
+        best = max(best, self._compare_first_rows(earlier))
+        if best == Match.SAME or self._shares_runs(earlier):
             return Match.SAME
         if len(earlier.id_sample) and earlier.id_column == self._id_column:
             return max(best, self._columns_by_id(earlier.missing).compare(earlier))
@@ -203,16 +208,18 @@ class TableIdentity(Identity):
                 return True
         return False
 
-    def _shares_first_rows(self, earlier: DataDescription) -> bool:
+    def _compare_first_rows(self, earlier: DataDescription) -> Match:
         shared = int(np.isin(earlier.column_digests, self._first_rows).sum())
         fewer = min(len(earlier.column_digests), len(self._first_rows))
+        named = earlier.id_column is not None
+        # With no id named, one of the unchanged columns may only be a counter.
+        mostly = shared > 0 and 2 * shared >= fewer + (not named)
         if self._source is not None and self._source == earlier.source:
-            # With no id named, one of the unchanged columns may only be a counter.
-            return shared > 0 and 2 * shared >= fewer + (earlier.id_column is None)
+            return Match.SAME if mostly else Match.OTHER
         # Elsewhere, a column with other values may be what makes this another data set.
-        if not 0 < shared == fewer:
-            return False
-        return not self._has(earlier.columns or []) or earlier.id_column is not None or shared > 1
+        if 0 < shared == fewer and (named or shared > 1 or not self._has(earlier.columns or [])):
+            return Match.SAME
+        return Match.DOUBTFUL if mostly else Match.OTHER
 
     @cached_property
     def _source(self) -> str | None:

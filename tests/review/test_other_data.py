@@ -1,0 +1,157 @@
+"""A verdict never reaches data that it was not about."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from PIL import Image
+
+import outlier_widget as ow
+from outlier_widget.tables import scan
+
+
+def assert_untouched(review):
+    assert review.labels.is_empty()
+    assert len(review.cleaned()) == review.screening.size
+
+
+def check_seasons(open_review, readings):
+    readings[:3000].write_csv("spring.csv")
+    readings[3000:6000].write_csv("autumn.csv")
+    spring = open_review("spring.csv")
+    spring.label(spring.screening.order[:20], "outlier")
+    spring.label(range(20), "outlier")
+    autumn = open_review("autumn.csv")
+    assert_untouched(autumn)
+    assert autumn.path != spring.path
+    assert open_review("spring.csv").confirmed == spring.confirmed
+
+
+def test_two_seasons_of_air_quality(open_review, reference_data):
+    table = ow.read_table(reference_data / "tables" / "air-quality.csv")
+    check_seasons(open_review, table.select("T"))
+
+
+@pytest.mark.parametrize("digits", [0, 1, 2, 3])
+def test_two_seasons_of_one_sensor(open_review, digits):
+    readings = np.random.default_rng(digits).normal(18, 8, 6000).round(digits)
+    check_seasons(open_review, pl.DataFrame({"T": readings}))
+
+
+@pytest.mark.parametrize("numbered", [False, True])
+@pytest.mark.parametrize("sizes", [(40, 40), (300, 300), (2000, 150), (150, 2000)])
+def test_two_waves_of_a_survey(open_review, sizes, numbered):
+    random = np.random.default_rng(0)
+    waves = [pl.DataFrame(random.integers(1, 6, (size, 3)), ["a", "b", "c"]) for size in sizes]
+    if numbered:
+        waves = [wave.with_row_index("respondent") for wave in waves]
+    options = {"columns": ["a", "b", "c"], "id": "respondent" if numbered else None}
+    open_review(waves[0], **options).label(range(30), "outlier")
+    assert_untouched(open_review(waves[1], **options))
+    assert len(open_review(waves[0].sort("b"), **options).confirmed) == 30
+
+
+@pytest.mark.parametrize("count", [3, 12])
+def test_two_folders_that_each_hold_a_black_frame(count):
+    for seed, folder in enumerate(map(Path, ["monday", "tuesday"])):
+        folder.mkdir()
+        stack = np.random.default_rng(seed).integers(60, 200, (count, 16, 16), np.uint8)
+        stack[0] = 0
+        for number, pixels in enumerate(stack):
+            Image.fromarray(pixels).save(folder / f"{number}.png")
+    ow.Review(ow.screen_images("monday")).label(0, "outlier")
+    assert_untouched(ow.Review(ow.screen_images("tuesday")))
+
+
+@pytest.fixture
+def year():
+    days = pd.date_range("2024-01-01", periods=366)
+    frame = pd.DataFrame(np.random.default_rng(0).normal(50, 2, (366, 2)), days, ["a", "b"])
+    frame.loc[["2024-01-10", "2024-07-10"]] = 0.0
+    return frame
+
+
+@pytest.mark.parametrize("index", ["dates", "numbers", "none"])
+def test_a_row_is_not_taken_for_its_twin(year, open_review, index):
+    if index != "dates":
+        year = year.reset_index(drop=True)
+    review = open_review(year)
+    review.label(9, "outlier")
+    review.label(191, "normal")
+    later = year.iloc[100:].reset_index(drop=True) if index == "none" else year.iloc[100:]
+    reopened = open_review(later)
+    assert reopened.confirmed == []
+    assert "not in this data" in reopened.notes[0]
+    if index == "dates":
+        assert reopened.labels.select("row", "verdict").rows() == [(91, "normal")]
+        assert open_review(year[::-1]).confirmed == [365 - 9]
+
+
+def test_a_stream_with_no_stable_order_goes_by_id(open_review, monkeypatch):
+    monkeypatch.setattr(scan, "CELLS_HELD_WHOLE", 1000)
+    flow = np.random.default_rng(0).normal(size=20_000)
+    flow[1234] = 90
+    pl.DataFrame({"id": np.arange(20_000), "flow": flow}).write_parquet("flow.parquet")
+    query = pl.scan_parquet("flow.parquet").unique("id")
+    review = open_review(query, id="id")
+    review.label(review.queue(1), "outlier")
+    assert review.labels["id"].to_list() == ["1234"]
+    for one in (review, open_review(query, id="id")):
+        assert set(range(20_000)) - set(one.cleaned().collect()["id"]) == {1234}
+    with pytest.raises(ow.InputError, match="id="):
+        open_review(query)
+    with pytest.raises(ow.InputError, match="repeated"):
+        open_review(pl.concat([query, query.filter(id=7)]), id="id")
+
+
+@pytest.mark.parametrize("name", ["audit.csv", "audit.xlsx", "audit.parquet", None])
+@pytest.mark.parametrize("id", [None, "day", "number"])
+def test_an_audit_without_ids_finds_its_rows_after_sorting(plant, open_review, name, id):
+    plant = plant.with_columns(number=(pl.row_index() + 1) % 80)
+    first = open_review(plant, "first.jsonl")
+    first.label([3, 7], "outlier")
+    second = open_review(plant.sort("heat"), "second.jsonl", id=id)
+    assert second.import_labels(first.export(name) if name else first.labels) == 2
+    assert set(plant["day"]) - set(second.cleaned()["day"]) == {"day 3", "day 7"}
+
+
+@pytest.mark.parametrize("dropped", [[], ["fingerprint"]])
+def test_an_audit_of_other_rows_is_refused(plant, open_review, dropped):
+    first = open_review(plant, "first.jsonl")
+    first.label(3, "outlier")
+    second = open_review(plant.with_columns(pl.col("flow") + 1), "second.jsonl")
+    with pytest.raises(ow.InputError, match="Nothing was imported"):
+        second.import_labels(first.audit().drop(dropped))
+    assert second.import_labels(first.labels.select("row", "verdict")) == 1
+
+
+@pytest.mark.parametrize("labels", [None, "mine.jsonl"])
+@pytest.mark.parametrize("id", [None, "day"])
+def test_undo_leaves_last_months_verdicts(plant, open_review, labels, id):
+    plant.write_csv("latest.csv")
+    open_review("latest.csv", labels, id=id).label([3, 7], "outlier")
+    plant.with_columns(pl.col("flow", "count", "heat") + 1).write_csv("latest.csv")
+    review = open_review("latest.csv", labels, id=id)
+    assert not review.can_undo
+    assert review.undo() == []
+    assert open_review(plant, labels, id=id).confirmed == [3, 7]
+
+
+def test_undo_on_a_subset_retracts_only_what_it_reports(plant, open_review):
+    open_review(plant).label([3, 7, 60], "outlier")
+    subset = open_review(plant[30:])
+    assert subset.undo() == [30]
+    assert open_review(plant).confirmed == [3, 7]
+    assert subset.redo() == [30]
+    assert open_review(plant).confirmed == [3, 7, 60]
+
+
+def test_undoing_a_settlement_leaves_each_reviewer_one_verdict(plant, open_review):
+    a, b = open_review(plant, reviewer="a"), open_review(plant, reviewer="b")
+    a.label(3, "outlier")
+    b.settle(3, "normal")
+    a.label(3, "unsure")
+    b.undo()
+    assert a.labels.select("reviewer", "verdict").rows() == [("a", "unsure")]
