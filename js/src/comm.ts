@@ -5,7 +5,8 @@ interface Answer {
   id: string;
   reply?: unknown;
   error?: string;
-  /** A large reply comes in pieces: this one's place and their number, and each buffer's size. */
+  /** A large reply comes in pieces: this one's place and their number, and each buffer's size.
+   * The first buffer is then the reply's JSON. */
   piece?: [number, number];
   sizes?: number[];
 }
@@ -69,7 +70,11 @@ export class CommKernel implements Kernel {
     this.#waiting.delete(message.id);
     this.#pieces.delete(message.id);
     if (message.error !== undefined) waiting.reject(new Error(message.error));
-    else waiting.resolve(decode(message.reply, whole) as never);
+    else if (!message.piece) waiting.resolve(decode(message.reply, whole) as never);
+    else {
+      const [text, ...arrays] = whole;
+      waiting.resolve(decode(JSON.parse(new TextDecoder().decode(text)), arrays) as never);
+    }
   }
 
   /** A reply's buffers, or null while pieces of it are still to come. */

@@ -125,12 +125,13 @@ test("a reply in pieces is put together, in whatever order they come", async () 
   });
   const asked = kernel.request("order", {});
   const reply = [0, 1].map(($buffer) => ({ $buffer, dtype: "uint8" }));
+  const text = new TextEncoder().encode(JSON.stringify(reply));
   const deliver = (place, ...parts) =>
     handlers["msg:custom"](
-      { id: sent[0].id, reply, sizes: [3, 2], piece: [place, 2] },
+      { id: sent[0].id, sizes: [text.length, 3, 2], piece: [place, 2] },
       parts.map((part) => Uint8Array.from(part)),
     );
   deliver(1, [3], [4, 5]);
-  deliver(0, [1, 2]);
+  deliver(0, text, [1, 2]);
   assert.deepEqual(await asked, [Uint8Array.of(1, 2, 3), Uint8Array.of(4, 5)]);
 });

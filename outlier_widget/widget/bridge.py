@@ -1,5 +1,6 @@
 """Carries requests and notices between a session and its pages; see `js/src/comm.ts`."""
 
+import json
 import logging
 import threading
 from collections.abc import Callable
@@ -52,11 +53,13 @@ class Bridge:
         return changed
 
     def _reply(self, request: str, reply: Any, buffers: list[memoryview]) -> None:
-        pieces = in_pieces(buffers)
-        if len(pieces) <= 1:
+        # The JSON counts too: a page of long texts can pass a host's limit with no array in it.
+        parts = [memoryview(json.dumps(reply).encode()), *buffers]
+        pieces = in_pieces(parts)
+        if len(pieces) == 1:
             self._send({"id": request, "reply": reply}, buffers)
             return
-        whole = {"id": request, "reply": reply, "sizes": [len(buffer) for buffer in buffers]}
+        whole = {"id": request, "sizes": [len(part) for part in parts]}
         for place, piece in enumerate(pieces):
             self._send(whole | {"piece": [place, len(pieces)]}, piece)
 

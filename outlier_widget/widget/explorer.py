@@ -39,6 +39,9 @@ class Explorer(anywidget.AnyWidget):
     _bundle = traitlets.Unicode((STATIC / "widget.js").read_text(encoding="utf-8")).tag(sync=True)
     _summary = traitlets.Unicode().tag(sync=True)
 
+    # ipywidgets 7 would show the widget by this, and so leave out the static summary.
+    _ipython_display_ = None
+
     screening = traitlets.Instance(Screening)
     selection = traitlets.Any()
 

@@ -4,13 +4,13 @@ ipywidgets keeps every widget until it is closed, and IPython keeps every cell's
 rerun of a cell would otherwise keep another copy of the data.
 """
 
+import warnings
 import weakref
 from collections.abc import Callable
 from typing import Any
 
 from IPython.core.getipython import get_ipython
 from ipywidgets import Widget
-from ipywidgets.widgets import widget as registry
 
 #: For each cell, the run that last showed widgets in it, and those widgets.
 _shown: dict[str, tuple[int, list[Widget]]] = {}
@@ -30,7 +30,9 @@ def weakly(method: Callable[..., object]) -> Callable[..., None]:
 
 def hold_weakly(widget: Widget) -> None:
     _made_in[widget] = _request().get("msg_id")
-    registry._instances[widget.model_id] = weakref.proxy(widget)
+    # Version 8 discourages this name for its open widgets, but offers no other.
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        Widget.widgets[widget.model_id] = weakref.proxy(widget)
     widget.comm.on_msg(weakly(widget._handle_msg))
 
 

@@ -120,16 +120,20 @@ def test_the_check_finds_a_field_that_is_missing_deep_down(page, tmp_path):
 
 
 def test_a_large_reply_goes_in_pieces_that_every_host_takes(page, monkeypatch):
-    whole = page.send("biplot", withoutFlagged=False)[1]
+    content, whole = page.send("biplot", withoutFlagged=False)
     page.messages.clear()
     monkeypatch.setattr(wire, "MOST_BYTES", 1000)
     request = {"id": "page:large", "kind": "biplot", "params": {"withoutFlagged": False}}
     page.widget._handle_custom_msg(request, [])
     sent = [message for message in page.messages if "id" in message[0]]
-    assert [sum(map(len, buffers)) for _, buffers in sent] == [1000, 1000, 400]
-    assert [content["piece"] for content, _ in sent] == [[0, 3], [1, 3], [2, 3]]
-    assert sent[0][0]["sizes"] == [1200, 1200]
-    assert b"".join(part for _, buffers in sent for part in buffers) == b"".join(whole)
+    assert max(sum(map(len, buffers)) for _, buffers in sent) == 1000
+    assert [piece["piece"] for piece, _ in sent] == [[at, len(sent)] for at in range(len(sent))]
+    joined, text_size = (
+        b"".join(part for _, parts in sent for part in parts),
+        sent[0][0]["sizes"][0],
+    )
+    assert json.loads(joined[:text_size]) == content["reply"]
+    assert joined[text_size:] == b"".join(whole)
 
 
 def test_a_payload_is_packed_as_the_browser_unpacks_it():

@@ -22,12 +22,3 @@ export function readPalette(root: HTMLElement): Palette {
   const colours = NAMES.map((name) => [name, style.getPropertyValue(`--ow-${name}`)]);
   return { ...Object.fromEntries(colours), font: style.fontFamily };
 }
-
-/** Every host sets a text colour to suit its theme, so light text means a dark page. */
-export function isDark(host: HTMLElement): boolean {
-  const probe = new OffscreenCanvas(1, 1).getContext("2d") as OffscreenCanvasRenderingContext2D;
-  probe.fillStyle = getComputedStyle(host).color;
-  probe.fillRect(0, 0, 1, 1);
-  const [red, green, blue] = probe.getImageData(0, 0, 1, 1).data;
-  return red + green + blue > 3 * 140;
-}

@@ -1,6 +1,7 @@
 import { useErrorBoundary, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { isDark, readPalette } from "../plot/palette.ts";
+import { readPalette } from "../plot/palette.ts";
 import type { Store } from "../state/store.ts";
+import { takeTheme } from "../theme.ts";
 import { Notices, Trouble } from "./Banners.tsx";
 import { Biplot } from "./Biplot.tsx";
 import { BoxPlots } from "./BoxPlots.tsx";
@@ -99,7 +100,7 @@ function Screen({ root }: { root: HTMLElement }) {
 function followPage(view: View, root: HTMLElement, host: HTMLElement): () => void {
   const update = () => {
     if (!root.isConnected) return;
-    root.dataset.theme = isDark(host) ? "dark" : "light";
+    takeTheme(root, host);
     const palette = readPalette(root);
     if (JSON.stringify(palette) !== JSON.stringify(view.palette.peek()))
       view.palette.value = palette;

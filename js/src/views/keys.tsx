@@ -1,3 +1,4 @@
+import { keyName } from "../keyboard.ts";
 import { Button } from "./controls.tsx";
 import { useView, type View } from "./view.ts";
 
@@ -50,7 +51,7 @@ export function handleKey(event: KeyboardEvent, view: View, root: HTMLElement): 
     }
     return;
   }
-  const name = key.length === 1 ? key.toUpperCase() : key;
+  const name = keyName(event);
   const shortcut =
     SHORTCUTS.find((each) => event.shiftKey && each.key === `Shift+${name}`) ??
     SHORTCUTS.find((each) => each.key === name);
