@@ -5,14 +5,30 @@ from typing import Any
 
 import bqplot as bq
 import numpy as np
+import traitlets
 from ipywidgets import Layout
 from numpy.typing import ArrayLike
 
 # Mid-tones from the Okabe-Ito family: apart for colour-blind readers, legible on white and black.
 BLUE, ORANGE, GREEN, PURPLE, GREY = "#2f8bd0", "#e0691b", "#12a37f", "#b565c4", "#8b949e"
-INK, PAPER = "var(--jp-content-font-color1)", "var(--jp-layout-color0)"
+# The host's text colour, so that a figure follows a change of theme.
+INK = "var(--jp-content-font-color1, currentColor)"
 
 Span = tuple[float, float]
+
+
+# bqplot's colour traits refuse a CSS variable under ipywidgets 7, which Colab has.
+class Lines(bq.Lines):  # type: ignore[misc]
+    colors = traitlets.List(traitlets.Unicode()).tag(sync=True)
+
+
+class Scatter(bq.Scatter):  # type: ignore[misc]
+    colors = traitlets.List(traitlets.Unicode()).tag(sync=True)
+    stroke = traitlets.Unicode(None, allow_none=True).tag(sync=True)
+
+
+class Label(bq.Label):  # type: ignore[misc]
+    colors = traitlets.List(traitlets.Unicode()).tag(sync=True)
 
 
 def padded(values: ArrayLike, share: float = 0.08) -> Span:
@@ -51,7 +67,7 @@ class Chart:
         self, title: str, x_label: str | None, y_label: str | None, height: int = 300
     ) -> None:
         self.scales = {name: bq.LinearScale(min=0, max=1, allow_padding=False) for name in "xy"}
-        shared = {"grid_lines": "none", "label_color": INK, "tick_style": {"font-size": 11}}
+        shared = {"grid_lines": "none", "tick_style": {"font-size": 11}}
         self.x_axis = bq.Axis(scale=self.scales["x"], label_offset="34px", **shared)
         self.y_axis = bq.Axis(scale=self.scales["y"], side="left", label_offset="40px", **shared)
         self.x_axis.label, self.y_axis.label = x_label or "", y_label or ""
@@ -73,9 +89,9 @@ class Chart:
             },
             background_style={"fill": "transparent"},
             padding_y=0,
-            display_toolbar=False,
             layout=Layout(height=f"{height}px", width="auto", flex="1 1 320px", min_width="0"),
         )
+        self.figure.display_toolbar = False  # not an argument, which bqplot 0.12 would warn of
 
     def frame(self, x: Span | None = None, y: Span | None = None) -> None:
         """Set the ranges on view, with a few round ticks."""
@@ -101,16 +117,14 @@ class Chart:
         return mark
 
     def line(self, colour: str, width: float = 2, style: str = "solid") -> Any:
-        return self.add(bq.Lines, colors=[colour], stroke_width=width, line_style=style)
+        return self.add(Lines, colors=[colour], stroke_width=width, line_style=style)
 
     def area(self, colour: str, opacity: float = 0.25, width: float = 1) -> Any:
         fill = {"fill": "inside", "fill_colors": [colour], "fill_opacities": [opacity]}
-        return self.add(bq.Lines, colors=[colour], stroke_width=width, **fill)
+        return self.add(Lines, colors=[colour], stroke_width=width, **fill)
 
     def dots(self, colour: str, size: int = 30, opacity: float = 1, **traits: Any) -> Any:
-        return self.add(
-            bq.Scatter, colors=[colour], default_size=size, opacities=[opacity], **traits
-        )
+        return self.add(Scatter, colors=[colour], default_size=size, opacities=[opacity], **traits)
 
     def flags(self, size: int = 50, opacity: float = 1) -> Any:
         """Flagged points differ from the rest in shape as well as colour."""
@@ -125,7 +139,7 @@ class Chart:
     def labels(self, colour: str = INK, align: str = "middle", dx: int = 0, dy: int = 0) -> Any:
         look = {"default_size": 12, "font_weight": "normal", "apply_clip": False}
         return self.add(
-            bq.Label, colors=[colour], align=align, x_offset=dx, y_offset=dy, text=[], **look
+            Label, colors=[colour], align=align, x_offset=dx, y_offset=dy, text=[], **look
         )
 
 
