@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import polars as pl
 import pytest
@@ -30,15 +28,6 @@ def test_each_rule_agrees_with_numpy_on_ragged_samples(rule, method):
     probs = [0, 0.1, 0.25, 0.5, 0.75, 0.9, 1]
     expected = [np.quantile(sample, probs, method=method) for sample in samples]
     np.testing.assert_allclose(sorted_quantiles(block, probs, rule), expected, atol=1e-12)
-
-
-def test_quantiles_agree_with_r(reference_data):
-    folder = reference_data / "multivariate"
-    expected = json.loads((folder / "bushfire.json").read_text())["quantiles"]
-    table = pl.read_csv(folder / "bushfire.csv").to_numpy()
-    for rule, name in (("jmp", "type6"), ("numpy", "type7")):
-        found = stats.quantiles(table, expected["probs"], rule)
-        np.testing.assert_allclose(found.T, list(expected[name].values()), rtol=1e-12)
 
 
 def test_values_that_are_not_finite_are_left_out():

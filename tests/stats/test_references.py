@@ -1,6 +1,7 @@
 """Agreement with R (mvoutlier, robustbase) and with the kurtosis method's authors' program."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,12 +9,16 @@ from numpy.testing import assert_allclose
 
 from outlier_widget import stats
 
-TALL = ["hbk", "bushfire", "wood", "starsCYG"]
+FIXTURES = Path(__file__).parent / "fixtures"  # made by make.R there
+PUBLISHED = ["hbk", "bushfire", "wood", "starsCYG"]
+TALL = ["cluster", "skewed", *PUBLISHED]
 
 
 @pytest.fixture
-def case(reference_data, name):
-    folder = reference_data / "multivariate"
+def case(request, name):
+    folder = FIXTURES
+    if not (folder / f"{name}.csv").exists():
+        folder = request.getfixturevalue("reference_data") / "multivariate"
     table = np.loadtxt(folder / f"{name}.csv", delimiter=",", skiprows=1)
     return table, json.loads((folder / f"{name}.json").read_text())
 
@@ -22,7 +27,15 @@ def flagged(result):
     return np.flatnonzero(result.flags).tolist()
 
 
-@pytest.mark.parametrize("name", [*TALL, "synth_wide"])
+@pytest.mark.parametrize("name", TALL)
+def test_quantiles(case):
+    expected = case[1]["quantiles"]
+    for rule, kind in (("jmp", "type6"), ("numpy", "type7")):
+        found = stats.quantiles(case[0], expected["probs"], rule)
+        assert_allclose(found.T, list(expected[kind].values()), rtol=1e-12, atol=1e-14)
+
+
+@pytest.mark.parametrize("name", [*TALL, "wide", "synth_wide"])
 def test_pcout(case):
     found, expected = stats.pcout(case[0]), case[1]["pcout"]
     assert_allclose(found.weights, expected["wfinal"], rtol=0, atol=1e-9)
@@ -52,7 +65,7 @@ def test_mcd(case, seed):
     assert flagged(found) == expected["flagged_rows"]
 
 
-@pytest.mark.parametrize("name", TALL)
+@pytest.mark.parametrize("name", PUBLISHED)
 def test_kurtosis(case):
     found, expected = stats.kurtosis(case[0]), case[1]["kurt"]
     assert expected["oracle_stable_under_rotation"]
