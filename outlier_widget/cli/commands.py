@@ -4,7 +4,7 @@ import io
 import sys
 import traceback
 from collections.abc import Callable
-from contextlib import closing, nullcontext
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,9 +13,10 @@ import click
 import outlier_widget as ow
 
 from ..errors import InputError, OutlierWidgetError
+from ..support.progress import working
 from .job import Job
 from .options import FILE, allowance, shared_options
-from .terminal import in_command_terms, inert, print_summary, working
+from .terminal import in_command_terms, inert, print_summary
 
 if TYPE_CHECKING:
     from ..screening import Screening
@@ -51,8 +52,7 @@ def main() -> None:
 
 
 def _screened(job: Job, top: int) -> "Screening":
-    # Images count themselves in a progress bar of their own.
-    with nullcontext() if job.holds_images() else working(f"Screening {job.source}"):
+    with working(f"Screening {inert(job.source)}"):
         screening = job.run()
     print_summary(screening, job.source, top)
     return screening
@@ -120,8 +120,7 @@ def screen(
         )
     screening = _screened(job, top)
     if flags:
-        # The batches of a sampled table have a progress bar of their own.
-        with nullcontext() if screening.sampling else working("Writing the flags"):
+        with working("Writing the flags"):
             outputs.write_flags(screening, flags, only_flagged=only_flagged)
     if save_limits:
         screening.limits().save(save_limits)

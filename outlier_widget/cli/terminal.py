@@ -1,9 +1,7 @@
 """What the command prints: the summary, progress, and messages in the command's own terms."""
 
 import re
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import click
@@ -11,7 +9,6 @@ import click
 if TYPE_CHECKING:
     from ..screening import Screening
 
-QUIET_SECONDS = 2
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _READ_TABLE = re.compile(r"(?:ow\.)?read_table\(path, (\w+)=([^)]*)\)")
 _KEYWORD = re.compile(r"(?<=\s)(id|by|time|image|labels|threshold|missing_codes)=(?=[\s.,]|$)")
@@ -55,26 +52,3 @@ def print_summary(screening: "Screening", source: str, top: int) -> None:
         click.echo(f"      and {counts.flagged - len(labels):,} more")
     for note in filter(None, [screening.sampling, *_code_notes(screening), *screening.notes]):
         click.echo(f"Note: {in_command_terms(note)}")
-
-
-@contextmanager
-def working(title: str) -> Iterator[None]:
-    """Show the time spent on work that has no steps to count, once it is taking long."""
-    done = threading.Event()
-
-    def tick() -> None:
-        if done.wait(QUIET_SECONDS):
-            return
-        from tqdm import tqdm
-
-        with tqdm(desc=inert(title), bar_format="{desc} … {elapsed}", leave=False) as line:
-            while not done.wait(1):
-                line.refresh()
-
-    ticker = threading.Thread(target=tick, daemon=True)
-    ticker.start()
-    try:
-        yield
-    finally:
-        done.set()
-        ticker.join()

@@ -6,6 +6,7 @@ import pkgutil
 from collections.abc import Iterator
 from functools import cache
 
+from ..support.progress import steps, working
 from .analysis import Analysis, Rule
 from .detector import Detector, Explainer
 from .findings import Outcome
@@ -36,19 +37,20 @@ def rule_kinds(kind: str) -> dict[str, type[Rule]]:
     return {each.name: each for detector in catalogue(kind) for each in _with_needs(detector)}
 
 
-def deciding(analysis: Analysis, *, freezing: bool = False) -> list[Detector]:
-    """The rules whose findings flag items."""
+def deciding(analysis: Analysis, *, freezing: bool = False) -> Iterator[Detector]:
+    """The rules whose findings flag items. Each is one step of the screening's progress."""
     rules: list[Detector] = []
-    for kind in _offered(analysis):
+    for kind in steps(_offered(analysis), "Screening"):
         if kind.later_batches_only and analysis.frozen is None and not freezing:
             continue
         if not any(rule.replaces(analysis, kind) for rule in rules) and (
             rule := analysis.rule(kind)
         ):
             rules.append(rule)
-    return rules
+            yield rule
 
 
+@working("Screening")
 def outcomes(analysis: Analysis) -> dict[Detector, Outcome]:
     """What each deciding rule says, as amended by those before it."""
     found: dict[Detector, Outcome] = {}

@@ -6,7 +6,7 @@ from typing import Any
 from ..detectors.common.fences.fitting import resolved
 from ..detectors.settings import Settings, usual_flag_rule
 from ..images.outliers import require_metrics
-from ..support.progress import ShowProgress
+from ..support.progress import ShowProgress, working
 from .image_input import ImageInput
 from .limits import Fitted
 from .result import Screening
@@ -88,5 +88,6 @@ def screen_images(
         "orientation": None if orientation == "exif" else orientation,
     }
     given = {name: value for name, value in options.items() if value is not None}
-    opened = ImageInput.read(images, given, executor=executor, cache=cache, progress=progress)
-    return Fitted(opened).rescreen(settings)
+    with working("Screening", show=progress is True):
+        opened = ImageInput.read(images, given, executor=executor, cache=cache, progress=progress)
+        return Fitted(opened).rescreen(settings)

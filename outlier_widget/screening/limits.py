@@ -12,6 +12,7 @@ from ..detectors.settings import Settings
 from ..detectors.stored import Json
 from ..errors import InputError
 from ..support.files import PathLike
+from ..support.progress import working
 from ..tables.names import listed
 from ..tables.scan import Scan
 from . import limits_file
@@ -39,6 +40,7 @@ class Limits:
         """ "table" or "images"."""
         return self.schema.kind
 
+    @working("Screening")
     def apply(self, data: Any, **options: Any) -> Screening:
         """Screen new data by the old fit. Takes whatever `screen` or `screen_images` does.
 

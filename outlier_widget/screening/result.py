@@ -16,6 +16,7 @@ from ..detectors.findings import DUPLICATE
 from ..detectors.settings import FENCES, QUICK_SETTINGS, Settings
 from ..support.arrays import Bools, Floats, Ints
 from ..support.files import PathLike
+from ..support.progress import working
 from . import frames
 from .compare import Comparison, compare_methods
 from .merging import CountedPattern, MergedFindings, PatternName
@@ -88,6 +89,7 @@ class Screening(ScreenedData):
         """Whether it was judged by saved limits, so that no setting can change."""
         return self._origin.frozen
 
+    @working("Screening")
     def with_settings(self, **changes: Any) -> "Screening":
         """The same data under other options of `screen`."""
         settings = self.settings.changed(**changes)
@@ -186,6 +188,7 @@ class Screening(ScreenedData):
         """Each column's value, what the row's other values suggest, and its share of the blame."""
         return self.explain_item(int(self.items_of([row])[0]))
 
+    @working("Comparing the methods")
     def compare(self, methods: Sequence[str] | None = None) -> Comparison:
         """Set methods side by side: those named to `screen`, or else the fences and three more."""
         if methods is None:

@@ -13,7 +13,7 @@ from ..detectors.analysis import Analysis, Rule
 from ..detectors.settings import Settings
 from ..errors import InputError
 from ..support.arrays import Ints
-from ..support.progress import progress_meter
+from ..support.progress import progress_meter, working
 from ..support.workers import run_batches
 from ..tables import Table
 from ..tables.scan import HeldRows, Scan, reading
@@ -64,7 +64,8 @@ class Tally:
 
     @classmethod
     def of(cls, judge: BatchJudge, batch: pl.DataFrame | pl.LazyFrame) -> "Tally":
-        one = judge(batch.lazy().collect())
+        with working("Scoring", show=False):  # a worker of the user's has nobody to show it to
+            one = judge(batch.lazy().collect())
         patterns = one._counted_patterns
         return cls(
             one._ranking.keys, one.counts, one._outliers, one._missing, one.sentinels, patterns

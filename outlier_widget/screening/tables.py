@@ -9,6 +9,7 @@ import numpy as np
 from ..detectors.analysis import Analysis
 from ..detectors.detector import Detector
 from ..detectors.settings import MissingCodes, Settings, usual_flag_rule
+from ..support.progress import working
 from ..tables import Table
 from ..tables.scan import Scan
 from .limits import Fitted, Limits
@@ -20,6 +21,7 @@ from .streaming import StreamedScreening
 from .table_input import TableInput, open_table, table_line
 
 
+@working("Screening")
 def screen(
     data: Any,
     *,

@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from ..errors import InputError
+from .progress import Job, current_job, steps
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -27,13 +28,20 @@ def thread_count() -> int:
 
 @contextmanager
 def thread_pool() -> Iterator[ThreadPoolExecutor]:
-    """Threads that take over from BLAS's own, since both at once are slower than either."""
+    """Threads that take over from BLAS's own, since both at once are slower than either.
+
+    However the block ends, waiting tasks are dropped and running ones stop at their next step.
+    """
+    job = Job(current_job())
     with ExitStack() as cleanup:
         # The limit is global, so only the first of overlapping pools sets and lifts it.
         if _limiting_blas.acquire(blocking=False):
             cleanup.callback(_limiting_blas.release)
             cleanup.enter_context(_native_pools().limit(limits=1, user_api="blas"))
-        yield cleanup.enter_context(ThreadPoolExecutor(thread_count()))
+        pool = ThreadPoolExecutor(thread_count(), initializer=lambda: Job(job).adopt_thread())
+        cleanup.callback(pool.shutdown, cancel_futures=True)
+        cleanup.callback(job.cancel)
+        yield pool
 
 
 @cache
@@ -45,10 +53,12 @@ def _native_pools() -> Any:
 
 def threaded(work: Callable[[Task], Result], tasks: Iterable[Task], cells: int) -> list[Result]:
     """`work` on every task, in threads when `cells` values are enough to pay for them."""
-    if cells < THREADED_CELLS or thread_count() == 1:
+    if cells < THREADED_CELLS:
         return [work(task) for task in tasks]
+    if thread_count() == 1:
+        return [work(task) for task in steps(list(tasks))]
     with thread_pool() as pool:
-        return list(pool.map(work, tasks))
+        return [future.result() for future in steps([pool.submit(work, task) for task in tasks])]
 
 
 def run_batches(

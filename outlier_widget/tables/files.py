@@ -9,6 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from ..errors import InputError
+from ..support.progress import working
 from .dates import DateOrder
 from .delimited import read_delimited
 from .file_table import FileTable
@@ -76,6 +77,7 @@ def _read(path: Path, options: Options, notes: list[str]) -> tuple[FileTable, Or
     return text.table, text
 
 
+@working("Reading the file")
 def read_file(path: Path, options: Options) -> tuple[FileTable, Origin | None, list[str]]:
     """The table, a way to write it back, and a note on everything that was skipped or assumed."""
     notes: list[str] = []

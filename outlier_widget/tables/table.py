@@ -16,6 +16,7 @@ from numpy.typing import ArrayLike
 from ..dataset import Edits
 from ..errors import InputError
 from ..support.files import PathLike, new_place
+from ..support.progress import working
 from .corrections import as_type_of, checked_value
 from .counters import as_dates
 from .dates import holds_clock_times, parse_clock, parse_dates
@@ -65,6 +66,7 @@ class Table:
         mask = np.asarray(keep, dtype=np.bool_)
         return rebuild(self.native, self.frame.columns, mask, self._typed(edits))
 
+    @working("Saving the table")
     def save(self, path: PathLike, keep: ArrayLike, edits: Edits) -> Path:
         target = new_place(path, self.inputs)
         mask = np.asarray(keep, dtype=np.bool_)

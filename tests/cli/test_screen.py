@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -13,7 +12,7 @@ from PIL import Image
 from polars.testing import assert_frame_equal
 
 import outlier_widget as ow
-from outlier_widget.cli import main, outputs, terminal
+from outlier_widget.cli import main, outputs
 from outlier_widget.cli.job import Job
 
 
@@ -180,16 +179,6 @@ def test_other_endings_are_not_taken_for_a_failed_check(monkeypatch, error, stat
 
     monkeypatch.setattr(Job, "run", fail)
     assert run("plant.csv").exit_code == status
-
-
-def test_long_work_shows_progress_on_standard_error(monkeypatch, capsys):
-    monkeypatch.setattr(terminal, "QUIET_SECONDS", 0)
-    with terminal.working("Screening"):
-        for _ in range(1000):
-            if shown := capsys.readouterr().err:
-                break
-            time.sleep(0.01)
-    assert "Screening" in shown
 
 
 def test_it_runs_as_a_program_in_an_ascii_terminal(plant):

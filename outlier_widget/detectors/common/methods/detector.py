@@ -8,6 +8,7 @@ import numpy as np
 
 from outlier_widget.stats import NotApplicable
 from outlier_widget.support.arrays import Bools, Floats
+from outlier_widget.support.progress import steps
 
 from ...analysis import Analysis
 from ...detector import Detector
@@ -38,7 +39,7 @@ class NamedMethods(Detector):
     @classmethod
     def fit(cls, analysis: Analysis) -> Self | None:
         settings = analysis.settings
-        runs = [_run(analysis, name) for name in settings.named_methods if name != FENCES]
+        runs = [_run(analysis, name) for name in steps(settings.named_methods) if name != FENCES]
         if not runs and not settings.deciding_methods:
             return None
         return cls(tuple(run.fit for run in runs if isinstance(run, MethodRun) and run.fit.rule))
@@ -91,7 +92,7 @@ class NamedMethods(Detector):
 def flags_of(analysis: Analysis, methods: Sequence[str]) -> tuple[dict[str, Bools], dict[str, str]]:
     """What each of these methods flags, and why the others could not run."""
     flags, skipped = {}, {}
-    for name in methods:
+    for name in steps(methods, "Running the methods"):
         if name == FENCES:
             flags[name] = analysis.require(Fences).cells(analysis).flags
         elif isinstance(run := _run(analysis, name), str):
