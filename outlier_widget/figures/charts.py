@@ -9,6 +9,8 @@ import traitlets
 from ipywidgets import Layout
 from numpy.typing import ArrayLike
 
+from ..support.arrays import Floats
+
 # Mid-tones from the Okabe-Ito family: apart for colour-blind readers, legible on white and black.
 BLUE, ORANGE, GREEN, PURPLE, GREY = "#2f8bd0", "#e0691b", "#12a37f", "#b565c4", "#8b949e"
 # The host's text colour, so that a figure follows a change of theme.
@@ -36,6 +38,12 @@ def padded(values: ArrayLike, share: float = 0.08) -> Span:
     low, high = float(np.min(values)), float(np.max(values))
     margin = share * (high - low) or abs(high) / 10 or 1.0
     return low - margin, high + margin
+
+
+def held_inside(values: ArrayLike, span: Span) -> Floats:
+    """Points beyond the range sit at its edge, where they can still be seen and brushed."""
+    margin = 0.012 * (span[1] - span[0])
+    return np.clip(np.asarray(values, dtype=np.float64), span[0] + margin, span[1] - margin)
 
 
 def put(mark: Any, x: ArrayLike, y: ArrayLike, **traits: Any) -> None:
@@ -103,6 +111,9 @@ class Chart:
                     axis.tick_values = round_ticks(span)
                     axis.tick_format = ",~r" if 1e-3 < max(map(abs, span)) < 1e5 else ".6~s"
 
+    def span(self, axis: str) -> Span:
+        return self.scales[axis].min, self.scales[axis].max
+
     def name_rows(self, names: Sequence[str]) -> None:
         """Make the y axis a list of names, the first at the top; name i lies at y = −i."""
         self.frame(y=(0.4 - len(names), 0.6))
@@ -131,10 +142,18 @@ class Chart:
         return self.dots(ORANGE, size, opacity, marker="diamond")
 
     def handles(self, colour: str, size: int = 220, **traits: Any) -> Any:
-        """Points that can be dragged. Add them last, so that nothing covers them."""
-        moving: dict[str, Any] = {"enable_move": True, "update_on_move": True, "drag_size": 1.3}
+        """Points that can be dragged, but not off the chart. Add them last, to lie on top."""
         look: dict[str, Any] = {"stroke": INK, "hovered_style": {"cursor": "grab"}}
-        return self.dots(colour, size, **moving, **look, **traits)
+        moving: dict[str, Any] = {"enable_move": True, "update_on_move": True, "drag_size": 1.3}
+        mark = self.dots(colour, size, **look | moving | traits)
+
+        def keep_in_view(change: Any) -> None:
+            held = held_inside(change.new, self.span(change.name))
+            if not np.array_equal(held, change.new):
+                setattr(mark, change.name, held)
+
+        mark.observe(keep_in_view, ["x", "y"])
+        return mark
 
     def labels(self, colour: str = INK, align: str = "middle", dx: int = 0, dy: int = 0) -> Any:
         look = {"default_size": 12, "font_weight": "normal", "apply_clip": False}

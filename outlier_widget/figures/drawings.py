@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..screening.projections import Biplot
 from ..stats import quantiles
 from ..stats.arrays import Floats
 from ..stats.order import BoxSummary
-from .charts import BLUE, INK, ORANGE, Chart, Span, padded, put, put_segments
+from .charts import BLUE, INK, ORANGE, Chart, Span, held_inside, padded, put, put_segments
 
 MOST_ARROWS = 8
 
@@ -19,18 +18,18 @@ def jitter(count: int, reach: float) -> Floats:
     return np.asarray(reach * (2 * (np.arange(count) * 0.6180339887 % 1) - 1))
 
 
-def bulk_span(values: Floats, stretch: float = 2) -> Span:
-    """A range that holds the values but that a few wild ones cannot stretch."""
+def bulk_span(values: Floats, stretch: float = 2, tail: float = 0.05) -> Span:
+    """A range that holds the values, but ends `stretch` gaps beyond the two `tail` quantiles."""
     finite = values[np.isfinite(values)]
-    low, high = quantiles(finite, [0.05, 0.95], "numpy")
+    low, high = quantiles(finite, [tail, 1 - tail], "numpy")
     reach = stretch * (high - low) or np.inf
     return padded([max(finite.min(), low - reach), min(finite.max(), high + reach)])
 
 
-def held_inside(values: ArrayLike, span: Span) -> Floats:
-    """Points beyond the range sit at its edge, where they can still be seen and brushed."""
-    margin = 0.012 * (span[1] - span[0])
-    return np.clip(np.asarray(values, dtype=np.float64), span[0] + margin, span[1] - margin)
+def at_the_edge(values: Floats, span: Span) -> str:
+    """Words for a title, if some values are drawn at the edge in place of where they lie."""
+    count = np.count_nonzero((values < span[0]) | (values > span[1]))
+    return f"{count:,} beyond the axis, drawn at its edge" if count else ""
 
 
 class Boxes:

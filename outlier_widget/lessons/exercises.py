@@ -14,12 +14,13 @@ from ..errors import InputError
 from ..figures.charts import GREEN, GREY, ORANGE
 from ..stats.order import box_summary, sorted_block
 from .box_parts import BOX_RULE
-from .image_statistics import METRICS, measure, snapshots
+from .image_statistics import FIRST_BLUR, METRICS, measure, snapshots
 from .rules import READINGS
 from .samples import company_ratios
 from .tails import normal_share
 
 NINE = (3, 5, 6, 8, 11, 12, 15, 20, 40)
+SHORT_FORMS = {"minimum": "min", "maximum": "max"}  # as the lesson's chart has them
 ELEVEN = (2, 9, 10, 11, 12, 13, 14, 15, 16, 21, 30)
 
 
@@ -72,10 +73,10 @@ def _revealing_extreme() -> str:
     return "minimum" if stats.projected_kurtosis(values) < 3 else "maximum"
 
 
-def _most_changed_by_blur() -> str:
-    (picture,) = snapshots(1)
-    before, after = measure([picture, picture.filter(ImageFilter.GaussianBlur(2))])
-    return METRICS[int(np.argmax(np.abs(after - before) / np.maximum(before, 1)))]
+def _flagged_by_blur() -> str:
+    picture, *others = snapshots()
+    table = measure([*others, picture.filter(ImageFilter.GaussianBlur(FIRST_BLUR))])
+    return METRICS[stats.quantile_range(table, BOX_RULE.tail, BOX_RULE.q).flags[-1].argmax()]
 
 
 EXERCISES = {
@@ -103,7 +104,7 @@ EXERCISES = {
         lambda: 2 * 10_000 * normal_share(0.25, 1.5),
         "Read the share at tail 0.25 and Q 1.5, and remember that there are two tails.",
         "About 70 good values are flagged, which is why JMP's default fences lie further out.",
-        tolerance=1,
+        tolerance=7,  # a tenth, since the question asks "about how many"
     ),
     "z ceiling": Exercise(
         _fewest_for_z,
@@ -126,8 +127,8 @@ EXERCISES = {
         "The logs are nearly symmetric, so the flags that came from skew alone are gone.",
     ),
     "blur": Exercise(
-        _most_changed_by_blur,
-        "Move only the blur slider, and name the statistic that changes by the largest share.",
+        _flagged_by_blur,
+        "Raise the blur from zero, and name the first statistic to leave its fences.",
         "Sharpness measures differences between neighbouring pixels, which blur averages away.",
     ),
 }
@@ -142,7 +143,7 @@ def check(name: str, answer: object) -> Feedback:
     exercise = EXERCISES[name]
     truth = exercise.truth()
     if isinstance(truth, str):
-        correct = str(answer).strip().lower() == truth
+        correct = str(answer).strip().lower() in (truth, SHORT_FORMS.get(truth))
     elif isinstance(answer, Real):
         correct = bool(abs(float(answer) - truth) <= exercise.tolerance)
     else:

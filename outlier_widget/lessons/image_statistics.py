@@ -9,17 +9,18 @@ from PIL import Image, ImageEnhance, ImageFilter
 
 from .. import stats
 from ..errors import InputError
-from ..figures.charts import BLUE, INK, ORANGE, Chart, put
-from ..figures.drawings import Boxes, held_inside, jitter, rescaled
+from ..figures.charts import BLUE, INK, ORANGE, Chart, held_inside, put
+from ..figures.drawings import Boxes, jitter, rescaled
 from ..images import ImageSet, calculate_stats
 from ..stats.arrays import Floats
 from ..stats.order import box_summary, sorted_block
 from .box_parts import BOX_RULE
-from .lesson import Lesson, Tile, slider, written
+from .lesson import Lesson, Slider, Tile, counter, written
 
 METRICS = ("brightness", "darkness", "contrast", "sharpness", "entropy", "zeros")
 SIZE = (192, 144)
 LEAST_PICTURES, MOST_PICTURES = 8, 200
+FIRST_BLUR = 1.5
 VIEW = (-3.0, 3.0)
 
 
@@ -69,9 +70,9 @@ class ImageStatistics(Lesson):
     def __init__(self, images: Any = None) -> None:
         pictures, note = (snapshots(), "") if images is None else own_pictures(images)
         self._original, self._others = pictures[0], measure(pictures[1:])
-        self.darken = slider("Darken", 0, 0, 1, 0.05, ".0%")
-        self.blur = slider("Blur (pixels)", 1.5, 0, 4, 0.1, ".1f")
-        self.blank = slider("Blank", 0, 0, 1, 0.05, ".0%")
+        self.darken = counter("Darken (%)", 0, 0, 100)
+        self.blur = Slider("Blur (pixels)", FIRST_BLUR, 0, 4, 1)
+        self.blank = counter("Blank (%)", 0, 0, 100)
 
         self._shown = widgets.Image(format="png", layout={"width": "256px", "height": "192px"})
         small = {"width": "61px", "height": "46px", "margin": "0 2px 2px 0"}
@@ -102,10 +103,10 @@ class ImageStatistics(Lesson):
         self._follow(self.darken, self.blur, self.blank)
 
     def _spoiled(self) -> Image.Image:
-        picture = self._original.filter(ImageFilter.GaussianBlur(self.blur.value))
-        picture = ImageEnhance.Brightness(picture).enhance(1 - self.darken.value)
+        picture = self._original.filter(ImageFilter.GaussianBlur(self.blur.shown))
+        picture = ImageEnhance.Brightness(picture).enhance(1 - self.darken.value / 100)
         width, height = picture.size
-        picture.paste((0, 0, 0), (0, round(height * (1 - self.blank.value)), width, height))
+        picture.paste((0, 0, 0), (0, round(height * (1 - self.blank.value / 100)), width, height))
         return picture
 
     def _redraw(self) -> None:
@@ -136,9 +137,14 @@ class ImageStatistics(Lesson):
             )
             if value < low or value > high
         ]
-        moral = (
+        conclusion = (
             f"Flagged by the box plot's rule: {'; '.join(reasons)}."
             if reasons
             else "Not flagged: every statistic is inside its fences."
         )
-        self._report([*tiles, Tile("Outside", f"{outside.sum()} of {len(METRICS)}")], moral)
+        if self.blur.shown and found.lower[METRICS.index("sharpness")] <= 0:
+            conclusion += (
+                " Sharpness varies so much in this set that its lower fence is below zero, where "
+                "no blur can reach."
+            )
+        self._report([*tiles, Tile("Outside", f"{outside.sum()} of {len(METRICS)}")], conclusion)

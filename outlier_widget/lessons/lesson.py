@@ -6,10 +6,14 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 import ipywidgets as widgets
+import numpy as np
+import traitlets
 
 from ..figures.charts import Chart
 
 STYLE = files(__package__).joinpath("lesson.css").read_text(encoding="utf-8")
+DIGITS = 4
+FIT_NAME = {"description_width": "initial"}
 
 
 class Tile(NamedTuple):
@@ -20,24 +24,43 @@ class Tile(NamedTuple):
     colour: str | None = None
 
 
-def written(value: float | str) -> str:
-    """Four significant digits, or all the whole ones, with a true minus sign."""
+def written(value: float | str, digits: int = DIGITS) -> str:
+    """So many significant digits, or all the whole ones, with a true minus sign."""
     if isinstance(value, str):
         return value
-    text = f"{value:,.0f}" if 1e4 <= abs(value) < 1e9 else f"{value + 0.0:.4g}"
-    return text.replace("-", "−")
+    whole = 10 ** min(digits, 9) <= abs(value) + 0.5 < 1e15
+    return (f"{value:,.0f}" if whole else f"{value + 0.0:,.{digits}g}").replace("-", "−")
 
 
-def slider(name: str, value: float, low: float, high: float, step: float, form: str) -> Any:
-    return widgets.FloatSlider(
-        value,
-        min=low,
-        max=high,
-        step=step,
-        description=name,
-        readout_format=form,
-        style={"description_width": "initial"},
-    )
+def term(value: float, digits: int = DIGITS) -> str:
+    """A number as it stands after a sign in a sum."""
+    return f"({written(value, digits)})" if value < 0 else written(value, digits)
+
+
+def counter(name: str, value: int, low: int, high: int, step: int = 1) -> Any:
+    """A slider of whole numbers. Use it for percentages too: a browser reads "40%" as 40."""
+    return widgets.IntSlider(value, min=low, max=high, step=step, description=name, style=FIT_NAME)
+
+
+class Slider(widgets.FloatSlider):  # type: ignore[misc]
+    """A slider of decimals, whose `shown` is exactly the number beside it."""
+
+    value: float
+
+    def __init__(self, name: str, value: float, low: float, high: float, decimals: int) -> None:
+        self._decimals = decimals
+        look = {"description": name, "readout_format": f",.{max(decimals, 0)}f", "style": FIT_NAME}
+        super().__init__(value, min=low, max=high, step=10.0**-decimals, **look)
+
+    @property
+    def shown(self) -> float:
+        return round(float(self.value), self._decimals)
+
+    @traitlets.observe("value")
+    def _snap_typed_number(self, _: object) -> None:
+        # A drag is off by rounding error only, and answering that would fight the hand.
+        if abs(self.value - self.shown) > 1e-3 * 10.0**-self._decimals:
+            self.value = self.shown
 
 
 def choice(options: Iterable[str]) -> Any:
@@ -66,13 +89,16 @@ def html_table(
 
 
 class Lesson(widgets.VBox):  # type: ignore[misc]
-    """A widget whose `numbers` hold what its tiles show, by name."""
+    """A widget with `numbers`, its tiles by name, and `conclusion`, the sentences under them."""
+
+    _digits = DIGITS
 
     def __init__(self, title: str, prompt: str, *rows: Sequence[Any], note: str = "") -> None:
         heading = f"<style>{STYLE}</style><h3>{escape(title)}</h3><p>{escape(prompt)}</p>"
         heading += f"<p class=lesson-soft>{escape(note)}</p>"
         self._readout = widgets.HTML()
         self.numbers: dict[str, float | str] = {}
+        self.conclusion = ""
         boxes = [
             widgets.HBox([part.figure if isinstance(part, Chart) else part for part in row])
             for row in rows
@@ -88,22 +114,31 @@ class Lesson(widgets.VBox):  # type: ignore[misc]
         """Draw now, and again whenever a control or a dragged point moves."""
         for control in controls:
             control.observe(lambda _: self._redraw(), "value")
+        self._drawn_at: list[Any] = []
         for mark in dragged:
-            mark.observe(lambda _: self._redraw(), ["x", "y"])
+            mark.observe(lambda _: self._redraw_if_moved(dragged), ["x", "y"])
         self._redraw()
 
+    def _redraw_if_moved(self, dragged: Sequence[Any]) -> None:
+        """One move changes both x and y, and is drawn once."""
+        places = np.concatenate([np.r_[mark.x, mark.y] for mark in dragged]).tolist()
+        if places != self._drawn_at:
+            self._drawn_at = places
+            self._redraw()
+
     def _report(
-        self, tiles: Sequence[Tile], moral: str, working: Sequence[str] = (), table: str = ""
+        self, tiles: Sequence[Tile], conclusion: str, working: Sequence[str] = (), table: str = ""
     ) -> None:
         self.numbers = {tile.name: tile.value for tile in tiles}
+        self.conclusion = conclusion
         shown = "".join(
             f'<div class=lesson-tile style="--lesson-accent: {colour or "var(--lesson-line)"}">'
             f'<span>{escape(name)}</span><b data-number="{escape(name)}">'
-            f"{escape(written(value))}</b></div>"
+            f"{escape(written(value, self._digits))}</b></div>"
             for name, value, colour in tiles
         )
         sums = escape("\n".join(working))
         self._readout.value = (
             f"<div class=lesson-tiles>{shown}</div><p class=lesson-working>{sums}</p>"
-            f"<p class=lesson-moral role=status>{escape(moral)}</p>{table}"
+            f"<p class=lesson-conclusion role=status>{escape(conclusion)}</p>{table}"
         )

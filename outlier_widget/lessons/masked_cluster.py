@@ -14,19 +14,23 @@ from ..figures.charts import (
     ORANGE,
     PURPLE,
     Chart,
+    held_inside,
     padded,
     put,
     put_segments,
 )
-from ..figures.drawings import held_inside, jitter
+from ..figures.drawings import jitter
 from ..stats.arrays import Floats
 from .box_parts import BOX_RULE
-from .lesson import Lesson, Tile, slider
-from .samples import bell, take_plane
+from .lesson import Lesson, Tile, counter
+from .samples import STARTS, bell, take, take_plane
 
 TURN = np.linspace(0, 2 * np.pi, 91)
-STARTS = 100  # plenty for two columns, and quick enough to follow a drag
 FARTHEST = (0.0, 16.0)
+# Where the cluster and the lone point start: across the slant, in Mahalanobis distance.
+CLUSTER_AT, LONE_AT = 10.0, -4.2
+CLUSTER_SPREAD = 0.7
+LARGEST_CLUSTER = 0.45  # of the other rows; the robust fit needs them to be the clear majority
 
 
 def people() -> dict[str, Floats]:
@@ -45,23 +49,27 @@ class Masking(Lesson):
     """Drag a cluster and a lone point under the classical and the robust ellipse."""
 
     def __init__(self, data: Any = None, columns: Sequence[str] | None = None) -> None:
-        sample = take_plane(people() if data is None else data, columns)
+        sample = take(people(), None, 2) if data is None else take_plane(data, columns)
         self._rows, count = sample.rows, len(sample.rows)
-        fit = stats.mcd(self._rows, starts=STARTS).rule
-        centre, covariance = fit.location, np.linalg.inv(fit.precision)
-        spread = np.sqrt(np.diag(covariance))
-        against = spread * [1, -np.copysign(1, covariance[0, 1])]  # across the correlation
-        self._cloud = 0.4 * spread * bell(int(0.45 * count), 2, seed=1)
-        self.size = slider("Cluster size", count // 4, 0, len(self._cloud), 1, ".0f")
+        self._unbent = stats.mahalanobis(self._rows).rule
+        centre, spread = self._unbent.location, self._rows.std(axis=0, ddof=1)
+        slant = np.corrcoef(self._rows.T).item(1)
+        # Steps of one Mahalanobis distance, along the slant and across it.
+        along = spread * [1, np.copysign(1, slant)] * np.sqrt((1 + abs(slant)) / 2)
+        across = spread * [1, -np.copysign(1, slant)] * np.sqrt((1 - abs(slant)) / 2)
+        cloud = CLUSTER_SPREAD * bell(int(LARGEST_CLUSTER * count), 2, seed=1)
+        self._cloud = cloud @ [along / 2, across]
+        self.size = counter("Cluster size", max(count // 4, 4), 0, len(self._cloud))
+        (x, y), (u, v) = centre + np.outer([CLUSTER_AT, LONE_AT], across)
 
         plane = Chart("Two columns", sample.names[0], sample.names[1], 380)
-        spans = [padded([c - 4 * s, c + 4 * s], 0) for c, s in zip(centre, spread, strict=True)]
-        plane.frame(*spans)
+        opening = np.vstack([self._rows, self._cloud[: self.size.value] + np.r_[x, y]])
+        seen = np.c_[opening.T, outline(stats.mahalanobis(opening).rule)]
+        plane.frame(*map(padded, seen))
         self._fences = plane.line(GREY, 2, "dotted")
         self._classical, self._robust = plane.line(PURPLE, 2.2, "dashed"), plane.area(GREEN, 0.1, 2)
-        put(plane.dots(BLUE, 22, 0.7), *map(held_inside, self._rows.T, spans))
+        put(plane.dots(BLUE, 22, 0.7), *self._rows.T)
         self._members, self._names = plane.dots(ORANGE, 22, 0.8), plane.labels(dy=-26)
-        (x, y), (u, v) = centre + 2.1 * against, centre - 0.85 * against
         self.cluster = plane.handles(ORANGE, 200, x=[x], y=[y], marker="square")
         self.point = plane.handles(ORANGE, 170, x=[u], y=[v], marker="diamond")
 
@@ -73,9 +81,9 @@ class Masking(Lesson):
         self._distances.append(ruler.dots(ORANGE, 150, marker="diamond", stroke=INK))
         super().__init__(
             "Mahalanobis distance and masking",
-            "The lone point is ordinary in each column (inside the dotted fences) and odd in the "
-            "two together. Drag the cluster, or shrink it to nothing, and compare the dashed "
-            "classical ellipse with the solid robust one.",
+            "Each ellipse flags the points outside it, and the dotted fences are each column's "
+            "own. Drag the cluster, or shrink it to nothing, and compare the dashed classical "
+            "ellipse with the solid robust one. Then drag the lone point.",
             [self.size],
             [plane, ruler],
             note=sample.note,
@@ -83,7 +91,7 @@ class Masking(Lesson):
         self._follow(self.size, dragged=[self.cluster, self.point])
 
     def _redraw(self) -> None:
-        size, count = int(self.size.value), len(self._rows)
+        size, count = self.size.value, len(self._rows)
         handle, lone = (np.r_[mark.x, mark.y] for mark in (self.cluster, self.point))
         table = np.vstack([self._rows, handle + self._cloud[:size], lone])
         classical, robust = stats.mahalanobis(table), stats.mcd(table, starts=STARTS)
@@ -115,20 +123,41 @@ class Masking(Lesson):
             Tile("Cluster flagged: classical", f"{caught[0]} of {size}", PURPLE),
             Tile("Cluster flagged: robust", f"{caught[1]} of {size}", GREEN),
         ]
-        if caught[0] < caught[1] / 2:
-            moral = (
-                "The cluster is masked: it pulls the mean and stretches the covariance until the "
-                "classical ellipse takes it in. The jackknife leaves out one point at a time, so "
-                "the others still hide it. The robust ellipse is fitted to the tightest half."
-            )
-        elif caught[1] < size / 2:
-            moral = "The cluster is now within the robust ellipse, so it counts as ordinary data."
-        else:
-            moral = (
-                "There are too few outliers to bend the classical ellipse far, so the two mostly "
-                "agree. The jackknife is larger since it leaves a point out of its own fit."
-            )
-        if classical.flags[-1] or robust.flags[-1]:
-            shown = columns.flags[-1].any()
-            moral += f" {'A single column' if shown else 'Neither column'} shows the lone point."
-        self._report(tiles, moral)
+        odd = int(self._unbent.flags(table)[members].sum())
+        jackknifed = int(np.sum(classical.jackknife[members] > classical.rule.cutoff))
+        conclusion = (
+            _on_the_cluster(size, odd, caught[0], jackknifed, caught[1]),
+            _on_the_lone_point(classical.flags[-1], robust.flags[-1], columns.flags[-1].any()),
+        )
+        self._report(tiles, " ".join(conclusion))
+
+
+def _on_the_cluster(size: int, odd: int, classical: int, jackknife: int, robust: int) -> str:
+    """`odd` counts the members that a classical fit of the other rows alone would flag."""
+    if not size:
+        return "There is no cluster to stretch the classical ellipse."
+    counts = f"the classical ellipse flags {classical} of {size}, and the robust one {robust}."
+    if not odd:
+        return f"The cluster lies among the other rows: {counts}"
+    if classical >= odd:
+        return f"The cluster is too small to mask itself: {counts}"
+    if robust <= classical:
+        return f"This near the other rows, the cluster draws in the robust fit too: {counts}"
+    said = (
+        f"The cluster is {'partly ' * (classical > 0)}masked: {counts} It pulls the mean and "
+        "stretches the covariance, while the robust ellipse starts from the tightest half."
+    )
+    if jackknife < odd and size > 1:
+        said += " The jackknife leaves out one point at a time, so the others still hide it."
+    return said
+
+
+def _on_the_lone_point(classical: bool, robust: bool, fences: bool) -> str:
+    ellipses = {
+        (True, True): "Both ellipses flag",
+        (False, True): "Only the robust ellipse flags",
+        (True, False): "Only the classical ellipse flags",
+        (False, False): "Neither ellipse flags",
+    }[classical, robust]
+    columns = "outside a column's fences" if fences else "ordinary in each column"
+    return f"{ellipses} the lone point, which is {columns}."

@@ -8,15 +8,16 @@ import ipywidgets as widgets
 import numpy as np
 
 from .. import stats
+from ..detectors.settings import FENCES
 from ..errors import InputError
-from ..figures.charts import BLUE, GREY, INK, ORANGE, Chart, put
-from ..figures.drawings import Arrows, Boxes, held_inside, jitter
+from ..figures.charts import BLUE, GREY, INK, ORANGE, Chart, held_inside, put
+from ..figures.drawings import Arrows, Boxes, jitter
 from ..screening.compare import compare_methods
 from ..screening.tables import screen
 from ..stats.arrays import Bools, Floats
 from ..stats.order import box_summary, sorted_block
 from ..stats.principal_components import WEIGHT_FLOOR
-from .lesson import Lesson, Tile, choice, html_table, slider
+from .lesson import Lesson, Slider, Tile, choice, html_table
 from .samples import company_ratios, take
 
 STEPS = {
@@ -32,13 +33,13 @@ STEPS = {
     "the χ² distribution says where the weight falls.",
     "6 Combine": "The final weight is (location + 0.25) × (scatter + 0.25) ÷ 1.25². A row is "
     "flagged when that is at or below the cut-off, which is under the curve.",
-    "7 Compare": "On skewed data Mahalanobis distance flags the fewest, as long tails swell its "
-    "yardstick. The other two flag many rows even where there are no errors. A flag "
-    "says that a row is far from normal, and not that it is wrong.",
+    "7 Compare": "A flag says that a row is far from normal, and not that it is wrong: all three "
+    "methods take a long tail for outliers.",
 }
 REMOVALS = ("PCOut", "Kurtosis", "Mahalanobis", "union", "intersection")
 SCALED_VIEW = (-4.0, 12.0)
 MOST_BOXES = 12
+FEWEST_TO_REFIT = 5
 
 
 class Scatter:
@@ -67,7 +68,7 @@ class PCOutSteps(Lesson):
             raise InputError(f"PCOut cannot run on this data. {reason}") from reason
         self._screening = self._screen(np.ones(len(self._sample.rows), dtype=np.bool_))
         self.step = choice(STEPS)
-        self.cutoff = slider("Weight cut-off", 0.25, 0.05, 0.6, 0.01, ".2f")
+        self.cutoff = Slider("Weight cut-off", 0.25, 0.05, 0.6, 2)
         self.removal = widgets.Dropdown(options=REMOVALS, description="Remove")
 
         self._before, self._after = Scatter(), Scatter()
@@ -97,7 +98,9 @@ class PCOutSteps(Lesson):
         self._follow(self.step, self.cutoff, self.removal)
 
     def _screen(self, kept: Bools) -> Any:
-        return screen(self._sample.frame.filter(kept), columns=self._sample.names, missing_codes=[])
+        """Only its biplot is wanted, so it runs the cheapest method."""
+        rows = self._sample.frame.filter(kept)
+        return screen(rows, columns=self._sample.names, missing_codes=[], methods=[FENCES])
 
     def _scaled_columns(self) -> Chart:
         scaled = self._fit.rule.scaling.columns_of(self._sample.rows)[:MOST_BOXES]
@@ -124,7 +127,7 @@ class PCOutSteps(Lesson):
         return flags, skipped
 
     def _redraw(self) -> None:
-        fit, cutoff, place = self._fit, self.cutoff.value, self.step.index
+        fit, cutoff, place = self._fit, self.cutoff.shown, self.step.index
         flags = fit.weights <= cutoff
         comparing = place == len(self._charts)
         self.removal.layout.display = None if comparing else "none"
@@ -144,20 +147,33 @@ class PCOutSteps(Lesson):
             Tile("Components kept", f"{len(fit.rule.shares)} of {len(self._sample.names)}"),
             Tile("No location weight", int((fit.location_weights == 0).sum())),
             Tile("No scatter weight", int((fit.scatter_weights == 0).sum())),
-            Tile("PCOut flags", f"{flags.sum()} of {len(flags)}", ORANGE),
+            Tile("PCOut flags", f"{flags.sum():,} of {len(flags):,}", ORANGE),
         ]
-        self._report(tiles, STEPS[self.step.value])
+        self._report(tiles, STEPS[self.step.value] + self._on_the_shares() * (place == 1))
+
+    def _on_the_shares(self) -> str:
+        rule, drawn = self._fit.rule, self._screening.biplot().shares[0]
+        scaled = rule.scaling.columns_of(self._sample.rows)
+        squares = np.square(scaled - scaled.mean(axis=1, keepdims=True)).sum(axis=0)
+        return (
+            f" The first holds {rule.shares[0]:.0%} here and {drawn:.0%} in the biplot, which has "
+            "components of its own: it pulls wild values in and gives each column the same "
+            "variance. PCOut counts them in full, and its wildest row alone makes "
+            f"{squares.max() / squares.sum():.0%} of the variance."
+        )
 
     def _show_comparison(self, pcout_flags: Bools) -> None:
         others, skipped = self._other_methods
         found = compare_methods(self._screening, others | {"PCOut": pcout_flags}, skipped)
         name = self.removal.value if self.removal.value in found.flags else "PCOut"
         removed = found.flags[name]
-        self._before.draw(f"Before: {name} flags {removed.sum()} rows", self._screening, removed)
+        self._before.draw(f"Before: {name} flags {removed.sum():,} rows", self._screening, removed)
         left = int((~removed).sum())
-        self._after.draw(
-            f"After: refitted to {left} rows", self._screen(~removed), removed[~removed]
-        )
+        if left >= FEWEST_TO_REFIT:
+            title, after = f"After: refitted to {left:,} rows", self._screen(~removed)
+            self._after.draw(title, after, removed[~removed])
+        else:
+            self._after.draw("After: too few rows are left to refit", self._screening, removed)
         tiles = [
             Tile(method[0].upper() + method[1:], int(mask.sum()))
             for method, mask in found.flags.items()
@@ -168,7 +184,12 @@ class PCOutSteps(Lesson):
             [(f"{a} and {b}", both, either) for a, b, both, either in found.overlaps.iter_rows()],
         )
         reasons = [f"{method} did not run. {why}" for method, why in skipped.items()]
-        self._report(tiles, STEPS[self.step.value], reasons, overlaps)
+        counts = {method: int(found.flags[method].sum()) for method in (*others, "PCOut")}
+        listed = ", ".join(f"{method} flags {count:,}" for method, count in counts.items())
+        conclusion = f"Of {len(removed):,} rows, {listed}."
+        if "Mahalanobis" in counts and sorted(counts.values())[1] > counts["Mahalanobis"]:
+            conclusion += " Mahalanobis flags the fewest, as far rows swell its own yardstick."
+        self._report(tiles, f"{conclusion} {STEPS[self.step.value]}", reasons, overlaps)
 
 
 def _bars(title: str, label: str, heights: Floats) -> Chart:

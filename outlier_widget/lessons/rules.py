@@ -20,16 +20,20 @@ from ..figures.charts import (
 from ..figures.drawings import jitter
 from ..stats.arrays import Floats
 from ..stats.order import sorted_block
-from .lesson import Lesson, Tile, slider
-from .samples import take
+from .box_parts import BOX_RULE
+from .lesson import Lesson, Slider, Tile, counter, written
+from .samples import take, without_outliers
 
 READINGS = (50, 47, 53, 49, 55, 45, 51, 52, 48, 46, 54, 50, 44, 56, 49, 51, 53, 47, 52, 48)
+Z_LIMIT = 3
 RULES = {
-    "Z-score": (stats.ZScoreThreshold(), PURPLE, "solid"),
+    "Z-score": (stats.ZScoreThreshold(Z_LIMIT), PURPLE, "solid"),
     "Modified z": (stats.ModifiedZScoreThreshold(), GREEN, "dashed"),
     "IQR": (stats.IQRThreshold(), BLUE, "dotted"),
 }
 NAMED_AT = (1.5, 2.2, 2.9)  # the heights at which the curves are named, so that they stay apart
+OUTLIER_AT = (0, 13, 22)  # the slider's least, first and greatest value, in standard deviations
+FEWEST_OTHERS = 4
 HIGHEST = 3.0  # the top of the right-hand chart, in fence distances
 
 
@@ -38,20 +42,23 @@ class ThreeRules(Lesson):
 
     def __init__(self, data: Any = None, column: str | None = None) -> None:
         sample = take(READINGS if data is None else data, column, 1, most=500)
-        self._values = sample.values
+        odd = stats.quantile_range(sample.values, BOX_RULE.tail, BOX_RULE.q).flags
+        if len(np.unique(sample.values[~odd])) > 1 and np.sum(~odd) >= FEWEST_OTHERS:
+            sample = without_outliers(sample, odd)
+        self._values, self._digits, count = sample.values, sample.digits, len(sample.values)
+        if data is not None:  # so that the first few, however many, are spread like the whole
+            self._values = np.sort(self._values)[np.argsort(np.argsort(jitter(count + 1, 1)[1:]))]
         middle, spread = float(np.median(self._values)), float(self._values.std())
-        step = 10 ** np.floor(np.log10(spread / 2))
-        start, end = np.round((middle + spread * np.array([0, 22])) / step) * step
-        count = len(self._values)
-        opening = start + np.round(0.6 * (end - start) / step) * step
-        self.outlier = slider(
-            "Outlier", opening, start, end, step, f".{max(0, -round(np.log10(step)))}f"
-        )
-        self.copies = slider("Copies of it", 1, 1, 6, 1, ".0f")
-        self.size = slider("Other values", min(8, count), 4, count, 1, ".0f")
+        decimals = -int(np.floor(np.log10(spread / 2)))
+        start, opening, end = (round(middle + spread * far, decimals) for far in OUTLIER_AT)
+        self.outlier = Slider("Outlier", opening, start, end, decimals)
+        self.copies = counter("Copies of it", 1, 1, 6)
+        self.size = counter("Other values", min(8, count), FEWEST_OTHERS, count)
         self._sweep = np.linspace(start, end, 120)
 
-        bands = self._bands = Chart("What each rule lets through", "value", "")
+        bands = self._bands = Chart(
+            "What each rule lets through", "value" if data is None else sample.names[0], ""
+        )
         bands.name_rows(["Values", *RULES])
         bands.frame(padded([self._values.min(), middle - 0.6 * (end - start), end], 0.12))
         self._accepted = [bands.area(colour, 0.3, 1.5) for _, colour, _ in RULES.values()]
@@ -81,11 +88,11 @@ class ThreeRules(Lesson):
 
     def _block(self, outliers: Floats) -> Floats:
         """One sorted sample for each size of outlier."""
-        ordinary = np.tile(self._values[: int(self.size.value), None], len(outliers))
-        return sorted_block(np.r_[ordinary, np.tile(outliers, (int(self.copies.value), 1))])
+        ordinary = np.tile(self._values[: self.size.value, None], len(outliers))
+        return sorted_block(np.r_[ordinary, np.tile(outliers, (self.copies.value, 1))])
 
     def _redraw(self) -> None:
-        outlier, copies, size = self.outlier.value, int(self.copies.value), int(self.size.value)
+        outlier, copies, size = self.outlier.shown, self.copies.value, self.size.value
         tried = np.r_[self._sweep, outlier]
         block, view = self._block(tried), self._bands.scales["x"]
         tiles, caught = [], []
@@ -112,15 +119,31 @@ class ThreeRules(Lesson):
 
         ceiling = np.sqrt(size / copies)
         working = [
-            f"the z-score can never pass √({size} ÷ {copies}) = {ceiling:.2f}; the rule asks for 3"
+            f"the z-score can never pass √({size} ÷ {copies}) = {ceiling:.2f}; "
+            f"the rule asks for {Z_LIMIT}"
         ]
-        if caught[0]:
-            moral = "Here there are enough other values to hold the standard deviation down."
-        elif any(caught):
-            moral = (
-                "The outlier hides itself: it drags the mean towards it and swells the standard "
-                "deviation. Medians and quartiles take no notice of how far out it is."
+        self._report(tiles, self._conclusion(dict(zip(RULES, caught, strict=True))), working)
+
+    def _conclusion(self, caught: dict[str, bool]) -> str:
+        others, outlier = self._values[: self.size.value], self.outlier.shown
+        everyone = np.r_[others, [outlier] * self.copies.value]
+        if caught["Z-score"]:
+            return (
+                f"The z-score flags it: {len(others)} other values are enough to hold the standard "
+                "deviation down."
             )
-        else:
-            moral = "No rule flags it. It is either close to the rest, or too common to be odd."
-        self._report(tiles, moral, working)
+        robust = [f"the {name} rule" for name in list(RULES)[1:] if caught[name]]
+        flag = f"{' and '.join(robust)} flag{'s' * (len(robust) == 1)} it"
+        if abs(outlier - others.mean()) <= Z_LIMIT * others.std():
+            near = f"It is within {Z_LIMIT} standard deviations of the other values"
+            return f"{near}, yet {flag}." if robust else f"{near}, and no rule flags it."
+        hides = (
+            "The outlier hides from the z-score: it drags the mean towards it, and swells the "
+            f"standard deviation from {written(others.std(), 3)} to {written(everyone.std(), 3)}."
+        )
+        if robust:
+            return f"{hides} Built on the middle of the sorted values, {flag}."
+        return (
+            f"{hides} The other two rules let it pass as well: it is too near the rest or, as "
+            f"{self.copies.value} of {len(everyone)} values, too common."
+        )

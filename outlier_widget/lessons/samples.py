@@ -1,18 +1,28 @@
 """The lessons' own examples, all synthetic, and the way in for a teacher's data."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from ..errors import InputError
-from ..stats import mahalanobis
-from ..stats.arrays import Floats, NotApplicable
+from ..stats import mahalanobis, mcd
+from ..stats.arrays import Bools, Floats, NotApplicable
 from ..tables import load_table, numeric_columns
+from .lesson import DIGITS
 
 MOST_POINTS = 2000  # what SVG redraws without lag
+FULL_ENOUGH = 0.8  # the share of cells present, in a column that a lesson picks for itself
+# The share of a picked column that one value may take: little where the column is drawn, and
+# otherwise less than would leave it no MAD.
+MOST_TIED_DRAWN, MOST_TIED = 0.2, 0.5
+PAIRED_COLUMNS = 12  # how many are tried for a pair
+PLAIN_SLANT = 0.8  # a rank correlation that is plain to see, and still far from a line
+MOST_OUTSIDE_CLOUD = 0.25
+STARTS = 100  # of a robust fit: plenty for two columns, and quick enough to follow a drag
 TWENTY = (31, 12, 47, 25, 8, 95, 38, 19, 54, 27, 15, 62, 22, 41, 5, 34, 130, 29, 44, 17)
 
 
@@ -32,6 +42,13 @@ class Sample:
     def frame(self) -> pl.DataFrame:
         return pl.from_numpy(self.rows, self.names, orient="row")
 
+    @property
+    def digits(self) -> int:
+        """Significant digits that tell the values apart, though they lie far from zero."""
+        low, middle, high = np.quantile(self.values, [0.25, 0.5, 0.75])
+        spread = high - low or np.ptp(self.values)
+        return max(DIGITS, 3 + int(np.log10(1 + abs(middle) / spread)))
+
 
 def take(
     data: Any,
@@ -41,20 +58,21 @@ def take(
     least: int = 5,
     most: int = MOST_POINTS,
 ) -> Sample:
-    """The first `width` usable columns (all of them for None) of anything `screen` takes."""
+    """`width` columns (all for None) of anything `screen` takes: those named, or else apt ones."""
     named = [columns] if isinstance(columns, str) else columns
     table = load_table(list(data) if isinstance(data, tuple | range) else data)
     if named is None and width and table.frame.width <= width:
         named = table.frame.columns  # a lone 1, 2, 3, … is the data and not a row counter
     found = numeric_columns(table, named)
     usable = {c.name: c.values for c in found if c.note is None and c.values is not None}
-    names = [name for name in map(str, named or usable) if name in usable][:width]
+    names = [name for name in map(str, named or usable) if name in usable]
     if len(names) < (width or 2):
         reasons = "; ".join(f"{c.name}: {c.note}" for c in found[:5] if c.note)
         raise InputError(
             f"This lesson needs {width or 'at least 2'} numeric column(s) that vary, and the data "
             f"has {len(names)}. {reasons}"
         )
+    names = names[:width] if named else _picked(usable, width)
     rows = np.column_stack([usable[name] for name in names])
     rows = rows[np.isfinite(rows).all(axis=1)]
     if len(rows) < least:
@@ -63,6 +81,11 @@ def take(
             f"{len(rows)}. Give more rows, or choose fuller columns."
         )
     notes = [f"Showing {' and '.join(names)}."] if width and len(found) > width else []
+    if not width and len(names) < len(usable):
+        notes.append(
+            f"Columns that are often empty or mostly one value are left out "
+            f"({len(usable) - len(names)})."
+        )
     if len(rows) < len(table):
         notes.append(f"Rows with a missing value are left out ({len(table) - len(rows):,}).")
     if len(rows) > most:
@@ -75,18 +98,57 @@ def take(
     return Sample(names, rows, " ".join(notes))
 
 
+def _picked(columns: dict[str, Floats], width: int | None) -> list[str]:
+    """Full columns with few ties: the first, all of them, or a pair with a plain slant."""
+    stride = -(-len(next(iter(columns.values()))) // MOST_POINTS)
+    frame = pl.DataFrame({name: values[::stride] for name, values in columns.items()})
+    frame = frame.select(pl.when(pl.all().is_finite()).then(pl.all()))
+
+    def apt(cells: pl.Series) -> bool:
+        counts = cells.drop_nulls().unique_counts().to_numpy()
+        most_tied = (MOST_TIED_DRAWN if width else MOST_TIED) * counts.sum()
+        return bool(counts.sum() >= FULL_ENOUGH * len(cells) and counts.max() <= max(most_tied, 2))
+
+    good = [cells.name for cells in frame if apt(cells)]
+    if len(good) < (width or 2):
+        return [*good, *(name for name in columns if name not in good)][:width]
+    return _slanted_pair(frame[good[:PAIRED_COLUMNS]]) if width == 2 else good[:width]
+
+
+def _slanted_pair(frame: pl.DataFrame) -> list[str]:
+    """Of the pairs with the plainest slant, the first that is mostly one cloud."""
+    ranks = frame.select(pl.all().rank().fill_null(strategy="mean")).to_numpy()
+    pairs = np.triu_indices(frame.width, 1)
+    order = np.abs(np.abs(np.corrcoef(ranks.T)[pairs]) - PLAIN_SLANT).argsort()
+    tried = [frame[:, pair].drop_nulls() for pair in np.transpose(pairs)[order].tolist()]
+    for pair in tried:
+        with suppress(NotApplicable):
+            if mcd(pair.to_numpy(), starts=STARTS).flags.mean() <= MOST_OUTSIDE_CLOUD:
+                return pair.columns
+    return tried[0].columns
+
+
+def without_outliers(sample: Sample, odd: Bools) -> Sample:
+    """For a lesson that plants outliers, whose effect the data's own would drown."""
+    if not odd.any():
+        return sample
+    note = f"Rows that are outliers already are left out ({odd.sum():,}), and others are planted."
+    return replace(sample, rows=sample.rows[~odd], note=f"{sample.note} {note}".strip())
+
+
 def take_plane(data: Any, columns: Sequence[str] | None) -> Sample:
-    """Two columns whose points do not lie on one line."""
+    """The bulk of two columns, which must not lie on one line."""
     sample = take(data, columns, 2, least=20, most=500)
     try:
-        flat = mahalanobis(sample.rows).rank < 2
+        flat = mahalanobis(sample.rows).rank < 2 or np.isinf((fit := mcd(sample.rows)).log_det)
     except NotApplicable as reason:
         raise InputError(str(reason)) from reason
     if flat:
         raise InputError(
-            f"{' and '.join(sample.names)} lie on one straight line. Choose two other columns."
+            f"Most rows of {' and '.join(sample.names)} lie on one straight line. "
+            "Choose two other columns."
         )
-    return sample
+    return without_outliers(sample, fit.flags)
 
 
 def bell(count: int, width: int, seed: int) -> Floats:

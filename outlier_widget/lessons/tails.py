@@ -7,12 +7,24 @@ import numpy as np
 from scipy import special
 
 from .. import stats
-from ..figures.charts import BLUE, INK, ORANGE, Chart, padded, put, put_histogram, put_segments
-from ..figures.drawings import bulk_span, held_inside, jitter
+from ..figures.charts import (
+    BLUE,
+    INK,
+    ORANGE,
+    Chart,
+    held_inside,
+    padded,
+    put,
+    put_histogram,
+    put_segments,
+)
+from ..figures.drawings import bulk_span, jitter
 from ..stats.arrays import Floats
-from .lesson import Lesson, Tile, choice, html_table, slider, written
+from .lesson import Lesson, Slider, Tile, choice, html_table, term, written
 from .samples import MOST_POINTS, take
 
+OWN, NORMAL = "Your data", "Normal"
+CHANCE = 3  # standard deviations of a count that luck alone may give
 TAILS, QS = np.arange(1, 41) / 100, np.arange(41) / 10
 TABLE_TAILS, TABLE_QS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3), (0.5, 1.0, 1.5, 2.0, 3.0)
 # Each contour's share per tail, and the tail quantile at which it is labelled.
@@ -33,7 +45,7 @@ def percent(share: float) -> str:
 def _examples() -> dict[str, Floats]:
     rng = np.random.default_rng(4)
     return {
-        "Normal": rng.normal(size=1000),
+        NORMAL: rng.normal(size=1000),
         "Skewed": rng.lognormal(0, 0.7, 1000),
         "Heavy-tailed": rng.standard_t(2.5, 1000),
     }
@@ -44,10 +56,11 @@ class TailAndQ(Lesson):
 
     def __init__(self, data: Any = None, column: str | None = None) -> None:
         own = None if data is None else take(data, column, 1, most=100 * MOST_POINTS)
-        self._samples = ({"Your data": own.values} if own else {}) | _examples()
+        self._samples = ({OWN: own.values} if own else {}) | _examples()
+        self._digits = own.digits if own else self._digits
         self.sample = choice(self._samples)
-        self.tail = slider("Tail", 0.25, TAILS[0], TAILS[-1], 0.01, ".2f")
-        self.q = slider("Q", 1.5, QS[0], QS[-1], 0.1, ".1f")
+        self.tail = Slider("Tail", 0.25, TAILS[0], TAILS[-1], 2)
+        self.q = Slider("Q", 1.5, QS[0], QS[-1], 1)
 
         chart = self._chart = Chart("The sample and its fences", "value", "count", 320)
         self._range, self._bars = chart.area(BLUE, 0.1, 0), chart.area(BLUE, 0.45)
@@ -105,14 +118,14 @@ class TailAndQ(Lesson):
 
     def _redraw(self) -> None:
         values = self._samples[self.sample.value]
-        tail, q = round(self.tail.value, 2), round(self.q.value, 1)
+        tail, q = self.tail.shown, self.q.shown
         low, high = stats.quantiles(values, [tail, 1 - tail])
         found = stats.quantile_range(values, tail, q)
         lower, upper = found.lower[0], found.upper[0]
 
         # The view holds JMP's default fences and stays still while the sliders move.
         usual = stats.quantile_range(values)
-        span = padded([*bulk_span(values), usual.lower[0], usual.upper[0]], 0.06)
+        span = padded([*bulk_span(values, 1, 0.1), usual.lower[0], usual.upper[0]], 0.06)
         top = put_histogram(self._bars, values, span, 70)
         self._chart.frame(span, (0, 1.25 * top))
         put(self._range, [low, low, high, high], np.array([0, 1.1, 1.1, 0]) * top)
@@ -130,20 +143,42 @@ class TailAndQ(Lesson):
             Tile("Flagged", f"{found.flags.sum():,} of {len(values):,}"),
             Tile("Normal share per tail", percent(normal_share(tail, q)), BLUE),
         ]
-        a, b, gap = written(low), written(high), written(high - low)
+        reach = q * (high - low)
+        a, b, gap, below, above = (
+            written(each, self._digits)
+            for each in (low, high, high - low, low - reach, high + reach)
+        )
         working = [
-            f"range = quantile {1 - tail:.2f} − quantile {tail:.2f} = {b} − ({a}) = {gap}",
-            f"lower = {a} − {q:g} × {gap} = {written(low - q * (high - low))}",
-            f"upper = {b} + {q:g} × {gap} = {written(high + q * (high - low))}",
+            f"range = quantile {1 - tail:.2f} − quantile {tail:.2f} "
+            f"= {b} − {term(low, self._digits)} = {gap}",
+            f"lower = {a} − {q:g} × {gap} = {below}",
+            f"upper = {b} + {q:g} × {gap} = {above}",
         ]
         if (lower, upper) != stats.QuantileRangeThreshold(tail, q).beyond(low, high):
             working.append("Nearly all values are equal, so the others set wider fences.")
-        moral = (
-            f"Normal data would lose {2 * normal_share(tail, q) * len(values):,.1f} of "
-            f"{len(values):,} good values to these fences, on average. Skewed and heavy-tailed "
-            "data lose more, though nothing is wrong with them either."
-        )
-        self._report(tiles, moral, working, _share_table(tail, q))
+        expected = 2 * normal_share(tail, q) * len(values)
+        conclusion = _conclusion(self.sample.value, expected, int(found.flags.sum()))
+        self._report(tiles, conclusion, working, _share_table(tail, q))
+
+
+def _conclusion(sample: str, expected: float, flagged: int) -> str:
+    counts = (
+        f"A normal distribution puts {expected:,.1f} of so many values outside fences with these "
+        f"settings, and this sample has {flagged:,}."
+    )
+    if abs(flagged - expected) <= CHANCE * np.sqrt(expected) + 1:
+        verdict = "That is about the same."
+    elif sample == NORMAL:
+        verdict = "The gap is chance, since a sample's quantiles are only estimates."
+    elif flagged > expected:
+        verdict = "It has more, as its tails reach further than normal ones."
+    else:
+        verdict = "It has fewer, as less of it lies just beyond the range."
+    if not flagged:
+        return f"{counts} {verdict}"
+    if sample == OWN:
+        return f"{counts} {verdict} A flag says that a value is far out, and not that it is wrong."
+    return f"{counts} {verdict} This sample has no errors, so every flag is a false alarm."
 
 
 def _share_table(tail: float, q: float) -> str:

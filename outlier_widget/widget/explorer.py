@@ -66,13 +66,13 @@ class Explorer(anywidget.AnyWidget):
 
     def box_plot_figure(self, columns: list[str] | None = None) -> Any:
         """A bqplot figure of box plots that shares this widget's selection."""
-        from ..figures.linked import box_plot
+        from ..figures.dashboard import box_plot
 
         return box_plot(self, columns)
 
     def biplot_figure(self) -> Any:
         """A bqplot biplot that shares this widget's selection."""
-        from ..figures.linked import biplot
+        from ..figures.dashboard import biplot
 
         return biplot(self)
 

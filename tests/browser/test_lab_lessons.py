@@ -42,8 +42,16 @@ class Shown:
         """The last points drawn in the first figure are those that can be dragged."""
         return self.root.locator(".bqplot").first.locator("path.dot").nth(index)
 
+    def slider(self, name):
+        return self.root.locator(".widget-slider", has=self.page.get_by_text(name, exact=True))
+
+    def type(self, name, text):
+        self.slider(name).locator(".widget-readout").click()
+        self.page.keyboard.press("Control+a")
+        self.page.keyboard.type(text + "\n")
+
     def slide(self, name, share):
-        slider = self.root.locator(".widget-slider", has=self.page.get_by_text(name, exact=True))
+        slider = self.slider(name)
         track = slider.locator(".noUi-base")
         track.wait_for()
         box = track.bounding_box()
@@ -80,6 +88,15 @@ def test_a_point_dragged_inside_the_fence_takes_the_whisker(teach, lab):
     lesson.shows({"Upper whisker": f"{moved:.4g}", "Mean": f"{(450 + moved) / 16:.4g}"})
 
 
+def test_a_point_dragged_past_the_axis_can_be_dragged_back(teach):
+    lesson = teach("ow.lessons.BoxPlot()")
+    lesson.drag(lesson.handle(), lesson.place(1.05, 0.2))
+    lesson.shows({"Your point": re.compile(r"^9\d")})
+    wait_until(lambda: lesson.handle().bounding_box()["x"] < lesson.place(1, 0)[0], "its return")
+    lesson.drag(lesson.handle(), lesson.place(0.5, 0.2))
+    lesson.shows({"Outliers": "0"})
+
+
 def test_a_click_on_the_map_sets_tail_and_q(teach, lab):
     lesson = teach("ow.lessons.TailAndQ()")
     lesson.shows({"Normal share per tail": "0.3488%", "Flagged": "7 of 1,000"})
@@ -111,12 +128,13 @@ def test_a_cluster_masks_the_lone_point_until_it_joins_the_crowd(teach):
 
 def test_contamination_moves_the_cluster_to_the_minimum(teach, lab):
     lesson = teach("ow.lessons.ProjectionPursuit()")
-    lesson.shows({"The cluster shows at": "maximum", "Kurtosis here": re.compile(r"^(9|10)\.")})
-    lesson.drag(lesson.handle(), lesson.place(0.25, 0.8))
     lesson.shows({"Kurtosis here": re.compile(r"^[23]\.")})
-    lab.wait_for("abs(w.angle.value - 130) <= 2")
-    lesson.slide("Contamination", 1)
+    lesson.drag(lesson.handle(), lesson.place(0.8, 0.75))
+    lesson.shows({"The cluster shows at": "maximum", "Kurtosis here": re.compile(r"^(9|10)\.")})
+    lab.wait_for("abs(w.angle.value - 40) <= 2")
+    lesson.type("Contamination (%)", "40%")
     lesson.shows({"The cluster shows at": "minimum"})
+    assert lab.value("w.contamination.value") == 40
 
 
 def test_pcout_follows_its_cut_off_into_the_comparison(teach, lab):
@@ -135,7 +153,7 @@ def test_a_spoiled_picture_leaves_the_box_plots(teach):
     lesson.shows({"Outside": "1 of 6"})
     lesson.slide("Blur (pixels)", 0)
     lesson.shows({"Outside": "0 of 6"})
-    lesson.slide("Blank", 0.5)
+    lesson.slide("Blank (%)", 0.5)
     lesson.shows({"zeros": re.compile(r"^0\.5"), "brightness": "0"})
     expect(lesson.root.get_by_role("status")).to_contain_text("zeros is 0.5")
 
@@ -162,4 +180,31 @@ def test_a_bqplot_figure_shares_the_selection(teach, lab):
     lab.wait_for("e.selection == []")
     lab.run("e.selection = [1, 2, 3]")
     expect(marked).to_have_count(3)
+    assert lab.value("e.selection") == [1, 2, 3]
+
+
+DASHBOARD = """
+import bqplot as bq, ipywidgets, outlier_widget as ow
+e = ow.explore(ow.lessons.company_ratios())
+scales = {"x": bq.LinearScale(), "y": bq.LinearScale()}
+own = bq.Scatter(x=range(744), y=range(744), scales=scales)
+e.link(own)
+brush = bq.interacts.BrushSelector(x_scale=scales["x"], y_scale=scales["y"], marks=[own])
+"""
+
+
+def test_a_stale_brush_goes_and_a_reload_does_not_bring_it_back(teach, lab):
+    lab.run(DASHBOARD)
+    board = teach("ipywidgets.VBox([e.biplot_figure(), bq.Figure(marks=[own], interaction=brush)])")
+    rectangles = lab.page.locator(".bqplot rect.selection:visible")
+    for figure in (0, 1, 0, 1):
+        lab.run("before = e.selection")
+        board.drag(board.place(0.55, 0.55, figure), board.place(0.9, 0.9, figure))
+        lab.wait_for(f"e.selection != before and (brush.selected is not None) == {figure}")
+        expect(rectangles).to_have_count(1)
+    lab.run("e.selection = [1, 2, 3]")
+    expect(rectangles).to_have_count(0)
+    lab.reload()
+    expect(lab.page.locator(".bqplot path.dot[style*='fill: none']")).to_have_count(3)
+    expect(lab.page.locator(".bqplot .selector .overlay")).to_have_count(2)
     assert lab.value("e.selection") == [1, 2, 3]

@@ -1,8 +1,10 @@
 import bqplot as bq
 import numpy as np
 import pytest
+from bqplot.interacts import BrushSelector
 
 import outlier_widget as ow
+from outlier_widget.figures.charts import Scatter
 
 
 def explorer(rows=200):
@@ -17,7 +19,12 @@ def mark(kind=bq.Scatter, count=200, **traits):
 
 
 def points_of(figure):
-    return figure.interaction.marks[0]
+    """The figure's points, and the rings on the selected ones."""
+    return [each for each in figure.marks if type(each) is Scatter][:2]
+
+
+def brush(figure, x, y):
+    figure.interaction.selected = np.transpose([x, y])
 
 
 def test_a_link_runs_both_ways_until_it_is_cut():
@@ -65,28 +72,58 @@ def test_rows_that_do_not_fit_are_refused(rows, message):
 
 def test_the_figures_share_the_selection_and_keep_a_wild_point_in_view():
     w = explorer()
-    boxes, biplot = points_of(w.box_plot_figure()), points_of(w.biplot_figure())
+    figure = w.box_plot_figure(["a", "b", "c"])
+    (boxes, box_rings), (biplot, rings) = points_of(figure), points_of(w.biplot_figure())
     assert (len(boxes.x), len(biplot.x)) == (599, 200)
-    assert boxes.x.max() < boxes.scales["x"].max
-    boxes.selected = [boxes.x.argmax()]
+    brush(figure, [7, 8], [-3, 1])
     assert w.selection == [5]
-    assert (len(boxes.selected), len(biplot.selected)) == (3, 1)
+    assert (len(box_rings.x), len(rings.x)) == (3, 1)
+    figure.interaction.selected = None
+    assert w.selection == []
 
 
-def test_a_long_table_draws_its_flagged_rows_and_a_stated_sample():
+def test_a_long_table_draws_a_stated_sample_and_a_brush_takes_every_row():
     w = explorer(20_000)
-    flagged = np.flatnonzero(w.screening.flagged)
-    for figure in (w.biplot_figure(), w.box_plot_figure()):
-        points = points_of(figure)
+    biplot, boxes = w.biplot_figure(), w.box_plot_figure(["a", "b"])
+    for figure in (biplot, boxes):
+        points, rings = points_of(figure)
         assert len(points.x) <= 3000
         assert "a sample of" in figure.title
-        points.selected = np.arange(len(points.x))
-        assert set(flagged) < set(w.selection)
+        w.selection = [5, 9]
+        assert len(rings.x) >= 2
+
+    brush(biplot, [0, 1e9], [-1e9, 1e9])
+    assert w.selection == np.flatnonzero(w.screening.biplot().x >= 0).tolist()
+    b = w.screening.numbers[1]
+    for heights in ([-1.5, -1.2], [-1.1, -0.9]):  # over the points, and over the box
+        w.selection = []
+        brush(boxes, [0, 8], heights)
+        assert w.selection == np.flatnonzero(b >= np.median(b)).tolist()
+
+
+def test_a_brush_is_erased_once_the_selection_is_no_longer_its_own():
+    w, points = explorer(), mark()
+    first, second = w.biplot_figure(), w.box_plot_figure()
+    own = bq.Figure(marks=[points], interaction=BrushSelector(marks=[points]))
+    w.link(points)
+
+    def drawn():
+        return [figure.interaction.selected is not None for figure in (first, second, own)]
+
+    brush(first, [0, 1], [0, 1])
+    assert drawn() == [True, False, False]
+    brush(second, [7, 8], [-3, 1])
+    assert (drawn(), w.selection) == ([False, True, False], [5])
+    brush(own, [0, 1], [0, 1])
+    points.selected = [0, 1]
+    assert (drawn(), w.selection) == ([False, False, True], [0, 1])
+    w.selection = [9]
+    assert (drawn(), w.selection) == ([False, False, False], [9])
 
 
 def test_the_figures_follow_a_change_of_settings():
     w = explorer()
-    points = points_of(w.box_plot_figure(["a", "b", "c"]))
+    points, _ = points_of(w.box_plot_figure(["a", "b", "c"]))
     w.selection = [9]
     w.screening = w.screening.with_settings(threshold=ow.QuantileRangeThreshold(0.25, 0.5))
     assert np.count_nonzero(points.size == 1) == w.screening.cells.height > 2

@@ -63,6 +63,30 @@ def test_a_long_table_is_sampled_and_says_so():
     assert "random 2,000 of 4,999" in lessons.BoxPlot(own_table(5000)).children[0].value
 
 
+def test_a_lesson_picks_columns_that_can_show_its_point():
+    rng = np.random.default_rng(0)
+    base, other, noise = rng.normal(size=(3, 200))
+    table = {
+        "yes/no": rng.integers(0, 2, 200) * 1.5,
+        "sparse": np.where(base > 0, other, np.nan),
+        "base": base,
+        "twin": base + noise / 100,
+        "other": other,
+        "mostly other": np.where(noise < 0.3, other, noise * 1.1),
+        "related": other + noise / 1.5,
+    }
+    assert "Showing base." in lessons.BoxPlot(table).children[0].value
+    assert "Showing other and related." in lessons.Masking(table).children[0].value
+    assert "Showing sparse." in lessons.BoxPlot(table, "sparse").children[0].value
+    assert "mostly one value are left out (2)" in lessons.PCOutSteps(table).children[0].value
+
+
+def test_a_typed_number_is_used_as_the_slider_shows_it():
+    lesson = lessons.Quantiles()
+    lesson.cut.value = 0.904
+    assert (lesson.cut.value, lesson.numbers["JMP's rule (solid)"]) == (0.9, pytest.approx(91.7))
+
+
 def test_the_comparison_uses_the_engines_flags():
     lesson, ratios = lessons.PCOutSteps(), lessons.company_ratios().to_numpy()
     lesson.step.index = 6
@@ -80,7 +104,7 @@ def test_the_image_lesson_takes_a_folder(tmp_path):
             with pytest.raises(ow.InputError, match="at least 8 readable images"):
                 lessons.ImageStatistics(tmp_path)
     lesson = lessons.ImageStatistics(tmp_path)
-    lesson.blank.value = 1
+    lesson.blank.value = 100
     assert lesson.numbers["zeros"] == 1
 
 
@@ -103,6 +127,30 @@ def test_an_exercise_tells_right_from_wrong(name):
     right, wrong = ANSWERS[name]
     verdicts = [lessons.check(name, answer).correct for answer in (right, wrong, [1], ...)]
     assert verdicts == [True, False, False, None]
+
+
+def test_an_estimate_need_only_be_near():
+    verdicts = [lessons.check("false alarms", count).correct for count in (60, 68, 75, 80)]
+    assert verdicts == [False, True, True, False]
+
+
+def test_following_a_hint_gives_the_right_answer():
+    pictures = lessons.ImageStatistics()
+    for tenths in range(41):
+        pictures.blur.value = tenths / 10
+        if pictures.conclusion.startswith("Flagged"):
+            break
+    assert pictures.numbers["Outside"] == "1 of 6"
+    assert lessons.check("blur", pictures.conclusion.split(": ")[1].split()[0])
+
+    rules = lessons.ThreeRules()
+    while rules.numbers["Z-score says"] == "passes":
+        rules.size.value += 1
+    assert lessons.check("z ceiling", rules.size.value + 1)
+
+    pursuit = lessons.ProjectionPursuit()
+    pursuit.contamination.value = 40
+    assert lessons.check("which extreme", pursuit.numbers["The cluster shows at"])
 
 
 @pytest.mark.parametrize("seed", range(5))
