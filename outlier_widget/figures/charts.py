@@ -1,6 +1,6 @@
 """A thin layer over bqplot that gives every figure one look, in light and dark themes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import bqplot as bq
@@ -15,6 +15,8 @@ from ..support.arrays import Floats
 BLUE, ORANGE, GREEN, PURPLE, GREY = "#2f8bd0", "#e0691b", "#12a37f", "#b565c4", "#8b949e"
 # The host's text colour, so that a figure follows a change of theme.
 INK = "var(--jp-content-font-color1, currentColor)"
+
+LETTER = 7  # pixels, the width of one in a tick
 
 Span = tuple[float, float]
 
@@ -31,6 +33,10 @@ class Scatter(bq.Scatter):  # type: ignore[misc]
 
 class Label(bq.Label):  # type: ignore[misc]
     colors = traitlets.List(traitlets.Unicode()).tag(sync=True)
+
+
+class Axis(bq.Axis):  # type: ignore[misc]
+    label_color = traitlets.Unicode(INK).tag(sync=True)
 
 
 def padded(values: ArrayLike, share: float = 0.08) -> Span:
@@ -76,8 +82,8 @@ class Chart:
     ) -> None:
         self.scales = {name: bq.LinearScale(min=0, max=1, allow_padding=False) for name in "xy"}
         shared = {"grid_lines": "none", "tick_style": {"font-size": 11}}
-        self.x_axis = bq.Axis(scale=self.scales["x"], label_offset="34px", **shared)
-        self.y_axis = bq.Axis(scale=self.scales["y"], side="left", label_offset="40px", **shared)
+        self.x_axis = Axis(scale=self.scales["x"], label_offset="34px", **shared)
+        self.y_axis = Axis(scale=self.scales["y"], side="left", label_offset="40px", **shared)
         self.x_axis.label, self.y_axis.label = x_label or "", y_label or ""
         labelled = ((self.x_axis, x_label), (self.y_axis, y_label))
         self.figure = bq.Figure(
@@ -110,6 +116,15 @@ class Chart:
                 with axis.hold_sync():
                     axis.tick_values = round_ticks(span)
                     axis.tick_format = ",~r" if 1e-3 < max(map(abs, span)) < 1e5 else ".6~s"
+        if y is not None and self.y_axis.label:
+            self._make_room_for(f"{tick:,.6g}" for tick in self.y_axis.tick_values)
+
+    def _make_room_for(self, ticks: Iterable[str]) -> None:
+        """Move the y label clear of long ticks. It never moves back, so the plot stays still."""
+        offset = 14 + LETTER * min(max(map(len, ticks)), 8)
+        if offset + 16 > self.figure.fig_margin["left"]:
+            self.y_axis.label_offset = f"{offset}px"
+            self.figure.fig_margin = self.figure.fig_margin | {"left": offset + 16}
 
     def span(self, axis: str) -> Span:
         return self.scales[axis].min, self.scales[axis].max
@@ -120,7 +135,9 @@ class Chart:
         short = [name if len(name) <= 20 else name[:19] + "…" for name in names]
         self.y_axis.tick_values = -np.arange(len(names), dtype=np.float64)
         self.y_axis.tick_labels = {-place: name for place, name in enumerate(short)}
-        self.figure.fig_margin = self.figure.fig_margin | {"left": 22 + 7 * max(map(len, short))}
+        self.figure.fig_margin = self.figure.fig_margin | {
+            "left": 22 + LETTER * max(map(len, short))
+        }
 
     def add(self, kind: Any, **traits: Any) -> Any:
         mark = kind(scales=self.scales, **traits)

@@ -17,6 +17,7 @@ from .linked import Selecting, erase_brush
 
 MOST_POINTS = 3000  # beyond this, brushing an SVG lags
 MOST_COLUMNS = 10
+FEW_FLAGGED = 300  # more are drawn small, or they would cover the rest
 BOX_VIEW = (-8.0, 8.0)
 STRIP, STRIP_REACH = 0.36, 0.1  # how far under its box a column's points lie, and how scattered
 BOX_HALF_HEIGHT = 0.17
@@ -32,12 +33,10 @@ def _drawn_items(screening: Screening, most: int) -> tuple[Ints, str]:
         return np.r_[rest, flagged], ""
     said = f"all {len(flagged):,} flagged"
     if len(flagged) > (room := max(most - len(rest), 3 * most // 4)):
-        said = f"the worst {room:,} of {len(flagged):,} flagged"
+        said = f"worst {room:,} of {len(flagged):,} flagged"
         flagged = flagged[np.argsort(screening.rank[flagged])[:room]]
     sample = np.random.default_rng(0).choice(rest, most - len(flagged), replace=False)
-    return np.r_[
-        np.sort(sample), flagged
-    ], f": {said}, a sample of {len(sample):,} of {len(rest):,} others"
+    return np.r_[np.sort(sample), flagged], f": {said}, a sample of the rest"
 
 
 def _drawn_cells(screening: Screening, shown: list[int]) -> tuple[Ints, Ints, Bools, str]:
@@ -50,12 +49,13 @@ def _drawn_cells(screening: Screening, shown: list[int]) -> tuple[Ints, Ints, Bo
     if np.count_nonzero(drawn) > MOST_POINTS:
         lines, items = np.nonzero(outside)
         worst = np.argsort(screening.rank[items])[: MOST_POINTS // 2]
-        rows, left_out = _drawn_items(screening, (MOST_POINTS - len(worst)) // len(shown))
+        rows, _ = _drawn_items(screening, (MOST_POINTS - len(worst)) // len(shown))
         wanted = np.zeros_like(drawn)
         wanted[:, rows] = wanted[lines[worst], items[worst]] = True
         drawn &= wanted
-        if extra := np.count_nonzero(drawn) - np.count_nonzero(drawn[:, rows]):
-            left_out += f", {extra:,} more odd cells"
+        left_out = (
+            f": {np.sum(drawn & outside):,} of {len(items):,} odd cells, a sample of the rest"
+        )
     lines, items = np.nonzero(drawn)
     return lines, items, outside[lines, items], left_out
 
@@ -83,7 +83,7 @@ class _Points:
             "size": np.where(odd, 1, 0.12),
             "opacities": np.where(odd, 0.9, 0.4),
         }
-        put(self._mark, x, y, default_size=44, **look)
+        put(self._mark, x, y, default_size=44 if odd.sum() <= FEW_FLAGGED else 16, **look)
         self._rows, self._within = self._explorer.screening.rows_of(items), within
         self._brushed = None  # the points have moved from under the brush
         self._follow_selection()

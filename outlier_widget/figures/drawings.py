@@ -6,11 +6,12 @@ import numpy as np
 
 from ..screening.projections import Biplot
 from ..stats import quantiles
-from ..stats.arrays import Floats
+from ..stats.arrays import Floats, Ints
 from ..stats.order import BoxSummary
 from .charts import BLUE, INK, ORANGE, Chart, Span, held_inside, padded, put, put_segments
 
 MOST_ARROWS = 8
+SECTORS = 16  # of the circle; among many columns each gets one arrow, or all may point one way
 
 
 def jitter(count: int, reach: float) -> Floats:
@@ -28,8 +29,8 @@ def bulk_span(values: Floats, stretch: float = 2, tail: float = 0.05) -> Span:
 
 def at_the_edge(values: Floats, span: Span) -> str:
     """Words for a title, if some values are drawn at the edge in place of where they lie."""
-    count = np.count_nonzero((values < span[0]) | (values > span[1]))
-    return f"{count:,} beyond the axis, drawn at its edge" if count else ""
+    count = int(np.sum((values < span[0]) | (values > span[1])))
+    return f"{count:,} far value{'s' * (count > 1)} drawn at the edge" if count else ""
 
 
 class Boxes:
@@ -85,7 +86,7 @@ class Arrows:
         chart.x_axis.label = f"Component 1 ({biplot.shares[0]:.0%} of the variance)"
         chart.y_axis.label = f"Component 2 ({biplot.shares[1]:.0%})"
 
-        longest = np.argsort(-np.hypot(*biplot.loadings.T))[:MOST_ARROWS]
+        longest = _worth_drawing(biplot.loadings)
         x, y = biplot.loadings[longest].T
         # One stretch for all arrows, leaving room at the sides for their names.
         used = np.r_[np.divide.outer(x, x_span) / 0.58, np.divide.outer(y, y_span) / 0.8].max()
@@ -96,6 +97,15 @@ class Arrows:
             apart = _spread_out(y[side], 0.06 * (y_span[1] - y_span[0]))
             put(mark, x[side], apart, text=[names[column] for column in longest[side]])
         return held_inside(biplot.x, x_span), held_inside(biplot.y, y_span)
+
+
+def _worth_drawing(loadings: Floats) -> Ints:
+    """The columns with the longest arrows."""
+    order = np.argsort(-np.hypot(*loadings.T))
+    if len(order) > 2 * MOST_ARROWS:
+        sector = np.arctan2(*loadings[order].T) // (2 * np.pi / SECTORS)
+        order = order[np.sort(np.unique(sector, return_index=True)[1])]
+    return order[:MOST_ARROWS]
 
 
 def _around_zero(span: Span) -> Span:

@@ -24,7 +24,7 @@ from .lesson import Lesson, Slider, Tile, term, written
 from .samples import TWENTY, take
 
 MOST_LABELLED = 24
-CLOSE_UP = 9  # values on show of a longer column, where a whole position is less than a pixel
+CLOSE_UP = 5  # values on show of a longer column, where a whole position is less than a pixel
 STRETCH = 4  # IQRs beyond the quartiles that a wild value may pull an axis
 
 

@@ -53,7 +53,7 @@ class Masking(Lesson):
         self._rows, count = sample.rows, len(sample.rows)
         self._unbent = stats.mahalanobis(self._rows).rule
         centre, spread = self._unbent.location, self._rows.std(axis=0, ddof=1)
-        slant = np.corrcoef(self._rows.T).item(1)
+        slant = np.mean(np.prod((self._rows - centre) / spread, axis=1))
         # Steps of one Mahalanobis distance, along the slant and across it.
         along = spread * [1, np.copysign(1, slant)] * np.sqrt((1 + abs(slant)) / 2)
         across = spread * [1, -np.copysign(1, slant)] * np.sqrt((1 - abs(slant)) / 2)
@@ -148,7 +148,7 @@ def _on_the_cluster(size: int, odd: int, classical: int, jackknife: int, robust:
         "stretches the covariance, while the robust ellipse starts from the tightest half."
     )
     if jackknife < odd and size > 1:
-        said += " The jackknife leaves out one point at a time, so the others still hide it."
+        said += f" The jackknife flags {jackknife}: it leaves out just one point at a time."
     return said
 
 

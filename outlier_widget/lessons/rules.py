@@ -33,7 +33,7 @@ RULES = {
 }
 NAMED_AT = (1.5, 2.2, 2.9)  # the heights at which the curves are named, so that they stay apart
 OUTLIER_AT = (0, 13, 22)  # the slider's least, first and greatest value, in standard deviations
-FEWEST_OTHERS = 4
+FEWEST_OTHERS, MOST_OTHERS = 4, 80  # enough for the z-score to catch six copies
 HIGHEST = 3.0  # the top of the right-hand chart, in fence distances
 
 
@@ -53,7 +53,7 @@ class ThreeRules(Lesson):
         start, opening, end = (round(middle + spread * far, decimals) for far in OUTLIER_AT)
         self.outlier = Slider("Outlier", opening, start, end, decimals)
         self.copies = counter("Copies of it", 1, 1, 6)
-        self.size = counter("Other values", min(8, count), FEWEST_OTHERS, count)
+        self.size = counter("Other values", min(8, count), FEWEST_OTHERS, min(count, MOST_OTHERS))
         self._sweep = np.linspace(start, end, 120)
 
         bands = self._bands = Chart(

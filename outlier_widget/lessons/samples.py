@@ -1,7 +1,6 @@
 """The lessons' own examples, all synthetic, and the way in for a teacher's data."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -120,12 +119,17 @@ def _slanted_pair(frame: pl.DataFrame) -> list[str]:
     ranks = frame.select(pl.all().rank().fill_null(strategy="mean")).to_numpy()
     pairs = np.triu_indices(frame.width, 1)
     order = np.abs(np.abs(np.corrcoef(ranks.T)[pairs]) - PLAIN_SLANT).argsort()
-    tried = [frame[:, pair].drop_nulls() for pair in np.transpose(pairs)[order].tolist()]
-    for pair in tried:
-        with suppress(NotApplicable):
-            if mcd(pair.to_numpy(), starts=STARTS).flags.mean() <= MOST_OUTSIDE_CLOUD:
-                return pair.columns
-    return tried[0].columns
+    names = np.array(frame.columns)[np.transpose(pairs)[order]].tolist()
+    clouds = (pair for pair in names if _is_cloud(frame[pair].drop_nulls().to_numpy()))
+    return list(next(clouds, names[0]))
+
+
+def _is_cloud(rows: Floats) -> bool:
+    try:
+        fit = mcd(rows, starts=STARTS)
+    except NotApplicable:
+        return False
+    return bool(np.isfinite(fit.log_det) and fit.flags.mean() <= MOST_OUTSIDE_CLOUD)
 
 
 def without_outliers(sample: Sample, odd: Bools) -> Sample:

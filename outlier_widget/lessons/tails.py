@@ -25,6 +25,7 @@ from .samples import MOST_POINTS, take
 
 OWN, NORMAL = "Your data", "Normal"
 CHANCE = 3  # standard deviations of a count that luck alone may give
+FEW_FLAGS = 100  # more are drawn small
 TAILS, QS = np.arange(1, 41) / 100, np.arange(41) / 10
 TABLE_TAILS, TABLE_QS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3), (0.5, 1.0, 1.5, 2.0, 3.0)
 # Each contour's share per tail, and the tail quantile at which it is labelled.
@@ -64,7 +65,7 @@ class TailAndQ(Lesson):
 
         chart = self._chart = Chart("The sample and its fences", "value", "count", 320)
         self._range, self._bars = chart.area(BLUE, 0.1, 0), chart.area(BLUE, 0.45)
-        self._fences, self._flagged = chart.line(ORANGE, style="dashed"), chart.flags(36)
+        self._fences, self._flagged = chart.line(ORANGE, style="dashed"), chart.flags(36, 0.8)
         self._range_name, self._fence_names = chart.labels(BLUE), chart.labels(ORANGE)
         contours = self._contour_map()
         super().__init__(
@@ -134,7 +135,8 @@ class TailAndQ(Lesson):
         seen = [fence for fence in (lower, upper) if span[0] <= fence <= span[1]]
         put(self._fence_names, seen, 1.18 * top, text=["fence"] * len(seen))
         outside = values[found.flags][:MOST_POINTS]
-        put(self._flagged, held_inside(outside, span), top * (0.2 + jitter(len(outside), 0.1)))
+        heights, few = top * (0.6 + jitter(len(outside), 0.2)), len(outside) <= FEW_FLAGS
+        put(self._flagged, held_inside(outside, span), heights, default_size=36 if few else 10)
         put(self._here, tail, q)
 
         tiles = [
@@ -157,14 +159,14 @@ class TailAndQ(Lesson):
         if (lower, upper) != stats.QuantileRangeThreshold(tail, q).beyond(low, high):
             working.append("Nearly all values are equal, so the others set wider fences.")
         expected = 2 * normal_share(tail, q) * len(values)
-        conclusion = _conclusion(self.sample.value, expected, int(found.flags.sum()))
+        conclusion = _conclusion(self.sample.value, len(values), expected, int(found.flags.sum()))
         self._report(tiles, conclusion, working, _share_table(tail, q))
 
 
-def _conclusion(sample: str, expected: float, flagged: int) -> str:
+def _conclusion(sample: str, size: int, expected: float, flagged: int) -> str:
     counts = (
-        f"A normal distribution puts {expected:,.1f} of so many values outside fences with these "
-        f"settings, and this sample has {flagged:,}."
+        f"At these settings a normal distribution puts {expected:,.1f} of {size:,} values outside "
+        f"the fences, and this sample has {flagged:,}."
     )
     if abs(flagged - expected) <= CHANCE * np.sqrt(expected) + 1:
         verdict = "That is about the same."

@@ -91,7 +91,7 @@ def test_a_point_dragged_inside_the_fence_takes_the_whisker(teach, lab):
 def test_a_point_dragged_past_the_axis_can_be_dragged_back(teach):
     lesson = teach("ow.lessons.BoxPlot()")
     lesson.drag(lesson.handle(), lesson.place(1.05, 0.2))
-    lesson.shows({"Your point": re.compile(r"^9\d")})
+    lesson.shows({"Your point": "103"})
     wait_until(lambda: lesson.handle().bounding_box()["x"] < lesson.place(1, 0)[0], "its return")
     lesson.drag(lesson.handle(), lesson.place(0.5, 0.2))
     lesson.shows({"Outliers": "0"})
@@ -109,7 +109,7 @@ def test_a_click_on_the_map_sets_tail_and_q(teach, lab):
 
 def test_the_z_score_fence_runs_away(teach):
     lesson = teach("ow.lessons.ThreeRules()")
-    lesson.shows({"Z-score fence": "96.21", "IQR fence": "59"})
+    lesson.shows({"Z-score fence": "95.17", "IQR fence": "59"})
     lesson.slide("Outlier", 1)
     lesson.shows({"Z-score fence": re.compile(r"^125\."), "IQR fence": "59"})
     lesson.shows({"Z-score says": "passes", "Modified z says": "flagged"})

@@ -190,6 +190,10 @@ def test_masking(data):
         assert not size or f"flags {classical} of {size}, and the robust one {robust}." in (
             lesson.conclusion
         )
+        if said := re.search(r"jackknife flags (\d+)", lesson.conclusion):
+            left_out = range(len(rows), len(rows) + size)
+            alone = [beyond_ellipse(table[[i]], np.delete(table, i, axis=0)) for i in left_out]
+            assert int(said[1]) == np.sum(alone)
         claims = {
             "no cluster": not size,
             "among the other rows": size and not odd,

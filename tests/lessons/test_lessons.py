@@ -72,13 +72,14 @@ def test_a_lesson_picks_columns_that_can_show_its_point():
         "base": base,
         "twin": base + noise / 100,
         "other": other,
-        "mostly other": np.where(noise < 0.3, other, noise * 1.1),
         "related": other + noise / 1.5,
     }
     assert "Showing base." in lessons.BoxPlot(table).children[0].value
     assert "Showing other and related." in lessons.Masking(table).children[0].value
     assert "Showing sparse." in lessons.BoxPlot(table, "sparse").children[0].value
     assert "mostly one value are left out (2)" in lessons.PCOutSteps(table).children[0].value
+    on_a_line = {"a": base, "mostly a": np.where(noise < 0.7, base, other), "b": base + 2 * other}
+    assert "Showing a and mostly a" not in lessons.Masking(on_a_line).children[0].value
 
 
 def test_a_typed_number_is_used_as_the_slider_shows_it():
