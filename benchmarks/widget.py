@@ -117,6 +117,7 @@ def cases():
             return seconds
 
         def slide():
+            widget.button("Fences").click()
             slider = widget.root.get_by_role("slider", name="Q")
             slider.focus()
             key = "PageDown" if float(slider.input_value()) > 2.5 else "PageUp"

@@ -36,6 +36,18 @@ class Dataset(Protocol):
         """What to call one item: "row", "image", or "item" for images with boxes."""
 
     @property
+    def column_noun(self) -> str:
+        """What to call a column of `frame`: "column" or "statistic"."""
+
+    @property
+    def repairs(self) -> Sequence[str]:
+        """The ways in which a review can clean it."""
+
+    @property
+    def suffix(self) -> str:
+        """The ending of a name under which `save` keeps the input's format; none for a folder."""
+
+    @property
     def path(self) -> Path | None: ...
 
     @property

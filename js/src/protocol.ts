@@ -3,17 +3,20 @@
  * An item is an index into the per-item arrays. Row numbers and ids are only ever shown.
  */
 
+import type { GalleryRequests } from "./protocol/gallery.ts";
 import type { PlotRequests } from "./protocol/plots.ts";
 import type { ReviewRequests } from "./protocol/review.ts";
 import type { SettingRequests } from "./protocol/settings.ts";
 
 export * from "./protocol/common.ts";
+export * from "./protocol/evidence.ts";
+export * from "./protocol/gallery.ts";
 export * from "./protocol/plots.ts";
 export * from "./protocol/review.ts";
 export * from "./protocol/settings.ts";
 
 /** Each kind of request, with its parameters and its reply. */
-export interface Requests extends PlotRequests, ReviewRequests, SettingRequests {}
+export interface Requests extends GalleryRequests, PlotRequests, ReviewRequests, SettingRequests {}
 
 export type Kind = keyof Requests;
 export type Params<K extends Kind> = Requests[K][0];

@@ -1,5 +1,5 @@
 import { format } from "d3-format";
-import type { Verdict } from "./protocol.ts";
+import type { Value, Verdict } from "./protocol.ts";
 
 export const whole = format(",");
 export const percent = format(".0%");
@@ -34,3 +34,8 @@ export const VERDICT_WORDS: Record<Verdict, string> = {
   normal: "False alarm",
   unsure: "Unsure",
 };
+
+/** A cell of the user's table. */
+export function cellText(value: Value | undefined, digits: number): string {
+  return typeof value === "number" ? number(value, digits) : (value ?? "");
+}

@@ -93,6 +93,9 @@ class ImageSet:
 
     kind = "images"
     editable = (CLASS,)
+    column_noun = "statistic"
+    repairs = ("drop",)
+    suffix = ""
 
     @property
     def noun(self) -> str:

@@ -30,8 +30,9 @@ class Captions:
         return bool(self._in_small_group[item])
 
     def reason(self, item: int, text: str) -> str:
-        if self.withholds(item):
-            return WITHHELD
+        return WITHHELD if self.withholds(item) else self.text(text)
+
+    def text(self, text: str) -> str:
         for root in self._roots:
             text = text.replace(root, "…/")
         return text

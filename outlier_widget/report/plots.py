@@ -6,6 +6,7 @@ from ..screening import Screening
 from ..stats.order import box_summary, sorted_block
 from ..support.arrays import Bools, Floats, Ints
 from ..views import plots
+from ..views.captions import plotted_names
 from ..views.common import Payload
 from .privacy import Cast, blended, blurred
 
@@ -22,7 +23,7 @@ _BOX_PARTS = {
 
 def embedded_plots(screening: Screening, cast: Cast, axes: list[str]) -> Payload:
     biplot = plots.biplot(screening)
-    columns = [_column(screening, cast, name) for name in screening.names]
+    columns = [_column(screening, cast, name) for name in plotted_names(screening)]
     return {
         "groups": _groups(screening, cast),
         "columns": [column for column, _ in columns],

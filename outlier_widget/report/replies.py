@@ -5,7 +5,8 @@ import numpy as np
 from ..review import Review
 from ..screening import Screening
 from ..support.arrays import Ints
-from ..views import items, overview, verdicts
+from ..views import cards, findings, gallery, overview, verdicts
+from ..views.captions import plotted_names
 from ..views.common import Payload, item_list
 from .captions import Captions
 from .plots import embedded_plots
@@ -20,14 +21,27 @@ def embedded_replies(review: Review, cast: Cast, captions: Captions) -> Payload:
     """Items are renumbered: the named ones first, then the sample."""
     screening = review.screening
     states = verdicts.state_changes(review.states[cast.named])
+    state, places = verdicts.review_state(review, 0), np.full(screening.size, -1)
+    places[cast.named] = np.arange(len(cast.named))
+
+    def renumbered(items: Ints) -> Ints:
+        return item_list(places[items][places[items] >= 0])
+
+    entries: list[Payload] = [
+        entry | {"items": renumbered(entry["items"]), "detail": captions.text(entry["detail"])}
+        for entry in findings.findings(screening)
+    ]
     # The file's path, and notes on what else it holds, are the reviewer's own business.
     private = {"path": "", "notes": [], "upcoming": [], "canUndo": False, "canRedo": False}
     return {
         "overview": _overview(screening, cast),
-        "review": verdicts.review_state(review, 0)
+        "review": state
         | private
         | states
-        | {"version": 0, "since": None},
+        | {"version": 0, "since": None, "disputes": renumbered(state["disputes"])},
+        "findings": [entry for entry in entries if len(entry["items"])],
+        "fields": _fields(screening),
+        "patterns": _patterns(screening, cast, captions),
         "progress": verdicts.progress(review),
         **embedded_plots(screening, cast, _axes(screening)),
         "ranks": item_list(screening.rank[cast.items]),
@@ -42,33 +56,59 @@ def _axes(screening: Screening) -> list[str]:
 
 
 def _overview(screening: Screening, cast: Cast) -> Payload:
-    whole = overview.overview(screening)
+    whole, flagged = overview.overview(screening), screening.flagged[cast.named]
     return whole | {
         "size": len(cast.items),
-        "flaggedItems": item_list(np.flatnonzero(screening.flagged[cast.named])),
+        "flaggedItems": item_list(np.flatnonzero(flagged)),
+        "flaggedPatterns": screening.pattern_of[cast.named][flagged].astype(np.int32),
         "strongItems": item_list(np.flatnonzero(screening.strong[cast.named])),
         "axes": [axis for axis in whole["axes"] if axis["name"] in _axes(screening)],
         "codes": [code for code in whole["codes"] if code["column"] in screening.names],
+        "editable": [],
         "notes": [],  # those on reading the input may quote any part of it
         "sampling": None,
     }
 
 
+def _fields(screening: Screening) -> Payload:
+    fields, plotted = gallery.fields(screening), set(plotted_names(screening))
+    return fields | {"columns": [each for each in fields["columns"] if each["name"] in plotted]}
+
+
+def _patterns(screening: Screening, cast: Cast, captions: Captions) -> dict[str, Payload]:
+    numbers = dict.fromkeys(screening.pattern_of[cast.named].tolist())
+    made = (
+        (number, cards.pattern_card(screening, number, drawn=False))
+        for number in list(numbers)[:MOST_EXPLAINED]
+    )
+    return {
+        str(number): card | {"description": captions.text(card["description"])}
+        for number, card in made
+        if card
+    }
+
+
 def _named_items(review: Review, named: Ints, captions: Captions) -> Payload:
     screening, listed = review.screening, named.tolist()
-    lines = items.rows(review, listed, screening.names)
+    names = plotted_names(screening)
+    lines = gallery.rows(review, listed, names)
+    numbers = dict(zip(screening.names, screening.numbers, strict=True))
     cells = {
-        "values": np.array([line.pop("values") for line in lines], np.float64).ravel(),
+        "values": np.array([numbers[name][named] for name in names], np.float64).T.ravel(),
         "sides": (np.array([line.pop("sides") for line in lines]).ravel() + 1).astype(np.uint8),
+        "surprises": (255 * np.ravel([line.pop("surprises") for line in lines])).astype(np.uint8),
     }
     places = {item: place for place, item in enumerate(listed)}
-    cards = items.cards(review, listed[:MOST_EXPLAINED])
-    for item, entry in [*zip(listed, lines, strict=True), *zip(listed, cards, strict=False)]:
+    explained = cards.cards(review, listed[:MOST_EXPLAINED], drawn=False)
+    for item, entry in [*zip(listed, lines, strict=True), *zip(listed, explained, strict=False)]:
+        entry.pop("values", None)
         entry |= {"id": captions.id(entry["id"]), "reason": captions.reason(item, entry["reason"])}
-    for item, card in zip(listed, cards, strict=False):
-        card["typical"] = []
+        # Other names come from columns that were not screened.
+        entry["name"] = "" if screening.times is None else entry["name"]
+    for item, card in zip(listed, explained, strict=False):
+        card["also"] = [] if captions.withholds(item) else list(map(captions.text, card["also"]))
         if captions.withholds(item):
-            card["shares"] = [share | {"expected": np.nan} for share in card["shares"]]
+            card["shares"] = [share | {"expected": ""} for share in card["shares"]]
         card["boxes"] = [
             box | {"item": places[box["item"]]} for box in card["boxes"] if box["item"] in places
         ]
@@ -77,11 +117,11 @@ def _named_items(review: Review, named: Ints, captions: Captions) -> Payload:
     return {
         "lines": lines,
         **cells,
-        "cards": cards,
+        "cards": explained,
         "thumbnails": _pictures(screening, listed[:MOST_THUMBNAILS], THUMBNAIL_SIZE),
         "largePictures": _pictures(screening, listed[:MOST_LARGE_PICTURES], LARGE_SIZE),
     }
 
 
 def _pictures(screening: Screening, shown: list[int], size: int) -> list[Payload]:
-    return [] if screening.pictures is None else items.pictures(screening, shown, size)
+    return [] if screening.pictures is None else cards.pictures(screening, shown, size)

@@ -7,7 +7,7 @@ import polars as pl
 from ..review import CAUSES, Review
 from ..screening import FENCES, Screening
 from ..views import methods
-from ..views.common import is_table, label_of, noun_of
+from ..views.common import label_of
 from .captions import Captions
 from .markup import Html, section, table, tag
 from .privacy import BLENDED, SMALL_GROUP, Cast
@@ -21,7 +21,7 @@ MOST_WAITING = 200
 def counts(review: Review) -> Html:
     found, done = review.screening.counts, review.progress()
     figures = [
-        (found.total, f"{noun_of(review.screening)}s screened", ""),
+        (found.total, f"{review.screening.dataset.noun}s screened", ""),
         (found.flagged, f"flagged, {found.strong:,} strong", "flagged"),
         (done.outliers, "ruled true outlier", "outlier"),
         (done.normal, "ruled false alarm", "normal"),
@@ -50,7 +50,7 @@ def verdict_tables(review: Review, cast: Cast, captions: Captions) -> list[Html]
     )
     ruled = audit.filter(pl.col("status") != "unreviewed").to_dicts()
     waiting = audit.filter(pl.col("status") == "unreviewed")
-    headings = ["Rank", noun_of(screening).capitalize(), "Why it is odd"]
+    headings = ["Rank", screening.dataset.noun.capitalize(), "Why it is odd"]
     listing = table(
         [*headings, "Verdict", "Note and cause", "Reviewer"], map(_verdict_line, ruled), [0]
     )
@@ -100,7 +100,7 @@ def _methods_that_ran(screening: Screening) -> list[str]:
 
 def comparison(review: Review) -> Html:
     screening = review.screening
-    may_add = is_table(screening) and not screening.frozen and not screening.sampling
+    may_add = bool(screening.switchable and screening.names) and not screening.sampling
     added = QUICK_METHODS if may_add and set(screening.settings.named_methods) <= {FENCES} else ()
     compared = screening.compare([*_methods_that_ran(screening), *added])
     shown, done = methods.comparison(compared), review.progress()
@@ -141,9 +141,8 @@ def settings(screening: Screening) -> Html:
     codes = screening.sentinels.filter("applied")["value"].unique().sort()
     given = [text for text in chosen.arguments() if not text.startswith("exclude=")]
     frozen = screening.frozen
-    measures = "columns" if is_table(screening) else "statistics"
     facts = {
-        "Screened": f"{len(screening.names):,} {measures}",
+        "Screened": f"{len(screening.screened):,} {screening.dataset.column_noun}s",
         "Judged by": "Limits frozen from earlier data" if frozen else None,
         "Fences": rule and repr(rule),
         "Methods": ", ".join(map(label_of, _methods_that_ran(screening))),
@@ -161,7 +160,7 @@ def settings(screening: Screening) -> Html:
 
 def named_count(screening: Screening, cast: Cast) -> str:
     count = len(cast.named)
-    return f"{count:,} flagged or reviewed {noun_of(screening)}{'' if count == 1 else 's'}"
+    return f"{count:,} flagged or reviewed {screening.dataset.noun}{'' if count == 1 else 's'}"
 
 
 def contents(screening: Screening, cast: Cast) -> Html:
@@ -189,8 +188,8 @@ def contents(screening: Screening, cast: Cast) -> Html:
         named_count(screening, cast): " ".join(of_named),
         f"An anonymous sample, {share} the other {cast.others:,}": " ".join(of_sample),
         "Summaries": ": each screened column's name, its box plot of those blended values, and "
-        f"its fences, rounded. A group with under {SMALL_GROUP} other {noun_of(screening)}s has no "
-        "points, box or fences.",
+        f"its fences, rounded. A group with under {SMALL_GROUP} other {screening.dataset.noun}s "
+        "has no points, box or fences.",
         "Left out": ": other columns, EXIF data, and where the pictures lie on the reviewer's "
         "machine. Ids and notes are as they were written.",
     }

@@ -96,6 +96,7 @@ class ImageInput:
             pictures=images,
             notes=images.notes,
             fitted=fitted,
+            unsuited_settings=_FOR_TABLES,
             captions=_captions(images),
             embeddings=self.embeddings,
         )

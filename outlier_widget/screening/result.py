@@ -89,6 +89,16 @@ class Screening(ScreenedData):
         """Whether it was judged by saved limits, so that no setting can change."""
         return self._origin.frozen
 
+    @property
+    def changeable(self) -> set[str]:
+        """The options that `with_settings` can change."""
+        return set() if self.frozen else vars(self.settings).keys() - self._data.unsuited_settings
+
+    @property
+    def switchable(self) -> Collection[str]:
+        """The input columns that `with_settings` can switch on or off."""
+        return () if self.frozen else self._data.switchable
+
     @working("Screening")
     def with_settings(self, **changes: Any) -> "Screening":
         """The same data under other options of `screen`."""
@@ -278,6 +288,17 @@ class Screening(ScreenedData):
             "lower",
             "upper",
         )
+
+    def kinds_of(self, items: ArrayLike) -> pl.Series:
+        """The kind of each flagged item's leading finding."""
+        return self._found.kinds(self._found.leading(np.asarray(items, dtype=np.int64)))
+
+    def odd_cells(self, items: ArrayLike) -> pl.DataFrame:
+        """The `item`, `column` and `score` of the findings on some items' cells."""
+        found = self._found
+        lines = found.lines_of(np.asarray(items, dtype=np.int64))
+        cells = found.describe(lines).select("column", item=found.items[lines])
+        return cells.with_columns(score=found.score[lines]).drop_nulls("column")
 
     def blamed(self, items: ArrayLike) -> pl.DataFrame:
         """The cells to repair in some items: `item`, `column`, `expected`, `lower` and `upper`.

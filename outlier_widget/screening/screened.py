@@ -84,6 +84,11 @@ class ScreenedData:
         return self._data.names
 
     @property
+    def screened(self) -> tuple[str, ...]:
+        """The screened columns of every type."""
+        return self._data.names
+
+    @property
     def numbers(self) -> Sequence[Floats]:
         """The values of each of `names`, with NaN for a missing cell or an applied code."""
         return self._data.columns
@@ -145,6 +150,11 @@ class ScreenedData:
     def thresholds(self) -> dict[str | None, Threshold]:
         """Each column's own threshold, and under `None` that of the rest, if they have one."""
         return thresholds_of(self._data, self.settings)
+
+    @property
+    def usual_threshold(self) -> Threshold | None:
+        """What stands in for a `threshold` of `None`."""
+        return self._data.usual_threshold
 
     @cached_property
     def cells(self) -> pl.DataFrame:

@@ -122,6 +122,9 @@ def assemble(
         notes=(*table.notes, *(f"{name}: {note}." for name, note in text_notes.items())),
         with_codes={c.name: c.values for c in columns if c.name in coded and c.values is not None},
         fitted=fitted,
+        switchable=[
+            c.name for c in columns if c.values is not None and c.name not in roles.reserved
+        ],
         usual_threshold=DEFAULT_THRESHOLD,
     )
 

@@ -29,7 +29,7 @@ from .origins import Origin, files_of_query, note_output, recall
 from .parquet import parquet_style
 from .rebuild import Edit, Mask, rebuild
 from .spelling import spelt_like
-from .writing import write_table
+from .writing import ARROW_SUFFIXES, format_suffix, write_table
 
 # Excel's day zero, on which it also puts a time of day that has no date.
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
@@ -48,11 +48,23 @@ class Table:
 
     kind: ClassVar[str] = "table"
     noun: ClassVar[str] = "row"
+    column_noun: ClassVar[str] = "column"
+    repairs: ClassVar[tuple[str, ...]] = ("drop", "blank", "clip", "impute")
     classes: ClassVar[None] = None
 
     @property
     def editable(self) -> list[str]:
         return self.frame.columns
+
+    @property
+    def suffix(self) -> str:
+        if self.path is None:
+            flat = not any(dtype.is_nested() for dtype in self.frame.dtypes)
+            return ".csv" if flat else ".parquet"
+        if self.origin:
+            kinds = (format_suffix(self.path) or ".csv", ".xlsx")
+            return next((kind for kind in kinds if self.origin.writes(Path(f"a{kind}"))), ".xlsx")
+        return self.path.suffix if self.path.suffix in ARROW_SUFFIXES else ".parquet"
 
     def take(self, items: ArrayLike) -> Any:
         keep = np.zeros(len(self), dtype=np.bool_)

@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..errors import InputError
 from ..screening import Screening
-from ..tables import Table
 
 Payload = dict[str, Any]
 
@@ -38,19 +37,6 @@ def choices(labels: Mapping[str, str]) -> list[Payload]:
 
 def item_list(items: ArrayLike) -> NDArray[np.uint32]:
     return np.asarray(items).astype(np.uint32)
-
-
-def is_table(screening: Screening) -> bool:
-    return isinstance(screening.dataset, Table)
-
-
-def noun_of(screening: Screening) -> str:
-    return screening.dataset.noun
-
-
-def classes_of(screening: Screening) -> pl.Series | None:
-    source = screening.dataset
-    return None if isinstance(source, Table) else source.classes
 
 
 def place_of(screening: Screening, name: str) -> int:

@@ -5,33 +5,44 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..screening import FENCES, METHODS, Screening
+from ..screening.missing_codes import code_notes
 from ..support.arrays import Ints
-from ..tables import Table, numeric_columns
-from .common import Payload, choices, classes_of, is_table, item_list, label_of, noun_of
-from .rules import describe
+from ..tables.names import counted
+from .captions import plotted_names, time_label
+from .common import Payload, choices, item_list, label_of
+from .gallery import oddest_flagged
+from .rules import describe, fences_of
 
 FLAG_RULES = {"default": "Default", "any": "Any ticked method", "all": "Every ticked method"}
 TRANSFORMS = {"none": "As they are", "log": "Log scale", "sqrt": "Square root"}
 PER_COLUMN = "custom"
+REPAIRS = {
+    "drop": "Drop the true outliers",
+    "blank": "Blank their bad cells",
+    "clip": "Clip them to the fences",
+    "impute": "Put in the expected values",
+}
 
 
 def overview(screening: Screening, version: int = 0, fit: int = 0, layout: int = 0) -> Payload:
-    settings, counts = screening.settings, screening.counts
-    thresholds = screening.thresholds
+    counts, dataset, flagged = screening.counts, screening.dataset, oddest_flagged(screening)
+    thresholds, plotted = fences_of(screening), set(plotted_names(screening))
     outliers = trouble(screening, range(len(screening.names))).sum(axis=0).tolist()
     return {
         "version": version,
         "fit": fit,
         "layout": layout,
-        "kind": "table" if is_table(screening) else "images",
-        "noun": noun_of(screening),
+        "noun": dataset.noun,
+        "columnNoun": dataset.column_noun,
         "frozen": screening.frozen,
         "size": screening.size,
         "total": counts.total,
         "flagged": counts.flagged,
         "strong": counts.strong,
-        "flaggedItems": item_list(oddest_flagged(screening)),
+        "flaggedItems": item_list(flagged),
+        "flaggedPatterns": screening.pattern_of[flagged].astype(np.int32),
         "strongItems": item_list(np.flatnonzero(screening.strong)),
+        "screened": len(screening.screened) - len(screening.names) + len(plotted),
         "columns": [
             {
                 "name": name,
@@ -42,25 +53,38 @@ def overview(screening: Screening, version: int = 0, fit: int = 0, layout: int =
             for name, count, digits in zip(
                 screening.names, outliers, _digits(screening), strict=True
             )
+            if name in plotted
         ],
         "groups": len(screening.groups),
         "time": None if screening.times is None else time_label(screening),
         "pictures": screening.pictures is not None,
-        "byClass": None if classes_of(screening) is None else settings.by is not None,
+        "grouping": _grouping(screening),
         "axes": choices({name: label_of(name) for name in screening.axis_names}),
         "rule": describe(thresholds.get(None)),
+        "switchable": bool(screening.switchable),
+        "editable": list(dataset.editable),
+        "repairs": choices({how: REPAIRS[how] for how in dataset.repairs}),
         "codes": screening.sentinels.to_dicts(),
-        "excluded": len(settings.exclude or ()),
-        "notes": screening.notes,
+        "rescanned": _rescanned(screening),
+        # The codes have banners of their own, with a button.
+        "notes": [note for note in screening.notes if note not in code_notes(screening.sentinels)],
         "sampling": screening.sampling,
         **_method_settings(screening),
     }
 
 
-def oddest_flagged(screening: Screening) -> Ints:
-    """The head of the ranking, without sorting all the rest."""
-    items = np.flatnonzero(screening.flagged)
-    return items[np.argsort(-screening.score[items], kind="stable")]
+def _grouping(screening: Screening) -> Payload | None:
+    if by := screening.settings.names("by"):
+        return {"label": " and ".join(map(str, by)), "on": True}
+    return None if screening.dataset.classes is None else {"label": "class", "on": False}
+
+
+def _rescanned(screening: Screening) -> str | None:
+    settings, noun = screening.settings, screening.dataset.noun
+    left_out, accepted = len(settings.exclude or ()), len(settings.accepted or ())
+    parts = [f"{counted(left_out, noun)} left out of the fits"] * bool(left_out)
+    parts += [f"{counted(accepted, noun)} accepted as sound"] * bool(accepted)
+    return f"Screened with {' and '.join(parts)}." if parts else None
 
 
 def _digits(screening: Screening) -> list[int]:
@@ -73,7 +97,7 @@ def _digits(screening: Screening) -> list[int]:
 
 def trouble(screening: Screening, places: Sequence[int]) -> Ints:
     """By group and column: cells outside the fences, or else flagged items beyond the whiskers."""
-    thresholds = screening.thresholds
+    thresholds = fences_of(screening)
     counts = screening.outside_counts[:, list(places)]
     if None in thresholds:
         return counts
@@ -87,12 +111,17 @@ def trouble(screening: Screening, places: Sequence[int]) -> Ints:
     return counts
 
 
-def time_label(screening: Screening) -> str:
-    return " ".join(map(str, screening.settings.names("time")))
+def ticked_methods(screening: Screening) -> list[str]:
+    """Under the default rule the fences flag whenever there are any, named or not."""
+    settings = screening.settings
+    others = [name for name in settings.named_methods if name != FENCES]
+    counts = FENCES in settings.named_methods or not settings.deciding_methods
+    return [FENCES] * (counts and None in fences_of(screening)) + others
 
 
 def _method_settings(screening: Screening) -> Payload:
     settings, flags = screening.settings, screening.method_flags
+    chosen = ticked_methods(screening)
     transform = settings.transform or "none"
     per_column = {} if isinstance(transform, str) else {PER_COLUMN: "Set for each column"}
     only = {name: f"Only {label_of(name)}" for name in METHODS} | {FENCES: "Only the fences"}
@@ -101,30 +130,27 @@ def _method_settings(screening: Screening) -> Payload:
             {
                 "name": name,
                 "label": label_of(name),
-                "chosen": name in settings.named_methods,
-                "count": np.count_nonzero(flags[name]) if name in flags else None,
+                "chosen": name in chosen,
+                "count": np.count_nonzero(flags[name])
+                if name in flags and name in chosen
+                else None,
                 "skipped": screening.skipped.get(name),
             }
             for name in METHODS
         ],
         "flagRule": settings.flag_rule,
-        "flagRules": choices(FLAG_RULES | only),
+        "flagRules": choices((FLAG_RULES if chosen else {"default": FLAG_RULES["default"]}) | only),
         "transform": PER_COLUMN if per_column else transform,
-        "transforms": choices(TRANSFORMS | per_column) if is_table(screening) else [],
+        "transforms": choices(TRANSFORMS | per_column)
+        if "transform" in screening.changeable
+        else [],
     }
 
 
 def switches(screening: Screening) -> list[Payload]:
     """Every input column, and whether it could be screened."""
-    settings = screening.settings
-    roles = ("id", "by", "time", "image")
-    reserved = {name for role in roles for name in settings.names(role)}
-    columns = numeric_columns(screening.dataset) if isinstance(screening.dataset, Table) else []
+    screened, usable = set(screening.screened), set(screening.switchable)
     return [
-        {
-            "name": column.name,
-            "usable": column.values is not None and column.name not in reserved,
-            "note": screening.column_notes.get(column.name),
-        }
-        for column in columns
+        {"name": name, "on": name in screened, "usable": name in usable, "note": note}
+        for name, note in screening.column_notes.items()
     ]

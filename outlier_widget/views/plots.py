@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..screening import Screening
 from ..support.arrays import Floats
+from .captions import time_label
 from .common import Payload, item_list, label_of, place_of
-from .overview import time_label, trouble
+from .overview import trouble
 
 RANGE_SAMPLE = 4096
 # How far an axis may run past the middle 80% of the values, in widths of that middle.

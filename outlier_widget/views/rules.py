@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..errors import InputError
+from ..screening import Screening
 from ..stats import (
     ConstantThreshold,
     IQRThreshold,
@@ -15,12 +16,19 @@ from ..stats import (
 )
 
 Rule = dict[str, Any]
+NO_FENCES = ConstantThreshold()
 
 SPREAD_RULES: dict[str, Callable[[float | None], Threshold]] = {
     "zscore": ZScoreThreshold,
     "modzscore": ModifiedZScoreThreshold,
     "iqr": IQRThreshold,
 }
+
+
+def fences_of(screening: Screening) -> dict[str | None, Threshold]:
+    """The thresholds by column, with no `None` where the other columns have no fences."""
+    pairs = screening.thresholds.items()
+    return {name: each for name, each in pairs if name is not None or each != NO_FENCES}
 
 
 def describe(threshold: Threshold | None) -> Rule | None:

@@ -10,6 +10,7 @@ from ..review import CAUSES, Review
 from .common import Payload, choices, grid, item_list, label_of
 
 CURVE_POINTS = 400
+MINE = 128  # the bit of a state that says that this reviewer has ruled on the item
 PREVIEW_HEADINGS = {
     "column": "Column",
     "changed": "Cells changed",
@@ -29,7 +30,13 @@ def review_state(review: Review, ahead: int) -> Payload:
         "outliers": done.outliers,
         "normal": done.normal,
         "unsure": done.unsure,
-        "disputed": done.disputed,
+        "decisions": done.decisions,
+        "decided": done.decided,
+        "suggested": done.suggested,
+        "corrected": done.corrected,
+        "disputes": item_list(done.disputes),
+        "othersOnly": done.others_only,
+        "secondOpinion": review.second_opinion,
         "stale": done.stale,
         "canUndo": review.can_undo,
         "canRedo": review.can_redo,
@@ -38,6 +45,10 @@ def review_state(review: Review, ahead: int) -> Payload:
         "causes": choices(CAUSES),
         "notes": review.notes,
     }
+
+
+def marked_states(review: Review) -> NDArray[np.uint8]:
+    return np.asarray(review.states | review.mine * np.uint8(MINE), dtype=np.uint8)
 
 
 def state_changes(states: NDArray[np.uint8], earlier: NDArray[np.uint8] | None = None) -> Payload:

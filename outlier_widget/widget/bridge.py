@@ -11,6 +11,7 @@ import polars as pl
 from ..errors import OutlierWidgetError
 from ..support.arrays import Ints
 from ..views.wire import encode, in_pieces
+from .colleagues import watch
 from .lifetime import weakly
 from .requests import ANSWERS, SLOW_REQUESTS
 from .session import Session
@@ -24,7 +25,11 @@ class Bridge:
         self._session, self._send = session, send
         self._answering = threading.local()
         # Weakly, since a cycle would keep a dropped widget's data in memory.
-        self.close = session.review.observe(weakly(self._review_changed))
+        self._stops = session.review.observe(weakly(self._review_changed)), watch(session.review)
+
+    def close(self) -> None:
+        for stop in self._stops:
+            stop()
 
     def notify(self, notice: str, request: str | None = None) -> None:
         """Tell every page of a change, but for the one whose `request` made it."""

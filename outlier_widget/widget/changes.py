@@ -5,56 +5,78 @@ from typing import Any
 
 from ..errors import InputError
 from ..review import Review
-from ..screening import Screening
+from ..screening import FENCES, Screening
 from ..stats.quantile_fences import DEFAULT_THRESHOLD
-from ..views.common import is_table
-from ..views.overview import PER_COLUMN
-from ..views.rules import Rule, threshold_from
+from ..views.overview import PER_COLUMN, ticked_methods
+from ..views.rules import NO_FENCES, Rule, describe, fences_of, threshold_from
+
+NOT_RESCANNED = {"exclude": None, "accepted": None}
 
 
 def settings_from(review: Review, changes: Mapping[str, Any]) -> dict[str, Any]:
     screening = review.screening
-    settings: dict[str, Any] = {}
-    rules = dict(changes.get("ownRules", {}))
-    if "rule" in changes:
-        rules[None] = changes["rule"]
-    if rules:
-        settings["threshold"] = _threshold(screening, rules)
+    settings = _flagging(screening, changes)
     if "columns" in changes:
         settings["columns"] = _columns(screening, changes["columns"])
     if "codes" in changes:
         settings["missing_codes"] = _missing_codes(screening, changes["codes"])
-    if "methods" in changes:
-        settings["methods"] = changes["methods"]
-        # A method cannot be unticked while it alone decides.
-        if set(screening.settings.deciding_methods).isdisjoint(changes["methods"]):
-            settings["flag_rule"] = "default"
-    if "flagRule" in changes:
-        settings["flag_rule"] = changes["flagRule"]
     if (transform := changes.get("transform", PER_COLUMN)) != PER_COLUMN:
         settings["transform"] = None if transform == "none" else transform
-    if "byClass" in changes:
-        settings["by"] = "class" if changes["byClass"] else None
+    if "grouped" in changes:
+        settings["by"] = "class" if changes["grouped"] else None
+    if "splitBy" in changes:
+        by = [*screening.settings.names("by"), changes["splitBy"]]
+        settings["by"] = by if len(by) > 1 else by[0]
     if "rescan" in changes:
-        settings["exclude"] = review.confirmed if changes["rescan"] else None
+        settings |= review.rescan_settings() if changes["rescan"] else NOT_RESCANNED
     return settings
+
+
+def _flagging(screening: Screening, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """The threshold, methods and flag rule, of which a change to one may change another."""
+    settings: dict[str, Any] = {}
+    rules: dict[str | None, Rule | None] = dict(changes.get("ownRules", {}))
+    ticked = ticked_methods(screening)
+    methods, flag_rule = changes.get("methods", ticked), screening.settings.flag_rule
+    if "rule" in changes:
+        rules[None] = changes["rule"]
+        methods = [FENCES] * (rules[None] is not None) + [m for m in methods if m != FENCES]
+    if "flagRule" in changes:
+        flag_rule = changes["flagRule"]
+        methods = list(dict.fromkeys([*methods, *[FENCES] * (flag_rule == FENCES)]))
+    elif flag_rule != "default" and not {*methods} & (
+        {flag_rule} if flag_rule in ticked else {*methods}
+    ):
+        flag_rule = "default"  # what alone decided has been unticked
+    if "rule" not in changes and (FENCES in methods) != (None in fences_of(screening)):
+        if FENCES in methods:
+            rules[None] = describe(DEFAULT_THRESHOLD)
+        elif flag_rule == "default":
+            rules[None] = None
+    if rules:
+        settings["threshold"] = _threshold(screening, rules)
+    if methods != ticked:
+        settings["methods"] = None if flag_rule == "default" and {*methods} <= {FENCES} else methods
+    return settings | {"flag_rule": flag_rule}
 
 
 def _threshold(screening: Screening, rules: Mapping[str | None, Rule | None]) -> Any:
     """The shortest form, since it is what the Python line will show."""
     thresholds = screening.thresholds
     for name, rule in rules.items():
-        if rule is None:
-            thresholds.pop(name, None)
-        else:
+        if rule is not None:
             thresholds[name] = threshold_from(rule)
-    if is_table(screening) and thresholds.get(None) == DEFAULT_THRESHOLD:
+        elif name is None:
+            thresholds[None] = NO_FENCES
+        else:
+            thresholds.pop(name, None)
+    if thresholds.get(None) == (screening.usual_threshold or NO_FENCES):
         del thresholds[None]
     return thresholds if thresholds.keys() - {None} else thresholds.get(None)
 
 
 def _columns(screening: Screening, switched: Mapping[str, bool]) -> list[str]:
-    screened = set(screening.names)
+    screened = set(screening.screened)
     names = [name for name in screening.column_notes if switched.get(name, name in screened)]
     if not names:
         raise InputError("At least one column must stay on.")

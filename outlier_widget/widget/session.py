@@ -23,13 +23,16 @@ class Session:
 
     def __init__(self, review: Review) -> None:
         self.review = review
+        review.flagged_first = True
         #: The selected items, ascending.
         self.selected: Ints = np.empty(0, dtype=np.int64)
         self.lock = threading.RLock()
         self._version = self._fit = self._layout = 0
         self._compared: Comparison | None = None
         self._states_version = 0
+        # The review's own array, by which a change is known, and what was sent for it.
         self._states: NDArray[np.uint8] | None = None
+        self._sent = np.empty(0, np.uint8)
 
     @property
     def screening(self) -> Screening:
@@ -58,15 +61,14 @@ class Session:
 
     def review_state(self, params: Params) -> Payload:
         """The states go as changes if the page has the last ones sent, and whole otherwise."""
-        states, earlier = self.review.states, self._states
-        since = self._states_version if params["since"] == self._states_version else None
-        if since is None or earlier is None:
-            since = earlier = None
-        self._states_version += states is not self._states
-        self._states = states
+        current = self._states is not None and params["since"] == self._states_version
+        since, earlier = (self._states_version, self._sent) if current else (None, None)
+        if (states := self.review.states) is not self._states:
+            self._states, self._sent = states, verdicts.marked_states(self.review)
+            self._states_version += 1
         return (
             {"version": self._states_version, "since": since}
-            | verdicts.state_changes(states, earlier)
+            | verdicts.state_changes(self._sent, earlier)
             | verdicts.review_state(self.review, params["ahead"])
         )
 

@@ -3,13 +3,13 @@
 from html import escape
 
 from ..review import STATE_BITS, Review, State
-from ..views.common import noun_of
-from ..views.overview import oddest_flagged
+from ..views.gallery import oddest_flagged
 
 LISTED = 10
 VERDICT_WORDS = {
     State.OUTLIER: "true outlier",
     State.NORMAL: "false alarm",
+    State.CORRECTED: "corrected",
     State.UNSURE: "unsure",
     State.DISPUTED: "disputed",
     State.STALE: "stale",
@@ -20,9 +20,10 @@ INVITATION = "Run this cell in a notebook for the linked plots and the review qu
 def summaries(review: Review) -> dict[str, str]:
     """The counts and the oddest items, by media type."""
     screening, counts = review.screening, review.screening.counts
-    noun = noun_of(screening)
+    noun = screening.dataset.noun
     heading = (
-        f"Outliers in {counts.total:,} {noun}s and {len(screening.names):,} columns: "
+        f"Outliers in {counts.total:,} {noun}s and "
+        f"{len(screening.screened):,} {screening.dataset.column_noun}s: "
         f"{counts.flagged:,} flagged, {counts.strong:,} strong, "
         f"{review.progress().reviewed:,} reviewed"
     )

@@ -278,10 +278,10 @@ class Widget:
     def __init__(self, page, index=0):
         self.page = page
         self.root = page.locator(".outlier-widget").nth(index)
-        self.canvas("Biplot").wait_for()
         self.current = self.region("Review queue").locator(".ow-id")
         self.root.locator(".ow-id, .ow-end").wait_for()
         wait_until(lambda: self.pixels("Box plots", "box"), "the box plots")
+        self.root.locator(".ow-panel:not(.ow-boxes) canvas").first.wait_for()
 
     def region(self, name):
         return self.root.get_by_role("region", name=name, exact=True)
@@ -295,6 +295,14 @@ class Widget:
 
     def button(self, name, exact=True):
         return self.root.get_by_role("button", name=name, exact=exact)
+
+    def tab(self, name):
+        return self.root.get_by_role("tab", name=name)
+
+    @property
+    def listing(self):
+        """The gallery's open tab."""
+        return self.region("Gallery").get_by_role("tab", selected=True)
 
     def choose(self, menu, entry):
         self.button(menu, exact=False).first.click()

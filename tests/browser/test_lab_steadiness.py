@@ -10,8 +10,8 @@ from tests.browser.harness import wait_until
 pytestmark = pytest.mark.browser
 
 RECORD_REQUESTS = """
-asked, answer = [], w._session.answer
-w._session.answer = lambda kind, params: asked.append((kind, params)) or answer(kind, params)
+asked, receive = [], w._bridge.receive
+w._bridge.receive = lambda c, parts: asked.append((c["kind"], c["params"])) or receive(c, parts)
 """
 PHOTOS = """
 from PIL import Image
@@ -69,6 +69,7 @@ def test_images_can_be_screened_within_their_classes(lab, show):
     )
     widget.button("Methods").click()
     widget.root.get_by_label("Screen each class").check()
+    widget.button("Fences").click()
     widget.root.get_by_label("Threshold").select_option("zscore")
     lab.wait_for("w.screening.settings.by == 'class' and w.screening.cells.height")
     expect(widget.figure("flagged")).to_have_text(str(lab.value("w.screening.counts.flagged")))
@@ -101,7 +102,7 @@ def test_a_million_rows_are_brushed_without_the_kernel(lab, show):
     mouse.up()
     count = lab.wait_for("len(w.selection)")
     assert count > 200_000
-    expect(widget.root.get_by_role("tab", selected=True)).to_have_text(f"Selected {count:,}")
+    expect(widget.listing).to_have_text(f"Selected {count:,}")
     chosen = "np.isin(np.arange(len(X)), w.selection)"
     assert lab.value(
         f"bool((x := w.screening.biplot().x)[{chosen}].min() > x[~{chosen}].max() - 1e-5)"
@@ -114,10 +115,10 @@ def test_a_million_rows_are_brushed_without_the_kernel(lab, show):
     expect(widget.figure("reviewed")).to_have_text("0")
 
     widget.root.get_by_role("tab", name="All").click()
-    widget.region("Gallery").locator("button.ow-line").first.hover()
+    widget.region("Gallery").locator(".ow-line[data-item]").first.hover()
     mouse.wheel(0, 10**8)
-    last = widget.region("Gallery").locator("button.ow-line").last
-    expect(last).to_contain_text("1,000,000")
+    last = widget.region("Gallery").locator(".ow-line[data-item]").last
+    expect(last).to_have_attribute("data-item", str(lab.value("int(w.screening.order[-1])")))
     expect(last).to_be_in_viewport()
     lab.command("docmanager:save")
     assert lab.path.stat().st_size < 50_000
@@ -141,7 +142,7 @@ for limit in (
     assert lab.value("w.screening.size") < 300_000
     expect(widget.root).to_contain_text(lab.value("w.screening.sampling"))
     expect(widget.current).to_have_text("Row 299990")
-    widget.region("Gallery").locator("button.ow-line").first.click()
+    widget.region("Gallery").locator(".ow-line[data-item]").first.click()
     widget.press("t")
     lab.wait_for("w.review.confirmed == w.selection == [299_990]")
     assert lab.value("w.selected()[0, 0]") == 500
@@ -162,7 +163,7 @@ def test_shown_twice_and_after_a_reload(lab, show):
     lab.reload()
     again = lab.widget()
     expect(again.figure("reviewed")).to_have_text("2")
-    expect(again.root.get_by_role("tab", selected=True)).to_have_text("Selected 1")
+    expect(again.listing).to_have_text("Selected 1")
     lab.run("w.close()")
     expect(lab.page.locator(".outlier-widget")).to_have_count(0)
 

@@ -20,7 +20,7 @@ def selection_after(lab, gesture):
 
 
 def lines_of(widget):
-    return widget.region("Gallery").locator("button.ow-line")
+    return widget.region("Gallery").locator(".ow-line[data-item]")
 
 
 def choose_axes(widget, across, up):
@@ -55,7 +55,7 @@ def test_keys_rule_move_and_undo_to_the_end_of_the_queue(lab, show):
     lab.page.keyboard.type("stuck fuse")
     widget.button("Unsure U").click()
     widget.press("t", "t")
-    expect(widget.region("Review queue")).to_contain_text("All done: 5 flagged rows reviewed")
+    expect(widget.region("Review queue")).to_contain_text("All done: 5 decisions made")
     annotated = 'w.review.labels.drop_nulls("note").select("id", "verdict", "cause", "note").rows()'
     assert lab.value(annotated) == [[days[2], "unsure", "measurement", "stuck fuse"]]
     expect(widget.root.get_by_role("status")).to_contain_text(lab.value("w.review.path.name"))
@@ -65,21 +65,22 @@ def test_keys_rule_move_and_undo_to_the_end_of_the_queue(lab, show):
 
 
 def test_learning_reorders_what_follows_but_not_the_current_item(lab, show):
-    widget = show()
+    widget = show('ow.explore(plant(), id="day", threshold=("zscore", 1.5))')
     expect(widget.current).to_have_text("day 7")
     lab.run("""
-w.review.label([40, 41, 90], "normal")
-w.review.label(int(w.screening.order[-1]), "outlier")
+order, alone = w.screening.order, w.screening.pattern_of < 0
+w.review.label(order[1:4], "normal")
+w.review.label(order[(w.screening.flagged & alone)[order]][-1], "outlier")
 following = next(row for row in w.review.queue(3) if row != 7)""")
     expect(widget.figure("reviewed")).to_have_text("4")
     expect(widget.current).to_have_text("day 7")
-    following = lab.value("following")
-    assert following != 200, "the screening's own order would give this too"
+    assert lab.value("int(order[4]) != following"), "the screening's order would give this too"
     # Once the page counts one more verdict, it has the order that was ready before it.
-    lab.run("w.review.label(w.review.queue(50)[-1], 'unsure')")
+    lab.run("w.review.label(order[-1], 'unsure'); following = w.review.queue(3)")
     expect(widget.figure("reviewed")).to_have_text("5")
     widget.press("j")
-    expect(widget.current).to_have_text(f"day {following}")
+    following = lab.value("next(row for row in following if row != 7)")
+    expect(widget.root.locator(".ow-card")).to_have_attribute("data-item", str(following))
 
 
 def test_a_verdict_on_changed_values_is_stale_and_queued_again(lab, show):
@@ -118,7 +119,7 @@ def test_brushes_select_what_they_enclose_in_every_view(lab, show):
     left = set(range(400)) - right
     assert max(rpm[row] for row in left) < min(rpm[row] for row in right)
     assert min(widget.pixels(region, "select") for region in ("Box plots", "Biplot")) > 0
-    expect(widget.root.get_by_role("tab", selected=True)).to_have_text(f"Selected {len(right)}")
+    expect(widget.listing).to_have_text(f"Selected {len(right)}")
     expect(widget.region("Review queue")).to_contain_text(f"0 of {len(right)} selected")
 
     added = selection_after(lab, lambda: widget.drag("Biplot", *WHOLE_PLOT, hold="Shift"))
@@ -181,6 +182,7 @@ def test_python_and_the_gallery_share_the_selection_which_can_be_ruled_on(lab, s
 def test_a_burst_of_slider_moves_ends_on_the_last_and_keeps_verdicts(lab, show):
     widget = show()
     widget.press("t")
+    widget.button("Fences").click()
     slider = widget.root.get_by_role("slider", name="Q")
     box, mouse = slider.bounding_box(), lab.page.mouse
     middle = box["y"] + box["height"] / 2
@@ -271,9 +273,9 @@ data = plant().with_columns(
     lab.wait_for("w.review.cleaned('blank')['flow'][7] is None")
     widget.press("t")
     widget.choose("Export", "Repair and rescan")
-    widget.root.get_by_label("Clip to the fences").check()
+    widget.root.get_by_label("Clip them to the fences").check()
     expect(widget.region("Repair preview").locator("tbody tr")).to_contain_text(["flow1"])
-    widget.button("Rescan without 1 confirmed outlier").click()
+    widget.button("Rescan with the verdicts so far").click()
     lab.wait_for("w.screening.settings.exclude == (7,)")
     widget.choose("Export", "Python line")
     expect(widget.root.locator(".ow-code code")).to_have_text(

@@ -93,7 +93,7 @@ def test_an_outlier_in_a_small_group_does_not_quote_the_rest(plant):
     screening = ow.screen(plant, by="lot", threshold="iqr")
     html = ow.Review(screening).report_html()
     card = next(card for card in embedded(html)["cards"] if card["id"] == "Row 7")
-    assert {share["expected"]["$float"] for share in card["shares"]} == {"NaN"}
+    assert {share["expected"] for share in card["shares"]} == {""}
     assert not re.search(r"\d", card["reason"])
     assert screening.reasons([7])[0] not in html
 

@@ -35,8 +35,10 @@ def test_the_views_brush_together(open_report, review):
     widget = open_report(review)
     expect(widget.figure("total")).to_have_text("300")
     assert widget.pixels("Box plots", "select") == 0
+    widget.tab("Biplot").click()
     widget.drag("Biplot", (0.35, 0.2), (0.8, 0.7))
     wait_until(lambda: widget.pixels("Box plots", "select"), "the box plots to follow")
+    widget.tab("Run chart").click()
     wait_until(lambda: widget.pixels("Run chart", "select"), "the run chart to follow")
     expect(widget.region("Gallery")).to_contain_text("Anonymous")
     widget.press("Escape")

@@ -45,8 +45,16 @@ class Page:
 
     def label(self, items, verdict, since=None, **fields):
         usual = {"cause": None, "note": None, "column": None, "settle": False, "layout": 0}
+        usual |= {"scope": "item", "onlyOpen": False}
         return self.ask(
             "label", items=items, verdict=verdict, since=since, ahead=5, **usual | fields
+        )
+
+    def correct(self, items, column, value=None, **fields):
+        usual = {"cause": None, "note": None, "scope": "item", "settle": False, "layout": 0}
+        query = {"since": None, "ahead": 5}
+        return self.ask(
+            "correct", items=items, column=column, value=value, **usual | query | fields
         )
 
     @property

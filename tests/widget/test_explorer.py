@@ -56,7 +56,7 @@ def test_setting_the_screening_keeps_verdicts_and_selection(page):
     widget.selection = [40]
     widget.screening = widget.review.rescan()
     assert {"notice": "screening"} in page.notices
-    assert page.ask("overview")["excluded"] == 1
+    assert page.ask("overview")["rescanned"] == "Screened with 1 row left out of the fits."
     assert (widget.review.confirmed, widget.selection) == ([7], [40])
 
 
@@ -76,7 +76,7 @@ def test_states_go_as_changes_only_to_a_page_that_is_up_to_date(page):
     behind = page.ask("review", since=first["version"], ahead=5)
     assert (behind["since"], behind["items"].tolist()) == (None, [7, 40])
     undone = page.ask("undo", since=behind["version"], ahead=5)
-    assert (undone["touched"], undone["states"].tolist()) == (40, [0])
+    assert (undone["touched"], undone["states"].tolist()) == ({"item": 40, "alone": True}, [0])
 
 
 def test_any_failure_is_answered_in_words(page, monkeypatch):

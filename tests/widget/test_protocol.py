@@ -72,6 +72,13 @@ def table_replies(open_page, plant):
         "undo": query,
         "redo": query,
         "learn": query | {"on": False},
+        "secondOpinion": query | {"on": False},
+        "confirmStale": query,
+        "annotate": query | {"layout": 0, "items": [7], "cause": None, "note": "pump"},
+        "withdraw": query | {"layout": 0, "items": [40], "column": None},
+        "cleaned": {"how": "drop"},
+        "search": {"text": "day 7"},
+        "sorted": {"name": "flow", "descending": True},
         "columns": {"names": ["flow"]},
         "fences": {"names": ["flow"]},
         "rows": {"items": [7], "names": ["flow"]},
@@ -87,13 +94,17 @@ def table_replies(open_page, plant):
         "select": {"layout": 0, "items": [7]},
         "configure": names | {"changes": {"ownRules": {"flow": {"kind": "zscore", "k": 3}}}},
     }
-    for kind in sorted(ANSWERS.keys() - {"label", "pictures"}):
+    yield "correct", page.correct([40], "heat", "61")
+    for kind in sorted(ANSWERS.keys() - {"label", "correct", "pictures"}):
         yield kind, page.ask(kind, **requests.get(kind, {}))
+    page.configure(methods=["quantile_range", "mcd"])
+    yield "cards", page.ask("cards", items=[7, 40])
+    yield "cards", open_page(plant).ask("cards", items=[7, 40])
 
 
 def image_replies(open_page):
     images = np.random.default_rng(0).integers(0, 255, (40, 16, 16), dtype=np.uint8)
-    page = open_page(images, ow.explore_images, boxes=[[[2, 2, 9, 9]]] * 40)
+    page = open_page(images, ow.explore_images, boxes=[[[2, 2, 9, 9]]] * 40, classes=[0, 1] * 20)
     yield "overview", page.ask("overview")
     yield "cards", page.ask("cards", items=[0, 1, 79])
     yield "pictures", page.ask("pictures", items=[3], size=64)

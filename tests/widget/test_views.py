@@ -61,10 +61,10 @@ def test_a_card_names_the_guilty_column_and_its_cell_verdict(page):
     page.label([40], "outlier", column="heat")
     (card,) = page.ask("cards", items=[40])
     top = card["shares"][0]
-    assert (card["id"], top["column"], top["value"], top["side"]) == ("day 40", "heat", 20, -1)
-    assert top["expected"] == pytest.approx(60, abs=1)
+    assert (card["id"], top["column"], top["value"], top["side"]) == ("day 40", "heat", "20", -1)
+    assert float(top["expected"]) == pytest.approx(60, abs=1)
     (line,) = page.ask("rows", items=[40], names=[])
-    assert line["cellVerdicts"] == [{"column": "heat", "verdict": "outlier"}]
+    assert line["cellVerdicts"] == [{"column": "heat", "verdict": "outlier", "value": None}]
 
 
 def test_the_run_chart_keeps_the_datas_own_clock(open_page, plant):

@@ -122,7 +122,13 @@ export function drawVerdicts(
   states: Uint8Array,
   palette: Palette,
 ): void {
-  for (const state of [State.normal, State.unsure, State.disputed, State.outlier]) {
+  for (const state of [
+    State.normal,
+    State.unsure,
+    State.disputed,
+    State.corrected,
+    State.outlier,
+  ]) {
     const ruled = marked.filter((item) => states[item] === state);
     if (!ruled.length) continue;
     const counted = tallyOf(plane, ruled);

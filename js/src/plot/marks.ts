@@ -91,15 +91,18 @@ export function currentRing(ctx: Context, palette: Palette, x: number, y: number
 }
 
 export function verdictColour(palette: Palette, state: number): string {
-  if (state === State.outlier) return palette.outlier;
+  if (state === State.outlier || state === State.corrected) return palette.outlier;
   return state === State.normal ? palette.normal : palette.unsure;
 }
 
-/** A cross for a true outlier, a tick for a false alarm, and a square for what is unsettled. */
+/** A cross for a true outlier, a plus for one put right, a tick for a false alarm, else a square. */
 export function verdictGlyph(ctx: Context, state: number, x: number, y: number): void {
   if (state === State.outlier) {
     segment(ctx, x - 3.5, y - 3.5, x + 3.5, y + 3.5);
     segment(ctx, x - 3.5, y + 3.5, x + 3.5, y - 3.5);
+  } else if (state === State.corrected) {
+    segment(ctx, x - 4, y, x + 4, y);
+    segment(ctx, x, y - 4, x, y + 4);
   } else if (state === State.normal) {
     segment(ctx, x - 4, y, x - 1, y + 3);
     ctx.lineTo(x + 4, y - 3.5);

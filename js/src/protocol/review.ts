@@ -1,24 +1,24 @@
-/** The queue, the gallery and verdicts; `outlier_widget/widget/requests/review.py` answers. */
+/** The queue and its verdicts; `outlier_widget/widget/requests/review.py` answers. */
 
 import type { Choice, Grid, ItemSet, Nothing } from "./common.ts";
+import type { Evidence } from "./evidence.ts";
 
 export type Verdict = "outlier" | "normal" | "unsure";
-export type Repair = "drop" | "blank" | "clip";
 export type ExportFormat = "csv" | "xlsx" | "parquet" | "html";
 
 /** The low three bits of an item's review state. */
-export const State = { none: 0, outlier: 1, normal: 2, unsure: 3, disputed: 4, stale: 5 } as const;
+export const State = {
+  none: 0,
+  outlier: 1,
+  normal: 2,
+  unsure: 3,
+  disputed: 4,
+  stale: 5,
+  corrected: 6,
+} as const;
 export const STATE_BITS = 7;
-
-export interface Row {
-  id: string;
-  rank: number;
-  reason: string;
-  /** One per requested column, as are the sides: -1 below its fence, 1 above, 0 between. */
-  values: number[];
-  sides: number[];
-  cellVerdicts: { column: string; verdict: Verdict }[];
-}
+/** The bit that is set where this reviewer has ruled on the item or corrected it. */
+export const MINE = 128;
 
 export interface Ruling {
   verdict: Verdict;
@@ -33,13 +33,43 @@ export interface Ruling {
   mine: boolean;
 }
 
+/** A cell that could be put right, or for a pattern a column of them. */
+export interface Fix {
+  column: string;
+  /** Null if nothing is suggested, or if the members of a pattern each have their own value. */
+  value: string | null;
+  suggested: boolean;
+  /** The column's common categories. */
+  choices: string[];
+}
+
+export interface PatternCard {
+  kind: string;
+  description: string;
+  /** As the description counts them: with the items on which another finding leads. */
+  count: number;
+  column: string | null;
+  evidence: Evidence | null;
+  fix: Fix | null;
+  canSplit: boolean;
+  canIgnore: boolean;
+}
+
 export interface Card {
   id: string;
+  name: string;
   rank: number;
   reason: string;
+  /** That of the leading finding, if it is flagged. */
+  kind: string | null;
+  /** What its other findings say. */
+  also: string[];
   context: string[];
   methods: string[];
-  shares: { column: string; value: number; expected: number; share: number; side: number }[];
+  shares: { column: string; value: string; expected: string; share: number; side: number }[];
+  evidence: Evidence | null;
+  fixes: Fix[];
+  pattern: PatternCard | null;
   verdicts: Ruling[];
   /** Corners are fractions of the picture's size. */
   boxes: { item: number; label: string; corners: [number, number, number, number] }[];
@@ -53,15 +83,25 @@ export interface ReviewState {
   items: Uint32Array;
   states: Uint8Array;
   upcoming: number[];
+  /** The patterns and the flagged items in none, and how many of those are decided. */
+  decisions: number;
+  decided: number;
+  /** The items reviewed though they are not flagged. */
+  suggested: number;
   reviewed: number;
   outliers: number;
   normal: number;
   unsure: number;
-  disputed: number;
+  corrected: number;
+  /** The items on which, or on whose cells, reviewers disagree. */
+  disputes: Uint32Array;
   stale: number;
+  /** The items that only other reviewers have ruled on. */
+  othersOnly: number;
   canUndo: boolean;
   canRedo: boolean;
   learn: boolean;
+  secondOpinion: boolean;
   path: string;
   causes: Choice[];
   notes: string[];
@@ -86,28 +126,50 @@ export interface ReviewQuery {
   since: number | null;
   ahead: number;
 }
-export interface Judgement {
-  verdict: Verdict;
+
+/** Null keeps what an item's earlier verdict said, and "" removes it. */
+export interface Remarks {
   cause: string | null;
   note: string | null;
-  column: string | null;
-  /** Whether to replace every reviewer's verdict, which ends a dispute. */
-  settle: boolean;
 }
 
-export interface ReviewRequests {
-  order: [Nothing, Uint32Array];
-  rows: [{ items: number[]; names: string[] }, Row[]];
+/** What was ruled on. A pattern's verdict reaches all of its members, as the review decides. */
+export type Scope = "item" | "pattern" | "selection";
+
+/** The ways to change the verdicts on a set of items. Each is one step to undo. */
+export interface Rulings {
+  /** To `settle` is to replace the other reviewers' verdicts, where they are in dispute. */
+  label: Remarks & {
+    verdict: Verdict;
+    column: string | null;
+    scope: Scope;
+    settle: boolean;
+    /** Spares the items that a colleague has ruled on meanwhile. */
+    onlyOpen: boolean;
+  };
+  /** A null value gives each item the value that is expected of it. */
+  correct: Remarks & { column: string; value: string | null; scope: Scope; settle: boolean };
+  annotate: Remarks;
+  withdraw: { column: string | null };
+}
+
+/** A file to download, or else where the kernel has put what is too large or is a folder. */
+export type Export = { name: string; bytes: Uint8Array<ArrayBuffer> } | { savedAt: string };
+
+type Step = ReviewState & { touched: { item: number; alone: boolean } | null };
+type RulingRequests = { [K in keyof Rulings]: [ItemSet & Rulings[K] & ReviewQuery, ReviewState] };
+
+export interface ReviewRequests extends RulingRequests {
   cards: [{ items: number[] }, Card[]];
   review: [ReviewQuery, ReviewState];
   progress: [Nothing, Progress];
-  preview: [{ how: Repair }, Grid];
+  preview: [{ how: string }, Grid];
   similar: [{ item: number }, Uint32Array];
-  export: [{ format: ExportFormat }, { name: string; bytes: Uint8Array<ArrayBuffer> }];
-  selection: [Nothing, Uint32Array];
-  select: [ItemSet, null];
-  label: [ItemSet & Judgement & ReviewQuery, ReviewState];
-  undo: [ReviewQuery, ReviewState & { touched: number | null }];
-  redo: [ReviewQuery, ReviewState & { touched: number | null }];
+  export: [{ format: ExportFormat }, Export];
+  cleaned: [{ how: string }, Export];
+  undo: [ReviewQuery, Step];
+  redo: [ReviewQuery, Step];
+  confirmStale: [ReviewQuery, ReviewState];
   learn: [ReviewQuery & { on: boolean }, ReviewState];
+  secondOpinion: [ReviewQuery & { on: boolean }, ReviewState];
 }

@@ -26,8 +26,9 @@ export interface Overview {
   fit: number;
   /** Grows when items come to mean other rows, as when a sample is drawn again. */
   layout: number;
-  kind: "table" | "images";
   noun: string;
+  /** What to call a screened column: "column", or "statistic" for pictures. */
+  columnNoun: string;
   /** Whether frozen limits judge this data, so that no setting can change. */
   frozen: boolean;
   /** The number of items held, which is below `total` for a sampled table. */
@@ -37,25 +38,35 @@ export interface Overview {
   strong: number;
   /** Oddest first. */
   flaggedItems: Uint32Array;
+  /** The pattern of each of those, or -1. */
+  flaggedPatterns: Int32Array;
   strongItems: Uint32Array;
-  /** The screened columns; `rule` is set where one has its own threshold. */
+  /** How many columns are screened, of any type. */
+  screened: number;
+  /** The numeric ones; `rule` is set where one has its own threshold. */
   columns: { name: string; outliers: number; digits: number; rule: Rule | null }[];
   groups: number;
   time: string | null;
   pictures: boolean;
-  /** Whether images are screened within their classes; null if there are no classes. */
-  byClass: boolean | null;
+  /** What the groups are, or could be, made by: columns, or the class. */
+  grouping: { label: string; on: boolean } | null;
   axes: Choice[];
-  /** Null for images that have no fences. */
+  /** Null if there are no fences. */
   rule: Rule | null;
   methods: (Choice & { chosen: boolean; count: number | null; skipped: string | null })[];
   flagRule: string;
   flagRules: Choice[];
   transform: string;
   transforms: Choice[];
+  /** Whether columns can be switched on and off. */
+  switchable: boolean;
+  /** The columns whose cells take verdicts. */
+  editable: string[];
+  /** The ways to clean the data. */
+  repairs: Choice[];
   codes: Code[];
-  /** How many confirmed outliers a rescan left out of the fits. */
-  excluded: number;
+  /** What a rescan took from the verdicts, in words. */
+  rescanned: string | null;
   notes: string[];
   sampling: string | null;
 }
@@ -81,13 +92,14 @@ export interface Changes {
   flagRule?: string;
   transform?: string;
   codes?: Code[];
-  byClass?: boolean;
+  grouped?: boolean;
+  splitBy?: string;
   rescan?: boolean;
 }
 
 export interface SettingRequests {
   overview: [Nothing, Overview];
-  switches: [Nothing, { name: string; usable: boolean; note: string | null }[]];
+  switches: [Nothing, { name: string; on: boolean; usable: boolean; note: string | null }[]];
   comparison: [Nothing, Comparison];
   statistics: [{ without: string }, Grid];
   overlap: [{ methods: string[]; every: boolean }, Uint32Array];

@@ -1,19 +1,42 @@
 /** Answers the views from what `outlier_widget/report/replies.py` put in the page. */
 
-import type { Axis, Card, Kernel, Kind, Params, Picture, Reply, Row } from "../protocol.ts";
+import type {
+  Axis,
+  Card,
+  Kernel,
+  Kind,
+  Params,
+  PatternCard,
+  Picture,
+  Reply,
+  Row,
+} from "../protocol.ts";
 
-type Whole = "overview" | "review" | "progress" | "groups" | "columns" | "fences" | "biplot";
+type Whole =
+  | "overview"
+  | "review"
+  | "progress"
+  | "groups"
+  | "columns"
+  | "fences"
+  | "biplot"
+  | "findings"
+  | "fields";
 
 /** The named items come first. Those after them are anonymous, and exist only in the plots. */
 export type Embedded = { [K in Whole]: Reply<K> } & {
   axes: Record<string, Axis>;
   times: Axis;
   ranks: Uint32Array;
-  lines: (Omit<Row, "values" | "sides"> & Partial<Pick<Card, "verdicts">>)[];
+  lines: (Omit<Row, "values" | "sides" | "surprises"> & Partial<Pick<Card, "verdicts">>)[];
   /** A line of cells per named item; a side is stored plus one. */
   values: Float64Array;
   sides: Uint8Array;
+  /** Out of 255. */
+  surprises: Uint8Array;
   cards: Card[];
+  /** By pattern number. */
+  patterns: Record<number, PatternCard>;
   thumbnails: Picture[];
   largePictures: Picture[];
 };
@@ -21,6 +44,8 @@ export type Embedded = { [K in Whole]: Reply<K> } & {
 const LARGEST_THUMBNAIL = 192;
 const ANONYMOUS = {
   id: "Anonymous",
+  name: "",
+  blamed: [],
   reason: "Not flagged or reviewed, so only plotted",
   cellVerdicts: [],
   verdicts: [],
@@ -40,18 +65,26 @@ export function standIn(data: Embedded): Kernel {
   const placesOf = (names: string[]) => names.map((name) => places.get(name) as number);
   const lineOf = (item: number) => data.lines[item] ?? { ...ANONYMOUS, rank: data.ranks[item] };
 
+  const everyone = new Uint32Array(data.overview.size).map((_, item) => item);
+
   function row(item: number, names: string[]): Row {
     const cells = placesOf(names).map((place) => item * places.size + place);
     return {
       ...lineOf(item),
-      values: cells.map((cell) => data.values[cell] ?? Number.NaN),
+      values: cells.map((cell) =>
+        Number.isNaN(data.values[cell] ?? Number.NaN) ? null : data.values[cell],
+      ),
+      surprises: cells.map((cell) => (data.surprises[cell] ?? 0) / 255),
       sides: cells.map((cell) => (data.sides[cell] ?? 1) - 1),
     };
   }
 
   function card(item: number): Card {
     const bare = { context: [], methods: [], shares: [], verdicts: [], boxes: [], typical: [] };
-    return data.cards[item] ?? { ...bare, ...lineOf(item) };
+    const { flaggedItems, flaggedPatterns } = data.overview;
+    const pattern = data.patterns[flaggedPatterns[flaggedItems.indexOf(item)]] ?? null;
+    const nothing = { kind: null, also: [], evidence: null, fixes: [] };
+    return { ...(data.cards[item] ?? { ...bare, ...nothing, ...lineOf(item) }), pattern };
   }
 
   function picture(item: number, size: number): Picture {
@@ -67,7 +100,20 @@ export function standIn(data: Embedded): Kernel {
     biplot: () => data.biplot,
     times: () => data.times,
     selection: () => new Uint32Array(0),
-    order: () => new Uint32Array(data.overview.size).map((_, item) => item),
+    order: () => everyone,
+    findings: () => data.findings,
+    fields: () => data.fields,
+    search: ({ text }) =>
+      everyone.filter((item) => data.lines[item]?.id.toLowerCase().includes(text.toLowerCase())),
+    sorted({ name, descending }) {
+      const value = (item: number) =>
+        data.values[item * places.size + (places.get(name) as number)];
+      const empty = (item: number) => Number(Number.isNaN(value(item) ?? Number.NaN));
+      const way = descending ? -1 : 1;
+      return everyone.toSorted(
+        (a, b) => empty(a) - empty(b) || way * (value(a) - value(b)) || a - b,
+      );
+    },
     axis: ({ name }) => data.axes[name],
     columns: ({ names }) => placesOf(names).map((place) => data.columns[place]),
     fences: ({ names }) => placesOf(names).map((place) => data.fences[place]),

@@ -10,6 +10,8 @@ export type Health = "idle" | "waiting" | "silent" | "lost" | "closed";
 export class Link {
   readonly health = signal<Health>("idle");
   readonly error = signal<{ words: string; retry?(): void } | null>(null);
+  /** Something that the kernel did out of sight, to be said once. */
+  readonly news = signal<string | null>(null);
   readonly #kernel: Kernel;
   #open = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;

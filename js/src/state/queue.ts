@@ -1,6 +1,5 @@
 import { batch, computed, type ReadonlySignal, signal } from "@preact/signals";
-import type { Verdict } from "../protocol.ts";
-import type { Link } from "./link.ts";
+import { NO_ITEMS } from "./items.ts";
 import type { Screened } from "./screened.ts";
 import type { Selection } from "./selection.ts";
 import type { Verdicts } from "./verdicts.ts";
@@ -9,40 +8,51 @@ const SHOWN_AHEAD = 8;
 const FETCHED_AHEAD = 40;
 const TRAIL_LENGTH = 500;
 
+/** A place where the queue stops: an item by itself, or the whole pattern that it is in. */
+interface Stop {
+  item: number;
+  whole: boolean;
+}
+
 interface Parts {
-  link: Link;
   screened: Screened;
   verdicts: Verdicts;
   selection: Selection;
   rankedSelection: ReadonlySignal<Uint32Array>;
   readOnly: boolean;
+  /** Called while the stop that is about to be left is still the current one. */
+  leaving(): void;
 }
 
 /**
- * The item under the reviewer's hand. It walks the selection when there is one and the kernel's
+ * The stop under the reviewer's hand. It walks the selection when there is one and the kernel's
  * queue otherwise, and a new order from the learner changes only what comes after it.
  */
 export class Queue {
-  readonly current = signal<number | null>(null);
-  /** The cause and note that will go with the next verdict. */
-  readonly cause = signal<string | null>(null);
-  readonly note = signal("");
-  /** Whether the next verdict overrules the other reviewers'. */
-  readonly settle = signal(false);
+  readonly #stop = signal<Stop | null>(null);
   /** Whether the reviewer chose to go on past the last flagged item. */
   readonly #beyondFlagged = signal(false);
-  readonly #trail = signal<number[]>([]);
-  /** Items stepped back from, the nearest last. */
-  readonly #retraced = signal<number[]>([]);
+  readonly #trail = signal<Stop[]>([]);
+  /** Stops stepped back from, the nearest last. */
+  readonly #retraced = signal<Stop[]>([]);
   readonly #parts: Parts;
-  /** Until the reviewer acts, the current item follows the head of the queue. */
+  /** Until the reviewer acts, the current stop follows the head of the queue. */
   #touched = false;
   #shownVersion = -1;
 
-  /** What comes after the current item. */
-  readonly next = computed(() => {
-    const seen = new Set([this.current.value, ...this.#trail.value]);
-    return this.#open(SHOWN_AHEAD, seen);
+  readonly current = computed(() => this.#stop.value?.item ?? null);
+  /** The pattern that is up for one decision, or -1. */
+  readonly pattern = computed(() => this.#patternAt(this.#stop.value));
+  /** The current item, or its whole pattern. */
+  readonly items = computed(() => {
+    if (this.pattern.value >= 0) return this.#parts.screened.members(this.pattern.value);
+    return this.current.value === null ? NO_ITEMS : Uint32Array.of(this.current.value);
+  });
+  /** An item of each of the stops that come after the current one. */
+  readonly next = computed(() => this.#ahead.value.map(({ item }) => item));
+  readonly #ahead = computed(() => {
+    const here = this.#stop.value;
+    return this.#open(SHOWN_AHEAD, here ? [here, ...this.#trail.value] : this.#trail.value);
   });
 
   constructor(parts: Parts) {
@@ -53,182 +63,162 @@ export class Queue {
     return this.#trail.value.length > 0;
   }
 
-  /** How much of the kernel's queue is needed to see past the items that were skipped. */
+  /** How much of the kernel's queue is needed to see past the stops that were skipped. */
   lookahead(): number {
-    return FETCHED_AHEAD + this.#trail.peek().filter((i) => this.#parts.verdicts.isOpen(i)).length;
+    const { verdicts } = this.#parts;
+    return FETCHED_AHEAD + this.#trail.peek().filter(({ item }) => verdicts.isOpen(item)).length;
   }
 
   reset(): void {
     this.#trail.value = [];
     this.#retraced.value = [];
     this.#touched = false;
-    this.#show(null);
+    this.#stop.value = null;
+  }
+
+  /** Keeps the current stop where it is, whatever the kernel says next. */
+  hold(): void {
+    this.#touched = true;
   }
 
   /** Called when the verdicts or the kernel's order have changed. */
   follow(): void {
     const { verdicts, screened } = this.#parts;
-    const { overview } = screened;
     const current = this.current.peek();
-    const newSettings = this.#shownVersion !== overview.version;
-    this.#shownVersion = overview.version;
-    const drafting = this.note.peek() !== "" || this.cause.peek() !== null;
-    const outdated = current === null || (newSettings && !drafting) || !verdicts.isOpen(current);
-    if (current === null || (!this.#touched && outdated)) this.#show(this.#head());
+    const newSettings = this.#shownVersion !== screened.overview.version;
+    this.#shownVersion = screened.overview.version;
+    const outdated = current === null || newSettings || !verdicts.isOpen(current);
+    // A pattern that new settings have dissolved must not turn into its one item unseen.
+    const dissolved = this.#stop.peek()?.whole && this.pattern.peek() < 0;
+    if (current === null || dissolved || (!this.#touched && outdated)) this.#show(this.#head());
   }
 
   /** Called when the selection has changed. */
   restart(): void {
-    const selected = this.#parts.rankedSelection.peek();
-    const first = selected.find((item) => this.#parts.verdicts.isOpen(item)) ?? selected[0];
+    const { rankedSelection, verdicts, readOnly } = this.#parts;
+    const selected = rankedSelection.peek();
+    const first = selected.find((item) => readOnly || verdicts.isOpen(item)) ?? selected[0];
     batch(() => {
-      // Skipped items rejoin the queue.
-      this.#trail.value = this.#trail.value.filter((i) => !this.#parts.verdicts.isOpen(i));
+      // Skipped stops rejoin the queue.
+      this.#trail.value = this.#trail.value.filter(({ item }) => !verdicts.isOpen(item));
       this.#retraced.value = [];
       this.#touched = first !== undefined;
-      this.#show(first ?? this.#head());
+      this.#show(first === undefined ? this.#head() : this.#stopAt(first));
     });
   }
 
-  goTo(item: number | null): void {
-    const current = this.current.peek();
-    this.#touched = true;
-    if (item === current) return;
-    batch(() => {
-      const trail = this.#trail.value.filter((seen) => seen !== item);
-      this.#trail.value = current === null ? trail : [...trail, current].slice(-TRAIL_LENGTH);
-      this.#retraced.value = this.#retraced.value.filter((seen) => seen !== item);
-      this.#show(item);
-    });
+  /** Shows one item by itself, or with `whole` the pattern that it is in. */
+  goTo(item: number, whole = false): void {
+    this.#visit({ item, whole: whole && this.#parts.screened.patternOf.peek()[item] >= 0 });
   }
 
   forward(): void {
-    const item = this.#retraced.peek().at(-1) ?? this.next.peek()[0];
-    if (item !== undefined) this.goTo(item);
-    if (this.next.peek().length < SHOWN_AHEAD) this.#parts.verdicts.refresh();
+    const stop = this.#retraced.peek().at(-1) ?? this.#ahead.peek()[0];
+    if (stop) this.#visit(stop);
+    if (this.#ahead.peek().length < SHOWN_AHEAD) this.#parts.verdicts.refresh();
   }
 
   back(): void {
-    const item = this.#trail.peek().at(-1);
-    const current = this.current.peek();
-    if (item === undefined) return;
+    const [stop, here] = [this.#trail.peek().at(-1), this.#stop.peek()];
+    if (!stop) return;
     batch(() => {
       this.#trail.value = this.#trail.value.slice(0, -1);
-      if (current !== null) this.#retraced.value = [...this.#retraced.value, current];
-      this.#show(item);
+      if (here) this.#retraced.value = [...this.#retraced.value, here];
+      this.#show(stop);
+    });
+  }
+
+  /** Moves on after a decision. Once nothing else is left, the skipped stops come round again. */
+  advance(): void {
+    this.#retraced.value = [];
+    this.#visit(this.#ahead.peek()[0] ?? this.#head());
+  }
+
+  /** Goes back to a stop without counting the current one as skipped. */
+  returnTo(item: number, whole: boolean): void {
+    const stop = { item, whole: whole && this.#parts.screened.patternOf.peek()[item] >= 0 };
+    batch(() => {
+      this.#touched = true;
+      this.#trail.value = this.#without(this.#trail.value, stop);
+      this.#retraced.value = [];
+      this.#show(stop);
     });
   }
 
   goBeyondFlagged(): void {
+    const { verdicts } = this.#parts;
+    if (verdicts.review.peek()?.secondOpinion) verdicts.set("secondOpinion", false);
     this.#beyondFlagged.value = true;
     this.follow();
   }
 
-  /** Rules on the current item and moves on without waiting for the kernel. */
-  rule(verdict: Verdict): void {
-    const item = this.current.peek();
-    if (item !== null) this.#ruleAndAdvance(Uint32Array.of(item), verdict);
-  }
-
-  ruleOnSelection(verdict: Verdict): void {
-    this.#ruleAndAdvance(this.#parts.selection.items.peek(), verdict);
-  }
-
-  /** Rules on the current item, or on one of its cells, and stays on it. */
-  ruleInPlace(verdict: Verdict, column: string | null): void {
-    const item = this.current.peek();
+  #visit(stop: Stop | null): void {
+    const here = this.#stop.peek();
     this.#touched = true;
-    if (item === null || !this.#canRule()) return;
-    this.#parts.verdicts.label(Uint32Array.of(item), this.#judgement(verdict, column));
-  }
-
-  step(kind: "undo" | "redo"): void {
-    if (!this.#canRule()) return;
-    const { verdicts, link } = this.#parts;
-    verdicts.step(kind).then((item) => {
-      if (item === null) return;
-      const current = this.current.peek();
-      if (kind === "undo") this.#returnTo(item);
-      else if (current !== null && !verdicts.isOpen(current)) this.#advance();
-    }, link.report);
-  }
-
-  async #ruleAndAdvance(items: Uint32Array, verdict: Verdict): Promise<void> {
-    if (!this.#canRule()) return;
-    const current = this.current.peek();
-    const judgement = this.#judgement(verdict, null);
-    const saving = this.#parts.verdicts.label(items, judgement);
-    this.#advance();
-    if ((await saving) || current === null) return;
-    this.#returnTo(current);
-    this.cause.value = judgement.cause;
-    this.note.value = judgement.note ?? "";
-  }
-
-  #advance(): void {
-    this.#retraced.value = [];
-    this.goTo(this.next.peek()[0] ?? this.#head());
-  }
-
-  /** Goes back to an item without counting the current one as skipped. */
-  #returnTo(item: number): void {
+    if (this.#keyOf(stop) === this.#keyOf(here)) return;
     batch(() => {
-      this.#touched = true;
-      this.#trail.value = this.#trail.value.filter((seen) => seen !== item);
-      this.#retraced.value = [];
-      this.#show(item);
+      const trail = this.#without(this.#trail.value, stop);
+      this.#trail.value = here ? [...trail, here].slice(-TRAIL_LENGTH) : trail;
+      this.#retraced.value = this.#without(this.#retraced.value, stop);
+      this.#show(stop);
     });
   }
 
-  #canRule(): boolean {
-    return !this.#parts.readOnly && !this.#parts.link.gone;
+  #show(stop: Stop | null): void {
+    const here = this.#stop.peek();
+    if (stop?.item === here?.item && stop?.whole === here?.whole) return;
+    this.#parts.leaving();
+    this.#stop.value = stop;
   }
 
-  #judgement(verdict: Verdict, column: string | null) {
-    return {
-      verdict,
-      column,
-      settle: this.settle.peek(),
-      cause: this.cause.peek(),
-      note: this.note.peek().trim() || null,
-    };
+  #patternAt(stop: Stop | null): number {
+    return stop?.whole ? this.#parts.screened.patternOf.value[stop.item] : -1;
   }
 
-  #show(item: number | null): void {
-    if (item === this.current.peek()) return;
-    batch(() => {
-      this.current.value = item;
-      this.cause.value = null;
-      this.note.value = "";
-      this.settle.value = false;
-    });
+  /** The same for two stops that ask for the same decision. */
+  #keyOf(stop: Stop | null): number | undefined {
+    const pattern = this.#patternAt(stop);
+    return pattern < 0 ? stop?.item : -1 - pattern;
   }
 
-  #head(): number | null {
-    return this.#open(1, new Set())[0] ?? null;
+  #without(stops: Stop[], stop: Stop | null): Stop[] {
+    return stops.filter((other) => this.#keyOf(other) !== this.#keyOf(stop));
   }
 
-  /** The first `count` items still to rule on; a report lists the flagged ones instead. */
-  #open(count: number, except: Set<number | null>): number[] {
+  /** Items that the reviewer picked out are taken one by one. */
+  #stopAt(item: number): Stop {
+    const { screened, selection } = this.#parts;
+    const picked = selection.mask.value?.[item] === 1 && selection.origin.value !== "findings";
+    return { item, whole: !picked && screened.patternOf.value[item] >= 0 };
+  }
+
+  #head(): Stop | null {
+    return this.#open(1, [])[0] ?? null;
+  }
+
+  /** The first `count` stops still to rule on; a report lists the flagged ones instead. */
+  #open(count: number, except: Stop[]): Stop[] {
     const { verdicts, rankedSelection, screened, readOnly } = this.#parts;
-    const found = new Set<number>();
+    const seen = new Set(except.map((stop) => this.#keyOf(stop)));
+    const found: Stop[] = [];
     const take = (items: Iterable<number>) => {
       for (const item of items) {
-        if (found.size === count) return;
-        if (!except.has(item) && (readOnly || verdicts.isOpen(item))) found.add(item);
+        if (found.length === count) return;
+        if (!readOnly && !verdicts.isOpen(item)) continue;
+        const stop = this.#stopAt(item);
+        if (seen.has(this.#keyOf(stop))) continue;
+        seen.add(this.#keyOf(stop));
+        found.push(stop);
       }
     };
     take(rankedSelection.value);
-    if (found.size > 0) return [...found];
-    if (readOnly) take(screened.overview.flaggedItems);
-    else if (!this.#flaggedAreDone()) take(verdicts.review.value?.upcoming ?? []);
-    return [...found];
-  }
-
-  #flaggedAreDone(): boolean {
-    const { verdicts, screened } = this.#parts;
-    const { overview } = screened;
-    if (this.#beyondFlagged.value || overview.flaggedItems.length === 0) return false;
-    return !overview.flaggedItems.some((item) => verdicts.isOpen(item));
+    if (found.length > 0) return found;
+    const [flags, { flaggedItems }] = [screened.flags.value, screened.overview];
+    const upcoming = verdicts.review.value?.upcoming ?? [];
+    const anyItem = this.#beyondFlagged.value || flaggedItems.length === 0;
+    take(upcoming.filter((item) => anyItem || flags[item] || verdicts.isRuled(item)));
+    // The kernel's list is short, and may lag behind the keys.
+    take(flaggedItems);
+    return found;
   }
 }

@@ -100,7 +100,12 @@ export function createReplies(link: Link, screened: Screened, review: Verdicts) 
     largePictures: pictures(LARGE_PICTURE_SIZE, 12, 1),
     biplot: (withoutFlagged: boolean) =>
       (withoutFlagged ? refittedBiplot : plainBiplot)({ withoutFlagged }),
+    findings: single("findings", settled),
+    fields: single("fields", settled),
+    oddCells: single("oddCells", settled),
     order: single("order", settled),
+    sorted: single("sorted", fit, 2),
+    search: single("search", fit, 4),
     groups: single("groups", fit),
     axis: single("axis", fit, 4),
     times: single("times", fit),
@@ -109,7 +114,7 @@ export function createReplies(link: Link, screened: Screened, review: Verdicts) 
     comparison: single("comparison", settled),
     statistics: single("statistics", settled),
     progress: single("progress", verdicts),
-    preview: single("preview", verdicts, 3),
+    preview: single("preview", verdicts, 4),
     pythonLine: single("pythonLine", version),
     clear(): void {
       for (const each of caches) each.clear();

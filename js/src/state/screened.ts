@@ -43,6 +43,14 @@ export class Screened {
     return flags;
   });
 
+  /** Per item, its pattern or -1. */
+  readonly patternOf = computed(() => {
+    const { flaggedItems, flaggedPatterns, size } = this.overview;
+    const patterns = new Int32Array(size).fill(-1);
+    for (let i = 0; i < flaggedItems.length; i++) patterns[flaggedItems[i]] = flaggedPatterns[i];
+    return patterns;
+  });
+
   constructor(link: Link, follower: Follower) {
     this.#link = link;
     this.#follower = follower;
@@ -57,6 +65,12 @@ export class Screened {
   get rule(): Rule | null {
     const { rule } = this.asked.value;
     return rule === undefined ? this.overview.rule : rule;
+  }
+
+  /** A pattern's items, oddest first. */
+  members(pattern: number): Uint32Array {
+    const { flaggedItems, flaggedPatterns } = this.overview;
+    return flaggedItems.filter((_, place) => flaggedPatterns[place] === pattern);
   }
 
   itemSet(items: Uint32Array): ItemSet {

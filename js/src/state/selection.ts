@@ -1,7 +1,7 @@
 import { batch, computed, signal } from "@preact/signals";
 import { type Combine, combine, itemsOf, maskOf, NO_ITEMS } from "./items.ts";
 
-export type Origin = "plot" | "gallery" | "kernel";
+export type Origin = "plot" | "findings" | "gallery" | "kernel";
 
 /** The one selection that every view draws and edits. */
 export class Selection {

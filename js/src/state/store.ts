@@ -1,5 +1,6 @@
 import { computed } from "@preact/signals";
 import type { Changes, Kernel, Notice, Overview, Rule } from "../protocol.ts";
+import { Decisions } from "./decisions.ts";
 import { NO_ITEMS, ranked } from "./items.ts";
 import { coalesce, Link } from "./link.ts";
 import { Queue } from "./queue.ts";
@@ -35,6 +36,7 @@ export class Store {
   );
   readonly verdicts: Verdicts;
   readonly queue: Queue;
+  readonly decisions: Decisions;
   readonly replies: ReturnType<typeof createReplies>;
 
   readonly #stopListening: () => void;
@@ -74,7 +76,9 @@ export class Store {
     this.screened = screened;
     this.verdicts = verdicts;
     this.replies = createReplies(link, screened, verdicts);
-    this.queue = new Queue({ link, screened, verdicts, selection, rankedSelection, readOnly });
+    const leaving = () => this.decisions.leaving();
+    this.queue = new Queue({ screened, verdicts, selection, rankedSelection, readOnly, leaving });
+    this.decisions = new Decisions(link, verdicts, this.queue, readOnly);
     this.#stopListening = kernel.listen((notice) => this.#hear(notice));
     screened.fetch();
   }
@@ -110,6 +114,7 @@ export class Store {
   }
 
   dispose(): void {
+    this.decisions.annotate();
     this.#stopListening();
     clearTimeout(this.#ordering);
     this.screened.dispose();
@@ -139,6 +144,7 @@ export class Store {
     this.selection.preview(null);
     this.verdicts.reset();
     this.queue.reset();
+    this.decisions.drafts.clear();
     this.#fetchSelection();
   }
 

@@ -1,5 +1,12 @@
 import { batch, computed, signal } from "@preact/signals";
-import { type Judgement, type ReviewState, STATE_BITS, State } from "../protocol.ts";
+import {
+  MINE,
+  type Params,
+  type ReviewState,
+  type Rulings,
+  STATE_BITS,
+  State,
+} from "../protocol.ts";
 import { itemsOf } from "./items.ts";
 import { coalesce, type Link } from "./link.ts";
 import type { Screened } from "./screened.ts";
@@ -19,7 +26,10 @@ export class Verdicts {
   /** The items that have a state, in input order. */
   readonly marked = computed(() => itemsOf(this.maskWhere((state) => state !== State.none)));
   /** Verdicts sent and not yet confirmed. */
-  readonly unsaved = signal<{ items: Uint32Array; wholeItem: boolean }[]>([]);
+  readonly unsaved = signal<{ items: Uint32Array; closes: boolean }[]>([]);
+  readonly #mine = signal<Uint8Array>(new Uint8Array(0));
+  /** The last ruling that failed, whose message goes when a later one makes it good. */
+  #failed: { item: number; words: string } | null = null;
   readonly #link: Link;
   readonly #screened: Screened;
   readonly #walker: Walker;
@@ -38,16 +48,27 @@ export class Verdicts {
     return mask;
   }
 
+  /** Whether anyone's verdict on the item is in force. */
+  isRuled(item: number): boolean {
+    const state = this.states.value[item];
+    return state !== State.none && state !== State.stale;
+  }
+
+  /** Whether this reviewer's is. */
+  isMine(item: number): boolean {
+    return this.#mine.value[item] === 1;
+  }
+
   /** Whether an item still needs a verdict and has none on its way. */
   isOpen(item: number): boolean {
-    const state = this.states.value[item];
-    if (state !== State.none && state !== State.stale) return false;
-    return !this.unsaved.value.some(({ items, wholeItem }) => wholeItem && holds(items, item));
+    if (this.review.value?.secondOpinion ? this.isMine(item) : this.isRuled(item)) return false;
+    return !this.unsaved.value.some(({ items, closes }) => closes && holds(items, item));
   }
 
   reset(): void {
     this.review.value = null;
     this.states.value = new Uint8Array(this.#screened.overview.size);
+    this.#mine.value = this.states.peek();
   }
 
   readonly refresh = coalesce(
@@ -55,39 +76,61 @@ export class Verdicts {
     (error) => this.#link.report(error),
   );
 
-  /** `items` is ascending. Resolves to whether the verdict was saved. */
-  async label(items: Uint32Array, judgement: Judgement): Promise<boolean> {
-    const link = this.#link;
-    const entry = { items, wholeItem: judgement.column === null };
+  /** Resolves to whether the change was saved. */
+  async save<K extends keyof Rulings>(
+    kind: K,
+    items: Uint32Array,
+    ruling: Rulings[K],
+  ): Promise<boolean> {
+    const onWholeItems = kind === "label" && (ruling as Rulings["label"]).column === null;
+    const entry = { items: items.toSorted(), closes: onWholeItems || kind === "correct" };
     const settle = () => {
       this.unsaved.value = this.unsaved.value.filter((other) => other !== entry);
     };
     this.unsaved.value = [...this.unsaved.value, entry];
     try {
-      const params = { ...this.#screened.itemSet(items), ...judgement, ...this.#query() };
-      const review = await link.ask("label", params);
+      const params = { ...this.#screened.itemSet(entry.items), ...ruling, ...this.#query() };
+      const review = await this.#link.ask(kind, params as Params<K>);
       batch(() => {
         settle();
         this.#adopt(review);
+        this.#dropFailure(entry.items);
       });
       return true;
     } catch (error) {
       settle();
-      link.report(`The verdict was not saved. ${(error as Error).message}`);
+      const what = {
+        label: "verdict",
+        correct: "correction",
+        annotate: "note",
+        withdraw: "removal",
+      };
+      const words = `The ${what[kind]} was not saved. ${(error as Error).message}`;
+      this.#failed = { item: items[0], words };
+      this.#link.report(words);
       return false;
     }
   }
 
   /** Undoes or redoes, and resolves to an item that this touched. */
-  async step(kind: "undo" | "redo"): Promise<number | null> {
+  async step(kind: "undo" | "redo") {
     const review = await this.#link.ask(kind, this.#query());
     this.#adopt(review);
     return review.touched;
   }
 
-  setLearning(on: boolean): void {
-    const link = this.#link;
-    link.ask("learn", { on, ...this.#query() }).then((review) => this.#adopt(review), link.report);
+  confirmStale(): void {
+    this.#link.ask("confirmStale", this.#query()).then((r) => this.#adopt(r), this.#link.report);
+  }
+
+  set(option: "learn" | "secondOpinion", on: boolean): void {
+    this.#link.ask(option, { on, ...this.#query() }).then((r) => this.#adopt(r), this.#link.report);
+  }
+
+  #dropFailure(saved: Uint32Array): void {
+    if (!this.#failed || !holds(saved, this.#failed.item)) return;
+    if (this.#link.error.peek()?.words === this.#failed.words) this.#link.error.value = null;
+    this.#failed = null;
   }
 
   #query() {
@@ -103,11 +146,15 @@ export class Verdicts {
     }
     batch(() => {
       if (review.version !== held) {
-        const old = this.states.peek();
-        const states = review.since === null ? new Uint8Array(old.length) : old.slice();
-        const { items } = review;
-        for (let i = 0; i < items.length; i++) states[items[i]] = review.states[i] & STATE_BITS;
+        const [states, mine] = [this.states.peek(), this.#mine.peek()].map((old) =>
+          review.since === null ? new Uint8Array(old.length) : old.slice(),
+        );
+        review.items.forEach((item, place) => {
+          states[item] = review.states[place] & STATE_BITS;
+          mine[item] = Number(review.states[place] >= MINE);
+        });
         this.states.value = states;
+        this.#mine.value = mine;
       }
       this.review.value = review;
       this.#walker.follow();

@@ -3,16 +3,16 @@ import { readPalette } from "../plot/palette.ts";
 import type { Store } from "../state/store.ts";
 import { takeTheme } from "../theme.ts";
 import { Notices, Trouble } from "./Banners.tsx";
-import { Biplot } from "./Biplot.tsx";
 import { BoxPlots } from "./BoxPlots.tsx";
 import { Empty } from "./controls.tsx";
 import { Drawer } from "./drawers/Drawer.tsx";
+import { Findings } from "./Findings.tsx";
 import { Footer } from "./Footer.tsx";
-import { Gallery } from "./Gallery.tsx";
+import { Gallery } from "./gallery/Gallery.tsx";
 import { Header } from "./Header.tsx";
 import { handleKey, KeyList } from "./keys.tsx";
-import { ReviewQueue } from "./ReviewQueue.tsx";
-import { RunChart } from "./RunChart.tsx";
+import { LargePlot } from "./LargePlot.tsx";
+import { ReviewQueue } from "./queue/ReviewQueue.tsx";
 import { Tooltip } from "./Tooltip.tsx";
 import { useStore, View, ViewContext } from "./view.ts";
 
@@ -34,6 +34,8 @@ export function App({ store, host }: { store: Store; host: HTMLElement }) {
     if (byMouse || target.closest(".ow-entry")) ref.current?.focus({ preventScroll: true });
   };
 
+  const catchUp = () => store.ready.peek() && !store.link.gone && store.verdicts.refresh();
+
   return (
     <div
       ref={ref}
@@ -51,6 +53,9 @@ export function App({ store, host }: { store: Store; host: HTMLElement }) {
         event.stopPropagation();
       }}
       onClick={takeFocus}
+      data-standalone={store.standalone}
+      // Where the kernel cannot speak unasked, this is when a colleague's verdicts are fetched.
+      onFocus={(event) => event.relatedTarget === null && catchUp()}
     >
       <ViewContext.Provider value={view}>
         {store.ready.value && root ? (
@@ -77,22 +82,22 @@ function Loading() {
 function Screen({ root }: { root: HTMLElement }) {
   const { overview } = useStore();
   return (
-    <>
-      <Header />
+    <div class="ow-screen">
+      <Header root={root} />
       <Trouble />
       <Notices />
       <div class="ow-panels" data-pictures={overview.pictures}>
-        <BoxPlots />
-        <Biplot />
+        <Findings />
         <ReviewQueue />
+        <LargePlot />
+        <BoxPlots />
         <Drawer />
-        {overview.time !== null && overview.columns.length > 0 && <RunChart />}
         <Gallery />
       </div>
       <Footer />
       <KeyList />
       <Tooltip root={root} />
-    </>
+    </div>
   );
 }
 

@@ -6,8 +6,6 @@ import { Button } from "./controls.tsx";
 import { Icon } from "./icons.tsx";
 import { useStore } from "./view.ts";
 
-const MOST_CODES = 3;
-
 interface BannerProps {
   tone: "error" | "warning" | "info";
   action?: ComponentChildren;
@@ -78,45 +76,65 @@ export function Trouble() {
   );
 }
 
-/** What the reviewer must know about how the data was screened. */
+/** What the reviewer must know about how the data was screened, in one line until it is opened. */
 export function Notices() {
   const store = useStore();
-  const { overview, verdicts } = store;
+  const { overview, verdicts, link } = store;
   const [expanded, setExpanded] = useState(false);
-  const notes = [...(verdicts.review.value?.notes ?? []), ...overview.notes];
-  const codes = [...byValue(overview.codes)];
-  const hidden = Math.max(0, codes.length - MOST_CODES) + Math.max(0, notes.length - 1);
-  const toggle = hidden > 0 && (
-    <Button look="link" onClick={() => setExpanded(!expanded)}>
-      {expanded ? "Show less" : `${hidden} more`}
+  const notes = [overview.sampling, ...(verdicts.review.value?.notes ?? []), ...overview.notes];
+  const undoRescan = store.canConfigure && (
+    <Button look="link" onClick={() => store.configure({ rescan: false })}>
+      Undo the rescan
     </Button>
   );
+  const stale = verdicts.review.value?.stale ?? 0;
+  const confirmStale = !store.readOnly && (
+    <Button look="outlined" onClick={() => verdicts.confirmStale()}>
+      Confirm them all
+    </Button>
+  );
+  const dismiss = () => {
+    link.news.value = null;
+  };
+  const banners = [
+    link.news.value && (
+      <Banner
+        key="news"
+        tone="info"
+        action={<Button icon="cross" title="Dismiss" onClick={dismiss} />}
+      >
+        {link.news.value}
+      </Banner>
+    ),
+    stale > 0 && (
+      <Banner key="stale" tone="warning" action={confirmStale}>
+        The values of {counted(stale, overview.noun)} changed since the verdicts on them, which are
+        not acted on.
+      </Banner>
+    ),
+    overview.rescanned && (
+      <Banner key="rescan" tone="info" action={undoRescan}>
+        {overview.rescanned}
+      </Banner>
+    ),
+    ...[...byValue(overview.codes)].map(([key, same]) => <CodeBanner key={key} codes={same} />),
+    ...notes.map(
+      (note) =>
+        note && (
+          <Banner key={note} tone="info">
+            {note}
+          </Banner>
+        ),
+    ),
+  ].filter(Boolean);
+  if (!banners.length) return null;
   return (
     <div class="ow-notices">
-      {codes.slice(0, expanded ? undefined : MOST_CODES).map(([key, same]) => (
-        <CodeBanner key={key} codes={same} />
-      ))}
-      {overview.sampling && <Banner tone="info">{overview.sampling}</Banner>}
-      {overview.excluded > 0 && (
-        <Banner
-          tone="info"
-          action={
-            store.canConfigure && (
-              <Button look="link" onClick={() => store.configure({ rescan: false })}>
-                Put them back
-              </Button>
-            )
-          }
-        >
-          Rescanned with {counted(overview.excluded, overview.noun)} left out of the fits.
-        </Banner>
-      )}
-      {(notes.length > 0 || toggle) && (
-        <Banner tone="info" action={toggle}>
-          {notes.slice(0, expanded ? undefined : 1).map((note) => (
-            <div key={note}>{note}</div>
-          ))}
-        </Banner>
+      <div>{expanded ? banners : banners[0]}</div>
+      {banners.length > 1 && (
+        <Button look="link" onClick={() => setExpanded(!expanded)}>
+          {expanded ? "Show less" : `${banners.length - 1} more`}
+        </Button>
       )}
     </div>
   );

@@ -2,7 +2,7 @@ import { useMemo, useState } from "preact/hooks";
 import { drawLoadings } from "../plot/loadings.ts";
 import { type Axis, type Column, State } from "../protocol.ts";
 import { Flag } from "../state/screened.ts";
-import { Button, Check, Empty, Field, Menu, Panel, Select } from "./controls.tsx";
+import { Button, Check, Empty, Field, Menu, Panel, Select, type Tabbed } from "./controls.tsx";
 import { Scatter } from "./Scatter.tsx";
 import { FlagMark, StateMark } from "./symbols.tsx";
 import { type Tool, useSize, useView } from "./view.ts";
@@ -14,7 +14,7 @@ const TOOLS: [Tool, string][] = [
 ];
 const COMPONENTS = ["component:0", "component:1"];
 
-export function Biplot() {
+export function Biplot({ heading }: Tabbed) {
   const view = useView();
   const { overview, replies, readOnly, verdicts } = view.store;
   const [ref, width, height] = useSize<HTMLDivElement>();
@@ -29,7 +29,7 @@ export function Biplot() {
     choices.some((choice) => choice.name === name) ? name : COMPONENTS[index],
   );
   const needsBiplot = names.some((name) => COMPONENTS.includes(name));
-  const biplot = needsBiplot ? replies.biplot(refit) : undefined;
+  const biplot = needsBiplot && overview.columns.length > 0 ? replies.biplot(refit) : undefined;
   const [across, up] = names.map((name) => {
     if (COMPONENTS.includes(name)) return name === COMPONENTS[0] ? biplot?.x : biplot?.y;
     const column = name.match(/^column:(.*)$/s)?.[1];
@@ -115,7 +115,7 @@ export function Biplot() {
   );
 
   return (
-    <Panel title="Biplot" area="biplot" tools={tools} footer={legend}>
+    <Panel title="Biplot" area="biplot" heading={heading} tools={tools} footer={legend}>
       <div class="ow-fill" ref={ref}>
         {x && y && width > 0 ? (
           <Scatter
@@ -125,7 +125,9 @@ export function Biplot() {
           />
         ) : (
           <Empty>
-            {view.store.link.error.value ? "These axes are not available." : "Working…"}
+            {view.store.link.error.value || !overview.columns.length
+              ? "These axes are not available."
+              : "Working…"}
           </Empty>
         )}
       </div>

@@ -20,7 +20,7 @@ export function BoxPlots() {
   const lanes = overview.groups > MOST_LANES ? WORST_LANES : overview.groups;
   const [ref, , height] = useSize<HTMLDivElement>();
   // A few columns spread out to fill the panel.
-  const room = Math.floor(height / overview.columns.length);
+  const room = Math.floor(height / Math.max(1, overview.columns.length));
   const within = (least: number, most: number, wanted: number) =>
     Math.max(least, Math.min(most, Math.floor(wanted)));
   const laneHeight = lanes > 1 ? within(16, 32, (room - GAP) / lanes) : within(32, 44, room);
@@ -48,7 +48,9 @@ export function BoxPlots() {
       }
     >
       <div class="ow-fill" ref={ref}>
-        {columns.length === 0 && <Empty>No screened column matches.</Empty>}
+        {columns.length === 0 && (
+          <Empty>{query ? "No screened column matches." : "No numeric column is screened."}</Empty>
+        )}
         <Scroller count={columns.length} lineHeight={blockHeight} resetKey={query}>
           {({ lines, width }) => {
             const nameWidth = Math.round(Math.min(width * 0.35, 22 + 7.6 * longest));

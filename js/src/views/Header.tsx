@@ -1,26 +1,25 @@
-import type { Rule } from "../protocol.ts";
+import { useEffect, useState } from "preact/hooks";
+import type { ReviewState } from "../protocol.ts";
 import { Flag } from "../state/screened.ts";
 import { whole } from "../text.ts";
 import { Button } from "./controls.tsx";
-import { ColumnsMenu, ExportMenu, MethodsMenu } from "./menus.tsx";
-import { DEFAULT_RULE, IQR_RULE, RuleNumbers } from "./RuleControls.tsx";
+import { ExportMenu } from "./ExportMenu.tsx";
+import { ColumnsMenu, FencesMenu, MethodsMenu } from "./menus.tsx";
 import { FlagMark } from "./symbols.tsx";
 import { useView } from "./view.ts";
 
-export function Header() {
+export function Header({ root }: { root: HTMLElement }) {
   const view = useView();
-  const { store } = view;
-  const { overview, verdicts, readOnly, canConfigure, rule } = store;
-  const isIqr = (["kind", "tail", "k"] as const).every((key) => rule?.[key] === IQR_RULE[key]);
-  const setRule = (next: Rule | null) => store.configure({ rule: next });
+  const { overview, verdicts, readOnly, canConfigure } = view.store;
+  const { decisions, decided } = verdicts.review.value as ReviewState;
   const plural = (count: number, noun: string) => (count === 1 ? noun : `${noun}s`);
-  const columnNoun = overview.kind === "table" ? "column" : "statistic";
   const figures: [string, number, string, number?][] = [
     ["total", overview.total, plural(overview.total, overview.noun)],
-    ["columns", overview.columns.length, plural(overview.columns.length, columnNoun)],
+    ["columns", overview.screened, plural(overview.screened, overview.columnNoun)],
     ["flagged", overview.flagged, "flagged", Flag.flagged],
     ["strong", overview.strong, "strong", Flag.strong],
-    ["reviewed", verdicts.review.value?.reviewed ?? 0, "reviewed"],
+    ["decisions", decisions, plural(decisions, "decision")],
+    ["made", decided, "made"],
   ];
   return (
     <div class="ow-header">
@@ -32,27 +31,37 @@ export function Header() {
           </span>
         ))}
       </div>
-      {canConfigure && rule && (
-        <div class="ow-sliders">
-          <RuleNumbers rule={rule} onChange={setRule} />
-          <Button
-            look="outlined"
-            title="The box plot's own rule: tail 0.25 and Q 1.5"
-            pressed={isIqr}
-            onClick={() => setRule(isIqr ? DEFAULT_RULE : IQR_RULE)}
-          >
-            1.5 × IQR
-          </Button>
-        </div>
-      )}
       <div class="ow-menus">
+        {canConfigure && <FencesMenu />}
         {canConfigure && <MethodsMenu />}
-        {canConfigure && overview.kind === "table" && <ColumnsMenu />}
+        {canConfigure && overview.switchable && <ColumnsMenu />}
         <Button pressed={view.drawer.value === "progress"} onClick={() => view.toggle("progress")}>
           Progress
         </Button>
         {!readOnly && <ExportMenu />}
+        <FullScreen root={root} />
       </div>
     </div>
+  );
+}
+
+function FullScreen({ root }: { root: HTMLElement }) {
+  const [on, setOn] = useState(false);
+  const { link } = useView().store;
+  useEffect(() => {
+    const follow = () => setOn(root.matches(":fullscreen"));
+    root.addEventListener("fullscreenchange", follow);
+    return () => root.removeEventListener("fullscreenchange", follow);
+  }, [root]);
+  return (
+    <Button
+      icon={on ? "shrink" : "expand"}
+      title={
+        document.fullscreenEnabled ? "Full screen" : "Full screen: this page does not allow it"
+      }
+      pressed={on}
+      disabled={!document.fullscreenEnabled}
+      onClick={() => (on ? document.exitFullscreen() : root.requestFullscreen()).catch(link.report)}
+    />
   );
 }

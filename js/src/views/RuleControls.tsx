@@ -28,13 +28,15 @@ interface KindProps {
   rule: Rule | null;
   /** What having no rule is called, where that is a choice. */
   none?: string;
+  /** One pair of limits suits one column, but cannot suit them all. */
+  oneColumn?: boolean;
   onChange(rule: Rule | null): void;
 }
 
-export function RuleKind({ rule, none, onChange }: KindProps) {
-  const choices: Choice[] = RULES.map(({ kind, label }) => ({ name: kind, label }))
-    // One pair of limits cannot suit every column.
-    .filter(({ name }) => name !== "constant" || none || rule?.kind === name);
+export function RuleKind({ rule, none, oneColumn, onChange }: KindProps) {
+  const choices: Choice[] = RULES.map(({ kind, label }) => ({ name: kind, label })).filter(
+    ({ name }) => name !== "constant" || oneColumn || rule?.kind === name,
+  );
   if (rule && !ruleOf(rule.kind)) choices.unshift({ name: rule.kind, label: rule.kind });
   if (none) choices.unshift({ name: "", label: none });
   return (

@@ -4,7 +4,7 @@ import { type Plane, positionOf } from "../plot/layers.ts";
 import { type Context, crisp, paint } from "../plot/marks.ts";
 import { GUTTER } from "../plot/ruler.ts";
 import type { Axis, Groups } from "../protocol.ts";
-import { Panel, Select } from "./controls.tsx";
+import { Panel, Select, type Tabbed } from "./controls.tsx";
 import { Scatter } from "./Scatter.tsx";
 import { useSize, useView } from "./view.ts";
 
@@ -12,7 +12,7 @@ const MOST_JOINED = 1500;
 const FOLLOW = "";
 
 /** One column against time, with its fences. */
-export function RunChart() {
+export function RunChart({ heading }: Tabbed) {
   const view = useView();
   const { overview, replies, queue, worstColumns } = view.store;
   const [ref, width, height] = useSize<HTMLDivElement>();
@@ -59,13 +59,14 @@ export function RunChart() {
   }
 
   const choices = [
-    { name: FOLLOW, label: `Follow the review: ${name}` },
+    { name: FOLLOW, label: `Follow: ${name}` },
     ...names.map((each) => ({ name: `:${each}`, label: each })),
   ];
   return (
     <Panel
       title="Run chart"
       area="run"
+      heading={heading}
       tools={
         <Select label="Run chart column" value={chosen} choices={choices} onChange={setChosen} />
       }

@@ -1,5 +1,5 @@
 import { useMemo } from "preact/hooks";
-import { number, px, whole } from "../text.ts";
+import { cellText, px, whole } from "../text.ts";
 import { Picture } from "./Picture.tsx";
 import { ItemMark } from "./symbols.tsx";
 import { useView, type View } from "./view.ts";
@@ -26,13 +26,13 @@ export function Tooltip({ root }: { root: HTMLElement }) {
     <div class="ow-tooltip" role="tooltip" style={style}>
       {overview.pictures && <Picture item={hover.item} />}
       <div class="ow-spread">
-        <b>{caption.id}</b>
+        <b>{caption.name || caption.id}</b>
         <span class="ow-muted">#{whole(caption.rank)}</span>
         <ItemMark item={hover.item} worded />
       </div>
       {column && (
         <div>
-          {column}: {number(caption.values[0], view.store.digitsOf(column) + 1)}
+          {column}: {cellText(caption.values[0], view.store.digitsOf(column) + 1)}
         </div>
       )}
       <div class="ow-muted">{caption.reason}</div>

@@ -1,7 +1,10 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Choice } from "../protocol.ts";
 import { Icon, type IconName } from "./icons.tsx";
+
+const KEPT_ENDING = 10;
+const POPOVER_MARGIN = 6;
 
 interface Parent {
   children?: ComponentChildren;
@@ -14,6 +17,11 @@ interface PanelProps extends Parent {
   area: string;
   tools?: ComponentChildren;
   footer?: ComponentChildren;
+}
+
+/** What a panel that is one of several tabs is given. */
+export interface Tabbed {
+  heading: ComponentChildren;
 }
 
 export function Panel({ title, heading, area, tools, footer, children }: PanelProps) {
@@ -48,11 +56,13 @@ interface ButtonProps extends Parent {
   title?: string;
   pressed?: boolean;
   disabled?: boolean;
+  /** Whether the second click of a double-click is ignored. */
+  once?: boolean;
   look?: "quiet" | "outlined" | "link" | "entry";
 }
 
 export function Button(props: ButtonProps) {
-  const { onClick, icon, title, pressed, disabled, look = "quiet", children } = props;
+  const { onClick, icon, title, pressed, disabled, once, look = "quiet", children } = props;
   return (
     <button
       type="button"
@@ -60,7 +70,7 @@ export function Button(props: ButtonProps) {
       aria-label={children ? undefined : title}
       aria-pressed={pressed}
       {...{ title, disabled }}
-      onClick={() => onClick()}
+      onClick={(event) => (once && event.detail > 1) || onClick()}
     >
       {icon && <Icon name={icon} />}
       {children}
@@ -130,6 +140,58 @@ export function Search(props: { label: string; value: string; onInput(value: str
   );
 }
 
+const overflows = new ResizeObserver((entries) => {
+  const holders = entries.map(({ target }) => target);
+  // All are measured before any is changed, so that the page is laid out once.
+  const cut = holders.map((each) => (each.firstChild as Element).scrollWidth > each.clientWidth);
+  // A change of size within this callback would be reported as an error on the page.
+  requestAnimationFrame(() => {
+    for (const [at, each] of holders.entries()) each.toggleAttribute("data-cut", cut[at]);
+  });
+});
+
+/** Text that gives way in its middle, since ids and names tend to differ at their ends. */
+export function Shortened({ text }: { text: string }) {
+  const ref = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    const holder = ref.current as HTMLElement;
+    overflows.observe(holder);
+    return () => overflows.unobserve(holder);
+  }, [text]);
+  const letters = [...text];
+  const ending = letters.slice(-Math.min(KEPT_ENDING, Math.ceil(letters.length / 3))).join("");
+  return (
+    <span class="ow-shortened" title={text} data-ending={ending} ref={ref}>
+      <span>{text}</span>
+    </span>
+  );
+}
+
+interface TabsProps<T> {
+  /** Each tab's name, and the count beside it if it has one. */
+  tabs: [T, string?][];
+  chosen: T;
+  onChoose(tab: T): void;
+}
+
+export function Tabs<T extends string>({ tabs, chosen, onChoose }: TabsProps<T>) {
+  return (
+    <div class="ow-tabs" role="tablist">
+      {tabs.map(([name, count]) => (
+        <button
+          type="button"
+          role="tab"
+          key={name}
+          aria-selected={name === chosen}
+          onClick={() => onChoose(name)}
+        >
+          {name} {count && <span>{count}</span>}
+        </button>
+      ))}
+    </div>
+  );
+}
+
 export function Field({ label, children }: Parent & { label: string }) {
   return (
     <div class="ow-field">
@@ -139,10 +201,21 @@ export function Field({ label, children }: Parent & { label: string }) {
   );
 }
 
+/** Moves a popover sideways, and limits its height, so that the widget's edge cuts nothing off. */
+function keepInside(popover?: HTMLElement | null): void {
+  const frame = popover?.closest(".outlier-widget")?.getBoundingClientRect();
+  if (!popover || !frame) return;
+  popover.style.translate = "";
+  const { left, top } = popover.getBoundingClientRect();
+  popover.style.translate = `${Math.max(0, frame.left + POPOVER_MARGIN - left)}px`;
+  popover.style.maxHeight = `${frame.bottom - POPOVER_MARGIN - top}px`;
+}
+
 /** A button with a popover. It closes on Escape, on a click outside, or on choosing an entry. */
 export function Menu({ label, children }: Parent & { label: string }) {
   const [open, setOpen] = useState(false);
   const ref = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => keepInside(ref.current?.querySelector(".ow-popover")));
   useEffect(() => {
     if (!open) return;
     const listening = new AbortController();

@@ -1,23 +1,33 @@
 import { keyName } from "../keyboard.ts";
 import { Button } from "./controls.tsx";
+import { acceptFix } from "./queue/fixes.ts";
 import { useView, type View } from "./view.ts";
 
 interface Shortcut {
   key: string;
   words: string;
-  act(view: View): void;
+  act(view: View, root: HTMLElement): void;
   /** Whether it changes verdicts, which a held key must not do again and again. */
   rules?: boolean;
 }
 
+const typeInto = (label: string) => (_: View, root: HTMLElement) => {
+  const input = root.querySelector<HTMLInputElement>(`input[aria-label="${label}"]`);
+  input?.focus({ preventScroll: true });
+  input?.select();
+};
+
 const SHORTCUTS: Shortcut[] = [
-  { key: "T", words: "True outlier", rules: true, act: (v) => v.store.queue.rule("outlier") },
-  { key: "F", words: "False alarm", rules: true, act: (v) => v.store.queue.rule("normal") },
-  { key: "U", words: "Unsure", rules: true, act: (v) => v.store.queue.rule("unsure") },
+  { key: "T", words: "True outlier", rules: true, act: (v) => v.store.decisions.rule("outlier") },
+  { key: "F", words: "False alarm", rules: true, act: (v) => v.store.decisions.rule("normal") },
+  { key: "U", words: "Unsure", rules: true, act: (v) => v.store.decisions.rule("unsure") },
+  { key: "C", words: "Correct to the value shown", rules: true, act: (v) => acceptFix(v.store) },
+  { key: "E", words: "Type the right value", rules: true, act: typeInto("Right value") },
+  { key: "N", words: "Type a note", rules: true, act: typeInto("Note") },
   { key: "J", words: "Next item", act: (v) => v.store.queue.forward() },
   { key: "K", words: "Previous item", act: (v) => v.store.queue.back() },
-  { key: "Z", words: "Undo", rules: true, act: (v) => v.store.queue.step("undo") },
-  { key: "Shift+Z", words: "Redo", rules: true, act: (v) => v.store.queue.step("redo") },
+  { key: "Z", words: "Undo", rules: true, act: (v) => v.store.decisions.step("undo") },
+  { key: "Shift+Z", words: "Redo", rules: true, act: (v) => v.store.decisions.step("redo") },
   {
     key: "Escape",
     words: "Clear the selection",
@@ -34,7 +44,7 @@ const GESTURES = [
   ["Shift+drag", "Add to the selection"],
   ["Alt+drag", "Take from the selection"],
   ["Ctrl+wheel", "Zoom"],
-  ["Double-click", "Reset the zoom"],
+  ["Double-click", "Reset a zoom, or edit a cell"],
 ];
 
 /** Acts on the widget's keys, and keeps plain keys from the notebook, where X would cut the cell. */
@@ -59,7 +69,7 @@ export function handleKey(event: KeyboardEvent, view: View, root: HTMLElement): 
   event.preventDefault();
   // What has the focus may be about to go, and the notebook would then get the next key.
   root.focus({ preventScroll: true });
-  if (!(shortcut.rules && event.repeat)) shortcut.act(view);
+  if (!(shortcut.rules && event.repeat)) shortcut.act(view, root);
 }
 
 export function KeyList() {

@@ -1,19 +1,34 @@
 import { useState } from "preact/hooks";
-import type { ExportFormat } from "../protocol.ts";
 import { px, whole } from "../text.ts";
 import { matching } from "./BoxPlots.tsx";
-import { Button, Check, Field, Menu, Search, Select } from "./controls.tsx";
-import { RuleKind } from "./RuleControls.tsx";
+import { Button, Check, Field, Menu, Search, Select, Shortened } from "./controls.tsx";
+import { DEFAULT_RULE, IQR_RULE, RuleKind, RuleNumbers } from "./RuleControls.tsx";
 import { Scroller } from "./Scroller.tsx";
 import { useStore, useView } from "./view.ts";
 
-const EXPORTS: [ExportFormat, string][] = [
-  ["csv", "Audit table (CSV)"],
-  ["xlsx", "Audit table (Excel)"],
-  ["parquet", "Audit table (Parquet)"],
-  ["html", "Report (one HTML file)"],
-];
 const SWITCH_HEIGHT = 26;
+
+export function FencesMenu() {
+  const store = useStore();
+  const { rule } = store;
+  const isIqr = (["kind", "tail", "k"] as const).every((key) => rule?.[key] === IQR_RULE[key]);
+  return (
+    <Menu label="Fences">
+      <div class="ow-stack ow-fences">
+        <RuleKind rule={rule} none="No fences" onChange={(rule) => store.configure({ rule })} />
+        {rule && <RuleNumbers rule={rule} onChange={(rule) => store.configure({ rule })} />}
+        <Button
+          look="outlined"
+          title="The box plot's own rule: tail 0.25 and Q 1.5"
+          pressed={isIqr}
+          onClick={() => store.configure({ rule: isIqr ? DEFAULT_RULE : IQR_RULE })}
+        >
+          1.5 × IQR
+        </Button>
+      </div>
+    </Menu>
+  );
+}
 
 export function MethodsMenu() {
   const view = useView();
@@ -45,13 +60,6 @@ export function MethodsMenu() {
           onChange={(flagRule) => store.configure({ flagRule })}
         />
       </Field>
-      <Field label="Fences">
-        <RuleKind
-          rule={store.rule}
-          none={overview.kind === "images" ? "No fences" : undefined}
-          onChange={(rule) => store.configure({ rule })}
-        />
-      </Field>
       {overview.transforms.length > 0 && (
         <Field label="Skewed columns">
           <Select
@@ -62,15 +70,15 @@ export function MethodsMenu() {
           />
         </Field>
       )}
-      {overview.byClass !== null && (
+      {overview.grouping && (
         <Check
-          checked={asked.byClass ?? overview.byClass}
-          onChange={(byClass) => store.configure({ byClass })}
+          checked={asked.grouped ?? overview.grouping.on}
+          onChange={(grouped) => store.configure({ grouped })}
         >
-          Screen each class against itself
+          <span>Screen each {overview.grouping.label} against itself</span>
         </Check>
       )}
-      <Check checked={!!verdicts.review.value?.learn} onChange={(on) => verdicts.setLearning(on)}>
+      <Check checked={!!verdicts.review.value?.learn} onChange={(on) => verdicts.set("learn", on)}>
         The queue learns from verdicts
       </Check>
       <hr />
@@ -93,7 +101,6 @@ function ColumnSwitches() {
   const store = useStore();
   const [query, setQuery] = useState("");
   const columns = matching(store.replies.switches({}) ?? [], query);
-  const screened = new Set(store.overview.columns.map(({ name }) => name));
   const asked = new Map(Object.entries(store.screened.asked.value.columns ?? {}));
   return (
     <>
@@ -102,16 +109,16 @@ function ColumnSwitches() {
         <Scroller count={columns.length} lineHeight={SWITCH_HEIGHT} resetKey={query}>
           {({ lines }) =>
             lines.map((line) => {
-              const { name, usable, note } = columns[line];
+              const { name, on, usable, note } = columns[line];
               return (
                 <Check
                   key={name}
                   title={note ? `${name}: ${note}` : name}
-                  checked={asked.get(name) ?? screened.has(name)}
+                  checked={asked.get(name) ?? on}
                   disabled={!usable}
                   onChange={(on) => store.configure({ columns: { [name]: on } })}
                 >
-                  <span>{name}</span>
+                  <Shortened text={name} />
                   <span class="ow-muted ow-last">{note}</span>
                 </Check>
               );
@@ -120,32 +127,5 @@ function ColumnSwitches() {
         </Scroller>
       </div>
     </>
-  );
-}
-
-export function ExportMenu() {
-  const view = useView();
-  const { link } = view.store;
-  const download = (format: ExportFormat) =>
-    link.ask("export", { format }).then(({ name, bytes }) => {
-      const href = URL.createObjectURL(new Blob([bytes]));
-      Object.assign(document.createElement("a"), { href, download: name }).click();
-      URL.revokeObjectURL(href);
-    }, link.report);
-  return (
-    <Menu label="Export">
-      {EXPORTS.map(([format, label]) => (
-        <Button key={format} look="entry" onClick={() => download(format)}>
-          {label}
-        </Button>
-      ))}
-      <hr />
-      <Button look="entry" onClick={() => view.toggle("repair")}>
-        Repair and rescan…
-      </Button>
-      <Button look="entry" onClick={() => view.toggle("python")}>
-        Python line for these settings…
-      </Button>
-    </Menu>
   );
 }

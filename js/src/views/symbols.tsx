@@ -9,6 +9,7 @@ const STATES: Record<number, [string, IconName, string]> = {
   [State.normal]: ["normal", "tick", VERDICT_WORDS.normal],
   [State.unsure]: ["unsure", "question", VERDICT_WORDS.unsure],
   [State.disputed]: ["disputed", "dispute", "Disputed"],
+  [State.corrected]: ["corrected", "pencil", "Corrected"],
   [State.stale]: ["stale", "stale", "Stale verdict"],
 };
 

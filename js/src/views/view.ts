@@ -6,6 +6,7 @@ import type { Range } from "../plot/ruler.ts";
 import type { Store } from "../state/store.ts";
 
 export type Tool = "rectangle" | "lasso" | "zoom";
+export type Stage = "Biplot" | "Run chart" | "Cells";
 export type Drawer = { column: string } | "comparison" | "progress" | "repair" | "python";
 
 /** What belongs to one showing of the widget; a widget shown twice has two of these. */
@@ -15,6 +16,8 @@ export class View {
   readonly pixelRatio = signal(devicePixelRatio);
   readonly tool = signal<Tool>("rectangle");
   readonly drawer = signal<Drawer | null>(null);
+  /** The large plot, once one has been chosen. */
+  readonly stage = signal<Stage | null>(null);
   readonly showKeys = signal(false);
   /** The zoomed range of each axis that has one, by the axis's key. */
   readonly zooms = signal<Record<string, Range>>({});

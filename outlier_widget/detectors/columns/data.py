@@ -1,6 +1,6 @@
 """What a screening looks at: numeric columns, and the items' ids, groups and times."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Protocol
@@ -52,6 +52,9 @@ class Data:
     fitted: Ints | None = None
     # The fences of a column for which the settings name none.
     usual_threshold: Threshold | None = None
+    # The input columns that are screened or could be, and the settings that mean nothing here.
+    switchable: Collection[str] = ()
+    unsuited_settings: Collection[str] = ()
     # What says which item is which in `rows`, besides its row and id.
     captions: Mapping[str, pl.Series] = field(default_factory=dict)
     embeddings: Embeddings | None = None

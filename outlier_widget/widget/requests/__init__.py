@@ -1,7 +1,7 @@
 """The answer to each of `Requests` in `js/src/protocol.ts`."""
 
-from . import plots, review, settings
+from . import gallery, plots, review, settings
 
-ANSWERS = plots.ANSWERS | review.ANSWERS | settings.ANSWERS
+ANSWERS = gallery.ANSWERS | plots.ANSWERS | review.ANSWERS | settings.ANSWERS
 #: Requests that may take long enough to be mistaken for a dead kernel.
 SLOW_REQUESTS = plots.SLOW | review.SLOW | settings.SLOW

@@ -1,6 +1,6 @@
 """The requests of `js/src/protocol/plots.ts`."""
 
-from ...views import items, plots
+from ...views import cards, plots
 from ..session import Answer
 
 ANSWERS: dict[str, Answer] = {
@@ -11,6 +11,6 @@ ANSWERS: dict[str, Answer] = {
     "axis": lambda s, p: plots.axis(s.screening, p["name"]),
     "times": lambda s, _: plots.times(s.screening),
     "quantiles": lambda s, p: plots.quantiles(s.screening, p["name"], p["steps"]),
-    "pictures": lambda s, p: items.pictures(s.screening, p["items"], p["size"]),
+    "pictures": lambda s, p: cards.pictures(s.screening, p["items"], p["size"]),
 }
 SLOW = {"axis", "biplot"}

@@ -3,40 +3,82 @@
 from collections.abc import Callable
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
-from ...views import items, plots, verdicts
+from ...errors import InputError
+from ...support.arrays import Ints
+from ...views import cards, verdicts
 from ...views.common import Payload, item_list
+from .. import downloads
 from ..session import Answer, Params, Session
 
 SIMILAR_ITEMS = 20
 
 
-def _refresh(session: Session, params: Params) -> Payload:
-    session.review.refresh()
-    return session.review_state(params)
+def _with_state(act: Callable[[Session, Params], object]) -> Answer:
+    """An answer that does something, and gives the review as it then stands."""
+
+    def answer(session: Session, params: Params) -> Payload:
+        act(session, params)
+        return session.review_state(params)
+
+    return answer
 
 
-def _select(session: Session, params: Params) -> None:
-    session.selected = session.items(params)
+def _rows(session: Session, params: Params) -> Ints:
+    return session.screening.rows_of(session.items(params))
 
 
-def _label(session: Session, params: Params) -> Payload:
-    rule = session.review.settle if params["settle"] else session.review.label
-    rows = session.screening.rows_of(session.items(params))
-    rule(rows, params["verdict"], params["cause"], params["note"], column=params["column"])
-    return session.review_state(params)
+def _pattern(session: Session, items: Ints) -> int:
+    """Found from its items, since new settings may have given it another number."""
+    patterns = session.screening.pattern_of[items]
+    if patterns.min() < 0 or patterns.min() != patterns.max():
+        raise InputError("The settings changed meanwhile. Look again before you repeat this.")
+    return int(patterns[0])
+
+
+def _label(session: Session, params: Params) -> None:
+    review, items, column = session.review, session.items(params), params["column"]
+    said = params["verdict"], params["cause"], params["note"]
+    disputed = np.intersect1d(items, review.progress().disputes) if params["settle"] else items[:0]
+    if len(disputed):
+        review.settle(session.screening.rows_of(disputed), *said, column=column)
+    elif params["scope"] == "pattern":
+        review.label_pattern(_pattern(session, items), *said, skip_ruled=params["onlyOpen"])
+    else:
+        rows = session.screening.rows_of(items)
+        if params["scope"] == "selection" and params["verdict"] == "outlier":
+            rows = _sparing_one_copy(session, rows)
+        review.label(rows, *said, column=column, skip_ruled=params["onlyOpen"])
+
+
+def _sparing_one_copy(session: Session, rows: Ints) -> Ints:
+    """To confirm copies is to drop the spare ones, never all of a group."""
+    going = pl.col("row").is_in(pl.Series([*rows, *session.review.confirmed]).implode())
+    copies = session.screening.duplicates.filter(going.all().over("group"), "keep")
+    return np.setdiff1d(rows, copies["row"].to_numpy())
+
+
+def _correct(session: Session, params: Params) -> None:
+    said = {name: params[name] for name in ("column", "cause", "note")}
+    said |= {} if params["value"] is None else {"value": params["value"]}
+    if params["scope"] == "pattern" and not params["settle"]:
+        session.review.correct_pattern(_pattern(session, session.items(params)), **said)
+    else:
+        session.review.correct(_rows(session, params), **said, settle=params["settle"])
 
 
 def _step(session: Session, step: Callable[[], list[int]], params: Params) -> Payload:
-    touched = session.screening.items_of(step())
-    oddest = touched[session.screening.score[touched].argmax()] if len(touched) else None
-    return session.review_state(params) | {"touched": oddest}
-
-
-def _learn(session: Session, params: Params) -> Payload:
-    session.review.learn = params["on"]
-    return session.review_state(params)
+    """Also says where the step was: on one item, or on a pattern, which most of its items share."""
+    screening = session.screening
+    items = screening.items_of(step())
+    if not len(items):
+        return session.review_state(params) | {"touched": None}
+    patterns = screening.pattern_of[items]
+    among = items[patterns == np.bincount(patterns + 1).argmax() - 1]
+    touched = {"item": among[screening.score[among].argmax()], "alone": len(items) == 1}
+    return session.review_state(params) | {"touched": touched}
 
 
 def _similar(session: Session, params: Params) -> NDArray[np.uint32]:
@@ -44,28 +86,22 @@ def _similar(session: Session, params: Params) -> NDArray[np.uint32]:
     return item_list(session.screening.items_of(session.review.similar(row, SIMILAR_ITEMS)))
 
 
-def _export(session: Session, params: Params) -> Payload:
-    path, kind = session.screening.dataset.path, params["format"]
-    stem = path.stem if path else "outliers"
-    if kind == "html":
-        return {"name": f"{stem}-report.html", "bytes": session.review.report_html().encode()}
-    return {"name": f"{stem}-audit.{kind}", "bytes": session.review.export_bytes(kind)}
-
-
 ANSWERS: dict[str, Answer] = {
-    "order": lambda s, _: plots.order(s.screening),
-    "rows": lambda s, p: items.rows(s.review, p["items"], p["names"]),
-    "cards": lambda s, p: items.cards(s.review, p["items"]),
+    "cards": lambda s, p: cards.cards(s.review, p["items"]),
     "progress": lambda s, _: verdicts.progress(s.review),
     "preview": lambda s, p: verdicts.preview(s.review, p["how"]),
-    "selection": lambda s, _: item_list(s.selected),
+    "export": lambda s, p: downloads.export(s.review, p["format"]),
+    "cleaned": lambda s, p: downloads.cleaned(s.review, p["how"]),
     "undo": lambda s, p: _step(s, s.review.undo, p),
     "redo": lambda s, p: _step(s, s.review.redo, p),
-    "review": _refresh,
     "similar": _similar,
-    "export": _export,
-    "select": _select,
-    "label": _label,
-    "learn": _learn,
+    "review": _with_state(lambda s, _: s.review.refresh()),
+    "label": _with_state(_label),
+    "correct": _with_state(_correct),
+    "annotate": _with_state(lambda s, p: s.review.annotate(_rows(s, p), p["cause"], p["note"])),
+    "withdraw": _with_state(lambda s, p: s.review.withdraw(_rows(s, p), column=p["column"])),
+    "confirmStale": _with_state(lambda s, _: s.review.confirm_stale()),
+    "learn": _with_state(lambda s, p: setattr(s.review, "learn", p["on"])),
+    "secondOpinion": _with_state(lambda s, p: setattr(s.review, "second_opinion", p["on"])),
 }
-SLOW = {"export", "preview"}
+SLOW = {"export", "cleaned", "preview"}

@@ -127,11 +127,11 @@ function Threshold({ name, rule: own, outliers, digits }: Props) {
       {fences && <Field label="Lower fence">{fence(fences.lower[0])}</Field>}
       {canConfigure && (
         <>
-          <RuleKind rule={rule} none="Same threshold as the rest" onChange={setRule} />
+          <RuleKind oneColumn rule={rule} none="Same threshold as the rest" onChange={setRule} />
           {rule && <RuleNumbers rule={rule} onChange={setRule} />}
         </>
       )}
-      {canConfigure && overview.kind === "table" && (
+      {canConfigure && overview.switchable && (
         <Button look="outlined" onClick={() => store.configure({ columns: { [name]: false } })}>
           Stop screening this column
         </Button>

@@ -21,7 +21,7 @@ export function Drawer() {
   const drawer = view.drawer.value;
   const column = view.openColumn.value;
   const mark = useRef<HTMLElement>(null);
-  // It opens under the plots, which may be below the fold.
+  // On a narrow page it may open below the fold.
   useLayoutEffect(() => {
     mark.current?.closest("section")?.scrollIntoView({ block: "nearest" });
   }, [drawer]);

@@ -7,7 +7,7 @@ import { Table } from "./Table.tsx";
 /** Which items the methods agree on, and what leaving out each set does to the data. */
 export function MethodComparison() {
   const { replies, link, selection, overview } = useStore();
-  const [without, setWithout] = useState("");
+  const [wanted, setWithout] = useState("");
   const comparison = replies.comparison({});
   if (!comparison) return <Empty>Running the methods…</Empty>;
   const { methods, overlaps } = comparison;
@@ -23,6 +23,8 @@ export function MethodComparison() {
       label: index ? `Each column without the flags of: ${label}` : "Each column as it is",
     })),
   ];
+  // Ticking a method changes which sets there are.
+  const without = tables.some(({ name }) => name === wanted) ? wanted : "";
   const grid = without ? replies.statistics({ without }) : comparison.variance;
   const most = Math.max(1, ...methods.map(({ count }) => count));
   return (
@@ -36,15 +38,19 @@ export function MethodComparison() {
             <thead>
               <tr>
                 <td />
-                {methods.map(({ name, label }) => (
-                  <th key={name}>{label}</th>
+                {methods.map(({ name, label }, place) => (
+                  <th key={name} title={label}>
+                    {place + 1}
+                  </th>
                 ))}
               </tr>
             </thead>
             <tbody>
               {methods.map((first, line) => (
                 <tr key={first.name}>
-                  <th>{first.label}</th>
+                  <th>
+                    {line + 1} {first.label}
+                  </th>
                   {methods.slice(0, line + 1).map((second, place) => (
                     <td key={second.name}>
                       <button

@@ -1,42 +1,39 @@
 import { useState } from "preact/hooks";
-import type { Repair } from "../../protocol.ts";
-import { counted } from "../../text.ts";
 import { Button, Empty } from "../controls.tsx";
+import { exportCleaned } from "../ExportMenu.tsx";
 import { useStore } from "../view.ts";
 import { Code } from "./PythonLine.tsx";
 import { Table } from "./Table.tsx";
-
-const REPAIRS: [Repair, string][] = [
-  ["drop", "Drop the rows"],
-  ["blank", "Blank the bad cells"],
-  ["clip", "Clip to the fences"],
-];
 
 /** What `cleaned()` would do to each column. Nothing here changes the data. */
 export function RepairPreview() {
   const store = useStore();
   const { overview, verdicts, replies } = store;
-  const [how, setHow] = useState<Repair>("drop");
+  const [how, setHow] = useState("drop");
   const grid = replies.preview({ how });
-  const confirmed = verdicts.review.value?.outliers ?? 0;
   return (
     <div class="ow-drawer-body ow-repair">
       <div class="ow-stack">
-        {overview.kind === "table" &&
-          REPAIRS.map(([name, label]) => (
-            <label key={name} class="ow-check">
-              <input type="radio" checked={name === how} onChange={() => setHow(name)} />
-              {label}
-            </label>
-          ))}
-        <Code text={`w.review.cleaned(${how === "drop" ? "" : `"${how}"`})`} />
-        <span class="ow-muted">A copy: your data is never changed.</span>
+        {overview.repairs.map(({ name, label }) => (
+          <label key={name} class="ow-check">
+            <input type="radio" checked={name === how} onChange={() => setHow(name)} />
+            {label}
+          </label>
+        ))}
+        <Button look="outlined" icon="download" onClick={() => exportCleaned(store, how)}>
+          Export this cleaned data
+        </Button>
+        {!store.standalone && (
+          <Code text={`w.review.cleaned(${how === "drop" ? "" : `"${how}"`})`} />
+        )}
+        <span class="ow-muted">A copy, with your corrections. The original is never changed.</span>
         <Button
           look="outlined"
-          disabled={!confirmed || !store.canConfigure}
+          disabled={!verdicts.review.value?.reviewed || !store.canConfigure}
+          title="Leaves confirmed outliers out of the fits, and stops flagging accepted patterns"
           onClick={() => store.configure({ rescan: true })}
         >
-          Rescan without {counted(confirmed, "confirmed outlier")}
+          Rescan with the verdicts so far
         </Button>
       </div>
       {grid?.lines.length ? (
@@ -44,9 +41,7 @@ export function RepairPreview() {
           <Table grid={grid} />
         </div>
       ) : (
-        <Empty>
-          {grid ? "Nothing would change yet. Confirm some outliers first." : "Working…"}
-        </Empty>
+        <Empty>{grid ? "No screened number would change yet." : "Working…"}</Empty>
       )}
     </div>
   );

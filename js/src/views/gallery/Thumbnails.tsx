@@ -1,8 +1,8 @@
+import { Picture } from "../Picture.tsx";
+import { Scroller } from "../Scroller.tsx";
+import { ItemMark } from "../symbols.tsx";
+import { useSize, useStore } from "../view.ts";
 import type { Listing } from "./listing.ts";
-import { Picture } from "./Picture.tsx";
-import { Scroller } from "./Scroller.tsx";
-import { ItemMark } from "./symbols.tsx";
-import { useSize, useStore } from "./view.ts";
 
 const TILE_WIDTH = 104;
 const TILE_HEIGHT = 122;

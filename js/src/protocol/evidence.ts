@@ -1,0 +1,43 @@
+/** What a card draws to show its finding; `outlier_widget/views/evidence.py` makes it. */
+
+/** Numbers over a range, or else categories, of which a point holds the place. */
+export interface Scale {
+  label: string;
+  range: [number, number];
+  levels: string[] | null;
+}
+
+export interface Points {
+  x: Float64Array;
+  y: Float64Array;
+}
+
+/** The cell against the column that best predicts it. */
+export interface Relation {
+  kind: "relation";
+  x: Scale;
+  y: Scale;
+  crowd: Points;
+  /** The item, or some members of its pattern. */
+  odd: Points;
+  expected: { x: number; y: number } | null;
+}
+
+/** The column's own histogram, where no other column says much about it. */
+export interface Spread {
+  kind: "spread";
+  x: Scale;
+  counts: Uint32Array;
+  odd: Float64Array;
+  expected: number | null;
+}
+
+/** How often each category occurs, in all rows or in those that the caption names. */
+export interface Levels {
+  kind: "levels";
+  caption: string;
+  levels: { name: string; count: number; odd: boolean; expected: boolean }[];
+}
+
+/** A new kind gets a member here, a maker in `evidence.py` and a drawing in `views/evidence/`. */
+export type Evidence = Relation | Spread | Levels;

@@ -1,0 +1,50 @@
+import type { Entry } from "../protocol.ts";
+import { counted, whole } from "../text.ts";
+import { Empty, Panel } from "./controls.tsx";
+import { Icon } from "./icons.tsx";
+import { useStore } from "./view.ts";
+
+/** What is wrong with this data: its patterns, and the kinds of what stands alone. */
+export function Findings() {
+  const { replies, overview } = useStore();
+  const entries = replies.findings({});
+  return (
+    <Panel title="Findings" area="findings">
+      {entries?.length === 0 && <Empty>No {overview.noun} is flagged.</Empty>}
+      <div class="ow-entries">
+        {entries?.map((entry) => (
+          <Line key={entry.items[0]} entry={entry} />
+        ))}
+      </div>
+    </Panel>
+  );
+}
+
+function Line({ entry: { title, detail, pattern, items } }: { entry: Entry }) {
+  const { selection, verdicts, overview } = useStore();
+  const done = items.reduce((count, item) => count + Number(verdicts.isRuled(item)), 0);
+  const mask = selection.origin.value === "findings" ? selection.mask.value : null;
+  const chosen = !!mask && items.every((item) => mask[item]);
+  const pick = (event: MouseEvent) => {
+    const adding = event.shiftKey || event.ctrlKey || event.metaKey;
+    if (chosen && !adding && selection.items.peek().length === items.length) selection.clear();
+    else selection.choose(items, !adding ? "replace" : chosen ? "subtract" : "add", "findings");
+  };
+  return (
+    <button
+      type="button"
+      class="ow-finding"
+      aria-pressed={chosen}
+      data-done={done === items.length}
+      title={`Select ${counted(items.length, overview.noun)}; ${whole(done)} reviewed`}
+      style={{ "--done": `${(100 * done) / items.length}%` }}
+      onClick={pick}
+    >
+      <Icon name={done === items.length ? "tick" : pattern ? "pattern" : "diamond"} />
+      <span>
+        {title} <span class="ow-muted">{detail}</span>
+      </span>
+      <b>{whole(items.length)}</b>
+    </button>
+  );
+}

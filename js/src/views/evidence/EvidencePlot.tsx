@@ -1,0 +1,24 @@
+import type { Evidence } from "../../protocol.ts";
+import { useSize } from "../view.ts";
+import { LevelBars } from "./LevelBars.tsx";
+import { RelationPlot, SpreadPlot } from "./numbers.tsx";
+
+/** What shows a card's finding. Each kind of evidence has a drawing of its own. */
+export function EvidencePlot({ evidence }: { evidence: Evidence }) {
+  const [ref, width, height] = useSize<HTMLElement>();
+  const drawing = () => {
+    switch (evidence.kind) {
+      case "relation":
+        return <RelationPlot {...{ evidence, width, height }} />;
+      case "spread":
+        return <SpreadPlot {...{ evidence, width, height }} />;
+      case "levels":
+        return <LevelBars evidence={evidence} />;
+    }
+  };
+  return (
+    <figure class="ow-evidence" data-kind={evidence.kind} aria-label="Evidence" ref={ref}>
+      {width > 0 && drawing()}
+    </figure>
+  );
+}

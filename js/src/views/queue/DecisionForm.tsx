@@ -1,0 +1,129 @@
+import { type Card, type Fix, type ReviewState, State, type Verdict } from "../../protocol.ts";
+import { capitalised, counted, VERDICT_WORDS } from "../../text.ts";
+import { Check, Select, Shortened } from "../controls.tsx";
+import { useStore } from "../view.ts";
+import { acceptFix, fixesOf } from "./fixes.ts";
+
+const VERDICT_KEYS: [Verdict, string][] = [
+  ["outlier", "T"],
+  ["normal", "F"],
+  ["unsure", "U"],
+];
+
+/** The second click of a double-click would land on the next item, which nobody has seen. */
+const once = (act: () => void) => (event: MouseEvent) => event.detail > 1 || act();
+
+interface Props {
+  item: number;
+  card: Card | undefined;
+  review: ReviewState;
+}
+
+/** The correction, cause, note and verdict for the queue's current stop. */
+export function DecisionForm({ item, card, review }: Props) {
+  const store = useStore();
+  const { decisions, verdicts, queue, link, overview } = store;
+  const [targets, { draft }] = [decisions.targets.value, decisions];
+  const state = verdicts.isOpen(targets[0]) ? State.none : verdicts.states.value[item];
+  const causes = review.causes.map(({ name, label }) => ({ name, label: capitalised(label) }));
+  const mine = card?.verdicts.filter((ruling) => ruling.mine) ?? [];
+  const standing =
+    mine.find(({ column }) => column === null) ?? mine.findLast(({ value }) => value !== null);
+  const [fix] = fixesOf(store);
+  return (
+    <div class="ow-ruling-form">
+      {targets.some((each) => review.disputes.includes(each)) && (
+        <Check
+          checked={decisions.settle.value}
+          onChange={(on) => {
+            decisions.settle.value = on;
+          }}
+        >
+          Settle the dispute with my next verdict
+        </Check>
+      )}
+      {fix && <Correction key={item} fix={fix} />}
+      <div class="ow-annotation">
+        <Select
+          label="Cause"
+          value={draft.cause ?? standing?.cause ?? ""}
+          choices={[{ name: "", label: "Cause (optional)" }, ...causes]}
+          onChange={(cause) => {
+            decisions.edit({ cause });
+            decisions.annotate();
+          }}
+        />
+        <input
+          type="text"
+          class="ow-note"
+          aria-label="Note"
+          placeholder="Note (optional)"
+          value={draft.note ?? standing?.note ?? ""}
+          onInput={(event) => decisions.edit({ note: event.currentTarget.value })}
+          onBlur={() => decisions.annotate()}
+        />
+      </div>
+      {queue.pattern.value >= 0 && (
+        <div class="ow-scope">
+          {verdicts.isOpen(targets[0]) ? "One decision for " : "A new one replaces yours on "}
+          <b>{counted(targets.length, overview.noun)}</b>
+        </div>
+      )}
+      <div class="ow-verdicts">
+        {VERDICT_KEYS.map(([verdict, key]) => (
+          <button
+            type="button"
+            key={verdict}
+            class="ow-verdict"
+            data-verdict={verdict}
+            aria-pressed={state === State[verdict]}
+            aria-keyshortcuts={key}
+            disabled={link.gone}
+            onClick={once(() => decisions.rule(verdict))}
+          >
+            {VERDICT_WORDS[verdict]}
+            <kbd>{key}</kbd>
+          </button>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+function Correction({ fix }: { fix: Fix }) {
+  const store = useStore();
+  const { decisions, link } = store;
+  const typed = decisions.draft.value;
+  const choices = `ow-choices-${fix.column}`;
+  return (
+    <div class="ow-correction">
+      <Shortened text={fix.column} />
+      <span aria-hidden="true">→</span>
+      <input
+        type="text"
+        aria-label="Right value"
+        list={fix.choices.length ? choices : undefined}
+        placeholder={fix.suggested && typed === undefined ? "as expected" : "right value"}
+        value={typed ?? fix.value ?? ""}
+        onInput={(event) => decisions.edit({ value: event.currentTarget.value })}
+        onKeyDown={(event) => event.key === "Enter" && !event.isComposing && acceptFix(store)}
+      />
+      <datalist id={choices}>
+        {fix.choices.map((choice) => (
+          <option key={choice} value={choice} />
+        ))}
+      </datalist>
+      <button
+        type="button"
+        class="ow-verdict"
+        data-verdict="corrected"
+        aria-keyshortcuts="C"
+        disabled={link.gone || (typed === undefined ? !fix.suggested : !typed.trim())}
+        onClick={once(() => acceptFix(store))}
+      >
+        Correct
+        <kbd>C</kbd>
+      </button>
+    </div>
+  );
+}

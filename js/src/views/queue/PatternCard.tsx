@@ -1,0 +1,101 @@
+import type { PatternCard as Pattern, Ruling } from "../../protocol.ts";
+import { capitalised, counted, whole } from "../../text.ts";
+import { Button, Shortened } from "../controls.tsx";
+import { EvidencePlot } from "../evidence/EvidencePlot.tsx";
+import { Icon } from "../icons.tsx";
+import { Picture } from "../Picture.tsx";
+import { ItemMark } from "../symbols.tsx";
+import { useStore } from "../view.ts";
+import { Rulings } from "./Rulings.tsx";
+
+const EXAMPLES = 3;
+const PICTURES = 6;
+
+interface Props {
+  item: number;
+  pattern: Pattern;
+  /** Those of `item`, which stands for the rest. */
+  verdicts: Ruling[];
+}
+
+/** Items with one cause, up for one decision. */
+export function PatternCard({ item, pattern, verdicts: rulings }: Props) {
+  const store = useStore();
+  const { overview, queue, selection, verdicts, canConfigure } = store;
+  const { description, column, evidence } = pattern;
+  const members = queue.items.value;
+  const ruled = members.filter((member) => verdicts.isRuled(member)).length;
+  const apart = pattern.count - members.length;
+  const facts = [
+    counted(members.length, overview.noun),
+    ruled > 0 && `${whole(ruled)} reviewed`,
+    apart > 0 && `${whole(apart)} more come${apart === 1 ? "s" : ""} up for another reason`,
+  ];
+  const Example = overview.pictures ? ExamplePicture : ExampleLine;
+  return (
+    <div class="ow-card" data-item={item} data-pattern={queue.pattern.value}>
+      <div class="ow-card-head">
+        <b class="ow-card-title ow-id">{capitalised(pattern.kind)}</b>
+        <span class="ow-mark" data-mark="flagged">
+          <Icon name="pattern" /> Pattern
+        </span>
+      </div>
+      <div class="ow-facts">{facts.filter(Boolean).join(" · ")}</div>
+      <p class="ow-reason">{description}</p>
+      {ruled === members.length && <Rulings rulings={rulings} />}
+      {evidence && <EvidencePlot evidence={evidence} />}
+      <div class="ow-actions">
+        <Button look="outlined" icon="search" onClick={() => selection.choose(members)}>
+          Look inside
+        </Button>
+        {canConfigure && column !== null && pattern.canSplit && (
+          <Button
+            look="outlined"
+            title={`Screen each value of ${column} against itself`}
+            onClick={() => store.configure({ splitBy: column })}
+          >
+            Split by <Shortened text={column} />
+          </Button>
+        )}
+        {canConfigure && column !== null && pattern.canIgnore && (
+          <Button
+            look="outlined"
+            title="Screen again without this column. Columns brings it back."
+            onClick={() => store.configure({ columns: { [column]: false } })}
+          >
+            Ignore <Shortened text={column} />
+          </Button>
+        )}
+      </div>
+      <div class="ow-examples" data-pictures={overview.pictures}>
+        {[...members.subarray(0, overview.pictures ? PICTURES : EXAMPLES)].map((member) => (
+          <button type="button" key={member} onClick={() => queue.goTo(member)}>
+            <Example item={member} />
+          </button>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+function ExamplePicture({ item }: { item: number }) {
+  const caption = useStore().replies.captions.get(item);
+  return (
+    <>
+      <Picture item={item} />
+      <Shortened text={caption?.id ?? ""} />
+    </>
+  );
+}
+
+function ExampleLine({ item }: { item: number }) {
+  const caption = useStore().replies.captions.get(item);
+  return (
+    <>
+      <ItemMark item={item} />
+      <span>
+        {caption?.name || caption?.id} <span class="ow-muted">{caption?.reason}</span>
+      </span>
+    </>
+  );
+}

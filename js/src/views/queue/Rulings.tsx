@@ -1,0 +1,37 @@
+import { type Ruling, State } from "../../protocol.ts";
+import { capitalised, VERDICT_WORDS } from "../../text.ts";
+import { Button } from "../controls.tsx";
+import { StateMark } from "../symbols.tsx";
+import { useStore } from "../view.ts";
+
+/** The verdicts that stand on an item. The reviewer's own can be removed, if `item` is given. */
+export function Rulings({ item, rulings }: { item?: number; rulings: Ruling[] }) {
+  const { verdicts, decisions, readOnly } = useStore();
+  const causes = verdicts.review.value?.causes;
+  return rulings.map((ruling) => {
+    const { verdict, column, value, reviewer, time, note, stale, mine } = ruling;
+    const cause = causes?.find(({ name }) => name === ruling.cause)?.label;
+    const said = value === null ? VERDICT_WORDS[verdict] : `corrected to ${value}`;
+    const state = stale ? State.stale : value === null ? State[verdict] : State.corrected;
+    return (
+      <div key={JSON.stringify(ruling)} class="ow-ruling" title={new Date(time).toLocaleString()}>
+        <StateMark state={state} />
+        <span>
+          {column === null ? said : `${column}: ${said}`}
+          <span class="ow-muted">
+            {" "}
+            by {reviewer}
+            {stale && ", before its values changed"}
+            {cause && ` · ${capitalised(cause)}`}
+          </span>
+          {note && <q>{note}</q>}
+        </span>
+        {mine && !readOnly && item !== undefined && (
+          <Button look="link" once onClick={() => decisions.withdraw(item, column)}>
+            Remove
+          </Button>
+        )}
+      </div>
+    );
+  });
+}

@@ -1,0 +1,78 @@
+import type { Card, Verdict } from "../../protocol.ts";
+import { capitalised, percent } from "../../text.ts";
+import { Bar, Button, Shortened } from "../controls.tsx";
+import { SideMark } from "../symbols.tsx";
+import { useView } from "../view.ts";
+
+/** The columns most to blame, each of which can be ruled on by itself. */
+export function Shares({ item, card }: { item: number; card: Card }) {
+  const view = useView();
+  const { overview, decisions, readOnly } = view.store;
+  const canRuleOnCells =
+    !readOnly && card.shares.every(({ column }) => overview.editable.includes(column));
+  // Shares sum to one with the negative ones, so the largest can be well above one.
+  const blame = Math.max(
+    1,
+    card.shares.reduce((sum, { share }) => sum + Math.max(0, share || 0), 0),
+  );
+  const cellButton = (column: string, verdict: Verdict, words: string) => {
+    const pressed = card.verdicts.some(
+      (r) => r.mine && !r.stale && r.column === column && r.verdict === verdict,
+    );
+    return (
+      <Button
+        icon={verdict === "outlier" ? "cross" : "tick"}
+        title={`${column}: ${words}`}
+        pressed={pressed}
+        once
+        onClick={() =>
+          pressed ? decisions.withdraw(item, column) : decisions.ruleOnCell(item, column, verdict)
+        }
+      />
+    );
+  };
+  return (
+    <table class="ow-shares">
+      <thead>
+        <tr>
+          <th>{capitalised(overview.columnNoun)}</th>
+          <th>Value</th>
+          <th title="What the other values would lead one to expect">Expected</th>
+          <th title="This column's share of the oddness">Share</th>
+          {canRuleOnCells && <th title="Rule on one cell">Cell</th>}
+        </tr>
+      </thead>
+      <tbody>
+        {card.shares.map(({ column, value, expected, share, side }) => (
+          <tr key={column}>
+            <td>
+              <Button
+                look="link"
+                disabled={!overview.columns.some(({ name }) => name === column)}
+                onClick={() => view.toggle({ column })}
+              >
+                <Shortened text={column} />
+              </Button>
+            </td>
+            <td data-odd={side !== 0}>
+              <SideMark side={side} />
+              <Shortened text={value} />
+            </td>
+            <td class="ow-muted">
+              <Shortened text={expected} />
+            </td>
+            <td title={`${percent(share)} of the oddness`}>
+              <Bar share={share / blame} />
+            </td>
+            {canRuleOnCells && (
+              <td>
+                {cellButton(column, "outlier", "this cell is bad")}
+                {cellButton(column, "normal", "this cell is fine")}
+              </td>
+            )}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}

@@ -1,0 +1,109 @@
+"""What the views call an item, and which of its columns they show."""
+
+import numpy as np
+import polars as pl
+
+from ..screening import Screening
+from ..support.arrays import Ints
+from ..tables.names import unpatterned
+from .common import Payload
+
+PROBED_ROWS = 400
+#: A name is made of the first text columns, if so few of them tell this share of the rows apart.
+MOST_NAME_PARTS, DISTINCT_SHARE = 2, 0.8
+LONGEST_NAME = 60  # letters; longer text is a description
+
+
+def captions(screening: Screening, items: Ints) -> list[Payload]:
+    # Beside a rank, a bare row number would be one number too many.
+    prefix = f"{screening.dataset.noun.capitalize()} " if screening.ids is None else ""
+    parts = screening.labels_of(items), screening.rank[items].tolist(), screening.reasons(items)
+    return [
+        {"id": prefix + label, "name": name, "rank": rank, "reason": reason}
+        for name, label, rank, reason in zip(names_of(screening, items), *parts, strict=True)
+    ]
+
+
+def names_of(screening: Screening, items: Ints) -> pl.Series:
+    """Where no id names the items: their time, or else their own text, such as make and model."""
+    parts = [] if screening.ids is not None else _name_parts(screening, items)
+    words = [pl.repeat(None, len(items), dtype=pl.String), *map(pl.lit, map(as_text, parts))]
+    return pl.select(name=pl.concat_str(words, separator=" ", ignore_nulls=True)).to_series()
+
+
+def _name_parts(screening: Screening, items: Ints) -> list[pl.Series]:
+    times, groups = screening.times, screening.groups
+    if times is None:
+        return [cells.gather(items) for cells in _naming_columns(screening)]
+    group = pl.Series(groups.labels, dtype=pl.String).gather(groups.codes[items])
+    label = pl.repeat(time_label(screening), len(items), eager=True)
+    return (
+        [group] * groups.named + [label] * (not times.dtype.is_temporal()) + [times.gather(items)]
+    )
+
+
+def _naming_columns(screening: Screening) -> list[pl.Series]:
+    frame = screening.dataset.frame
+    texts = [
+        name
+        for name, dtype in frame.schema.items()
+        if dtype in (pl.String, pl.Categorical, pl.Enum, pl.Date, pl.Datetime)
+        and name not in screening.names
+    ]
+    columns = [frame.get_column(name) for name in texts[:MOST_NAME_PARTS]]
+    probes = [as_text(probe(cells)).fill_null("").to_list() for cells in columns]
+    for count in range(1, len(columns) + 1):
+        names = list(map(" ".join, zip(*probes[:count], strict=True)))
+        if len(set(names)) >= DISTINCT_SHARE * len(names):
+            return columns[:count] if max(map(len, names), default=0) <= LONGEST_NAME else []
+    return []
+
+
+def probe(cells: pl.Series) -> pl.Series:
+    """Some cells from all over a column."""
+    return cells.gather(np.arange(0, len(cells), max(1, len(cells) // PROBED_ROWS)))
+
+
+def as_text(cells: pl.Series) -> pl.Series:
+    """Cells of any type as a person would type them."""
+    cells = unpatterned(cells)
+    if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
+        texts = [None if cell is None else str(cell) for cell in cells.to_list()]
+        return pl.Series(cells.name, texts, pl.String)
+    if cells.dtype == pl.Datetime:
+        local = cells.dt.replace_time_zone(None).cast(pl.String)
+        return local.str.replace(r"(:00)?\.0+$", "")
+    if cells.dtype.is_float():
+        return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    return cells.cast(pl.String)
+
+
+def time_label(screening: Screening) -> str:
+    return " ".join(map(str, screening.settings.names("time")))
+
+
+def plotted_names(screening: Screening) -> list[str]:
+    """The screened numbers, less any that we measured ourselves and that is the same throughout."""
+    own = set(screening.dataset.editable)
+    return [
+        name
+        for name, values in zip(screening.names, screening.numbers, strict=True)
+        if name in own or np.fmin.reduce(values) < np.fmax.reduce(values)
+    ] or list(screening.names[:1])
+
+
+def shown_names(screening: Screening) -> list[str]:
+    """The user's own columns, then those that we measured."""
+    dataset = screening.dataset
+    own = [
+        name for name in dataset.editable if name in dataset.frame or dataset.classes is not None
+    ]
+    return list(dict.fromkeys([*own, *plotted_names(screening)]))
+
+
+def cells_of(screening: Screening, name: str) -> pl.Series:
+    """One of `shown_names`, as it came in. The only one that the frame lacks is the class."""
+    dataset = screening.dataset
+    if name not in dataset.frame and dataset.classes is not None:
+        return unpatterned(dataset.classes)
+    return unpatterned(dataset.frame.get_column(name))

@@ -1,0 +1,207 @@
+"""What a card draws to show its finding; `js/src/protocol/evidence.ts` describes each kind."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from ..screening import Screening
+from ..support.arrays import Floats, Ints, sample_of
+from .captions import as_text, cells_of
+from .common import Payload
+
+CROWD, MOST_ODD = 700, 60  # points drawn
+COUNTED_ROWS = 50_000
+BINS = 36
+MOST_LEVELS = 5
+MOST_AXIS_LEVELS = 5
+#: The middle of the crowd, and how many of its widths a scale stretches to take in an odd value.
+BULK, REACH = (0.005, 0.995), 2.0
+JITTER = 0.28  # of the distance between two categories
+#: A category is compared among the rows nearest in a number: this share of them, or more.
+NEAR_SHARE, LEAST_NEAR = 0.03, 20
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """An item, or the members of a pattern, with the leading finding's kind, column and value."""
+
+    screening: Screening
+    items: Ints
+    kind: str | None
+    column: str | None
+    expected: str | None = None
+    pattern: int | None = None
+
+    @cached_property
+    def peers(self) -> Ints:
+        """The items to show it among: those of its group, if it has but one."""
+        codes = self.screening.groups.codes
+        own = codes[self.items]
+        everyone = len(self.screening.groups) == 1 or (own != own[0]).any()
+        return np.arange(len(codes)) if everyone else np.flatnonzero(codes == own[0])
+
+    @cached_property
+    def predictor(self) -> str | None:
+        return None
+
+    def numbers(self, name: str | None) -> Floats | None:
+        names = self.screening.names
+        return self.screening.numbers[names.index(name)] if name in names else None
+
+    def texts(self, name: str, items: Ints) -> pl.Series:
+        return as_text(cells_of(self.screening, name).gather(items)).alias("level")
+
+    @cached_property
+    def expected_number(self) -> float | None:
+        """Text such as 0:10:05 has its number only in the explanation."""
+        if self.expected is None or len(self.items) > 1:
+            return None
+        if (number := pl.Series([self.expected]).cast(pl.Float64, strict=False)[0]) is None:
+            shares = self.screening.explain_item(int(self.items[0])).filter(column=self.column)
+            number = shares["expected"].first()
+        return float(number) if number is not None and np.isfinite(number) else None
+
+
+def _range(crowd: Floats, *marked: Floats) -> tuple[float, float]:
+    """The crowd's bulk, and as much more as the marked values need, short of flattening it."""
+    low, high = np.quantile(crowd, BULK)
+    if low == high:
+        low, high = crowd.min(), crowd.max()
+    reach = REACH * (high - low) or np.inf
+    near = np.concatenate([[low, high], *marked])
+    near = near[np.isfinite(near) & (near >= low - reach) & (near <= high + reach)]
+    pad = 0.0 if near.max() > near.min() else max(1.0, abs(low) / 100)
+    return float(near.min() - pad), float(near.max() + pad)
+
+
+def _scale(label: str, span: tuple[float, float], levels: list[str] | None = None) -> Payload:
+    return {"label": label, "range": span, "levels": levels}
+
+
+def _common_levels(texts: pl.Series) -> pl.DataFrame:
+    counts = texts.drop_nulls().value_counts(name="count")
+    return counts.sort("count", "level", descending=[True, False])
+
+
+def _relation(subject: Subject) -> Payload | None:
+    if (y := subject.numbers(subject.column)) is None or (other := subject.predictor) is None:
+        return None
+    crowd = np.setdiff1d(sample_of(subject.peers, CROWD, 0), subject.items)
+    odd = subject.items[:MOST_ODD]
+    if (x := subject.numbers(other)) is not None:
+        levels, crowd_x, odd_x = None, x[crowd], x[odd]
+    elif placed := _placed_by_level(subject, other, odd):
+        levels, crowd, crowd_x, odd_x = placed
+    else:
+        return None
+    known, shown = np.isfinite(crowd_x + y[crowd]), ~np.isnan(odd_x) & ~np.isnan(y[odd])
+    if not known.any() or not shown.any():
+        return None
+    crowd_x, crowd_y, odd_x, odd_y = crowd_x[known], y[crowd][known], odd_x[shown], y[odd][shown]
+    expected = subject.expected_number
+    across = (-0.45, len(levels) - 0.55) if levels else _range(crowd_x, odd_x)
+    return {
+        "kind": "relation",
+        "x": _scale(other, across, levels),
+        "y": _scale(str(subject.column), _range(crowd_y, odd_y, np.array([expected], float))),
+        "crowd": {"x": crowd_x, "y": crowd_y},
+        "odd": {"x": odd_x, "y": odd_y},
+        "expected": None if expected is None else {"x": odd_x[0], "y": expected},
+    }
+
+
+def _placed_by_level(
+    subject: Subject, name: str, odd: Ints
+) -> tuple[list[str], Ints, Floats, Floats] | None:
+    """The item's own category and the commonest others, with a crowd from each."""
+    counted = np.setdiff1d(sample_of(subject.peers, COUNTED_ROWS, 0), subject.items)
+    texts, own = subject.texts(name, counted), subject.texts(name, odd)
+    ranked = [*_common_levels(own)["level"], *_common_levels(texts)["level"]]
+    levels = sorted(list(dict.fromkeys(ranked))[:MOST_AXIS_LEVELS])
+    if not own.is_in(texts.drop_nulls().implode()).any():
+        return None
+
+    def places(cells: pl.Series) -> Floats:
+        at = cells.replace_strict(levels, range(len(levels)), default=None, return_dtype=pl.Float64)
+        return at.to_numpy()
+
+    at = places(texts)
+    each = (np.flatnonzero(at == place) for place in range(len(levels)))
+    some = np.concatenate([sample_of(lines, CROWD // len(levels), 0) for lines in each])
+    jitter = np.random.default_rng(0).uniform(-JITTER, JITTER, len(some))
+    return levels, counted[some], at[some] + jitter, places(own)
+
+
+def _spread(subject: Subject) -> Payload | None:
+    if (values := subject.numbers(subject.column)) is None:
+        return None
+    crowd, odd = values[sample_of(subject.peers, COUNTED_ROWS, 0)], values[subject.items[:MOST_ODD]]
+    usual = values[np.setdiff1d(sample_of(subject.peers, CROWD, 0), subject.items)]
+    usual, odd = usual[np.isfinite(usual)], odd[~np.isnan(odd)]
+    if not len(usual):
+        return None
+    span = _range(usual, odd, np.array([subject.expected_number], float))
+    # Values that differ only in their last bits cannot be cut into bins.
+    edges = np.linspace(*span, BINS + 1)
+    return {
+        "kind": "spread",
+        "x": _scale(str(subject.column), span),
+        "counts": np.histogram(crowd[np.isfinite(crowd)], edges)[0].astype(np.uint32),
+        "odd": odd,
+        "expected": subject.expected_number,
+    }
+
+
+def _levels(subject: Subject) -> Payload | None:
+    if (name := subject.column) is None or subject.numbers(name) is not None:
+        return None
+    own = _common_levels(subject.texts(name, subject.items))["level"].to_list()[:2]
+    among, caption = _comparable(subject)
+    counts = _common_levels(subject.texts(name, among))
+    if counts.is_empty() or counts["count"][0] == 1:
+        return None
+    known = dict(counts.rows())
+    marked = [*own, *[subject.expected] * (subject.expected is not None)]
+    shown = list(dict.fromkeys([*marked, *known]))[:MOST_LEVELS]
+    return {
+        "kind": "levels",
+        "caption": f"{name} {caption}",
+        "levels": [
+            {
+                "name": level,
+                "count": known.get(level, 0),
+                "odd": level in own,
+                "expected": level == subject.expected,
+            }
+            for level in sorted(shown, key=lambda level: -known.get(level, 0))
+        ],
+    }
+
+
+def _comparable(subject: Subject) -> tuple[Ints, str]:
+    """The rows among which a category is out of place, and those rows in words."""
+    peers, other, noun = subject.peers, subject.predictor, subject.screening.dataset.noun
+    if other is not None and subject.kind == "unexpected category":
+        if (values := subject.numbers(other)) is None:
+            if len(own := subject.texts(other, subject.items).unique()) == 1 and own[0]:
+                alike = (subject.texts(other, peers) == own[0]).fill_null(False).to_numpy()
+                return peers[alike], f"where {other} is {own[0]}"
+        elif len(subject.items) == 1 and np.isfinite(value := values[subject.items[0]]):
+            away = np.nan_to_num(np.abs(values[peers] - value), nan=np.inf)
+            share = min(1.0, max(NEAR_SHARE, LEAST_NEAR / len(peers)))
+            reach = np.quantile(sample_of(away, COUNTED_ROWS, 0), share, method="lower")
+            near = peers[np.isfinite(away) & (away <= reach)]
+            ends = dict.fromkeys(f"{end:.6g}" for end in (values[near].min(), values[near].max()))
+            return near, f"where {other} is {' to '.join(ends)}"
+    return peers, f"in all {noun}s" if len(peers) == subject.screening.size else "in its group"
+
+
+#: The first that has something to show is drawn.
+MAKERS: list[Callable[[Subject], Payload | None]] = [_relation, _spread, _levels]
+
+
+def evidence(subject: Subject) -> Payload | None:
+    return next(filter(None, (make(subject) for make in MAKERS)), None)

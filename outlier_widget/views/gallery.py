@@ -1,0 +1,174 @@
+"""The items as a table, and the map of their odd cells."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from ..review import HAS_CELL_VERDICT, Review
+from ..screening import Screening
+from ..support.arrays import Floats, Ints
+from .captions import as_text, captions, cells_of, names_of, probe, shown_names
+from .common import Payload, item_list
+
+#: In robust standard deviations: where a cell's tint begins, and where it is full.
+FAINTEST_TINT, FULL_TINT = 2.0, 8.0
+#: A wider table no longer fits in view, so its columns with findings are brought to the front.
+MOST_KEPT_IN_ORDER = 10
+MOST_MAPPED_ITEMS = 100_000
+MAP_STRETCHES = 200
+LONGEST_CELL = 300  # letters sent of one cell
+NUMBER_LETTERS = 8  # a float is shown to about five digits
+
+
+def _odd_cells(screening: Screening) -> pl.DataFrame:
+    return screening.odd_cells(oddest_flagged(screening)[:MOST_MAPPED_ITEMS])
+
+
+def oddest_flagged(screening: Screening) -> Ints:
+    """The head of the ranking, without sorting all the rest."""
+    items = np.flatnonzero(screening.flagged)
+    return items[np.argsort(-screening.score[items], kind="stable")]
+
+
+def _most_blamed_first(names: list[str], cells: pl.DataFrame) -> list[str]:
+    counts = dict(cells["column"].value_counts().rows())
+    return sorted(names, key=lambda name: -counts.get(name, 0))
+
+
+def fields(screening: Screening) -> Payload:
+    names = [name for name in shown_names(screening) if name not in screening.settings.names("id")]
+    if len(names) > MOST_KEPT_IN_ORDER:
+        names = _most_blamed_first(names, _odd_cells(screening))
+    editable, numbers = set(screening.dataset.editable), set(screening.names)
+    some = probe(pl.int_range(screening.size, eager=True)).to_numpy()
+    titles = zip(names_of(screening, some), screening.labels_of(some), strict=True)
+    prefix = 0 if screening.ids is not None else len(screening.dataset.noun) + 1
+    return {
+        "columns": [
+            {
+                "name": name,
+                "numeric": name in numbers or cells.dtype.is_numeric(),
+                "editable": name in editable,
+                "letters": NUMBER_LETTERS if cells.dtype.is_float() else _letters(cells),
+            }
+            for name in names
+            for cells in [cells_of(screening, name)]
+        ],
+        "idLetters": max((len(name) or prefix + len(label) for name, label in titles), default=0),
+    }
+
+
+def _letters(cells: pl.Series) -> int:
+    return int(as_text(probe(cells)).str.len_chars().quantile(0.95, "higher") or 0)
+
+
+def rows(review: Review, items: Sequence[int], names: Sequence[str]) -> list[Payload]:
+    screening, at = review.screening, np.asarray(items, dtype=np.int64)
+    values = [_values(cells_of(screening, name).gather(at)) for name in names]
+    sides, tints = sides_of(screening, at, names), np.zeros((len(at), len(names)))
+    blamed = (
+        screening.odd_cells(at).group_by("item").agg(pl.col("column").unique(maintain_order=True))
+    )
+    blamed_in, ruled = dict(blamed.rows()), review.states[at] & HAS_CELL_VERDICT
+    return [
+        caption
+        | {
+            "values": [column[line] for column in values],
+            "sides": sides[line].tolist(),
+            "surprises": tints[line].round(2).tolist(),
+            "blamed": blamed_in.get(items[line], []),
+            "cellVerdicts": _cell_verdicts(review, items[line]) if ruled[line] else [],
+        }
+        for line, caption in enumerate(captions(screening, at))
+    ]
+
+
+def _values(cells: pl.Series) -> list[float | str | None]:
+    """A whole number goes as text, since a browser would round a long one."""
+    if cells.dtype == pl.Float64:
+        return cells.fill_nan(None).to_list()
+    if cells.dtype.is_float():
+        return as_text(cells).cast(pl.Float64).to_list()
+    return as_text(cells).str.head(LONGEST_CELL).to_list()
+
+
+def _tint(surprise: Floats) -> Floats:
+    share = (np.nan_to_num(surprise) - FAINTEST_TINT) / (FULL_TINT - FAINTEST_TINT)
+    return np.asarray(np.clip(share, 0, 1), dtype=np.float64)
+
+
+def sides_of(screening: Screening, items: Ints, names: Sequence[str]) -> Ints:
+    """By item and column, each cell's side of its fences; 0 for what is no screened number."""
+    numbers = set(screening.names)
+    fenced = [place for place, name in enumerate(names) if name in numbers]
+    sides = np.zeros((len(items), len(names)), dtype=np.int64)
+    if fenced:
+        sides[:, fenced] = screening.sides(items, [names[place] for place in fenced])
+    return sides
+
+
+def _cell_verdicts(review: Review, item: int) -> list[Payload]:
+    """The newest first."""
+    return [
+        {"column": ruling["column"], "verdict": ruling["verdict"], "value": ruling["value"]}
+        for ruling in reversed(review.verdicts_of(item))
+        if ruling["column"] is not None and not ruling["stale"]
+    ]
+
+
+def odd_cells(screening: Screening) -> Payload:
+    cells = _odd_cells(screening)
+    names = _most_blamed_first(shown_names(screening), cells)
+    place = pl.col("column").replace_strict(names, range(len(names)), default=None)
+    cells = cells.with_columns(place=place.cast(pl.Int64)).drop_nulls("place").sort("place")
+    return {
+        "names": names,
+        "starts": item_list(cells["place"].to_numpy().searchsorted(np.arange(len(names) + 1))),
+        "items": item_list(cells["item"]),
+        # Never zero, since the map takes that for no finding.
+        "surprises": np.maximum(_tint(cells["score"].to_numpy()), 0.01).astype(np.float32),
+        "gaps": np.concatenate([_gaps(screening, name) for name in names]),
+    }
+
+
+def _gaps(screening: Screening, name: str) -> NDArray[np.uint8]:
+    if name in screening.names:
+        empty = np.isnan(screening.numbers[screening.names.index(name)])
+    else:
+        empty = cells_of(screening, name).is_null().to_numpy()
+    stretches = min(MAP_STRETCHES, len(empty))
+    edges = np.arange(stretches + 1) * len(empty) // stretches
+    counts = np.diff(np.flatnonzero(empty).searchsorted(edges))
+    return np.asarray(np.ceil(255 * counts / np.diff(edges)), dtype=np.uint8)
+
+
+def sorted_by(screening: Screening, name: str, *, descending: bool) -> NDArray[np.uint32]:
+    """Empty cells come last. Numbers that were typed as text sort as numbers."""
+    cells = cells_of(screening, name)
+    if name in screening.names and not cells.dtype.is_numeric():
+        cells = pl.Series(screening.numbers[screening.names.index(name)])
+    if cells.dtype.is_float():
+        cells = cells.fill_nan(None)
+    elif not (cells.dtype.is_numeric() or cells.dtype.is_temporal()):
+        cells = as_text(cells).str.to_lowercase()
+    return item_list(cells.arg_sort(descending=descending, nulls_last=True))
+
+
+def search(screening: Screening, text: str) -> NDArray[np.uint32]:
+    """The items whose id or name holds the text. The shortest, and so closest, come first."""
+    ids = screening.ids
+    wanted = text.lower()
+    if ids is None:
+        wanted = wanted.removeprefix(f"{screening.dataset.noun} ")
+        ids = pl.Series(screening.rows_of(np.arange(screening.size))).cast(pl.String)
+    lengths = [
+        pl.when(part.str.to_lowercase().str.contains(wanted, literal=True)).then(
+            part.str.len_chars()
+        )
+        for part in (pl.col("id"), pl.col("name"))
+    ]
+    frame = pl.DataFrame({"id": ids, "name": names_of(screening, np.arange(screening.size))})
+    found = frame.select(length=pl.min_horizontal(lengths)).with_row_index().drop_nulls()
+    return item_list(found.sort("length", maintain_order=True)["index"])
