@@ -8,7 +8,7 @@ import outlier_widget as ow
 from benchmarks import planted_images
 from outlier_widget.images import PretrainedExtractor
 
-pytest.importorskip("transformers")
+pytest.importorskip("torch")
 
 
 @pytest.fixture(scope="module")
