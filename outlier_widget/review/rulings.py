@@ -56,7 +56,7 @@ class Rulings:
         led = members[self.screening.pattern_of[members] == pattern]
         whole, rulings = led, []
         if verdict.verdict == "outlier" and line["kind"] == COPY:
-            kept = self._kept_copies(pattern, members)
+            kept = self._kept_copies(pattern)
             whole = np.setdiff1d(members, kept)
             normal = replace(verdict, verdict="normal", cause=None)
             rulings = self.label(self._not_singled_out(np.intersect1d(kept, led), None), normal)
@@ -190,9 +190,9 @@ class Rulings:
             marks = Marks.joined([cleared, snapshot.where(snapshot.cells, column=column)])
         return items[~np.isin(items, snapshot.where(self._own(marks), pattern=None).items)]
 
-    def _kept_copies(self, pattern: int, members: Ints) -> Ints:
-        found = self.screening.findings_of(members).filter(pl.col("pattern") == pattern)
-        return found.sort("score", "item")["item"].head(1).to_numpy()
+    def _kept_copies(self, pattern: int) -> Ints:
+        kept = self.screening.duplicates.filter(group=pattern, keep=True)
+        return self.screening.items_of(kept["row"].to_numpy())
 
 
 def _worded(verdict: Verdict, earlier: Verdict) -> Verdict:

@@ -1,7 +1,10 @@
 """The order of review, worked out on the spot or in the background."""
 
+import logging
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -40,9 +43,9 @@ class Queue:
         self._learner: Learner | None = None
         self._learning = threading.Lock()
         self._answer: tuple[_Question, Ints] | None = None
-        self._asking = threading.Lock()
-        self._wanted: _Question | None = None
-        self._working = False
+        # One lasting thread: each new one would get its own heap, and in a kernel its own socket.
+        self._worker = ThreadPoolExecutor(1, "outlier-widget queue")
+        self._wanted: deque[_Question] = deque(maxlen=1)  # only the newest is worth an answer
 
     def exact(
         self, screening: Screening, snapshot: Snapshot, k: int, options: QueueOptions
@@ -59,14 +62,15 @@ class Queue:
         if k > 0 and _is_taught(snapshot, options):
             question, answer = _Question(screening, snapshot), self._answer
             if answer is None or answer[0] != question:
-                self._ask(question)
+                self._wanted.append(question)
+                self._worker.submit(self._work)
             if answer is not None and answer[0].screening.shares_fit(screening):
                 learned = answer[1]
         return _next_items(screening, snapshot, learned, k, options)
 
     def release(self) -> None:
-        with self._asking:
-            self._wanted = self._answer = self._learner = None
+        self._wanted.clear()
+        self._answer = self._learner = None
 
     def _learned(self, question: _Question) -> Ints:
         with self._learning:
@@ -78,27 +82,16 @@ class Queue:
                 answer = self._answer = (question, learner.order(screening, snapshot))
             return answer[1]
 
-    def _ask(self, question: _Question) -> None:
-        with self._asking:
-            self._wanted = question  # only the newest question is worth an answer
-            if not self._working:
-                self._working = True
-                threading.Thread(target=self._work, name="outlier-widget queue").start()
-
-    def _next_question(self) -> _Question | None:
-        with self._asking:
-            question, self._wanted = self._wanted, None
-            self._working = question is not None
-            return question
-
     def _work(self) -> None:
         try:
-            while (question := self._next_question()) is not None:
-                self._learned(question)
-                self._on_new_order()
-        except BaseException:
-            self._working = False
-            raise
+            question = self._wanted.pop()
+        except IndexError:
+            return
+        try:
+            self._learned(question)
+            self._on_new_order()
+        except Exception:
+            logging.getLogger(__name__).exception("The queue could not learn from the verdicts")
 
 
 def _is_taught(snapshot: Snapshot, options: QueueOptions) -> bool:
