@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from ..detectors.findings import DUPLICATE
 from ..errors import InputError
 from ..screening import Screening
 from ..support.arrays import Ints
 from ..tables.names import listed
 from .arguments import as_list, correction_text
-from .cleaning import COPY, expected_values
+from .cleaning import expected_values, sound_originals
 from .log import Marks, Ruling, Snapshot
 from .verdict import NO_ITEMS, State, Verdict
 
@@ -31,6 +32,12 @@ class Rulings:
     reviewer: str
 
     def label(self, items: Ints, verdict: Verdict, *, overrules: bool = False) -> list[Ruling]:
+        spared: list[Ruling] = []
+        if verdict.verdict == "outlier" and verdict.column is None and len(items) > 1:
+            items, spared = self._sparing_originals(items, verdict)
+        return spared + self._rulings(items, verdict, overrules=overrules)
+
+    def _rulings(self, items: Ints, verdict: Verdict, *, overrules: bool = False) -> list[Ruling]:
         """A cause or note of None is taken from the reviewer's earlier verdict."""
         return [
             Ruling(part, worded, blamed, overrules)
@@ -44,8 +51,8 @@ class Rulings:
         rulings = []
         for text, some in self._by_value(items, column, value).items():
             correction, contested = replace(verdict, value=text), np.isin(some, disputed)
-            rulings += self.label(np.array(some)[contested], correction, overrules=True)
-            rulings += self.label(np.array(some)[~contested], correction)
+            rulings += self._rulings(np.array(some)[contested], correction, overrules=True)
+            rulings += self._rulings(np.array(some)[~contested], correction)
         return rulings
 
     def label_pattern(self, pattern: int, verdict: Verdict) -> list[Ruling]:
@@ -55,17 +62,16 @@ class Rulings:
         column = line["column"] if line["column"] in self.screening.dataset.editable else None
         led = members[self.screening.pattern_of[members] == pattern]
         whole, rulings = led, []
-        if verdict.verdict == "outlier" and line["kind"] == COPY:
-            kept = self._kept_copies(pattern)
-            whole = np.setdiff1d(members, kept)
-            normal = replace(verdict, verdict="normal", cause=None)
-            rulings = self.label(self._not_singled_out(np.intersect1d(kept, led), None), normal)
+        if verdict.verdict == "outlier" and line["kind"] == DUPLICATE:
+            whole, rulings = self._sparing_originals(members, verdict)
+            best = self.screening.duplicates.filter(group=pattern, keep=True)["row"]
+            whole = np.setdiff1d(whole, self.screening.items_of(best.to_numpy()))
         elif column is not None:
             others = self._not_singled_out(np.setdiff1d(members, led), column)
-            rulings = self.label(others, replace(verdict, column=column))
+            rulings = self._rulings(others, replace(verdict, column=column))
         elif verdict.verdict == "outlier":
             whole = members
-        on_items = self.label(self._not_singled_out(whole, None), verdict)
+        on_items = self._rulings(self._not_singled_out(whole, None), verdict)
         return rulings + [replace(r, blamed=(column,)) if column else r for r in on_items]
 
     def correct_pattern(self, pattern: int, verdict: Verdict, value: Any) -> list[Ruling]:
@@ -190,9 +196,15 @@ class Rulings:
             marks = Marks.joined([cleared, snapshot.where(snapshot.cells, column=column)])
         return items[~np.isin(items, snapshot.where(self._own(marks), pattern=None).items)]
 
-    def _kept_copies(self, pattern: int) -> Ints:
-        kept = self.screening.duplicates.filter(group=pattern, keep=True)
-        return self.screening.items_of(kept["row"].to_numpy())
+    def _sparing_originals(self, items: Ints, verdict: Verdict) -> tuple[Ints, list[Ruling]]:
+        """Confirming a whole group of copies says that they are copies, and one is to stay."""
+        whole = pl.col("row").is_in(self.screening.rows_of(items).tolist()).all().over("group")
+        best = self.screening.duplicates.filter(whole, "keep")["row"].to_numpy()
+        if not len(best):
+            return items, []
+        kept = np.intersect1d(self.screening.items_of(best), sound_originals(self.screening))
+        normal = replace(verdict, verdict="normal", cause=None)
+        return np.setdiff1d(items, kept), self._rulings(self._not_singled_out(kept, None), normal)
 
 
 def _worded(verdict: Verdict, earlier: Verdict) -> Verdict:

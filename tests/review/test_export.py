@@ -77,3 +77,34 @@ def test_verdicts_with_ids_are_not_imported_by_row_number(plant, open_review):
     with pytest.raises(ValueError, match="Screen with id="):
         second.import_labels(first.export("audit.csv"))
     assert second.labels.is_empty()
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        lambda: "parts",
+        lambda: ["parts/a.parquet", "parts/b.parquet"],
+        lambda: ow.read_table("parts/a.parquet"),
+        lambda: pl.read_parquet("parts/a.parquet").to_pandas(),
+    ],
+)
+def test_an_export_never_replaces_data_however_it_was_read(plant, open_review, source):
+    Path("parts").mkdir()
+    plant[:40].write_parquet("parts/a.parquet")
+    plant[40:].write_parquet("parts/b.parquet")
+    with pytest.raises(ow.InputError, match=r"would overwrite|part of the input"):
+        open_review(source()).export("parts/a.parquet")
+    assert pl.read_parquet("parts").equals(plant)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx", "a.parquet", "a.html"])
+def test_only_our_own_output_is_replaced(plant, open_review, name):
+    review = open_review(plant)
+    write = review.report if name == "a.html" else review.export
+    before = write(name).read_bytes()
+    review.label(3, "outlier")
+    assert write(name).read_bytes() != before
+    theirs = {"a.xlsx": plant.write_excel, "a.parquet": plant.write_parquet}
+    theirs.get(name, plant.write_csv)(name)
+    with pytest.raises(ow.InputError, match="did not make"):
+        write(name)

@@ -2,6 +2,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 from PIL import Image
 
@@ -116,3 +117,33 @@ def test_the_queue_learns_a_kind_of_picture():
         (row,) = review.queue(1)
         review.label(row, "outlier" if row < 12 else "normal")
     assert review.progress().outliers >= 10
+
+
+@pytest.mark.parametrize("whole_pattern", [True, False])
+def test_confirming_a_group_of_copies_keeps_the_best(folder, whole_pattern):
+    for name in ("a", "b"):
+        shutil.copy(folder / "cats/0.png", folder / f"cats/{name}.png")
+    review = open_images(folder)
+    copies = review.screening.duplicates
+    if whole_pattern:
+        review.label_pattern(copies["group"][0], "outlier")
+    else:
+        review.label(copies, "outlier")
+    assert review.confirmed == copies.filter(~pl.col("keep"))["row"].to_list()
+    assert len(review.cleaned()) == len(review.cleaned("impute")) == 24
+    assert review.progress().decided == 1
+
+
+def test_a_corrected_class_moves_the_picture_in_the_saved_set(folder):
+    review = rule(folder, outlier="cats/2.png")
+    review.correct(ids="cats/0.png", column="class", value="dogs")
+    assert review.audit().drop_nulls("new_value")["old_value"].to_list() == ["cats"]
+    saved = review.save_cleaned("clean")
+    assert (saved / "dogs/0.png").read_bytes() == (folder / "cats/0.png").read_bytes()
+    assert len(list(saved.glob("cats/*"))) == 10
+
+
+def test_a_boxs_class_is_corrected():
+    review = open_images(boxed([[1, 1, 6, 6], [4, 4, 15, 15]]))
+    review.correct(ids="picture 3#1", column="class", value=1)
+    assert review.cleaned()[3][1]["labels"].tolist() == [0, 1]

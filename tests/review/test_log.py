@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import subprocess
@@ -5,6 +6,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import filelock
 import polars as pl
 import pytest
 
@@ -167,3 +169,25 @@ def test_format_1_still_opens(open_review):
         ("B1", "normal", None, None, "first", None),
     ]
     assert review.notes == ()
+
+
+def test_a_failed_lock_is_an_error_and_no_verdict(plant, open_review, monkeypatch):
+    def no_locks(*_, **__):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    review = open_review(plant, FILE)
+    review.label(1, "outlier")
+    monkeypatch.setattr(filelock, "lock_descriptor", no_locks)
+    with pytest.raises(ow.InputError, match=r"not saved: cannot lock.*labels="):
+        review.label(2, "outlier")
+    assert open_review(plant, FILE).confirmed == [1]
+
+
+@pytest.mark.parametrize("code", [errno.EOPNOTSUPP, errno.ESPIPE])
+def test_a_volume_that_refuses_appends_is_named_as_the_cause(plant, open_review, monkeypatch, code):
+    def volume(path, mode):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr("outlier_widget.review.log.file.FileIO", volume)
+    with pytest.raises(ow.InputError, match=r"not saved.*does not allow appending.*labels="):
+        open_review(plant, FILE).label(1, "outlier")

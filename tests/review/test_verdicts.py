@@ -233,3 +233,62 @@ def test_a_bad_import_records_nothing(plant, open_review, frame, message):
     with pytest.raises(ow.InputError, match=message):
         review.import_labels(frame)
     assert review.labels.is_empty()
+
+
+def test_rows_come_as_a_frame_or_as_ids(plant, open_review, verdicts):
+    review = open_review(plant.with_columns(number=pl.row_index() + 100), id="day")
+    review.label(review.screening.rows.filter(row=1), "normal")
+    review.label(review.screening.rows.to_pandas().iloc[2:3], "normal")
+    review.label(["day 3"], "outlier")
+    review.rebind(review.screening.with_settings(id="number"))
+    review.label(ids=[104, 105.0], verdict="unsure")
+    assert list(verdicts(review).values()) == ["normal"] * 2 + ["outlier"] + ["unsure"] * 2
+    with pytest.raises(ow.InputError, match="no id '4'"):
+        review.label(ids=4, verdict="unsure")
+    with pytest.raises(ow.InputError, match="one row"):
+        review.similar([7, 8])
+
+
+def test_a_cause_and_note_stay_until_they_are_removed(plant, open_review):
+    def words():
+        return review.labels.select("row", "verdict", "cause", "note").rows()
+
+    review = open_review(plant)
+    review.label(3, "outlier", "sampling", "spike")
+    review.label([3, 4], "unsure")
+    assert words() == [(3, "unsure", "sampling", "spike"), (4, "unsure", None, None)]
+    review.annotate([3, 4, 5], cause="", note="again")
+    assert words() == [(3, "unsure", None, "again"), (4, "unsure", None, "again")]
+    review.label(3, "normal", note="")
+    review.label(4, "outlier", column="heat")
+    review.withdraw(4, column="heat")
+    review.withdraw(4)
+    assert words() == [(3, "normal", None, None)]
+    assert review.undo() == [4]
+    assert open_review(plant).labels.equals(review.labels)
+
+
+def test_ruling_in_bulk_can_spare_what_is_decided(team, verdicts):
+    first, second = team
+    first.merge(second.path)
+    first.label([3, 4], "unsure", skip_ruled=True)
+    first.settle([3, 4, 7], "normal", only_disputed=True)
+    assert verdicts(first) == {3: "outlier", 4: "unsure", 7: "normal"}
+    assert first.labels.filter(row=3).height == 2
+
+
+def test_refreshing_says_whether_a_colleague_has_ruled(plant, open_review):
+    review = open_review(plant)
+    assert not review.refresh()
+    open_review(plant, reviewer="second").label(3, "outlier")
+    assert review.refresh()
+    assert review.states[3] == State.OUTLIER
+    assert not review.refresh()
+
+
+def test_merging_passes_on_what_a_later_release_wrote(team):
+    first, second = team
+    text = second.path.read_text().replace('"cause"', '"mood": "calm", "cause"')
+    second.path.write_text(text + '{"kind": "added later", "event": "b"}\n')
+    first.merge(second.path)
+    assert set(second.path.read_text().splitlines()) <= set(first.path.read_text().splitlines())

@@ -6,15 +6,16 @@ import numpy as np
 import polars as pl
 
 from ...dataset import Dataset, Edits, NewCells
+from ...detectors.findings import DUPLICATE
+from ...detectors.table.series.kinds import NO_READINGS
 from ...errors import InputError
 from ...screening import Screening
 from ...support.arrays import Bools, Ints
 from ...tables.spelling import plain_text
 from ..log import Marks, Snapshot
-from ..verdict import State
+from ..verdict import NO_ITEMS, State
 
 REPAIRS = ("drop", "blank", "clip", "impute")
-COPY = "duplicate"  # the kind of finding that no new value mends
 _CELL = ["item", "column"]
 _CELLS = pl.Schema({"item": pl.Int64, "column": pl.String})
 
@@ -37,11 +38,15 @@ def plan_repair(screening: Screening, snapshot: Snapshot, how: str) -> Repair:
             f'Each {dataset.noun} can only be dropped or corrected: use "drop" or "impute".'
         )
     keep = np.ones(screening.size, bool)
+    blameless = _after_gaps(screening)
     if how == "drop":
-        keep[snapshot.having(State.OUTLIER)] = False
+        keep[np.setdiff1d(snapshot.having(State.OUTLIER), blameless)] = False
     ruled = _ruled_cells(snapshot)
     corrections = ruled.filter("confirmed").drop_nulls("new").unique(_CELL).drop("confirmed")
-    bad, beyond_repair = _bad_cells(screening, snapshot, ruled, keep)
+    whole = snapshot.undisputed(snapshot.whole)
+    to_mend = (snapshot.fact("state", whole) == State.OUTLIER.value) & keep[whole.items]
+    whole = whole[to_mend & ~np.isin(whole.items, blameless)]
+    bad, beyond_repair = _bad_cells(screening, snapshot, whole, ruled)
     keep[beyond_repair] = False
     bad = bad.join(corrections, _CELL, how="anti")
     parts = [corrections]
@@ -92,28 +97,47 @@ def _ruled_cells(snapshot: Snapshot) -> pl.DataFrame:
     return cells.with_columns(pl.col("confirmed").all().over(_CELL))
 
 
+def _after_gaps(screening: Screening) -> Ints:
+    """A gap in time is flagged on the row that follows it, in which nothing is wrong."""
+    gaps = screening.patterns.filter(pl.col("column").is_null(), kind=NO_READINGS)["pattern"]
+    items = np.concatenate([NO_ITEMS, *map(screening.members, gaps)])
+    items = _with_no_finding_but(NO_READINGS, screening, np.unique(items))
+    empty = np.ones(len(items), bool)
+    for values in screening.numbers:
+        empty &= np.isnan(values[items])
+    return items[~empty]
+
+
+def sound_originals(screening: Screening) -> Ints:
+    """The best of each group of copies, where being copied is all that it is flagged for."""
+    kept = screening.items_of(screening.duplicates.filter("keep")["row"].to_numpy())
+    return _with_no_finding_but(DUPLICATE, screening, kept)
+
+
+def _with_no_finding_but(kind: str, screening: Screening, items: Ints) -> Ints:
+    others = screening.findings_of(items).filter(pl.col("kind") != kind)
+    return items[~np.isin(items, others["item"].to_numpy())]
+
+
 def _bad_cells(
-    screening: Screening, snapshot: Snapshot, ruled: pl.DataFrame, keep: Bools
+    screening: Screening, snapshot: Snapshot, whole: Marks, ruled: pl.DataFrame
 ) -> tuple[pl.DataFrame, Ints]:
-    """The confirmed cells of the items that stay, and the items that no cell can mend."""
-    named = ruled.filter("confirmed").select(_CELL)
-    whole = snapshot.undisputed(snapshot.whole)
-    whole = whole[(snapshot.fact("state", whole) == State.OUTLIER.value) & keep[whole.items]]
+    """The confirmed cells, with those to blame in `whole`, and the items that no cell can mend."""
+    editable = pl.col("column").is_in(list(screening.dataset.editable))
+    named = ruled.filter("confirmed", editable).select(_CELL)
     by_pattern = _cells_of_patterns(snapshot, whole)
     items = np.setdiff1d(whole.items, by_pattern["item"].to_numpy())
     # Where a person has said which cell is wrong, only a fence adds to it.
     told = np.isin(items, named["item"].to_numpy())
-    found = screening.findings_of(items[~told])
-    copies = found.filter(pl.col("kind") == COPY)["item"].to_numpy()
-    untold = np.setdiff1d(items[~told], copies)
-    editable = pl.col("column").is_in(list(screening.dataset.editable))
-    blamed = screening.blamed(untold).select(_CELL).cast(_CELLS).filter(editable)
+    copies = screening.items_of(screening.duplicates.filter(~pl.col("keep"))["row"].to_numpy())
+    copies = np.intersect1d(items[~told], copies)
+    untold = np.setdiff1d(items[~told], np.concatenate([copies, sound_originals(screening)]))
+    blamed = screening.blamed(untold).select(_CELL).cast(_CELLS)
     implied = pl.concat([by_pattern, blamed, _outside(screening, items[told])]).filter(editable)
-    cells = pl.concat([named.filter(editable), implied.join(ruled, _CELL, how="anti")]).unique()
+    cells = pl.concat([named, implied.join(ruled, _CELL, how="anti")]).unique()
     # A picture that is confirmed for its blur is not mended by a new class.
-    lead = found.unique("item", keep="first").filter(~editable)["item"].to_numpy()
-    unmendable = np.setdiff1d(untold, blamed["item"].to_numpy())
-    return cells, np.concatenate([copies, lead, unmendable])
+    unmendable = blamed.unique("item", keep="first").filter(~editable)["item"].to_numpy()
+    return cells, np.concatenate([copies, unmendable])
 
 
 def _cells_of_patterns(snapshot: Snapshot, whole: Marks) -> pl.DataFrame:

@@ -1,0 +1,160 @@
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import outlier_widget as ow
+from outlier_widget.review import STATE_BITS, State
+
+HOWS = ["drop", "blank", "clip", "impute"]
+
+
+def changes(before, after):
+    """The new value of each cell that differs."""
+    return {
+        (row, name): after[row, name]
+        for name in before.columns
+        for row in before[name].ne_missing(after[name]).arg_true()
+    }
+
+
+@pytest.mark.parametrize("how", HOWS)
+def test_corrections_of_any_type_apply_under_every_how(plant, open_review, how):
+    plant = plant.with_columns(on=pl.date(2024, 1, 1) + pl.duration(days=pl.row_index()))
+    review = open_review(plant)
+    review.correct(3, "flow", 50.05)
+    review.correct([11, 7], "count", ["125", 120])
+    review.correct(5, "day", "day five")
+    review.correct(5, "on", date(2030, 1, 2))
+    review.correct(6, "heat", None)
+    expected = {(3, "flow"): 50.05, (11, "count"): 125, (7, "count"): 120, (6, "heat"): None}
+    expected |= {(5, "day"): "day five", (5, "on"): date(2030, 1, 2)}
+    for one in (review, open_review(plant)):
+        assert one.cleaned(how).schema == plant.schema
+        assert changes(plant, one.cleaned(how)) == expected
+    assert review.progress().corrected == 5
+    assert {3, 5, 6, 7, 11}.isdisjoint(review.queue(80))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((7, "count", 1.5), "cannot hold"),
+        ((7, "count", "many"), "cannot hold"),
+        ((7, "cont", 1), "Choose from"),
+        (([7, 8], "count", [1, 2, 3]), "one for each"),
+        ((7, "day"), "Give the value"),
+        ((7,), "which column"),
+    ],
+)
+def test_a_bad_correction_records_nothing(plant, open_review, arguments, message):
+    review = open_review(plant)
+    with pytest.raises(ow.InputError, match=message):
+        review.correct(*arguments)
+    assert not review.path.exists()
+
+
+def test_imputing_and_accepting_the_suggestion_give_the_findings_values(plant, open_review):
+    imputed, accepted = open_review(plant, "a.jsonl"), open_review(plant, "b.jsonl")
+    imputed.label([3, 11], "outlier")
+    accepted.correct([3, 11], "flow")
+    accepted.correct(11, "count")
+    new = changes(plant, imputed.cleaned("impute"))
+    assert new.keys() == {(3, "flow"), (11, "flow"), (11, "count")}
+    found = imputed.screening.findings.drop_nulls("column").filter(pl.col("row") != 7)
+    for row, name, expected in found.select("row", "column", "expected").rows():
+        assert new[row, name] == pytest.approx(float(expected), abs=1)
+    assert [new[3, "flow"], new[11, "count"]] == pytest.approx([50, 120], rel=0.2)
+    assert changes(plant, accepted.cleaned()) == pytest.approx(new, abs=1)
+
+
+def test_the_later_of_a_correction_and_a_verdict_says_if_the_row_stays(plant, open_review):
+    review = open_review(plant)
+    review.label(11, "outlier")
+    review.correct(11, "flow", 49.5)
+    assert review.states[11] & STATE_BITS == State.CORRECTED
+    assert changes(plant, review.cleaned()) == {(11, "flow"): 49.5, (11, "count"): None}
+    review.label(11, "outlier")
+    assert review.cleaned().height == 79
+    review.undo(), review.undo(), review.undo()
+    assert review.cleaned().equals(plant)
+
+
+def test_differing_corrections_are_a_dispute_until_settled(plant, open_review):
+    first, second = open_review(plant, "a.jsonl"), open_review(plant, "b.jsonl", "second")
+    first.correct([3, 11], "flow", 50)
+    second.correct([3, 11], "flow", ["50.0", 51])
+    first.merge(second.path)
+    assert first.conflicts.select("row", "new_value").rows() == [(11, "50.0"), (11, "51.0")]
+    assert changes(plant, first.cleaned()) == {(3, "flow"): 50}
+    first.correct([3, 11], "flow", [50, 52], settle=True)
+    assert changes(plant, first.cleaned()) == {(3, "flow"): 50, (11, "flow"): 52}
+    assert first.labels["reviewer"].to_list().count("second") == 1
+
+
+@pytest.mark.parametrize("keep_the_correction", [True, False])
+def test_correcting_a_colleagues_false_alarm_is_a_dispute(plant, open_review, keep_the_correction):
+    review = open_review(plant)
+    review.correct(3, "flow", 50)
+    open_review(plant, reviewer="second").label(3, "normal")
+    assert review.cleaned().equals(plant)
+    assert review.progress().disputes.tolist() == [3]
+    if keep_the_correction:
+        review.correct(3, "flow", 50, settle=True)
+    else:
+        review.settle(3, "normal", only_disputed=True)
+    assert review.conflicts.is_empty()
+    assert review.cleaned()[3, "flow"] == (50 if keep_the_correction else 500.5)
+
+
+@pytest.mark.parametrize("name", ["audit.csv", "audit.xlsx", "audit.parquet"])
+def test_the_audit_has_old_and_new_values_and_imports(plant, open_review, name):
+    review = open_review(plant, "a.jsonl")
+    review.correct(3, "flow", -50.05)
+    review.correct(3, "day", "007")
+    lines = review.audit().drop_nulls("new_value").select("column", "old_value", "new_value")
+    assert lines.rows() == [("day", "day 3", "007"), ("flow", "500.5", "-50.05")]
+    other = open_review(plant.reverse(), "b.jsonl")
+    other.import_labels(review.export(name))
+    assert other.cleaned().reverse().equals(review.cleaned())
+
+
+def test_clipping_leaves_a_category_alone(plant, open_review):
+    review = open_review(plant)
+    review.label(3, "outlier", column="day")
+    assert review.cleaned("clip").equals(plant)
+    assert changes(plant, review.cleaned("blank")) == {(3, "day"): None}
+
+
+def test_saving_changes_only_the_ruled_lines(plant, open_review):
+    plant = plant.with_columns(zip=pl.lit("02139"), version=pl.lit("1.10"))
+    plant.write_csv("plant.csv", separator=";", line_terminator="\r\n")
+    original = Path("plant.csv").read_bytes()
+    review = open_review("plant.csv")
+    review.save_cleaned("clean.csv")
+    review.correct(3, "flow", 50.05)
+    review.label(7, "outlier")
+    lines = original.replace(b"500.5", b"50.05").splitlines(keepends=True)
+    assert review.save_cleaned("clean.csv").read_bytes() == b"".join(lines[:8] + lines[9:])
+    for one in (review, open_review(pd.read_csv("plant.csv", sep=";"))):
+        with pytest.raises(ow.InputError, match="would overwrite"):
+            one.save_cleaned("plant.csv")
+    assert Path("plant.csv").read_bytes() == original
+
+
+def test_a_spike_is_imputed_from_its_season_and_a_gap_harms_no_row(open_review):
+    hours = np.delete(np.arange(1500), slice(900, 960))
+    truth = 20 + 5 * np.sin(hours * 2 * np.pi / 24)
+    heat = truth + np.random.default_rng(0).normal(0, 0.2, len(hours))
+    heat[500] = 60
+    at = pd.Timestamp("2024-01-01") + pd.to_timedelta(hours, "h")
+    data = pl.DataFrame({"at": at, "heat": heat})
+    review = open_review(data, time="at")
+    assert set(review.queue(2)) == {500, 900}
+    review.label([500, 900], "outlier")
+    imputed = changes(data, review.cleaned("impute"))
+    assert imputed == {(500, "heat"): pytest.approx(truth[500], abs=0.7)}
+    assert review.cleaned().height == data.height - 1
