@@ -28,6 +28,7 @@ def counts(review: Review) -> Html:
         *(
             (count, words, "unsure")
             for words, count in {
+                "corrected": done.corrected,
                 "unsure": done.unsure,
                 "disputed": done.disputed,
                 "stale": done.stale,
@@ -81,6 +82,11 @@ def _verdict_line(line: dict[str, Any]) -> list[str | None]:
     remarks = [f"cell {line['column']}"] if line["column"] else []
     remarks += [] if line["status"] == "current" else [line["status"]]
     verdict = tag("b", VERDICT_WORDS[line["verdict"]], class_=line["verdict"])
+    if line["new_value"] is not None:
+        verdict = tag("b", "Corrected", class_="outlier")
+        remarks[0] = (
+            f"{line['column']}: {line['old_value'] or 'blank'} → {line['new_value'] or 'blank'}"
+        )
     return [
         f"{line['rank']:,}",
         line["id"],

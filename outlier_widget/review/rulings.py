@@ -61,7 +61,8 @@ class Rulings:
         verdict = replace(verdict, pattern=line["description"])
         column = line["column"] if line["column"] in self.screening.dataset.editable else None
         led = members[self.screening.pattern_of[members] == pattern]
-        whole, rulings = led, []
+        whole = led
+        rulings: list[Ruling] = []
         if verdict.verdict == "outlier" and line["kind"] == DUPLICATE:
             whole, rulings = self._sparing_originals(members, verdict)
             best = self.screening.duplicates.filter(group=pattern, keep=True)["row"]
@@ -198,11 +199,13 @@ class Rulings:
 
     def _sparing_originals(self, items: Ints, verdict: Verdict) -> tuple[Ints, list[Ruling]]:
         """Confirming a whole group of copies says that they are copies, and one is to stay."""
-        whole = pl.col("row").is_in(self.screening.rows_of(items).tolist()).all().over("group")
-        best = self.screening.duplicates.filter(whole, "keep")["row"].to_numpy()
-        if not len(best):
+        screening, copies = self.screening, self.screening.duplicates
+        if copies.is_empty():
             return items, []
-        kept = np.intersect1d(self.screening.items_of(best), sound_originals(self.screening))
+        going = screening.rows_of(np.concatenate([items, self.snapshot.having(State.OUTLIER)]))
+        whole = pl.col("row").is_in(going.tolist()).all().over("group")
+        best = screening.items_of(copies.filter(whole, "keep")["row"].to_numpy())
+        kept = np.intersect1d(np.intersect1d(best, items), sound_originals(screening))
         normal = replace(verdict, verdict="normal", cause=None)
         return np.setdiff1d(items, kept), self._rulings(self._not_singled_out(kept, None), normal)
 

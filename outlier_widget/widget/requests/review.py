@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
 from ...errors import InputError
@@ -48,16 +47,7 @@ def _label(session: Session, params: Params) -> None:
         review.label_pattern(_pattern(session, items), *said, skip_ruled=params["onlyOpen"])
     else:
         rows = session.screening.rows_of(items)
-        if params["scope"] == "selection" and params["verdict"] == "outlier":
-            rows = _sparing_one_copy(session, rows)
         review.label(rows, *said, column=column, skip_ruled=params["onlyOpen"])
-
-
-def _sparing_one_copy(session: Session, rows: Ints) -> Ints:
-    """To confirm copies is to drop the spare ones, never all of a group."""
-    going = pl.col("row").is_in(pl.Series([*rows, *session.review.confirmed]).implode())
-    copies = session.screening.duplicates.filter(going.all().over("group"), "keep")
-    return np.setdiff1d(rows, copies["row"].to_numpy())
 
 
 def _correct(session: Session, params: Params) -> None:
