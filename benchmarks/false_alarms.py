@@ -13,6 +13,7 @@ METHODS = {
     "`kurtosis`, program": stats.kurtosis,
     "`mahalanobis`": stats.mahalanobis,
     "`mcd`": stats.mcd,
+    "`mcd`, small sample": partial(stats.mcd, small_sample=True),
     "`stahel_donoho`": stats.stahel_donoho,
     "`pcout`": stats.pcout,
     "`neighbours`": stats.neighbours,

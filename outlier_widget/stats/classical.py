@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
 
 from .arrays import Bools, Floats, check_number
 from .ellipsoids import DistanceRule, chi2_quantile, classical_ellipsoid
 from .frame import check_rows, rough_scaling
 from .scaling import checked_columns
+from .small_samples import member_cutoff
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def mahalanobis(X: ArrayLike, *, quantile: float = 0.975, alpha: float = 0.05) -
     scores = ellipsoid.distances(columns)
 
     ceiling = (n - 1) ** 2 / n
-    t2_limit = ceiling * float(special.betaincinv(rank / 2, (n - rank - 1) / 2, 1 - alpha))
+    t2_limit = member_cutoff(n, rank, 1 - alpha)
     cutoff = chi2_quantile(quantile, rank)
     rule = DistanceRule(scaling, ellipsoid, cutoff if cutoff < ceiling else t2_limit)
     limit = float(_jackknife(np.array(t2_limit), n))

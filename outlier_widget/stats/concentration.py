@@ -12,6 +12,7 @@ from ..support.arrays import slices
 from .arrays import Bools, Floats
 from .ellipsoids import Ellipsoid, mean_and_covariance
 from .frame import Frame, ellipsoid_from
+from .selection import ranked
 
 GROUP_ROWS = 300
 GROUPS = 5
@@ -50,7 +51,10 @@ def _fit_rows(chosen: Floats) -> Fits:
 
 def _nearest(distances: Floats, h: int) -> Bools:
     """Marks exactly h least distances on each line."""
-    edge = np.partition(distances, h - 1, axis=-1)[..., h - 1 : h]
+    if distances.ndim == 1:
+        edge = np.array(ranked(distances, [h - 1]))
+    else:
+        edge = np.partition(distances, h - 1, axis=-1)[..., h - 1 : h]
     inside = distances <= edge
     if np.count_nonzero(inside) > h * edge.size:
         on_edge = distances == edge

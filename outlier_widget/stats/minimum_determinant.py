@@ -7,8 +7,9 @@ from numpy.typing import ArrayLike
 
 from .arrays import Bools, Floats, check_number
 from .concentration import tightest_rows
-from .ellipsoids import DistanceRule, chi2_quantile, truncation_factor
+from .ellipsoids import DistanceRule, Ellipsoid, chi2_quantile, truncation_factor
 from .frame import fit_ellipsoid, frame_of
+from .small_samples import member_cutoff, newcomer_cutoff, raw_cutoff
 
 MOST_COLUMNS = 250
 QUANTILE = 0.975
@@ -58,9 +59,18 @@ class MCD:
     rule: DistanceRule
 
 
-def mcd(X: ArrayLike, *, coverage: float = 0.5, starts: int | None = None, seed: int = 0) -> MCD:
+def mcd(
+    X: ArrayLike,
+    *,
+    coverage: float = 0.5,
+    starts: int | None = None,
+    small_sample: bool = False,
+    seed: int = 0,
+) -> MCD:
     """Distance from the tightest `coverage` of the rows, reweighted; flagged beyond χ²(0.975).
 
+    That flags far more than 2.5% of a clean table with few rows per column. `small_sample` takes
+    Cerioli's (2010) cut-offs instead.
     The search makes 500 random `starts`, or up to 3,000 on a table so small that they cost little.
     """
     check_number("coverage", coverage, 0.5, 1)
@@ -74,17 +84,43 @@ def mcd(X: ArrayLike, *, coverage: float = 0.5, starts: int | None = None, seed:
     h = int(2 * half - n + 2 * coverage * (n - half))
     support = tightest_rows(frame, h, starts, np.random.default_rng(seed))
 
-    cutoff = chi2_quantile(QUANTILE, p)
     raw, log_det = fit_ellipsoid(points.compress(support, axis=1))
     raw = raw.inflated(truncation_factor(p, h / n) * _correction(RAW_CURVES, n, p, coverage))
-    kept = raw.distances(points) < cutoff
-    fitted, _ = fit_ellipsoid(points.compress(kept, axis=1))
-    if not kept.all():
-        correction = _correction(REWEIGHTED_CURVES, n, p, coverage)
-        fitted = fitted.inflated(truncation_factor(p, QUANTILE) * correction)
+    if small_sample:
+        fitted, cutoff = _reweighted_by_cerioli(points, raw, h / n)
+    else:
+        fitted, cutoff = _reweighted(points, raw, coverage)
     scores = fitted.distances(points)
     rule = frame.rule(fitted, cutoff)
     return MCD(scores, scores > cutoff, log_det + frame.log_volume(), support, rule)
+
+
+def _reweighted(points: Floats, raw: Ellipsoid, coverage: float) -> tuple[Ellipsoid, float]:
+    p, n = points.shape
+    cutoff = chi2_quantile(QUANTILE, p)
+    kept = raw.distances(points) < cutoff
+    if kept.all():
+        return fit_ellipsoid(points)[0], cutoff
+    return _trimmed_fit(points, kept).inflated(
+        _correction(REWEIGHTED_CURVES, n, p, coverage)
+    ), cutoff
+
+
+def _reweighted_by_cerioli(points: Floats, raw: Ellipsoid, share: float) -> tuple[Ellipsoid, float]:
+    """He has a cut-off for the fitted rows and one for the others, but limits can hold only one.
+
+    So the fitted rows that fail theirs leave the fit, and are then judged as others.
+    """
+    p, n = points.shape
+    kept = raw.distances(points) < raw_cutoff(n, p, share, QUANTILE)
+    own = member_cutoff(max(int(kept.sum()), p + 2), p, QUANTILE)
+    passed = kept & (_trimmed_fit(points, kept).distances(points) <= own)
+    return _trimmed_fit(points, passed), newcomer_cutoff(max(int(passed.sum()), p + 1), p, QUANTILE)
+
+
+def _trimmed_fit(points: Floats, kept: Bools) -> Ellipsoid:
+    fitted, _ = fit_ellipsoid(points.compress(kept, axis=1))
+    return fitted.inflated(truncation_factor(len(points), QUANTILE))
 
 
 def _correction(curves: tuple[Curve, Curve], n: int, p: int, coverage: float) -> float:

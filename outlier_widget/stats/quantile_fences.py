@@ -1,13 +1,15 @@
 """JMP's quantile range outliers."""
 
 from dataclasses import dataclass
+from math import ceil, floor
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..support.arrays import slices
 from ..support.workers import threaded
-from .arrays import Bools, Floats, as_table, copy_columns
+from .arrays import Bools, Floats, Ints, as_table, copy_columns
 from .order import (
     interpolate,
     quantile_positions,
@@ -16,10 +18,9 @@ from .order import (
     sorted_quantiles,
     value_at,
 )
+from .selection import WORTH_SELECTING, Bracketed, brackets, outside
 from .thresholds import Threshold, open_where_missing
 from .ties import rounding, tied_fences
-
-WORTH_SELECTING = 20_000  # shorter columns are quicker sorted together
 
 
 @dataclass(frozen=True)
@@ -86,58 +87,52 @@ def quantile_range(
     values = np.asarray(X, dtype=np.float64)
     table = as_table(values)
     n, p = table.shape
-    # Columns that are contiguous already are copied one at a time, which stays in the cache.
     columns = table.T if table.flags.f_contiguous else copy_columns(table)
     lower, upper = np.empty(p), np.empty(p)
-    flags = np.empty((p, n), dtype=np.bool_)
+    flags = np.zeros((p, n), dtype=np.bool_)
 
     def judge(part: slice) -> None:
         lines = columns[part]
-        fences = select_fences(lines[0], threshold)
-        lower[part], upper[part] = fences or threshold.fences(sorted_block(lines.T))
-        outside(lines, lower[part, None], upper[part, None], out=flags[part])
+        if found := select_fences(lines[0], threshold):
+            lower[part], upper[part] = found.lower, found.upper
+            flags[part, found.outside] = True
+        else:
+            lower[part], upper[part] = threshold.fences(sorted_block(lines.T))
+            outside(lines, lower[part, None], upper[part, None], out=flags[part])
 
     threaded(judge, slices(p, n) if n < WORTH_SELECTING else slices(p, 1, 1), table.size)
     return QuantileRange(lower, upper, flags.T.reshape(values.shape))
 
 
-def outside(values: Floats, lower: ArrayLike, upper: ArrayLike, out: Bools | None = None) -> Bools:
-    """Which values are beyond their fences. An infinity is beyond even an absent fence."""
-    largest = np.finfo(np.float64).max
-    flags: Bools = np.less(values, np.maximum(lower, -largest), out=out)
-    flags |= values > np.minimum(upper, largest)
-    return flags
+class ColumnFences(NamedTuple):
+    """`outside` has the positions of the values beyond the fences."""
+
+    lower: float
+    upper: float
+    outside: Ints
 
 
-def select_fences(
-    column: Floats, threshold: QuantileRangeThreshold
-) -> tuple[Floats, Floats] | None:
-    """A long column's fences without a sort, or None where it is short or ties call for one."""
+def select_fences(column: Floats, threshold: QuantileRangeThreshold) -> ColumnFences | None:
+    """A long column's fences in one pass, or None where it is short or ties call for a sort."""
     if len(column) < WORTH_SELECTING:
         return None
-    # Checking the tails afterwards is cheaper than checking every value first.
-    ends = None
-    if np.isfinite(column[:: len(column) // 256]).all():
-        ends = _select_tails(column.copy(), threshold.tail)
-    if ends is None:
-        finite = np.isfinite(column)
-        if WORTH_SELECTING <= np.count_nonzero(finite) < len(column):
-            ends = _select_tails(column.compress(finite), threshold.tail)
-    return None if ends is None else threshold.beyond(ends[:1], ends[1:])
-
-
-def _select_tails(values: Floats, tail: float) -> Floats | None:
-    """Both quantiles by two partitions in place, or None for ties or a value that is not finite."""
-    position = quantile_positions(len(values), [tail, 1 - tail])
-    first, last = int(np.ceil(position[0])), int(position[1])
-    if not 0 < first < last < len(values) - 1:
+    shares = [threshold.tail, 1 - threshold.tail]
+    edges = brackets(column, shares)
+    if not edges[0][1] < edges[1][0]:
         return None
-    values.partition(last)
-    values[:last].partition(first)
-    if not (np.isfinite(values[:first].min()) and np.isfinite(values[last:].max())):
+    # The true fences lie beyond those of the brackets' inner edges, unless a bracket missed.
+    least, most = threshold.beyond(np.array(edges[0][1]), np.array(edges[1][0]))
+    found = Bracketed(column, edges, (float(least), float(most)))
+    if found.count < WORTH_SELECTING:
         return None
-    if values[last] - values[first] <= rounding(values[first]):
+    position = quantile_positions(found.count, shares)
+    below, above = np.transpose(
+        [found.ranked(at, [floor(place), ceil(place)]) for at, place in enumerate(position)]
+    )
+    if below[1] - above[0] <= rounding(above[0]):
         return None
-    below = values[:first].max() if position[0] < first else values[first]
-    above = values[last + 1 :].min()
-    return interpolate(np.array([below, values[last]]), np.array([values[first], above]), position)
+    lower, upper = threshold.beyond(*interpolate(below, above, position))
+    suspects = found.unusual if lower <= least and most <= upper else np.arange(len(column))
+    return ColumnFences(
+        float(lower), float(upper), suspects[outside(column[suspects], lower, upper)]
+    )

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from ..support.arrays import slices
 from ..support.workers import threaded
 from .arrays import Floats, NotApplicable, as_table, copy_columns
+from .selection import WORTH_SELECTING, ranked
 
 SIGMA_PER_MAD = 1.4826
 SIGMA_PER_MEAN_DEVIATION = 1.253314
@@ -40,7 +41,8 @@ def median_in_place(lines: Floats) -> Floats:
 
 
 def median(values: Floats) -> float:
-    return float(median_in_place(values.copy()))
+    below, above = ranked(values, [(len(values) - 1) // 2, len(values) // 2])
+    return below / 2 + above / 2
 
 
 def median_and_mad(lines: Floats) -> tuple[Floats, Floats]:
@@ -53,7 +55,15 @@ def median_and_mad(lines: Floats) -> tuple[Floats, Floats]:
         scratch -= centre[part, None]
         deviation[part] = median_in_place(np.abs(scratch, out=scratch))
 
-    threaded(measure, slices(*lines.shape), lines.size)
+    def measure_long(at: int) -> None:
+        centre[at] = median(lines[at])
+        offsets = lines[at] - centre[at]
+        deviation[at] = median(np.abs(offsets, out=offsets))
+
+    if lines.shape[1] < WORTH_SELECTING:
+        threaded(measure, slices(*lines.shape), lines.size)
+    else:
+        threaded(measure_long, range(len(lines)), lines.size)
     return centre, deviation
 
 

@@ -12,6 +12,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from ..stats.selection import positions_outside
+
 Floats = NDArray[np.float64]
 Runs = dict[float, tuple[int, int]]
 
@@ -169,7 +171,7 @@ def may_hold_code(column: Floats) -> bool:
     if len(sample) < _LOOK_CELLS // 4:
         return True
     # Every value beyond the sample's range is added, so a rare code is seen too.
-    beyond = column.take(np.flatnonzero((column < sample[0]) | (column > sample[-1])))
+    beyond = column.take(positions_outside(column, sample[0], sample[-1]))
     values = np.sort(np.concatenate([sample, beyond[np.isfinite(beyond)]]))
     runs = _runs(values)
     if not runs or not len(readings := _readings(values, runs)):

@@ -18,8 +18,16 @@ def contaminated():
 @pytest.mark.parametrize("method", METHODS[1:])
 def test_a_named_method_flags_what_its_function_flags(method):
     rows = ow.screen(contaminated(), methods=[method]).rows
-    direct = getattr(ow.stats, method)(contaminated())
+    options = {"small_sample": True} if method == "mcd" else {}
+    direct = getattr(ow.stats, method)(contaminated(), **options)
     assert rows[method].to_list() == rows["flagged"].to_list() == direct.flags.tolist()
+
+
+def test_mcd_spares_a_clean_table_with_few_rows_a_column():
+    fitted, later = np.random.default_rng(0).normal(size=(2, 100, 25))
+    screening = ow.screen(fitted, methods=["mcd"])
+    assert screening.counts.flagged <= 7
+    assert screening.limits().apply(later).counts.flagged <= 9
 
 
 def test_flag_rules_combine_the_methods():

@@ -1,5 +1,6 @@
 """Judges cells by their column's fences."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -7,7 +8,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from outlier_widget.stats.quantile_fences import outside
+from outlier_widget.stats.selection import outside, positions_outside
 from outlier_widget.support.arrays import Bools, Floats, Ints, Selection
 from outlier_widget.support.workers import threaded
 
@@ -30,10 +31,12 @@ class FencedCells:
     An infinite cell is outside any fence. The cells come column by column.
     """
 
-    def __init__(self, data: Data, lower: Floats, upper: Floats) -> None:
+    def __init__(
+        self, data: Data, lower: Floats, upper: Floats, found: Sequence[Ints] | None = None
+    ) -> None:
         self._data, self.lower, self.upper = data, lower, upper
         width = len(data.names)
-        found = threaded(self._outside_in, range(width), len(data) * width)
+        found = found or threaded(self._outside_in, range(width), len(data) * width)
         self.items = np.concatenate([np.empty(0, np.int64), *found])
         self.columns = np.repeat(np.arange(width), [len(items) for items in found])
         self.values = np.concatenate(
@@ -44,7 +47,7 @@ class FencedCells:
     def _outside_in(self, column: int) -> Ints:
         values, lower, upper = self._data.columns[column], self.lower.T, self.upper.T
         # Only what passes the tightest group's fence needs its own group's looked up.
-        items = np.flatnonzero(outside(values, lower[column].max(), upper[column].min()))
+        items = positions_outside(values, lower[column].max(), upper[column].min())
         if len(self.lower) == 1:
             return items
         codes = self._data.groups.codes.take(items)
@@ -148,8 +151,10 @@ class Fences(Detector):
     @classmethod
     def fit(cls, analysis: Analysis) -> Self:
         data = analysis.data
-        bounds = fit_bounds(thresholds_of(data, analysis.settings), analysis)
-        return cls(data.names, data.groups.labels, *bounds)
+        lower, upper, notes, found = fit_bounds(thresholds_of(data, analysis.settings), analysis)
+        if found:
+            analysis.kept(FencedCells, lambda: FencedCells(data, lower, upper, found), cls.reads)
+        return cls(data.names, data.groups.labels, lower, upper, notes)
 
     def cells(self, analysis: Analysis) -> FencedCells:
         return analysis.kept(FencedCells, lambda: self._apply(analysis.data), self.reads)

@@ -13,8 +13,10 @@ from outlier_widget.stats import (
     Threshold,
     resolve_threshold,
 )
-from outlier_widget.stats.order import sample_sizes, sorted_quantiles
-from outlier_widget.stats.quantile_fences import DEFAULT_THRESHOLD, select_fences
+from outlier_widget.stats.order import sample_sizes, sorted_block, sorted_quantiles
+from outlier_widget.stats.quantile_fences import DEFAULT_THRESHOLD, ColumnFences, select_fences
+from outlier_widget.stats.scaling import SIGMA_PER_MAD
+from outlier_widget.stats.selection import positions_outside
 from outlier_widget.support.arrays import Bools, Floats, Ints
 from outlier_widget.support.workers import threaded
 
@@ -37,6 +39,8 @@ class Bounds(NamedTuple):
     lower: Floats
     upper: Floats
     notes: tuple[str, ...] = ()
+    #: Per column, the items outside, where the fit met them on its way.
+    outside: Sequence[Ints] | None = None
 
 
 def resolved(like: Any) -> Thresholds:
@@ -85,7 +89,7 @@ def fit_bounds(wanted: Thresholds, analysis: Analysis) -> Bounds:
 
 
 def _selected_bounds(thresholds: Sequence[Threshold], analysis: Analysis) -> Bounds | None:
-    """The usual fences of a tall table, found without sorting it."""
+    """The usual fences of a tall table, found by sorting only its tied or sparse columns."""
     data = analysis.data
     usual = [each for each in thresholds if isinstance(each, QuantileRangeThreshold)]
     plain = (
@@ -93,9 +97,22 @@ def _selected_bounds(thresholds: Sequence[Threshold], analysis: Analysis) -> Bou
     )
     if data.worth_sorting or not plain:
         return None
-    pairs = zip(data.columns, usual, strict=True)
-    found = threaded(lambda pair: select_fences(*pair), pairs, len(data) * len(usual))
-    return None if not all(found) else Bounds(*np.array(found).transpose(1, 2, 0))
+
+    def fit(column: int) -> ColumnFences | None:
+        values, threshold = data.columns[column], usual[column]
+        if found := select_fences(values, threshold):
+            return found
+        block = sorted_block(values)
+        if sample_sizes(block)[0] < least_sample(threshold):
+            return None
+        lower, upper = np.ravel(threshold.fences(block))
+        return ColumnFences(lower, upper, positions_outside(values, lower, upper))
+
+    found = threaded(fit, range(len(usual)), len(data) * len(usual))
+    if not found or not all(found):
+        return None
+    lower, upper, outside = zip(*filter(None, found), strict=True)
+    return Bounds(np.array([lower]), np.array([upper]), outside=outside)
 
 
 @lru_cache(maxsize=256)
@@ -167,7 +184,7 @@ def _small_sample_fences(block: Floats, width: int) -> tuple[Floats, Floats]:
     counts = sample_sizes(block)
     median = sorted_quantiles(block, [0.5])[:, 0]
     departures = np.sort(np.abs(block - median[:, None]))
-    mad = 1.4826 * sorted_quantiles(departures, [0.5])[:, 0]
+    mad = SIGMA_PER_MAD * sorted_quantiles(departures, [0.5])[:, 0]
     sizes, size_of_line = np.unique(np.maximum(counts, LEAST_GROUP), return_inverse=True)
     k = stdtrit(1 + MAD_FREEDOM * sizes, 1 - SMALL_SAMPLE_ALARMS / (2 * width))[size_of_line]
     # With most values equal, the smallest step is the scale, or else the value itself.

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from outlier_widget import stats
+from outlier_widget.stats.scaling import SIGMA_PER_MAD, SIGMA_PER_MEAN_DEVIATION, median
 from outlier_widget.support.arrays import Bools, Floats, Ints
 
 
@@ -38,14 +39,15 @@ class MethodRun:
 def run_method(name: str, matrix: Floats, fitted: Ints | None, seed: int) -> MethodRun:
     """Fit on the `fitted` rows of the finite `matrix` and score all. May raise NotApplicable."""
     method = getattr(stats, name)
-    options = {"seed": seed} if "seed" in inspect.signature(method).parameters else {}
+    wanted = {"seed": seed, "small_sample": True}
+    options = {key: wanted[key] for key in wanted.keys() & inspect.signature(method).parameters}
     # Neighbour distances have no rule to carry over, so every row takes part.
     fitted = None if name == "neighbours" else fitted
     result = method(matrix if fitted is None else matrix[fitted], **options)
     logs = _log(result.scores)
-    middle = float(np.median(logs))
+    middle = median(logs)
     departures = np.abs(logs - middle)
-    spread = 1.4826 * np.median(departures) or 1.2533 * departures.mean() or 1.0
+    spread = SIGMA_PER_MAD * median(departures) or SIGMA_PER_MEAN_DEVIATION * departures.mean() or 1
     fit = MethodFit(name, result.rule, middle, float(spread))
     return MethodRun(fit, result.scores, result.flags) if fitted is None else fit.apply(matrix)
 

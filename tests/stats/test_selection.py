@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+
+import outlier_widget as ow
+from outlier_widget.stats import selection
+
+SIZE = 140_003  # more than one piece, and a ragged last one
+
+
+def columns():
+    rng = np.random.default_rng(0)
+    normal = rng.normal(size=SIZE)
+    return {
+        "normal": normal,
+        "rising": np.sort(normal),
+        "rhythmic": np.arange(SIZE) % 23 + normal / 100,
+        "few levels": np.round(normal),
+        "two halves": np.arange(SIZE) // (SIZE // 2 + 1) * 1.0,
+        "mostly zero": np.where(normal > 1.5, np.exp(normal**2), 0),
+        "gappy": np.where(rng.random(SIZE) < 0.6, np.nan, normal**5),
+        "sparse": np.where(rng.random(SIZE) < 0.999, np.nan, normal),
+        "infinite": np.where(np.abs(normal) > 1.2, normal * np.inf, rng.standard_t(1, SIZE)),
+    }
+
+
+COLUMNS = columns()
+
+
+@pytest.fixture(params=[selection.MARGIN, 0], ids=["brackets hold", "brackets miss"])
+def margin(request, monkeypatch):
+    monkeypatch.setattr(selection, "MARGIN", request.param)
+
+
+@pytest.mark.parametrize("name", COLUMNS)
+def test_ranked_values_are_those_of_a_sort(name, margin):
+    values = COLUMNS[name][~np.isnan(COLUMNS[name])]
+    ordered, count = np.sort(values), len(values)
+    for rank in (0, count // 10, count // 2, count - 2):
+        assert selection.ranked(values, [rank, rank + 1]) == ordered[rank : rank + 2].tolist()
+        assert selection.ranked(values, [rank]) == [ordered[rank]]
+
+
+@pytest.mark.parametrize(("tail", "q"), [(0.1, 3), (0.25, 0), (0, 1), (0.499, 3)])
+def test_fences_of_a_tall_table_are_those_of_a_sort(tail, q, margin):
+    threshold = ow.QuantileRangeThreshold(tail, q)
+    options = {"methods": ["quantile_range"], "threshold": threshold, "missing_codes": []}
+    screening = ow.screen(COLUMNS, **options)
+    for name in screening.names:
+        values = COLUMNS[name]
+        lower, upper = threshold(values)
+        assert np.ravel(screening.fence_bounds(name)).tolist() == [lower, upper]
+        beyond = (values < lower) | (values > upper)
+        assert np.array_equal(screening.outside(name), np.flatnonzero(beyond))
+    assert len(screening.names) == len(COLUMNS) - 1
