@@ -7,9 +7,12 @@ theirs: Newton's method on the Lagrangian, with a line search on an augmented me
 
 import numpy as np
 
+from ..support.progress import steps
 from .arrays import Floats
 from .ellipsoids import mean_and_covariance, squared_norms
+from .wide_pursuit import wide_sweep
 
+AUTHORS_WIDEST = 50  # columns that their program takes
 ROUNDS = 30
 TOLERANCE = 1e-4
 HALVINGS = 20
@@ -17,7 +20,8 @@ HALVINGS = 20
 
 def extreme_directions(whitened: Floats) -> Floats:
     """For whitened (p × m) points, p orthonormal maximising directions then p minimising."""
-    return np.vstack([_sweep(whitened, +1), _sweep(whitened, -1)])
+    sweep = _sweep if len(whitened) <= AUTHORS_WIDEST else wide_sweep
+    return np.vstack([sweep(whitened, +1), sweep(whitened, -1)])
 
 
 def projected_kurtosis(projections: Floats) -> Floats:
@@ -30,7 +34,7 @@ def projected_kurtosis(projections: Floats) -> Floats:
 def _sweep(points: Floats, sign: int) -> Floats:
     basis = np.eye(len(points))
     found = []
-    while len(points) > 1:
+    for _ in steps(range(len(points) - 1)):
         direction = _optimise(points, _start(points, sign), sign)
         found.append(direction @ basis)
         rest = _complement(direction)

@@ -89,7 +89,7 @@ class Bracketed:
         self._values, self._spans = values, spans
         self._below, missing, found = [0] * len(spans), 0, []
         for start, piece in _pieces(values):
-            missing += np.count_nonzero(np.isnan(piece))
+            missing += int(np.count_nonzero(np.isnan(piece)))
             wanted = outside(piece, *usual)
             for at, span in enumerate(spans):
                 below, inside = _inside(piece, span)

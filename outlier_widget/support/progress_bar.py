@@ -5,6 +5,7 @@ import time
 from html import escape
 from typing import Any, NamedTuple
 
+LOG_SECONDS = 3.0  # between drawings in a log, which keeps them all
 _HTML = '<label><progress {} style="vertical-align:middle"></progress> {}</label>'
 
 
@@ -22,6 +23,7 @@ class Bar:
         self._started = time.monotonic()
         self._cell: Any = None
         self._line: Any = None
+        self._next_log = 0.0
 
     def draw(self, status: Status | None) -> None:
         if status is None:
@@ -32,6 +34,9 @@ class Bar:
         if _in_notebook():
             self._show(_HTML.format("" if share is None else f'value="{share}"', escape(words)))
             return
+        if not sys.stderr.isatty() and time.monotonic() < self._next_log:
+            return
+        self._next_log = time.monotonic() + LOG_SECONDS
         from tqdm import tqdm
 
         if self._line is None:

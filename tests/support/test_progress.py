@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import outlier_widget as ow
-from outlier_widget.support import progress
+from outlier_widget.support import progress, progress_bar
 from outlier_widget.support.progress import Cancelled, Job, checkpoint, running, steps, working
 from outlier_widget.support.workers import THREADED_CELLS, threaded
 
@@ -17,6 +17,7 @@ TABLE = np.random.default_rng(0).normal(size=(300, 4))
 def impatient(monkeypatch):
     monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
     monkeypatch.setattr(progress, "REDRAW_SECONDS", 0.001)
+    monkeypatch.setattr(progress_bar, "LOG_SECONDS", 0)
 
 
 def wait_for(text, capsys):
