@@ -191,3 +191,37 @@ def test_a_volume_that_refuses_appends_is_named_as_the_cause(plant, open_review,
     monkeypatch.setattr("outlier_widget.review.log.file.FileIO", volume)
     with pytest.raises(ow.InputError, match=r"not saved.*does not allow appending.*labels="):
         open_review(plant, FILE).label(1, "outlier")
+
+
+def test_format_1_can_be_added_to(open_review):
+    before = (FIXTURES / "format-1.jsonl").read_bytes()
+    FILE.write_bytes(before)
+    data = pl.read_csv(FIXTURES / "format-1.csv", try_parse_dates=True)
+    review = open_review(data, FILE, id="batch")
+    review.correct(6, "mass", 10.5)
+    review.settle(4, "normal")
+    review.withdraw(0)
+    reopened = open_review(data, FILE, id="batch")
+    assert reopened.labels["id"].to_list() == ["B2", "B5", "B7"]
+    assert reopened.cleaned()["mass"].to_list() == [10.1, 9.8, 10.3, None, 9.9, 10.5, 10.0]
+    assert FILE.read_bytes().startswith(before)
+
+
+@pytest.mark.parametrize("kind", [pl.Float64, pl.Float32])
+def test_format_2_still_opens(open_review, kind):
+    Path("table-0123abcd.verdicts.jsonl").write_bytes((FIXTURES / "format-2.jsonl").read_bytes())
+    data = pl.read_csv(FIXTURES / "format-2.csv").cast({"mass": kind})
+    review = open_review(data.reverse(), id="batch")
+    labels = review.labels.sort("id", "reviewer")
+    assert labels.select("id", "verdict", "reviewer", "column", "new_value").rows() == [
+        ("B10", "outlier", "first", None, None),
+        ("B2", "outlier", "first", "mass", "9.525"),
+        ("B20", "outlier", "first", None, None),
+        ("B3", "outlier", "first", "site", ""),
+        ("B5", "normal", "first", None, None),
+        ("B5", "outlier", "second", None, None),
+        ("B6", "unsure", "second", None, None),
+    ]
+    assert "9999" in labels["pattern"][0]
+    assert labels["note"][1] == "Komma verrutscht – geprüft"
+    assert review.notes == ()
