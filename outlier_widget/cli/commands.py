@@ -16,7 +16,7 @@ from ..errors import InputError, OutlierWidgetError
 from ..support.progress import working
 from .job import Job
 from .options import FILE, allowance, shared_options
-from .terminal import in_command_terms, inert, print_summary
+from .terminal import in_command_terms, inert, print_cleaning, print_summary
 
 if TYPE_CHECKING:
     from ..screening import Screening
@@ -58,17 +58,27 @@ def _screened(job: Job, top: int) -> "Screening":
     return screening
 
 
-@main.command(short_help="Summarise the outliers, and write flags, limits or a report.")
+@main.command(short_help="Summarise the outliers, and write flags, a report or cleaned data.")
 @click.option("--flags", type=FILE, help="Write every row's result: .csv, .parquet or .xlsx.")
 @click.option("--only-flagged", is_flag=True, help="Write only the flagged rows to --flags.")
 @click.option("--save-limits", type=FILE, help="Write the fit, for later batches: .json.")
 @click.option("--report", type=FILE, help="Write a report that opens offline: .html.")
 @click.option(
+    "--save-cleaned",
+    type=click.Path(path_type=Path),
+    help="Write the data with the saved verdicts and corrections applied, to a new file or folder.",
+)
+@click.option(
+    "--repair",
+    type=click.Choice(["drop", "blank", "clip", "impute"]),
+    help="What --save-cleaned does with a true outlier.  [default: drop]",
+)
+@click.option(
     "--top",
     type=click.IntRange(0),
     default=10,
     metavar="N",
-    help="List this many of the oddest items.  [default: 10]",
+    help="List this many of the oddest patterns and items.  [default: 10]",
 )
 @click.option(
     "--fail-on",
@@ -87,6 +97,8 @@ def screen(
     only_flagged: bool,
     save_limits: Path | None,
     report: Path | None,
+    save_cleaned: Path | None,
+    repair: str | None,
     top: int,
     fail_on: str | None,
     allow: Callable[[int], float] | None,
@@ -99,6 +111,7 @@ def screen(
       outlier-widget screen plant.csv --id day --report plant.html
       outlier-widget screen march.csv --save-limits limits.json
       outlier-widget screen april.csv --limits limits.json --flags april-flags.csv
+      outlier-widget screen plant.csv --id day --save-cleaned plant-cleaned.csv
 
     \b
     Exit status:
@@ -112,12 +125,15 @@ def screen(
         raise InputError(
             f"There is no verdict file at {job.labels}. Check --labels, or leave it out."
         )
-    if flags or save_limits or report:
+    if repair and not save_cleaned:
+        raise InputError("--repair says how to clean, so it needs --save-cleaned.")
+    if flags or save_limits or report or save_cleaned:
         from . import outputs
 
         outputs.check_targets(
             job, {"--flags": flags, "--save-limits": save_limits, "--report": report}
         )
+        outputs.check_cleaned_target(job, save_cleaned)
     screening = _screened(job, top)
     if flags:
         with working("Writing the flags"):
@@ -129,6 +145,10 @@ def screen(
             review.report(report)
     for path in filter(None, [flags, save_limits, report]):
         click.echo(f"Wrote {inert(str(path))}")
+    if save_cleaned:
+        with working("Cleaning"), closing(ow.Review(screening, job.labels)) as review:
+            review.save_cleaned(save_cleaned, repair or "drop")
+        print_cleaning(review, save_cleaned)
 
     fail_on = fail_on or ("flagged" if job.limits or allow else "never")
     if fail_on != "never":

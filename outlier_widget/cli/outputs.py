@@ -10,7 +10,7 @@ import polars as pl
 
 from ..errors import InputError
 from ..review import checked_target
-from ..support.files import drafted
+from ..support.files import drafted, new_place
 from ..tables.writing import table_bytes
 from .job import Job
 
@@ -43,6 +43,15 @@ def check_targets(job: Job, targets: dict[str, Path | None]) -> None:
             raise InputError(f"{target} would become part of the input. Write it elsewhere.")
         if not folder.is_dir() or not os.access(folder, os.W_OK):
             raise InputError(f"Cannot write {target}: its folder is missing or read-only.")
+
+
+def check_cleaned_target(job: Job, path: Path | None) -> None:
+    """Cleaned data bears no mark of ours, so it replaces nothing."""
+    if path is None:
+        return
+    target = new_place(path, [Path(job.source)])
+    if any(target.iterdir()) if target.is_dir() else target.exists():
+        raise InputError(f"{target} exists already. Give --save-cleaned a new name, or remove it.")
 
 
 def _write_csv(batches: Iterable[pl.DataFrame], draft: Path) -> None:

@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
+    from ..review import Review
     from ..screening import Screening
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -36,19 +39,30 @@ def _code_notes(screening: "Screening") -> Iterator[str]:
 
 
 def print_summary(screening: "Screening", source: str, top: int) -> None:
-    counts = screening.counts
-    click.echo(
-        f"{inert(source)}: {counts.total:,} items, {len(screening.names):,} columns screened, "
-        f"{counts.flagged:,} flagged, {counts.strong:,} strong"
-    )
-    worst = screening.order[: min(top, counts.flagged)]
-    labels = [inert(label) for label in screening.labels_of(worst)]
-    if screening.ids is None:
-        labels = [f"row {label}" for label in labels]
+    from ..views.summary import first_decisions, headline
+
+    click.echo(f"{inert(source)}: {headline(screening)}")
+    decisions = first_decisions(screening, top)
+    labels = [inert(decision.label) for decision in decisions]
     width = min(40, max(map(len, labels), default=0))
-    for rank, (label, reason) in enumerate(zip(labels, screening.reasons(worst), strict=True), 1):
-        click.echo(f"{rank:>4}  {label:<{width}}  {inert(reason)}")
-    if labels and counts.flagged > len(labels):
-        click.echo(f"      and {counts.flagged - len(labels):,} more")
+    for place, (label, decision) in enumerate(zip(labels, decisions, strict=True), 1):
+        click.echo(f"{place:>4}  {label:<{width}}  {inert(decision.reason)}")
+    if labels and screening.decisions > len(labels):
+        click.echo(f"      and {screening.decisions - len(labels):,} more")
     for note in filter(None, [screening.sampling, *_code_notes(screening), *screening.notes]):
+        click.echo(f"Note: {in_command_terms(note)}")
+
+
+def print_cleaning(review: "Review", target: "Path") -> None:
+    done = review.progress()
+    click.echo(
+        f"Wrote {inert(str(target))}: {done.outliers:,} ruled true outlier, {done.corrected:,} "
+        f"corrected, {done.decisions - done.decided:,} of {done.decisions:,} decisions still open"
+    )
+    notes = list(review.notes)
+    if not review.path.exists():
+        notes.append("No verdicts were found. Give some in `outlier-widget open`, or use --labels.")
+    if done.disputed or done.stale:
+        notes.append(f"Left as they were: {done.disputed:,} disputed, {done.stale:,} stale.")
+    for note in notes:
         click.echo(f"Note: {in_command_terms(note)}")

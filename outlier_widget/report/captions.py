@@ -13,6 +13,7 @@ class Captions:
     """Drops the local folders from the paths of pictures, and a small group's figures."""
 
     def __init__(self, screening: Screening, cast: Cast) -> None:
+        self._screening = screening
         self._in_small_group = cast.small[screening.groups.codes]
         # Only a file on this machine is a path. An id may merely look like one.
         ids = [] if screening.pictures is None else screening.labels_of(cast.named)
@@ -31,6 +32,11 @@ class Captions:
 
     def reason(self, item: int, text: str) -> str:
         return WITHHELD if self.withholds(item) else self.text(text)
+
+    def pattern(self, number: int, text: str) -> str:
+        """One that lies wholly in small groups may quote their other values."""
+        hidden = self._in_small_group[self._screening.members(number)].all()
+        return WITHHELD if hidden else self.text(text)
 
     def text(self, text: str) -> str:
         for root in self._roots:

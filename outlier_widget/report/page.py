@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from ..review import Review
 from ..views.common import Payload
 from ..views.wire import encode
-from . import sections
+from . import listings, sections
 from .captions import Captions
 from .markup import Html, asset, document, section, tag
 from .privacy import choose_cast
@@ -36,8 +36,9 @@ def report_html(review: Review) -> str:
         tag("h1", title),
         tag("p", byline, f" · Reviewed by {reviewers}" if reviewers else None),
         sections.counts(review),
+        *listings.findings(review, captions),
         views,
-        *sections.verdict_tables(review, cast, captions),
+        *listings.verdict_tables(review, cast, captions),
         sections.comparison(review),
         tag(
             "div",

@@ -28,8 +28,8 @@ def embedded_replies(review: Review, cast: Cast, captions: Captions) -> Payload:
         return item_list(places[items][places[items] >= 0])
 
     entries: list[Payload] = [
-        entry | {"items": renumbered(entry["items"]), "detail": captions.text(entry["detail"])}
-        for entry in findings.findings(screening)
+        entry | {"items": renumbered(entry["items"])}
+        for entry in findings.findings(screening, captions.pattern)
     ]
     # The file's path, and notes on what else it holds, are the reviewer's own business.
     private = {"path": "", "notes": [], "upcoming": [], "canUndo": False, "canRedo": False}
@@ -82,7 +82,7 @@ def _patterns(screening: Screening, cast: Cast, captions: Captions) -> dict[str,
         for number in list(numbers)[:MOST_EXPLAINED]
     )
     return {
-        str(number): card | {"description": captions.text(card["description"])}
+        str(number): card | {"description": captions.pattern(number, card["description"])}
         for number, card in made
         if card
     }

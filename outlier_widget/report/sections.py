@@ -1,21 +1,15 @@
 """The written parts of the report, which need no script."""
 
-from typing import Any
-
-import polars as pl
-
-from ..review import CAUSES, Review
+from ..review import Review
 from ..screening import FENCES, Screening
+from ..tables.names import counted
 from ..views import methods
 from ..views.common import label_of
-from .captions import Captions
 from .markup import Html, section, table, tag
 from .privacy import BLENDED, SMALL_GROUP, Cast
 from .replies import MOST_EXPLAINED, MOST_THUMBNAILS
 
-VERDICT_WORDS = {"outlier": "True outlier", "normal": "False alarm", "unsure": "Unsure"}
 QUICK_METHODS = ("mahalanobis", "pcout")
-MOST_WAITING = 200
 
 
 def counts(review: Review) -> Html:
@@ -23,80 +17,22 @@ def counts(review: Review) -> Html:
     figures = [
         (found.total, f"{review.screening.dataset.noun}s screened", ""),
         (found.flagged, f"flagged, {found.strong:,} strong", "flagged"),
+        (done.decided, f"of {counted(done.decisions, 'decision')} made", ""),
         (done.outliers, "ruled true outlier", "outlier"),
+        *([(done.corrected, "corrected", "corrected")] if done.corrected else []),
         (done.normal, "ruled false alarm", "normal"),
         *(
             (count, words, "unsure")
             for words, count in {
-                "corrected": done.corrected,
                 "unsure": done.unsure,
                 "disputed": done.disputed,
                 "stale": done.stale,
             }.items()
             if count
         ),
-        (found.flagged - done.flagged + done.flagged_left, "left to review", ""),
     ]
     tiles = (tag("li", tag("b", f"{n:,}", class_=look), words) for n, words, look in figures)
     return tag("ul", *tiles, class_="figures")
-
-
-def verdict_tables(review: Review, cast: Cast, captions: Captions) -> list[Html]:
-    screening = review.screening
-    audit = review.audit().filter(pl.col("row").is_in(screening.rows_of(cast.named).tolist()))
-    reasons = map(captions.reason, screening.items_of(audit["row"]), audit["reason"])
-    audit = audit.with_columns(
-        id=pl.Series(map(captions.id, audit["id"]), dtype=pl.String),
-        reason=pl.Series(reasons, dtype=pl.String),
-    )
-    ruled = audit.filter(pl.col("status") != "unreviewed").to_dicts()
-    waiting = audit.filter(pl.col("status") == "unreviewed")
-    headings = ["Rank", screening.dataset.noun.capitalize(), "Why it is odd"]
-    listing = table(
-        [*headings, "Verdict", "Note and cause", "Reviewer"], map(_verdict_line, ruled), [0]
-    )
-    agreement = (_agreement(**pair) for pair in review.agreement.iter_rows(named=True))
-    shown = listing if ruled else tag("p", "No verdicts yet.")
-    sections = [section("Verdicts", shown, *agreement, count=len(ruled))]
-    if waiting.height:
-        oddest = waiting.head(MOST_WAITING).select(pl.col("rank").cast(pl.String), "id", "reason")
-        listing = table(headings, oddest.rows(), [0])
-        title = (
-            "Flagged, not reviewed" if oddest.height == waiting.height else "Oddest not reviewed"
-        )
-        sections.append(section(title, listing, count=oddest.height))
-    return sections
-
-
-def _agreement(
-    first: str, second: str, shared: int, agreed: int, share: float, kappa: float | None
-) -> Html:
-    return tag(
-        "p",
-        f"Agreement of {first} and {second}: {agreed:,} of {shared:,} ({share:.0%})",
-        "." if kappa is None else f", Cohen's kappa {kappa:.2f}.",
-    )
-
-
-def _verdict_line(line: dict[str, Any]) -> list[str | None]:
-    remarks = [f"cell {line['column']}"] if line["column"] else []
-    remarks += [] if line["status"] == "current" else [line["status"]]
-    verdict = tag("b", VERDICT_WORDS[line["verdict"]], class_=line["verdict"])
-    if line["new_value"] is not None:
-        verdict = tag("b", "Corrected", class_="outlier")
-        remarks[0] = (
-            f"{line['column']}: {line['old_value'] or 'blank'} → {line['new_value'] or 'blank'}"
-        )
-    return [
-        f"{line['rank']:,}",
-        line["id"],
-        line["reason"],
-        tag("div", verdict, tag("small", ", ".join(remarks))),
-        tag(
-            "div", tag("span", line["note"]), tag("small", CAUSES.get(line["cause"], line["cause"]))
-        ),
-        tag("div", line["reviewer"], tag("small", f"{line['time']:%Y-%m-%d %H:%M} UTC")),
-    ]
 
 
 def _methods_that_ran(screening: Screening) -> list[str]:
@@ -145,7 +81,7 @@ def _number(value: float | None) -> str:
 def settings(screening: Screening) -> Html:
     chosen, rule = screening.settings, screening.thresholds.get(None)
     codes = screening.sentinels.filter("applied")["value"].unique().sort()
-    given = [text for text in chosen.arguments() if not text.startswith("exclude=")]
+    given = [text for text in chosen.arguments() if not text.startswith(("exclude=", "accepted="))]
     frozen = screening.frozen
     facts = {
         "Screened": f"{len(screening.screened):,} {screening.dataset.column_noun}s",
@@ -171,7 +107,7 @@ def named_count(screening: Screening, cast: Cast) -> str:
 
 def contents(screening: Screening, cast: Cast) -> Html:
     named, sampled = len(cast.named), len(cast.sample)
-    of_named = [", each with its id, screened values, reason and verdicts."]
+    of_named = [", each with its id, screened values, reason, verdicts and corrections."]
     of_sample = [
         f", as points in the plots. Each value is blended from {BLENDED} or more that lie near "
         "it, and they have no id, row number or picture."

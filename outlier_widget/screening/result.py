@@ -185,6 +185,15 @@ class Screening(ScreenedData):
         return Counts(self.size, *map(int, map(np.count_nonzero, (self.flagged, self.strong))))
 
     @property
+    def decisions(self) -> int:
+        """What a review costs: the patterns, plus the flagged items that are in none."""
+        return len(self._counted_patterns) + self._alone
+
+    @property
+    def _alone(self) -> int:
+        return int(np.count_nonzero(self.flagged & (self.pattern_of < 0)))
+
+    @property
     def notes(self) -> tuple[str, ...]:
         """What a reader of the result should know."""
         return (*self._data.notes, *code_notes(self.sentinels), *self.method_notes)

@@ -61,6 +61,7 @@ class Tally:
     missing: dict[str, Ints]
     sentinels: pl.DataFrame
     patterns: Mapping[PatternName, CountedPattern]
+    alone: int
 
     @classmethod
     def of(cls, judge: BatchJudge, batch: pl.DataFrame | pl.LazyFrame) -> "Tally":
@@ -68,7 +69,13 @@ class Tally:
             one = judge(batch.lazy().collect())
         patterns = one._counted_patterns
         return cls(
-            one._ranking.keys, one.counts, one._outliers, one._missing, one.sentinels, patterns
+            one._ranking.keys,
+            one.counts,
+            one._outliers,
+            one._missing,
+            one.sentinels,
+            patterns,
+            one._alone,
         )
 
 
@@ -192,6 +199,10 @@ class StreamedScreening(Screening):
                 earlier = merged[name].count if name in merged else 0
                 merged[name] = replace(each, count=earlier + each.count)
         return merged
+
+    @property
+    def _alone(self) -> int:
+        return sum(tally.alone for tally in self._tallies)
 
     @property
     def _missing(self) -> dict[str, Ints]:

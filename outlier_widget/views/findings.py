@@ -1,5 +1,7 @@
 """The list that says what is wrong with the data: its patterns, and the kinds of lone items."""
 
+from collections.abc import Callable
+
 import polars as pl
 
 from ..screening import Screening
@@ -12,7 +14,9 @@ MOST_ALIKE = 8
 NAMED_COLUMNS = 3
 
 
-def findings(screening: Screening) -> list[Payload]:
+def findings(
+    screening: Screening, reworded: Callable[[int, str], str] = lambda _, text: text
+) -> list[Payload]:
     """Each flagged item is under one entry, that of its leading finding. The oddest come first."""
     items = oddest_flagged(screening)
     leading = pl.DataFrame(
@@ -22,7 +26,11 @@ def findings(screening: Screening) -> list[Payload]:
     grouped = leading.join(patterns, on="pattern", maintain_order="left")
     entries = [
         *_lone_entries(screening, leading.filter(pl.col("pattern") < 0)),
-        *(_pattern_entry(heap) for same in grouped.partition_by("kind") for heap in _heaps(same)),
+        *(
+            _pattern_entry(heap, reworded)
+            for same in grouped.partition_by("kind")
+            for heap in _heaps(same)
+        ),
     ]
     return [entry for _, entry in sorted(entries, key=lambda placed: placed[0])]
 
@@ -61,9 +69,11 @@ def _heaps(same_kind: pl.DataFrame) -> list[pl.DataFrame]:
     return [same_kind]
 
 
-def _pattern_entry(heap: pl.DataFrame) -> tuple[int, Payload]:
+def _pattern_entry(heap: pl.DataFrame, reworded: Callable[[int, str], str]) -> tuple[int, Payload]:
     each = heap.unique("pattern", maintain_order=True)
     if each.height == 1:
-        return _entry(heap, heap["kind"][0].capitalize(), heap["description"][0])
+        return _entry(
+            heap, heap["kind"][0].capitalize(), reworded(*each["pattern", "description"].row(0))
+        )
     detail = f"{counted(each.height, 'pattern')} {_among(each['column'])}".rstrip()
     return _entry(heap, heap["kind"][0].capitalize(), detail)

@@ -6,14 +6,23 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ..review import CAUSES, Review
+from ..review import CAUSES, Review, State
+from .captions import shown_names
 from .common import Payload, choices, grid, item_list, label_of
 
 CURVE_POINTS = 400
 MINE = 128  # the bit of a state that says that this reviewer has ruled on the item
+STATE_WORDS = {
+    State.OUTLIER: "True outlier",
+    State.CORRECTED: "Corrected",
+    State.NORMAL: "False alarm",
+    State.UNSURE: "Unsure",
+    State.DISPUTED: "Disputed",
+    State.STALE: "Stale",
+}
 PREVIEW_HEADINGS = {
     "column": "Column",
-    "changed": "Cells changed",
+    "changed": "Changed",
     "mean_before": "Mean now",
     "mean_after": "Mean after",
     "std_before": "Spread now",
@@ -82,4 +91,7 @@ def progress(review: Review) -> Payload:
 def preview(review: Review, how: str) -> Payload:
     changed = review.preview(how).filter(pl.col("changed") > 0)
     effect = (pl.col("std_after") / pl.col("std_before") - 1).abs().fill_nan(None)
-    return grid(changed.sort(effect, descending=True, nulls_last=True), PREVIEW_HEADINGS)
+    shown = changed.filter(pl.col("column").is_in(shown_names(review.screening)))
+    noun = review.screening.dataset.column_noun.capitalize()
+    ordered = shown.sort(effect, descending=True, nulls_last=True)
+    return grid(ordered, PREVIEW_HEADINGS | {"column": noun})

@@ -2,38 +2,25 @@
 
 from html import escape
 
-from ..review import STATE_BITS, Review, State
-from ..views.gallery import oddest_flagged
+from ..review import STATE_BITS, Review
+from ..views.summary import first_decisions, headline
+from ..views.verdicts import STATE_WORDS
 
 LISTED = 10
-VERDICT_WORDS = {
-    State.OUTLIER: "true outlier",
-    State.NORMAL: "false alarm",
-    State.CORRECTED: "corrected",
-    State.UNSURE: "unsure",
-    State.DISPUTED: "disputed",
-    State.STALE: "stale",
-}
 INVITATION = "Run this cell in a notebook for the linked plots and the review queue."
 
 
 def summaries(review: Review) -> dict[str, str]:
-    """The counts and the oddest items, by media type."""
-    screening, counts = review.screening, review.screening.counts
-    noun = screening.dataset.noun
-    heading = (
-        f"Outliers in {counts.total:,} {noun}s and "
-        f"{len(screening.screened):,} {screening.dataset.column_noun}s: "
-        f"{counts.flagged:,} flagged, {counts.strong:,} strong, "
-        f"{review.progress().reviewed:,} reviewed"
-    )
-    worst = oddest_flagged(screening)[:LISTED]
-    verdicts = [VERDICT_WORDS.get(state, "") for state in review.states[worst] & STATE_BITS]
-    lines = list(zip(screening.labels_of(worst), screening.reasons(worst), verdicts, strict=True))
-    codes = screening.sentinels.filter("applied")["value"].unique().sort()
+    """The counts and the first decisions, by media type."""
+    screening, noun = review.screening, review.screening.dataset.noun
+    heading = f"Outliers in {headline(screening)}; {review.progress().decided:,} made"
+    lines = [
+        (label, reason, STATE_WORDS.get(review.states[item] & STATE_BITS, "").lower())
+        for item, label, reason in first_decisions(screening, LISTED)
+    ]
+    more = screening.decisions - len(lines)
     notes = [
-        *([f"And {counts.flagged - len(worst):,} more."] if counts.flagged > len(worst) else []),
-        *([f"Treated as missing: {', '.join(f'{v:.12g}' for v in codes)}."] if len(codes) else []),
+        *([f"And {more:,} more."] if more else []),
         *([screening.sampling] if screening.sampling else []),
         *screening.notes,
         INVITATION,
@@ -42,7 +29,7 @@ def summaries(review: Review) -> dict[str, str]:
         f"{rank:>4}  {label}: {reason}" + (f" [{verdict}]" if verdict else "")
         for rank, (label, reason, verdict) in enumerate(lines, 1)
     ]
-    table = _row("th", "Rank", noun.capitalize(), "Why", "Verdict") + "".join(
+    table = _row("th", "", f"{noun.capitalize()} or pattern", "Why", "Verdict") + "".join(
         _row("td", str(rank), *line) for rank, line in enumerate(lines, 1)
     )
     return {

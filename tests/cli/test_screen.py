@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -35,9 +36,41 @@ def test_the_summary_names_the_oddest_row_and_writes_nothing():
     result = run("plant.csv", "--id", "day")
     assert result.exit_code == 0
     heading, first = result.stdout.splitlines()
-    assert heading == "plant.csv: 200 items, 3 columns screened, 1 flagged, 1 strong"
+    assert heading == "plant.csv: 200 rows, 3 columns screened, 1 flagged, 1 strong; 1 decision"
     assert first.split()[:3] == ["1", "017", "heat"]
     assert [path.name for path in Path().iterdir()] == ["plant.csv"]
+
+
+def test_the_summary_gives_a_pattern_one_line(plant):
+    plant.with_columns(spare=0).write_csv("march.csv")
+    plant.with_columns(spare=(pl.int_range(200) < 30) * 5000).write_csv("april.csv")
+    run("march.csv", "--save-limits", "limits.json")
+    heading, *lines = run("april.csv", "--limits", "limits.json").stdout.splitlines()
+    screening = ow.Limits.load("limits.json").apply("april.csv")
+    decisions = ow.Review(screening).progress().decisions
+    assert screening.counts.flagged >= 30 > decisions
+    assert re.search(rf"; {decisions} decisions?, 1 on a pattern$", heading)
+    assert sum(screening.patterns["description"].item() in line for line in lines) == 1
+
+
+def test_cleaned_data_has_the_saved_verdicts_and_replaces_nothing():
+    result = run("plant.csv", "--save-cleaned", "same.csv")
+    assert "No verdicts were found" in result.stdout
+    assert Path("same.csv").read_bytes() == Path("plant.csv").read_bytes()
+
+    review = ow.Review(ow.screen("plant.csv"))
+    review.label(17, "outlier")
+    review.correct(0, "flow", 41.5)
+    result = run("plant.csv", "--save-cleaned", "clean.csv")
+    assert "Wrote clean.csv: 1 ruled true outlier, 1 corrected, 0 of 1" in result.stdout
+    header, first, *rest = Path("plant.csv").read_text().splitlines()
+    wanted = [header, "41.5," + first.partition(",")[2], *rest[:16], *rest[17:]]
+    assert Path("clean.csv").read_text().splitlines() == wanted
+    run("plant.csv", "--save-cleaned", "blank.csv", "--repair", "blank")
+    assert pl.read_csv("blank.csv")["heat"].is_null().arg_true().to_list() == [17]
+    for name in ("plant.csv", "clean.csv"):
+        refused = run("plant.csv", "--save-cleaned", name)
+        assert (refused.exit_code, refused.stdout) == (2, "")
 
 
 def test_the_summary_reports_codes(plant):
@@ -117,7 +150,7 @@ def test_a_folder_of_parquet_files(plant):
     Path("parts").mkdir()
     plant[:90].write_parquet("parts/0.parquet")
     plant[90:].write_parquet("parts/1.parquet")
-    assert "200 items" in run("parts").stdout
+    assert "200 rows" in run("parts").stdout
     assert "part of the input" in run("parts", "--flags", "parts/flags.parquet").stderr
 
 
