@@ -1,6 +1,7 @@
 """The items as a table, and the map of their odd cells."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -19,7 +20,7 @@ MOST_KEPT_IN_ORDER = 10
 MOST_MAPPED_ITEMS = 100_000
 MAP_STRETCHES = 200
 LONGEST_CELL = 300  # letters sent of one cell
-NUMBER_LETTERS = 8  # a float is shown to about five digits
+WIDEST_NUMBER, FRACTION_LETTERS, MARK_LETTERS = 22, 9, 2
 
 
 def _odd_cells(screening: Screening) -> pl.DataFrame:
@@ -51,7 +52,7 @@ def fields(screening: Screening) -> Payload:
                 "name": name,
                 "numeric": name in numbers or cells.dtype.is_numeric(),
                 "editable": name in editable,
-                "letters": NUMBER_LETTERS if cells.dtype.is_float() else _letters(cells),
+                "letters": _letters(cells),
             }
             for name in names
             for cells in [cells_of(screening, name)]
@@ -61,6 +62,15 @@ def fields(screening: Screening) -> Payload:
 
 
 def _letters(cells: pl.Series) -> int:
+    """A number is never shortened, so the widest decides. Odd ones are bold, with an arrow."""
+    if cells.dtype.is_numeric():
+        numbers = cells.cast(pl.Float64).to_numpy()
+        ends = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
+        whole = min(WIDEST_NUMBER, max(len(f"{end:,.0f}") for end in ends))
+        if not cells.dtype.is_float():
+            return whole + MARK_LETTERS
+        fractions = as_text(probe(cells)).str.len_chars().clip(0, FRACTION_LETTERS).max()
+        return max(whole, cast(int, fractions or 0)) + MARK_LETTERS
     return int(as_text(probe(cells)).str.len_chars().quantile(0.95, "higher") or 0)
 
 

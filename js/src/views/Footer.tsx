@@ -5,9 +5,13 @@ import { useStore } from "./view.ts";
 
 /** Where verdicts are kept, and whether they have got there. */
 export function Footer() {
-  const { verdicts, link, readOnly } = useStore();
+  const { verdicts, link, overview, readOnly } = useStore();
   return (
     <div class="ow-footer">
+      <span data-figure="columns">
+        <b>{whole(overview.screened)}</b> {overview.columnNoun}
+        {overview.screened === 1 ? "" : "s"} screened
+      </span>
       <span data-figure="reviewed">
         <b>{whole(verdicts.review.value?.reviewed ?? 0)}</b> reviewed
       </span>

@@ -15,7 +15,6 @@ export function Header({ root }: { root: HTMLElement }) {
   const plural = (count: number, noun: string) => (count === 1 ? noun : `${noun}s`);
   const figures: [string, number, string, number?][] = [
     ["total", overview.total, plural(overview.total, overview.noun)],
-    ["columns", overview.screened, plural(overview.screened, overview.columnNoun)],
     ["flagged", overview.flagged, "flagged", Flag.flagged],
     ["strong", overview.strong, "strong", Flag.strong],
     ["decisions", decisions, plural(decisions, "decision")],

@@ -1,8 +1,8 @@
 /** Where the table's columns lie, and which of them are in view. */
 import type { Field } from "../../protocol.ts";
 
-const LETTER = 6.9;
-const [NARROWEST, WIDEST, PADDING] = [64, 220, 30];
+const LETTER = 7.2;
+const [NARROWEST, WIDEST, PADDING] = [52, 220, 22];
 /** Columns are fetched in pages, so that scrolling sideways seldom needs the kernel. */
 const PAGE = 12;
 
@@ -14,7 +14,7 @@ export function edgesOf(columns: Field[]): number[] {
   const edges = [0];
   for (const { name, letters } of columns) {
     // A heading is set smaller than its cells.
-    edges.push(edges[edges.length - 1] + widthOf(Math.max(letters, 0.9 * name.length)));
+    edges.push(edges[edges.length - 1] + widthOf(Math.max(letters, 0.9 * name.length + 1)));
   }
   return edges;
 }

@@ -67,6 +67,7 @@ export function DecisionForm({ item, card, review }: Props) {
         <div class="ow-scope">
           {verdicts.isOpen(targets[0]) ? "One decision for " : "A new one replaces yours on "}
           <b>{counted(targets.length, overview.noun)}</b>
+          {card?.pattern?.kind === "duplicate" && ". True outlier keeps one of them."}
         </div>
       )}
       <div class="ow-verdicts">

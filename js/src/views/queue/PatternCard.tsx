@@ -70,7 +70,7 @@ export function PatternCard({ item, pattern, verdicts: rulings }: Props) {
       <div class="ow-examples" data-pictures={overview.pictures}>
         {[...members.subarray(0, overview.pictures ? PICTURES : EXAMPLES)].map((member) => (
           <button type="button" key={member} onClick={() => queue.goTo(member)}>
-            <Example item={member} />
+            <Example item={member} said={description} />
           </button>
         ))}
       </div>
@@ -88,13 +88,14 @@ function ExamplePicture({ item }: { item: number }) {
   );
 }
 
-function ExampleLine({ item }: { item: number }) {
+function ExampleLine({ item, said }: { item: number; said: string }) {
   const caption = useStore().replies.captions.get(item);
   return (
     <>
       <ItemMark item={item} />
       <span>
-        {caption?.name || caption?.id} <span class="ow-muted">{caption?.reason}</span>
+        {caption?.name || caption?.id}{" "}
+        {caption?.reason !== said && <span class="ow-muted">{caption?.reason}</span>}
       </span>
     </>
   );
