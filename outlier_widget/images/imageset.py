@@ -80,6 +80,8 @@ class ImageSet:
         self._found = found
         self._labelling = Labelling(source, found, classes, splits)
         self.classes = self._labelling.classes
+        self.class_labels = self._labelling.stored
+        """By each class's name, the label that stands for it in the input."""
         self.splits = self._labelling.splits
         """Each image's split, if any has one."""
         self.resized = {

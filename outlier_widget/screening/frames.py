@@ -118,3 +118,15 @@ def _fence(values: Floats) -> pl.Series:
 
 def _is_missing(column: pl.Series) -> np.ndarray:
     return (column.fill_nan(None) if column.dtype.is_float() else column).is_null().to_numpy()
+
+
+def blaming(shares: pl.DataFrame, finding: pl.DataFrame) -> pl.DataFrame:
+    """An explanation that agrees with a finding on a column that the explainer left blameless."""
+    named = pl.col("column") == finding["column"].item()
+    own = shares.filter(named)
+    if own["share"].sum():
+        return shares
+    if own.is_empty():
+        own = finding.select("column", text="value", expected_text="expected")
+    parts = own.with_columns(share=1.0), shares.filter(~named).with_columns(share=0.0)
+    return pl.concat(parts, how="diagonal").select(shares.columns)

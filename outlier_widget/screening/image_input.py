@@ -12,6 +12,7 @@ import polars as pl
 from ..detectors.columns.data import Data
 from ..detectors.columns.embeddings import Embeddings
 from ..detectors.columns.groups import Groups
+from ..detectors.columns.predictions import Predictions
 from ..detectors.image.items import within_kinds
 from ..detectors.settings import Settings
 from ..detectors.stored import Json
@@ -26,12 +27,14 @@ from ..images.path_table import PathTable
 from ..images.ranges import Range
 from ..tables import load_table
 from .frames import nullable
+from .image_predictions import read_predictions
 from .inputs import path_source
 from .screened import checked_rows
 
 _OF_BOXES_ONLY = ("offset_x", "offset_y", "distance_center", "distance_edge")
 _FOR_TABLES = ("id", "time", "image", "transform", "missing_codes")
 _KEPT_OPTIONS = ("extractor", "layout", "value_range", "orientation")
+_OF_MODELS = ("extractor", "pred_probs")
 _COLUMN_OPTIONS = ("image", "classes", "splits")
 _NO_TABLES = (*YAML_SUFFIXES, *IMAGE_SUFFIXES)
 _SAVED_EXTRACTORS: dict[str, Any] = {"flatten": FlattenExtractor, "pretrained": PretrainedExtractor}
@@ -44,6 +47,7 @@ class ImageInput:
     images: ImageSet
     embeddings: Embeddings | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
+    predictions: Predictions | None = None
 
     @classmethod
     def read(
@@ -54,12 +58,14 @@ class ImageInput:
         **running: Any,
     ) -> Self:
         """`shown` overrides the ranges on which a pretrained network is shown the images."""
-        reading = {name: value for name, value in options.items() if name != "extractor"}
+        reading = {name: value for name, value in options.items() if name not in _OF_MODELS}
         images = data
         if not isinstance(data, ImageSet):
             images = ImageSet(_opened(data, reading), **reading, **running)
+        probabilities = options.get("pred_probs")
+        predictions = None if probabilities is None else read_predictions(probabilities, images)
         if options.get("extractor") is None:
-            return cls(images, None, options)
+            return cls(images, None, options, predictions)
         vectors = embed(
             images.source,
             options["extractor"],
@@ -68,7 +74,7 @@ class ImageInput:
             cache=running.get("cache", True),
             progress=running.get("progress", True),
         )
-        return cls(images, Embeddings(vectors, images.item_id), options)
+        return cls(images, Embeddings(vectors, images.item_id), options, predictions)
 
     @property
     def path(self) -> Path | None:
@@ -99,6 +105,7 @@ class ImageInput:
             unsuited_settings=_FOR_TABLES,
             captions=_captions(images),
             embeddings=self.embeddings,
+            predictions=self.predictions,
         )
 
     def schema(self, data: Data, settings: Settings) -> tuple["ImageSchema", Settings]:

@@ -16,6 +16,7 @@ def screen_images(
     images: Any,
     *,
     extractor: Any = None,
+    pred_probs: Any = None,
     threshold: Any = None,
     by: str | Sequence[str] | None = None,
     classes: Sequence[Any] | str | None = None,
@@ -43,6 +44,8 @@ def screen_images(
             data set of `(image, target, metadata)`.
         extractor: A function from a list of (C, H, W) arrays to a vector each, a pretrained
             model's name, or the embeddings themselves.
+        pred_probs: Your model's held-out probabilities, to find wrong classes by: a row per image
+            or box, and a column per class, by name, by number or else in sorted order.
         threshold: Also flag statistics outside these fences. A dict gives rules by statistic.
         by: Compare each item with its own "class", "split", or group in a column of the table.
         classes: A label per image, or a column's name. By default, the subfolders or the labels.
@@ -79,6 +82,7 @@ def screen_images(
     )
     options = {
         "extractor": extractor,
+        "pred_probs": pred_probs,
         "classes": classes,
         "splits": splits,
         "image": image,

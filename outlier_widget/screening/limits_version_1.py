@@ -22,6 +22,8 @@ def _of_table(old: Json) -> Json:
 
 def _of_images(old: Json) -> Json:
     lower, upper = (numbers_in(old["bounds"][side]).T for side in ("lower", "upper"))
+    for rule in filter(None, [*old["rule"]["by_group"], *old["rule"]["pooled"]]):
+        rule |= {"bars_are_rare": False, "black": "zeros"}
     return {
         "for": "images",
         "settings": {"by": old["by"]},

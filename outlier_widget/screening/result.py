@@ -341,7 +341,9 @@ class Screening(ScreenedData):
         return list(texts)
 
     def explain_item(self, item: int) -> pl.DataFrame:
-        return explainer(self._analysis).explain(self._analysis, item)
+        shares = explainer(self._analysis).explain(self._analysis, item)
+        leading = self.findings_of([item]).head(1).drop_nulls("column")
+        return frames.blaming(shares, leading) if len(leading) else shares
 
     def features(self, items: ArrayLike) -> Floats:
         """Finite coordinates in which alike items are near each other."""

@@ -61,7 +61,7 @@ def test_planted_faults_are_found(name, extractor):
         (lambda a: np.random.default_rng(0).normal(a, 40).clip(0, 255).astype("u1"), "Noisy"),
         (lambda a: 255 - a, "Looks inverted"),
         (lambda a: a[:20], "Unusual size: 32 × 20, where nearly all are 32 × 24"),
-        (lambda a: a[..., [1, 0, 2]], "Unlike the rest: the red"),
+        (lambda a: a[..., [1, 0, 2]], "Unlike the rest: it"),
         (lambda a: a * np.nan, "No data"),
         (lambda a: np.where(np.arange(32)[:, None] < 16, np.nan, a), "Partly missing"),
         (lambda a: None, "Unreadable: not an image"),
@@ -71,9 +71,18 @@ def test_planted_faults_are_found(name, extractor):
 def test_a_fault_ranks_first_with_its_reason(scenes, spoil, words, count):
     pictures = list(scenes(count))
     pictures[5] = spoil(pictures[5])
-    rows = ow.screen_images(pictures).rows
+    screening = ow.screen_images(pictures)
+    rows = screening.rows
     assert rows.row(5, named=True)["rank"] == 1
     assert rows["reason"][5].startswith(words)
+    blamed = screening.explain(5).row(0, named=True)
+    if words.startswith(("No data", "Unreadable")):
+        assert blamed["share"] == 0
+    elif words.startswith("Unusual size"):
+        assert (blamed["column"], blamed["value"], blamed["expected"]) == ("height", 20, 24)
+    else:
+        assert blamed["column"] in rows["reason"][5]
+        assert f"{round(blamed['value'], 4):.3g}" in rows["reason"][5]
     assert rows["flagged"].sum() <= 3
 
 
@@ -83,6 +92,43 @@ def test_a_thumbnail_among_photographs_of_any_size_is_flagged(scenes):
     screening = ow.screen_images(pictures)
     assert screening.order[0] == 9
     assert screening.flagged.sum() <= 2
+
+
+def test_pure_black_is_black_in_every_channel(scenes):
+    stack = scenes(30)
+    stack[0, :6], stack[1, :6] = (0, 200, 255), 0
+    screening = ow.screen_images(stack)
+    black = [screening.explain(row).filter(column="share of pure black") for row in (0, 1)]
+    assert [one["value"].item() for one in black] == pytest.approx([0, 0.25])
+
+
+@pytest.mark.parametrize("tone", [0, 255])
+def test_letterboxed_pictures_are_one_weak_pattern(scenes, tone):
+    stack = scenes(100, (48, 48))
+    stack[0, :8] = stack[0, -8:] = stack[1, :, :6] = stack[1, :, -6:] = tone
+    rows = ow.screen_images(stack).rows
+    assert rows["kind", "strong", "pattern"][:2].rows() == [("letterboxed", False, 0)] * 2
+    stack[:, :8] = stack[:, -8:] = tone
+    assert ow.screen_images(stack).findings.filter(kind="letterboxed").is_empty()
+
+
+def test_gray_pictures_are_found_only_among_colour_ones(scenes):
+    pictures = list(scenes(50))
+    gray = [one[..., 1] for one in pictures]
+    pictures[3], pictures[4] = gray[3], np.dstack([gray[4]] * 3)
+    screening = ow.screen_images(pictures)
+    assert screening.findings.filter(kind="gray")["row"].to_list() == [3, 4]
+    assert len(screening.limits().apply(gray[:5]).findings.filter(kind="gray")) == 5
+    assert ow.screen_images(gray).findings.filter(kind="gray").is_empty()
+
+
+def test_a_box_is_compared_with_its_class(scenes):
+    boxes = [
+        {"boxes": [[0, 0, 30, 22], [2, 2, 8, 8]], "labels": ["car", "sign"]} for _ in range(40)
+    ]
+    boxes[7]["boxes"][0] = [12, 12, 18, 18]
+    found = ow.screen_images(scenes(40), boxes=boxes).findings
+    assert found.filter(kind="small")["row"].to_list() == [54]
 
 
 def test_dim_data_is_not_taken_for_blank(scenes):
@@ -134,7 +180,9 @@ def test_a_threshold_adds_fences_and_rereads_nothing(folder, decoded):
     assert (
         fenced.flagged == plain.flagged | np.isin(np.arange(fenced.size), fenced.cells["row"])
     ).all()
-    assert "fence is" in fenced.rows.filter("flagged", review_score=False)["reason"][0]
+    outside = fenced.rows.filter("flagged", review_score=False).row(0, named=True)
+    assert "fence is" in outside["reason"]
+    assert outside["reason"].startswith(fenced.explain(outside["row"])["column"][0])
     assert fenced.with_settings(threshold=None).rows.equals(plain.rows)
 
 

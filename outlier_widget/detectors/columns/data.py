@@ -14,6 +14,7 @@ from outlier_widget.support.arrays import TALL, Floats, Ints, Selection
 
 from .embeddings import Embeddings
 from .groups import Groups
+from .predictions import Predictions
 from .sorted_columns import SortedColumns
 
 SENTINEL_SCHEMA = pl.Schema(
@@ -58,6 +59,7 @@ class Data:
     # What says which item is which in `rows`, besides its row and id.
     captions: Mapping[str, pl.Series] = field(default_factory=dict)
     embeddings: Embeddings | None = None
+    predictions: Predictions | None = None
 
     def __len__(self) -> int:
         return len(self.groups.codes)

@@ -14,15 +14,15 @@ from outlier_widget.images.measure import Records
 from outlier_widget.support.arrays import Bools, Floats, Ints
 
 from ...analysis import Analysis
-from ...columns.data import Data
+from ...columns.groups import Groups
 from ...common.distance import RobustDistance
 from ...detector import Detector, Explainer, shares_frame
 from ...findings import Findings, Outcome, squash
 from ...scaler import Scaler
 from ...stored import Json, numbers_in, numbers_out
 from ...wording import shown
-from .looks import Looks
-from .reasons import kind_of, reasons
+from ..items import images_of, within_kinds
+from .reasons import Account, Measure, kind_of
 from .score import (
     LEAST_COMPARED,
     Defect,
@@ -39,14 +39,15 @@ LEAST_CLASS = 30  # a smaller class is judged among all the items of its kind
 class Assessment:
     """Each item's measures, and the group's rule that they were taken by."""
 
-    def __init__(self, data: Data) -> None:
-        assert isinstance(data.source, ImageSet)
-        self.images = data.source
+    def __init__(self, analysis: Analysis) -> None:
+        data = analysis.data
+        self.images = images_of(data)
         self.is_box = self.images.target_id >= 0
         self.found = Measures.none(len(data))
-        order = np.argsort(data.groups.codes, kind="stable")
-        members = np.split(order, np.bincount(data.groups.codes).cumsum()[:-1])
-        self.members = dict(zip(data.groups.labels, members, strict=True))
+        groups = data.groups if analysis.settings.by else _boxes_by_class(self.images)
+        order = np.argsort(groups.codes, kind="stable")
+        members = np.split(order, np.bincount(groups.codes).cumsum()[:-1])
+        self.members = dict(zip(groups.labels, members, strict=True))
         self._embeddings = data.embeddings.vectors if data.embeddings else None
         self._defect = _defects(self.images, self._embeddings)
         self._rules: list[GroupRule] = []
@@ -65,13 +66,12 @@ class Assessment:
         self._rules.append(rule)
         return rule
 
+    def account(self, item: int, kind: str | None) -> Account:
+        return Account(self.images, self.found, self._rules[self._rule_of[item]], item, kind)
+
     def describe(self, kind: str | None, items: Ints, lines: Ints | slice) -> pl.DataFrame:
-        items = items[lines]
-        texts = np.empty(len(items), dtype=object)
-        for code in np.unique(self._rule_of[items]):
-            own = self._rule_of[items] == code
-            texts[own] = reasons(self.images, self.found, self._rules[code], items[own], kind)
-        return pl.DataFrame({"reason": texts.tolist()}, {"reason": pl.String})
+        reasons = [self.account(item, kind).reason for item in items[lines].tolist()]
+        return pl.DataFrame({"reason": reasons}, {"reason": pl.String})
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +90,7 @@ class ImageQuality(Explainer):
     def fit(cls, analysis: Analysis) -> Self:
         data = analysis.data
         # Each fitted item is measured without itself, which judging it again would not do.
-        seen = analysis.kept(Assessment, lambda: Assessment(data))
+        seen = analysis.kept(Assessment, lambda: Assessment(analysis))
         fitted = np.zeros(len(data), bool)
         fitted[data.fitted_items] = True
 
@@ -111,14 +111,14 @@ class ImageQuality(Explainer):
         return cls(by_group, pooled, cutoffs, foreign)
 
     def assessment(self, analysis: Analysis) -> Assessment:
-        return analysis.kept(Assessment, lambda: self._assess(analysis.data))
+        return analysis.kept(Assessment, lambda: self._assess(analysis))
 
     def showing(self, analysis: Analysis) -> Bools:
         """The items that show something: neither blank nor broken."""
         return np.asarray(self.assessment(analysis).found.defect < Defect.BLANK)
 
-    def _assess(self, data: Data) -> Assessment:
-        seen = Assessment(data)
+    def _assess(self, analysis: Analysis) -> Assessment:
+        seen = Assessment(analysis)
         for label, items in seen.members.items():
             rule = self.by_group.get(label) or self.pooled[int(seen.is_box[items[0]])]
             if rule is None:
@@ -146,11 +146,17 @@ class ImageQuality(Explainer):
         return Outcome(findings, squash(level), {self.name: flagged}, notes)
 
     def explain(self, analysis: Analysis, item: int) -> pl.DataFrame:
-        """Each statistic beside its group's median, with its share of the squared departures."""
-        data, scaler, items = analysis.data, analysis.require(Scaler), np.array([item])
-        squares = np.nan_to_num(scaler.standardise(data, items)[:, 0]) ** 2
-        medians = scaler.centre[data.groups.codes[item]]
-        return shares_frame(data.names, data.values(items)[:, 0], medians, squares)
+        """What the score measures, and then the statistics, which take no blame."""
+        data, seen = analysis.data, self.assessment(analysis)
+        flagged = self.outcome(analysis).flags[self.name][item]
+        measures, parts = seen.account(item, kind_of(seen.found, item) if flagged else None).blame()
+        medians = analysis.require(Scaler).centre[data.groups.codes[item]]
+        named = {measure.name for measure in measures}
+        statistics = map(Measure, data.names, data.values(np.array([item]))[:, 0], medians)
+        measures += [each for each in statistics if each.name not in named]
+        names, values, typical = zip(*measures, strict=True)
+        parts = np.pad(parts, (0, len(names) - len(parts)))
+        return shares_frame(names, np.array(values, float), np.array(typical, float), parts)
 
     def expected(self, analysis: Analysis, items: Ints, columns: Sequence[str]) -> pl.Series:
         data, scaler = analysis.data, analysis.require(Scaler)
@@ -166,7 +172,7 @@ class ImageQuality(Explainer):
         """Looks and embeddings with equal weight, and boxes set apart from images."""
         seen, rule = self.assessment(analysis), self.pooled[0]
         assert rule is not None
-        looks = np.arcsinh(rule.points(Looks.of(seen.images.records.take(items), rule.gain)))
+        looks = np.arcsinh(rule.points(rule.looks(seen.images.records.take(items))))
         size = np.sqrt(looks.shape[1])
         parts = [looks, size * seen.is_box[items, None]]
         if embeddings := analysis.data.embeddings:
@@ -191,6 +197,14 @@ class ImageQuality(Explainer):
             numbers_in(content["cutoffs"]),
             float(content["content_cutoff"]),
         )
+
+
+def _boxes_by_class(images: ImageSet) -> Groups:
+    """A crop shows its object and little else, so classes of boxes differ far more than images."""
+    is_box = images.target_id >= 0
+    classes = pl.lit(None, pl.String) if images.classes is None else images.classes
+    labels = pl.select(pl.when(pl.Series(is_box)).then(classes).otherwise(pl.lit("images")))
+    return within_kinds(Groups.of(labels.to_series()), is_box)
 
 
 def _notes(seen: Assessment, *, grouped: bool) -> list[str]:

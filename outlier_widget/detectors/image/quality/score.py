@@ -19,7 +19,9 @@ from outlier_widget.stats.order import sorted_block, sorted_quantiles
 from outlier_widget.support.arrays import Bools, Floats, Ints, sample_of
 
 from ...stored import Json, numbers_in, numbers_out
-from .looks import FAULTS, FEATURES, HALF_LEVEL, Looks, feature_matrix
+from .faults import FAULTS
+from .features import FEATURES, feature_matrix, feature_values
+from .looks import HALF_LEVEL, Looks, bars_are_rare, letterboxed
 
 LEAST_COMPARED = 8  # among fewer, none stands out by its neighbours
 CERTAIN = 6.0  # an isolation that is flagged however many reach it
@@ -31,15 +33,19 @@ RESOLUTION = 0.5  # in feature scales; smaller differences cannot be seen
 LOCAL_WEIGHT = 0.7  # how far a sparse neighbourhood of looks excuses a long distance
 FARTHEST = 1e3  # in feature scales; keeps squared distances exact enough in 32 bits
 NEGATIVE_FROM = 1.5  # the isolation from which an image is also tried as a negative
+ORDINARY_NEGATIVE = 3.0  # the isolation below which that negative counts as ordinary
 NEGATIVES_TRIED = 200  # ordinary images, to learn whether this set's negatives look odd at all
 DIM = 0.5  # a set whose usual brightest tone is below this is brightened before it is judged
 FAINT = 0.1  # of the usual variation, above which an image is never blank
-NORMAL_90 = 3.29  # standard deviations between the 5th and 95th percentiles
+SENSOR_NOISE = 3 * HALF_LEVEL  # a capped lens varies this much, and is still blank
+NO_VARIATION = HALF_LEVEL / 100  # rounding error, which is blank even in the faintest set
+BULK, NORMAL_BULK = (0.05, 0.95), 3.29  # quantiles, and the standard deviations between them
 LEAST_ISOLATION, MOST_ISOLATION = -10, 50  # beyond these, more says nothing
 DEFECT_LEVEL, DEFECT_STEP = 100.0, 10  # every defect ranks above any isolation
 # The share of a set that may be flagged in doubt: at most, at least, and the share of certain
 # items past which the set is plainly dirty.
 DOUBT_BUDGET, LEAST_BUDGET, DIRTY_SHARE = 0.0085, 0.002, 0.025
+FALSE_CERTAIN = 0.5  # the share of the certain items that is charged to that budget
 LEAST_DOUBT = 2.5  # no lesser isolation is flagged
 CLEAR_FEW, CLEAR = 5, 4.0  # so many are always let through above this isolation
 LEAST_FOREIGN, FOREIGN_ONE_IN = 2, 1000  # images let through just above the least foreignness
@@ -122,6 +128,10 @@ class GroupRule:
     look: NeighbourRule | None
     content: NeighbourRule | None
     negatives_are_odd: bool
+    #: If so, bars are reported as such, and the look that they spoil is not judged.
+    bars_are_rare: bool
+    #: The field that holds the share of pure black. Limits of version 1 were fitted on "zeros".
+    black: str = "black"
 
     def to_json(self) -> Json:
         arrays = self.sizes, self.edges, self.typical_faults, self.centre, self.scale
@@ -134,6 +144,8 @@ class GroupRule:
             "look": self.look and _neighbours_out(self.look),
             "content": self.content and _neighbours_out(self.content),
             "negatives_are_odd": self.negatives_are_odd,
+            "bars_are_rare": self.bars_are_rare,
+            "black": self.black,
         }
 
     @classmethod
@@ -145,30 +157,36 @@ class GroupRule:
             raise ValueError("other features")
         look, content = (stored[key] and _neighbours_in(stored[key]) for key in ("look", "content"))
         tones = stored["gain"], stored["blank_below"]
-        odd = stored["negatives_are_odd"]
-        return cls(*tones, sizes, edges, faults, centre, scale, features, look, content, odd)
+        traits = stored["negatives_are_odd"], stored["bars_are_rare"], stored["black"]
+        return cls(*tones, sizes, edges, faults, centre, scale, features, look, content, *traits)
+
+    def looks(self, records: Records) -> Looks:
+        return Looks.of(records, self.gain, self.black)
 
     def points(self, looks: Looks) -> Floats:
         return _scaled(feature_matrix(looks), self.centre, self.scale)
 
     def judge(self, records: Records, defect: Ints, embeddings: Floats | None) -> Measures:
         """Judge new items, each by itself."""
-        looks = Looks.of(records, self.gain)
+        looks = self.looks(records)
         found = _plain_measures(looks, defect, self.blank_below, self.sizes)
         found.excess[:] = _excess(looks, self.edges, found.defect)
         if self.look:
             found.look[:] = isolation(self.look.levels(self.points(looks)))
-            self.try_negatives(looks, found)
+            self.revise(records, looks, found)
         if self.content and embeddings is not None:
             found.content[:] = foreignness(self.content.levels(_finite(embeddings)))
         return found
 
-    def try_negatives(self, looks: Looks, found: Measures) -> None:
-        """That an odd image's negative is ordinary is both its reason and more evidence."""
+    def revise(self, records: Records, looks: Looks, found: Measures) -> None:
+        """Bars excuse an odd look. That its negative is ordinary is both a reason and evidence."""
+        if self.bars_are_rare:
+            barred = letterboxed(records)
+            found.look[barred] = found.look[barred].clip(max=0)
         odd = np.flatnonzero(found.look > NEGATIVE_FROM)
         if self.look and self.negatives_are_odd and len(odd):
             inverted = isolation(self.look.levels(self.points(looks[odd].negative())))
-            gain = np.where(inverted < 2 * NEGATIVE_FROM, found.look[odd] - inverted, 0)
+            gain = np.where(inverted < ORDINARY_NEGATIVE, found.look[odd] - inverted, 0)
             found.negative[odd] = np.maximum(gain, 0)
             found.look[odd] += found.negative[odd]
 
@@ -200,13 +218,12 @@ def fit_group(
 ) -> tuple[GroupRule, Measures]:
     """Fit to the `fitted` items of one group, and judge them all."""
     sound = fitted & (defect == 0)
-    percentiles = records["percentiles"]
-    brightest = _typical(percentiles[sound & (percentiles[:, 4] > percentiles[:, 0]), 4])
+    darkest, *_, lightest = records["percentiles"].T
+    brightest = _typical(lightest[sound & (lightest > darkest)])
     gain = 1 / float(brightest) if 0 < brightest < DIM else 1.0
     looks = Looks.of(records, gain)
     usual_variation = float(_typical(looks.variation[sound]))
-    # A level and a half allows for a sensor's noise, unless all the images are faint.
-    blank_below = min(3 * HALF_LEVEL, FAINT * usual_variation)
+    blank_below = min(SENSOR_NOISE, FAINT * usual_variation)
     whole = sound & (records["target"] < 0)
     sizes = _ordinary_sizes(np.column_stack([looks.width, looks.height])[whole])
     found = _plain_measures(looks, defect, blank_below, sizes)
@@ -221,7 +238,8 @@ def fit_group(
     usual = np.flatnonzero(sound & ~found.faulty)
     matrix = feature_matrix(looks)
     centre = _typical(matrix[usual])
-    spread = (_typical(matrix[usual], 0.95) - _typical(matrix[usual], 0.05)) / NORMAL_90
+    low, high = (_typical(matrix[usual], share) for share in BULK)
+    spread = (high - low) / NORMAL_BULK
     scale = np.maximum(spread, [feature.least_scale for feature in FEATURES])
     scale /= [feature.weight for feature in FEATURES]
     look = content = None
@@ -236,7 +254,6 @@ def fit_group(
         if embeddings is not None:
             content, levels = fit_neighbours(_finite(embeddings), usual, seed)
             found.content[:] = foreignness(levels)
-    shown = np.column_stack([feature.value(looks) for feature in FEATURES])[usual]
     rule = GroupRule(
         gain,
         blank_below,
@@ -245,12 +262,13 @@ def fit_group(
         _typical(values),
         centre,
         scale,
-        _typical(shown),
+        _typical(feature_values(looks)[usual]),
         look,
         content,
         negatives_are_odd,
+        bars_are_rare(records),
     )
-    rule.try_negatives(looks, found)
+    rule.revise(records, looks, found)
     return rule, found
 
 
@@ -268,7 +286,7 @@ def doubt_cutoff(found: Measures, items: Ints) -> float:
     if len(rest) < LEAST_COMPARED:
         return CERTAIN
     share = float((certain & ~defective).mean())
-    budget = max(DOUBT_BUDGET - share / 2, LEAST_BUDGET, share - DIRTY_SHARE)
+    budget = max(DOUBT_BUDGET - FALSE_CERTAIN * share, LEAST_BUDGET, share - DIRTY_SHARE)
     cutoff = rest[min(int(budget * len(rest)), len(rest) - 1)]
     # In a small set the budget is a fraction of an image, so a clear few are always let through.
     return float(max(LEAST_DOUBT, min(cutoff, max(CLEAR, rest[CLEAR_FEW]))))
@@ -314,7 +332,7 @@ def _plain_measures(looks: Looks, defect: Ints, blank_below: float, sizes: Float
     if len(sizes):
         ordinary = np.isin(looks.width + 1j * looks.height, sizes @ [1, 1j])
         found.defect[~ordinary] = Defect.ODD_SIZE
-    found.defect[looks.variation < max(blank_below, HALF_LEVEL / 100)] = Defect.BLANK
+    found.defect[looks.variation < max(blank_below, NO_VARIATION)] = Defect.BLANK
     np.maximum(found.defect, defect, out=found.defect)
     return found
 

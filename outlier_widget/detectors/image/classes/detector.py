@@ -1,0 +1,239 @@
+"""Doubts the class of each picture among the pictures, and of each box among the boxes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from outlier_widget.stats.search import nearest
+from outlier_widget.support.arrays import Bools, Floats, Ints, sample_of
+
+from ...analysis import Analysis
+from ...columns.embeddings import Embeddings
+from ...detector import Detector
+from ...findings import Findings, Outcome
+from ...stored import Json, numbers_in, numbers_out
+from ..items import images_of
+from ..quality import ImageQuality
+from .evidence import LEAST_CLASS, Evidence, gather, with_rivals
+from .features import Components, pixel_features
+from .odds import (
+    PRIOR_PULL,
+    RIGHT_FLAGS,
+    RIGHT_FLAGS_BY_PIXELS,
+    NoiseModel,
+    is_strong,
+    tells_apart,
+    worth_flagging,
+)
+
+WRONG_CLASS = "wrong class"
+KINDS = ("images", "boxes")
+FIT_SAMPLE = 10_000  # items on which the noise model is fitted
+LEAST_FOR_NOTE = 200  # among fewer items, a person sees the classes at a glance
+EVEN_SCORE = 4.0  # at even odds; a strong finding then scores as a certain look does
+# Where a model's doubts and wrong classes would explain its misses equally well, blame the classes.
+SHARPENING, MODEL_PULL = 3.0, 10.0
+LEAST_PROBABILITY = 1e-12  # a model's 0 is rounding
+
+
+class Labelled:
+    """The items of one kind that show something and have a class, with their features."""
+
+    def __init__(self, analysis: Analysis, items: Ints, names: pl.Series) -> None:
+        self._analysis, self.items, self.names = analysis, items, names
+        self.images = images_of(analysis.data)
+        assert self.images.classes is not None
+        codes = pl.Series(range(len(names)), dtype=pl.Int64)
+        self.given = self.images.classes.gather(items).replace_strict(names, codes).to_numpy()
+
+    @property
+    def embeddings(self) -> Embeddings | None:
+        """Boxes have none."""
+        return self._analysis.data.embeddings if self.items[0] < self.images.image_count else None
+
+    @cached_property
+    def blocks(self) -> list[tuple[Floats, float]]:
+        if self.embeddings:
+            return [(self.embeddings.vectors[self.items], 1.0)]
+        return pixel_features(self.images.records, self.items)
+
+    def times(self, centre: Floats, matrix: Floats) -> Floats:
+        return np.asarray((np.hstack([block for block, _ in self.blocks]) - centre) @ matrix)
+
+    @cached_property
+    def components(self) -> Components:
+        return Components.of(self.blocks, self._analysis.settings.seed)
+
+    @cached_property
+    def points(self) -> Floats:
+        return self.times(self.components.centre, self.components.axes)
+
+    def noise_model(self, evidence: Evidence, pull: float = PRIOR_PULL) -> NoiseModel:
+        counts = np.bincount(self.given, minlength=len(self.names)) + 1
+        chosen = sample_of(np.arange(len(self.items)), FIT_SAMPLE, self._analysis.settings.seed)
+        return NoiseModel.fit(
+            Evidence(*(part[chosen] for part in evidence)), counts / counts.sum(), pull
+        )
+
+    def findings(
+        self, odds: Floats, suggested: Ints, flagged: Bools, source: str = "looks like"
+    ) -> Findings:
+        at = np.flatnonzero(flagged)
+
+        def describe(lines: Ints) -> pl.DataFrame:
+            value, expected = (self.names.gather(one[at[lines]]) for one in (self.given, suggested))
+            return pl.DataFrame({"value": value, "expected": expected}).with_columns(
+                column=pl.lit("class"),
+                reason=pl.format(f"Labelled {{}}, but {source} {{}}", "value", "expected"),
+            )
+
+        def related(item: int, count: int) -> dict[str, Ints]:
+            place, found = self.items.searchsorted(item), {}
+            for label in (self.given[place], suggested[place]):
+                others = near = np.flatnonzero((self.given == label) & ~flagged)
+                if k := min(count, len(others)):
+                    near = others[nearest(self.points[[place]], self.points[others], k)[0][0]]
+                found[self.names[int(label)]] = self.items[near[:k]]
+            return found
+
+        strong = is_strong(odds[at])
+        score = EVEN_SCORE + odds[at]
+        return Findings(WRONG_CLASS, self.items[at], score, strong, describe, related=related)
+
+
+@dataclass(frozen=True)
+class LinearRule:
+    """What limits keep of the classes: the one classifier that needs no item of the old set."""
+
+    names: list[str]
+    centre: Floats
+    slopes: Floats
+    offsets: Floats
+    noise: NoiseModel
+
+    def judge(self, seen: Labelled) -> Findings:
+        scores = seen.times(self.centre, self.slopes) + self.offsets
+        odds, suggested = self.noise.judge(_single_source(scores, seen.given))
+        return seen.findings(odds, suggested, is_strong(odds))
+
+    def to_json(self) -> Json:
+        return {
+            "classes": self.names,
+            "centre": numbers_out(self.centre),
+            "slopes": numbers_out(self.slopes),
+            "offsets": numbers_out(self.offsets),
+            "weights": numbers_out(self.noise.weights),
+            "rate": self.noise.rate,
+            "shares": numbers_out(self.noise.shares),
+        }
+
+    @classmethod
+    def from_json(cls, stored: Json) -> Self:
+        centre, slopes, offsets, weights, shares = (
+            numbers_in(stored[key]) for key in ("centre", "slopes", "offsets", "weights", "shares")
+        )
+        noise = NoiseModel(weights, stored["rate"], shares)
+        return cls(stored["classes"], centre, slopes, offsets, noise)
+
+
+@dataclass(frozen=True, eq=False)
+class WrongClasses(Detector):
+    """A rule for the images and one for the boxes, where they have two classes or more."""
+
+    name = "wrong_classes"
+    precedence = 35
+    needs = (ImageQuality,)
+
+    rules: dict[str, LinearRule]
+
+    @classmethod
+    def fit(cls, analysis: Analysis) -> Self:
+        fitted = np.zeros(len(analysis.data), np.bool_)
+        fitted[analysis.data.fitted_items] = True
+        rules = {}
+        for kind, items, classes in _by_kind(analysis):
+            counts = classes.filter(fitted[items]).value_counts()
+            names = counts.filter(pl.col("count") >= LEAST_CLASS)[classes.name].sort()
+            if len(names) < 2:
+                continue
+            seen = _among(analysis, items, classes, names)
+            evidence, line = gather(
+                seen.points, seen.given, fitted[seen.items], analysis.settings.seed
+            )
+            _held_out(analysis)[kind] = seen, evidence
+            noise = seen.noise_model(Evidence(evidence.classes, evidence.scores[:, :, :1]))
+            centre, slopes = seen.components.centre, seen.components.axes @ line.slopes
+            rules[kind] = LinearRule(names.to_list(), centre, slopes, line.offsets, noise)
+        return cls(rules)
+
+    def judge(self, analysis: Analysis) -> Outcome:
+        predictions, findings, notes = analysis.data.predictions, [], []
+        for kind, items, classes in _by_kind(analysis):
+            if predictions and (known := predictions.covers(items)).any():
+                seen = _among(analysis, items[known], classes.filter(known), predictions.names)
+                findings.append(_by_predictions(seen, predictions.values[seen.items]))
+            elif kind in self.rules and analysis.frozen is None:
+                seen, evidence = _held_out(analysis)[kind]
+                model = seen.noise_model(evidence)
+                odds, suggested = model.judge(evidence)
+                right = RIGHT_FLAGS if seen.embeddings else RIGHT_FLAGS_BY_PIXELS
+                skilled = tells_apart(odds, model)
+                flagged = worth_flagging(odds, right) if skilled else is_strong(odds)
+                findings.append(seen.findings(odds, suggested, flagged))
+                if not skilled and len(odds) >= LEAST_FOR_NOTE:
+                    notes.append(_weak_note(kind, seen))
+            elif rule := self.rules.get(kind):
+                seen = _among(analysis, items, classes, pl.Series(rule.names))
+                findings += [rule.judge(seen)] if len(seen.items) else []
+        return Outcome(findings, notes=notes)
+
+    def to_json(self) -> Json:
+        return {kind: rule.to_json() for kind, rule in self.rules.items()}
+
+    @classmethod
+    def from_json(cls, content: Json) -> Self:
+        return cls({kind: LinearRule.from_json(part) for kind, part in content.items()})
+
+
+def _held_out(analysis: Analysis) -> dict[str, tuple[Labelled, Evidence]]:
+    """Where the fit leaves its evidence on its own items, each judged without itself."""
+    return analysis.kept(Evidence, dict)
+
+
+def _by_kind(analysis: Analysis) -> Iterator[tuple[str, Ints, pl.Series]]:
+    images = images_of(analysis.data)
+    if images.classes is not None:
+        showing = analysis.require(ImageQuality).showing(analysis)
+        items = np.flatnonzero(showing & images.classes.is_not_null().to_numpy())
+        parts = np.split(items, [items.searchsorted(images.image_count)])
+        for kind, part in zip(KINDS, parts, strict=True):
+            yield kind, part, images.classes.gather(part)
+
+
+def _among(analysis: Analysis, items: Ints, classes: pl.Series, names: pl.Series) -> Labelled:
+    return Labelled(analysis, items[classes.is_in(names.implode()).to_numpy()], names)
+
+
+def _single_source(scores: Floats, given: Ints) -> Evidence:
+    classes = with_rivals(scores, given)
+    return Evidence(classes, np.take_along_axis(scores, classes, axis=1)[:, :, None])
+
+
+def _by_predictions(seen: Labelled, probabilities: Floats) -> Findings:
+    scores = SHARPENING * np.log(probabilities.clip(min=LEAST_PROBABILITY))
+    evidence = _single_source(scores, seen.given)
+    odds, suggested = seen.noise_model(evidence, MODEL_PULL).judge(evidence)
+    return seen.findings(odds, suggested, worth_flagging(odds, RIGHT_FLAGS), "the model predicts")
+
+
+def _weak_note(kind: str, seen: Labelled) -> str:
+    source = "embeddings" if seen.embeddings else "pixels"
+    remedy = "pred_probs=" if seen.embeddings or kind == "boxes" else "extractor= or pred_probs="
+    return (
+        f"The {source} of these {kind} say little of their classes, so most wrong classes will be "
+        f"missed. Pass {remedy} to find more."
+    )

@@ -1,0 +1,86 @@
+"""Coordinates in which the items of one class lie together."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from outlier_widget.images.measure import Records
+from outlier_widget.images.spectra import WAVES, centres, waves_at
+from outlier_widget.support.arrays import Floats, Ints, sample_of, slices
+
+from ..quality.features import feature_matrix
+from ..quality.looks import Looks
+
+COMPONENTS = 128  # more gain nothing
+AXES_SAMPLE = 3000
+EVENING = (
+    0.3  # the power of its spread by which a component is divided, so that none drowns the rest
+)
+EDGE_GRID = 4  # cells a side in which edges are counted
+AT_ONCE = 512  # items whose edges are held together
+# The say of each part of `pixel_features`, as the root of its total variance.
+SHAPE_SAY, EDGE_SAY, LOOK_SAY, TINT_SAY, SIZE_SAY = 1.0, 1.3, 0.6, 0.6, 1.5
+LEAST_VARIANCE = 1e-4  # a part that varies less is noise, and is not blown up
+
+
+def pixel_features(records: Records, items: Ints) -> list[tuple[Floats, float]]:
+    """Blocks of columns, each with its say: shape, edges, look, colour and a box's size."""
+    chosen = records.take(items)
+    spectra = chosen["spectrum"].astype(np.float32)
+    fading = np.hypot(*np.indices((WAVES, WAVES))).clip(min=1).astype(np.float32)
+    edges = np.vstack([_edges(spectra[part]) for part in slices(len(items), 1, AT_ONCE)])
+    looks = Looks.of(chosen)
+    # A whole picture's size tells of its source, and not of what it shows.
+    sizes = np.log([looks.width, looks.height]).T * (chosen["target"] >= 0)[:, None]
+    blocks = [
+        (spectra * np.sqrt(fading), SHAPE_SAY),
+        (edges, EDGE_SAY),
+        (chosen["tints"], TINT_SAY),
+        (sizes, SIZE_SAY),
+    ]
+    columns = feature_matrix(looks).T
+    blocks += [(column, LOOK_SAY / np.sqrt(len(columns))) for column in columns]
+    return [
+        (np.nan_to_num(block.reshape(len(items), -1).astype(np.float32), posinf=0, neginf=0), say)
+        for block, say in blocks
+    ]
+
+
+def _edges(spectra: Floats) -> Floats:
+    """How strongly each part of a thumbnail changes in each of four directions."""
+    heights = waves_at(centres(WAVES + 1), WAVES)
+    tones = heights.T @ spectra @ heights
+    falling, rising = tones[:, 1:, 1:] - tones[:, :-1, :-1], tones[:, :-1, 1:] - tones[:, 1:, :-1]
+    half = np.float32(np.sqrt(0.5))
+    changes = np.abs([falling, rising, half * (falling + rising), half * (falling - rising)])
+    pooling = np.eye(EDGE_GRID, dtype=np.float32).repeat(WAVES // EDGE_GRID, axis=1)
+    cells = pooling @ (changes - changes.min(axis=0)) @ pooling.T
+    return np.asarray(np.sqrt(cells).transpose(1, 0, 2, 3).reshape(len(spectra), -1))
+
+
+@dataclass(frozen=True)
+class Components:
+    """`(features - centre) @ axes` are the principal components, each block having its say."""
+
+    centre: Floats
+    axes: Floats
+
+    @classmethod
+    def of(cls, blocks: list[tuple[Floats, float]], seed: int) -> Self:
+        chosen = sample_of(np.arange(len(blocks[0][0])), AXES_SAMPLE, seed)
+        parts = [block[chosen] for block, _ in blocks]
+        scales = [
+            np.full(part.shape[1], say / np.sqrt(part.var(axis=0).sum() + LEAST_VARIANCE))
+            for part, (_, say) in zip(parts, blocks, strict=True)
+        ]
+        sample, scale = np.hstack(parts), np.concatenate(scales).astype(np.float32)
+        centre = sample.mean(axis=0)
+        sample = (sample - centre) * scale
+        if len(sample) < sample.shape[1]:
+            axes = sample.T @ np.linalg.eigh(sample @ sample.T)[1][:, -COMPONENTS:]
+            axes /= np.linalg.norm(axes, axis=0) + LEAST_VARIANCE
+        else:
+            axes = np.linalg.eigh(sample.T @ sample)[1][:, -COMPONENTS:]
+        axes /= ((sample @ axes).var(axis=0) + LEAST_VARIANCE) ** (EVENING / 2)
+        return cls(centre, axes * scale[:, None])
