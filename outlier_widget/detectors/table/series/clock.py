@@ -7,7 +7,7 @@ import polars as pl
 
 from ....support.arrays import Bools, Floats, Ints
 from .lanes import Lanes
-from .season import DAY, HOUR
+from .periods import DAY, HOUR
 
 PER_SECOND = {"ms": 1e3, "us": 1e6, "ns": 1e9}
 CHANGE_MONTHS = (3, 4, 9, 10, 11)  # in which clocks change, on a Sunday, in the small hours

@@ -10,7 +10,6 @@ from . import runs
 from .habits import Habits, fit_habits
 from .kinds import UNTIMELY, UNUSUAL_STRETCH, Span
 from .lanes import Lanes, counting
-from .measures import Measure
 from .spans import spans_of
 from .sweep import Sweep, sweep
 
@@ -61,45 +60,43 @@ class ColumnRule:
     def fit(
         cls, name: str, follows: Bools, lanes: Lanes, readings: Floats, dated: bool
     ) -> "ColumnRule":
-        read, values = _read(lanes, readings, np.isfinite(readings))
-        return cls(
-            name,
-            follows,
-            follows,
-            fit_habits(read, values, dated),
-            runs.stuck_limit(read, values),
-            runs.blank_limit(lanes, np.isnan(readings)),
-        )
+        limit = runs.stuck_limit(*_read(lanes, readings, np.isfinite(readings)))
+        habits = fit_habits(*_read(lanes, readings, _sound(lanes, readings, limit)[0]), dated)
+        blank = runs.blank_limit(lanes, np.isnan(readings))
+        return cls(name, follows, follows, habits, *np.where(follows, [limit, blank], np.inf))
 
     def precision(self, lane: int) -> float:
         """About the noise of a series, in the user's units."""
         return float(self.habits.floor[lane] * self.habits.unit[lane])
 
-    def _sweep(self, lanes: Lanes, readings: Floats) -> tuple[Sweep, Ints | None]:
-        """The sweep of the readings that there are, and their places if they are not all."""
-        usable = np.isfinite(readings)
+    def _sweep(self, lanes: Lanes, readings: Floats) -> tuple[Sweep, Ints | None, list[Span]]:
+        """The sweep of the sound readings, their places if they are not all, and the stuck runs."""
+        sound, stuck = _sound(lanes, readings, self.stuck_limit)
         if not self.follows.all():
-            usable &= lanes.spread(self.follows)
-        read, values = _read(lanes, readings, usable)
-        return sweep(read, values, self.habits), None if read is lanes else np.flatnonzero(usable)
+            sound &= lanes.spread(self.follows)
+        read, values = _read(lanes, readings, sound)
+        places = None if read is lanes else np.flatnonzero(sound)
+        return sweep(read, values, self.habits), places, stuck
 
     def judge(self, lanes: Lanes, readings: Floats) -> Followed:
-        swept, places = self._sweep(lanes, readings)
-        spans = spans_of(swept, runs.stuck(swept.lanes, swept.readings, self.stuck_limit))
-        oddness = swept.oddness
+        swept, places, stuck = self._sweep(lanes, readings)
+        spans, oddness = spans_of(swept), swept.oddness
         members = [np.arange(span.start, span.stop) for span in spans]
         ends = _levels_beside(swept, spans)
         if places is not None:
             oddness = np.zeros(len(lanes), np.float32)
             oddness[places] = swept.oddness
             members = [places[each] for each in members]
-            limit = np.where(self.follows, self.blank_limit, np.inf)
-            blanks = runs.blanks(lanes, np.isnan(readings), limit)
+            blanks = runs.blanks(lanes, np.isnan(readings), self.blank_limit)
+            members += [
+                span.start + np.flatnonzero(np.isfinite(readings[span.start : span.stop]))
+                for span in stuck
+            ]
             members += [np.arange(span.start, span.stop) for span in blanks]
-            edges = places.searchsorted([span.start for span in blanks])
-            lane = lanes.lane[[span.start for span in blanks]]
-            ends = np.hstack([ends, _neighbours(swept, lane, edges, edges, spans)])
-            spans += blanks
+            starts = [span.start for span in stuck + blanks]
+            edges = places.searchsorted(starts)
+            ends = np.hstack([ends, _neighbours(swept, lanes.lane[starts], edges, edges, spans)])
+            spans += stuck + blanks
         if not spans:
             return Followed([], oddness)
 
@@ -111,15 +108,12 @@ class ColumnRule:
         return Followed([Episode(span, self.name, at, value) for span, at, value in parts], oddness)
 
     def band(self, lanes: Lanes, readings: Floats) -> Band:
-        swept, places = self._sweep(lanes, readings)
-        levels, room = swept.near, swept.room
+        swept, places, _ = self._sweep(lanes, readings)
+        lines = [swept.near, *swept.spike_limits()]
         if places is not None:
-            levels, room = (_bridged(lanes, places, line) for line in (levels, room))
-        expected = self._restored(lanes, np.arange(len(lanes)), levels)
-        below, above = (
-            np.maximum(lanes.spread(side), room) * lanes.spread(self.habits.unit)
-            for side in self.habits.limit[Measure.SPIKE]
-        )
+            lines = [_bridged(lanes, places, line) for line in lines]
+        expected = self._restored(lanes, np.arange(len(lanes)), lines[0])
+        below, above = (line * lanes.spread(self.habits.unit) for line in lines[1:])
         return Band(expected, expected - below, expected + above)
 
     def _restored(self, lanes: Lanes, places: Ints, levels: Floats) -> Floats:
@@ -127,6 +121,17 @@ class ColumnRule:
         lane, season = lanes.lane[places], self.habits.season.at(lanes, places)
         levels = levels if season is None else levels + season
         return np.asarray(self.habits.centre[lane] + self.habits.unit[lane] * levels)
+
+
+def _sound(lanes: Lanes, readings: Floats, stuck_limit: Floats) -> tuple[Bools, list[Span]]:
+    """Which readings say anything of the series, and the stuck runs, which do not."""
+    sound = np.isfinite(readings)
+    stuck = runs.stuck(*_read(lanes, readings, sound), stuck_limit)
+    places = np.flatnonzero(sound) if stuck else []
+    for span in stuck:
+        span.start, span.stop = int(places[span.start]), int(places[span.stop - 1]) + 1
+        sound[span.start : span.stop] = False
+    return sound, stuck
 
 
 def _read(lanes: Lanes, readings: Floats, usable: Bools) -> tuple[Lanes, Floats]:

@@ -17,8 +17,8 @@ from .lanes import Lanes
 from .steps import middle
 from .words import Dial, Facts, joint_sentence, sentence
 
-SD_PER_ODDNESS = 2.5  # what a fifth of a series' stretches reach, if it is normal noise
-FLAGGED_LEVEL, LEVEL_PER_DOUBLING = 1.0, 2.0  # what a limit passed adds to the oddness, in SDs
+SD_PER_ODDNESS = 4.0  # about what normal noise reaches where all measures are at their reach
+FLAGGED_LEVEL, LEVEL_PER_DOUBLING = 1.0, 0.5  # what a limit passed adds to the oddness, in SDs
 STRONG_LEVEL = 6.0
 WRONG_TIME_LEVEL = 20.0
 ABSENCE_LEVEL = 2.0  # an absence is worth knowing, but is no wrong value
@@ -72,6 +72,7 @@ class Writer:
     labels: Sequence[str | None]
     dial: Dial
     patterns: list[Pattern] = field(default_factory=list)
+    _shared: dict[str, int] = field(default_factory=dict)
     _parts: list[pl.DataFrame] = field(default_factory=list)
 
     def lines(self) -> pl.DataFrame:
@@ -90,6 +91,13 @@ class Writer:
         column = names[0] if len(names) == 1 else None
         self.patterns.append(Pattern(key, words, column, counted=False, start=start, end=end))
         return len(self.patterns) - 1
+
+    def _frequent_spikes(self, name: str, place: int) -> int:
+        words = self._placed(f"one of the many spikes in {name}", place)
+        if words not in self._shared:
+            self._shared[words] = len(self.patterns)
+            self.patterns.append(Pattern(words, words, name))
+        return self._shared[words]
 
     def add_episodes(
         self,
@@ -124,7 +132,10 @@ class Writer:
                 )
             words = self._placed(words, first)
             alone = all(len(each.places) == 1 for each in event) and not lead.span.lasting
-            pattern = -1 if alone else self._pattern(words, names, first, start, end)
+            if len(event) == 1 and lead.span.frequent:
+                pattern = self._frequent_spikes(lead.column, first)
+            else:
+                pattern = -1 if alone else self._pattern(words, names, first, start, end)
             each_line += [
                 (lead.span.kind, name, pattern, words, rules[name].precision(lane))
                 for name in names

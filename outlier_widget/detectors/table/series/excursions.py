@@ -6,9 +6,11 @@ from ....support.arrays import Floats, Ints
 from .kinds import LEVEL_SHIFT, SPIKE, UNUSUAL_STRETCH, Span
 from .measures import Measure
 from .sheets import FAN, MARGINS
+from .steps import LASTS, levelled_sides, middle
 from .sweep import Sweep
 
 TRENDING = 0.1  # of a stretch's height: a level that moved this much just before it is a trend
+CLEAR = 0.5  # of a stretch's height, by which it must differ from the readings on each side
 RANGES_PER_SPAN = 2  # how fast a series may go on as it did while it was fitted
 
 
@@ -38,7 +40,7 @@ def stretches(swept: Sweep) -> list[Span]:
         if not done[place]:
             span = _around(swept, place, excess, name)
             done[span.start : span.stop] = True
-            if not _is_trend(swept, span):
+            if _stands_clear(swept, span) and not _ends_a_trend(swept, span):
                 spans.append(span)
     return spans
 
@@ -71,8 +73,17 @@ def _around(swept: Sweep, peak: int, excess: float, name: Measure) -> Span:
     return Span(UNUSUAL_STRETCH, int(first + start), int(first + stop), abs(excess))
 
 
-def _is_trend(swept: Sweep, span: Span) -> bool:
-    """At either end of a series a running median lags behind a trend."""
+def _stands_clear(swept: Sweep, span: Span) -> bool:
+    """Whether it leaves both its sides. A running median lags a trend at its ends and steps."""
+    inside = slice(span.start, span.stop)
+    level = middle(swept.rest[inside])
+    height = level - middle(swept.base[inside])
+    sides = levelled_sides(swept, span.start, span.stop, max(len(span), LASTS))
+    return all((level - middle(side)) * height > CLEAR * height**2 for side in sides if len(side))
+
+
+def _ends_a_trend(swept: Sweep, span: Span) -> bool:
+    """Growth that quickens leaves even a sloping line behind."""
     lane = swept.lanes.lane[span.start]
     first, last = swept.lanes.bounds[lane], swept.lanes.bounds[lane + 1] - 1
     width = FAN ** int(swept.habits.depth[lane])

@@ -7,18 +7,28 @@ import numpy as np
 
 from ....support.arrays import Bools, Floats, Ints
 from .lanes import Lanes
-from .measures import NOISE_LEFT, WIDTHS, Measure, changes, measure
+from .measures import NOISE_LEFT, WIDTHS, Measure, Measured, changes, measure, tamed
 from .season import Season, fit_season
-from .sheets import Blocks, block_length, blocks, depth_for
+from .sheets import Blocks, Sheet, block_length, blocks, depth_for
 
 USUAL_SHARE = 0.8  # what more than a fifth of a series' stretches reach is usual
 RECURRING_SHARE = 0.7
+MIDDLING_SHARE = 0.6  # a little over the median, so that a series that is half flat has a scatter
+NOISIER_HOURS = 0.85  # of the roughness of a series' rougher stretches, which counts as usual
+REACH_IN_SD, REACH_IN_GRAIN = 0.4, 0.1  # added to a reach, so that it is never next to nothing
+STRAYS = 4  # how many of a long tail's readings may pass a limit
+HEAVIEST_TAIL = 0.7  # as the reciprocal of Pareto's index
+LEAST_TAIL_BLOCK = 8  # readings; the largest of fewer says nothing of a tail
+LEAST_GLITCHES, MOST_GLITCHES = 8, 0.05  # a count, and a share of the readings
+VALLEY, EMPTY_VALLEY = 0.7, 0.3  # from this share of a limit up to it, few readings may lie
 OTHER_SIDE = 0.3  # a series that leaps one way may stray this share as far the other way
 CHANCE_MARGIN = 1.0  # standard deviations beyond the largest that normal noise would give
 LEAST_CHANGES = 6  # a mostly flat series with this many changes moves in jumps by nature
 JUMPS_ALLOWED = 3  # times its usual jump
 LEAST_NOISE_CHANGE = np.log(2)
-SMOOTH = 1.3  # changes over 8 readings this much larger than over 1 show a series that wanders
+SLOWER, SMOOTH = 8, 1.3  # changes over 8 readings this much larger than over 1 show wandering
+UNSURE = 5  # a limit from n independent windows is widened by this over n
+SD_PER_SIZE = np.sqrt(np.pi / 2)  # of normal noise, per mean distance from its centre
 PRECISION = 2e-5  # of a series' size: less is the rounding of 32-bit sums
 WILDEST = 1e15  # in units of the series; squares of it fit in 32 bits
 SD_PER_CHANGE = np.sqrt(np.pi) / 2  # of normal noise, per mean change between readings
@@ -41,6 +51,8 @@ class Habits:
     middle: Floats
     reach: Floats
     limit: Floats
+    # In a series that often has spikes, how many times its limit one must be to stand alone.
+    glitches: Floats
     # What the fit saw: the lowest and highest level, how much of that was drift, and when.
     levels: Floats
     drift: Floats
@@ -54,6 +66,10 @@ class Habits:
     def chance(self) -> Floats:
         return chance_for(self.count)
 
+    def measure(self, sheet: Sheet, values: Floats, rest: Floats) -> Measured:
+        per_cell = map(sheet.spread, (self.smooth, self.floor, self.rough))
+        return measure(values, rest, sheet.depth, *per_cell)
+
     def split(self, lanes: Lanes, readings: Floats) -> tuple[Floats, Floats]:
         """The readings in units, and those less their season."""
         values = in_units(lanes, readings, self.centre, self.unit)
@@ -66,10 +82,23 @@ def chance_for(count: Ints) -> Floats:
     return np.asarray(np.sqrt(2 * np.log(np.maximum(count, 100))) + CHANCE_MARGIN)
 
 
-def farther_than_a_block(count: Ints) -> Floats:
-    """Were its tail exponential, a series would reach this many times as far as its blocks do."""
-    one_in = np.maximum(block_length(count), 4) / (1 - RECURRING_SHARE)
-    return np.asarray(np.log(np.maximum(count, 100)) / np.log(one_in))
+def beyond_usual(count: Ints, highest: Floats, heaviest: float = HEAVIEST_TAIL) -> Floats:
+    """What few readings would pass, from the `highest` of each block and how fast those thin out.
+
+    The tail is taken to be exponential at least, and a power law where the blocks show one.
+    """
+    length = block_length(count)
+    low, high = (share_of(highest, share) for share in (1 - RECURRING_SHARE, RECURRING_SHARE))
+    exponential = np.log(np.maximum(count, 100)) / np.log(
+        np.maximum(length, 4) / (1 - RECURRING_SHARE)
+    )
+    # In each block, this many readings are expected above `high`, and above `low`.
+    above, above_low = -np.log([RECURRING_SHARE, 1 - RECURRING_SHARE])
+    widening = np.log(np.maximum(high, 1e-30)) - np.log(np.maximum(low, 1e-30))
+    power = np.clip(widening / np.log(above_low / above), 0, heaviest) * (
+        length >= LEAST_TAIL_BLOCK
+    )
+    return np.asarray(high * np.maximum(exponential, (above * count / length / STRAYS) ** power))
 
 
 def in_units(lanes: Lanes, readings: Floats, centre: Floats, unit: Floats) -> Floats:
@@ -80,13 +109,11 @@ def in_units(lanes: Lanes, readings: Floats, centre: Floats, unit: Floats) -> Fl
 
 
 def fit_habits(lanes: Lanes, readings: Floats, dated: bool) -> Habits:
-    count, held = len(lanes.counts), lanes.counts > 0
+    count = len(lanes.counts)
     centre, unit = _centre_and_unit(lanes, readings)
     values = in_units(lanes, readings, centre, unit)
     season = fit_season(lanes, values, dated)
     rest = values if (seasonal := season.at(lanes)) is None else values - seasonal
-    times = np.zeros((2, count))
-    times[:, held] = lanes.at[lanes.firsts], lanes.at[lanes.bounds[1:][held] - 1]
     shape = (len(Measure), 2, count)
     habits = Habits(
         count=lanes.counts,
@@ -101,7 +128,8 @@ def fit_habits(lanes: Lanes, readings: Floats, dated: bool) -> Habits:
         limit=np.ones(shape, np.float32),
         levels=np.zeros((2, count), np.float32),
         drift=np.zeros(count, np.float32),
-        times=times,
+        times=lanes.ends,
+        glitches=np.zeros(count, np.float32),
     )
     grain = _grain(lanes, readings, rest)
     for some in blocks(lanes):
@@ -152,49 +180,67 @@ def _learn(habits: Habits, some: Blocks, values: Floats, rest: Floats, grain: Fl
     lane, sheet = some.lanes, some.sheet
     count, grain = habits.count[lane], grain[lane]
     sizes = changes(rest)
-    rough = share_of(some.means(sizes), 0.6)
-    slower = share_of(some.means(np.abs(rest - np.roll(rest, 8))), 0.6)
-    tiny = PRECISION * np.maximum(share_of(some.reduce(np.maximum, np.abs(values)), 0.8), 1)
+    rough = share_of(some.means(sizes), MIDDLING_SHARE)
+    tiny = PRECISION * np.maximum(share_of(some.reduce(np.maximum, np.abs(values)), USUAL_SHARE), 1)
+    habits.floor[lane] = rough / 4 + grain / 2 + tiny
+    # Frequent spikes must not pass for noise, so the roughness is measured again without them.
+    floor = sheet.spread(habits.floor)
+    rough, slower = (
+        share_of(some.means(tamed(line, floor)), MIDDLING_SHARE)
+        for line in (sizes, np.abs(rest - np.roll(rest, SLOWER)))
+    )
+    if sheet.depth < 3:  # blocks of one or two readings show no mean
+        rough = np.maximum(rough, np.mean(some.means(tamed(sizes, floor)), axis=1))
     habits.smooth[lane], habits.rough[lane] = slower > SMOOTH * rough, rough
     habits.floor[lane] = rough / 4 + grain / 2 + tiny
-    found = measure(
-        values, rest, sheet.depth, sheet.spread(habits.smooth), sheet.spread(habits.floor)
-    )
+    found = habits.measure(sheet, values, rest)
     levels = some.reduce(np.minimum, found.base), some.reduce(np.maximum, found.base)
     habits.levels[:, lane] = levels[0].min(axis=1), levels[1].max(axis=1)
     habits.drift[lane] = np.ptp(levels[1], axis=1)
 
-    # A series may be noisier by day than by night.
-    rougher = np.maximum(rough, 0.85 * share_of(some.means(found.rough), USUAL_SHARE))
-    beyond = farther_than_a_block(count)
+    rougher = np.maximum(rough, NOISIER_HOURS * share_of(some.means(found.rough), USUAL_SHARE))
     # A profile fits the readings that made it better than it will fit new ones.
     cycles = np.where(habits.season.period[lane] > 0, count / habits.season.slots[lane], np.inf)
     chance = habits.chance[lane] * np.sqrt(1 + 1 / cycles)
     for name, line in found.measures.items():
-        middle = np.zeros(len(lane), np.float32)
         if name in (Measure.VALUE, Measure.STEP_5, Measure.STEP_25):
-            middle = share_of(some.means(line), 0.5)
-        habits.middle[name, lane] = middle
-        line = line - sheet.spread(habits.middle[name])
-        sizes = some.means(np.abs(line))
-        sd = np.sqrt(np.pi / 2) * share_of(sizes, 0.6)
+            habits.middle[name, lane] = share_of(some.means(line), 0.5)
+            line = line - sheet.spread(habits.middle[name])
+        sd = SD_PER_SIZE * share_of(some.means(np.abs(line)), MIDDLING_SHARE)
         sides = -some.reduce(np.minimum, line), some.reduce(np.maximum, line)
         reach = np.array([share_of(side, USUAL_SHARE) for side in sides])
-        habits.reach[name][:, lane] = (
-            np.maximum(reach, OTHER_SIDE * reach.max(0)) + RE * sd + tiny + grain * GR
-        )
-        recurring = np.array([share_of(side, RECURRING_SHARE) for side in sides])
-        least = JUMPS_ALLOWED * grain + tiny
+        reach = np.maximum(reach, OTHER_SIDE * reach.max(axis=0))
+        if name < Measure.NOISE_25:  # a steep trend is its own running median, and leaves nothing
+            reach = np.maximum(reach, rougher * NOISE_LEFT[name] * (name != Measure.SPIKE))
+        habits.reach[name][:, lane] = reach + REACH_IN_SD * sd + REACH_IN_GRAIN * grain + tiny
+        least = np.maximum(JUMPS_ALLOWED * grain + tiny, rougher)
         if name >= Measure.NOISE_25:
             least = np.full(len(lane), LEAST_NOISE_CHANGE)
+        elif name == Measure.SPIKE:
+            scale = rough + habits.floor[lane]
+            sd, least = SD_PER_CHANGE * rough / scale, np.maximum(least / scale, 1)
         else:
             sd = np.maximum(sd, SD_PER_CHANGE * NOISE_LEFT[name] * rougher)
-            least = np.maximum(least, rougher)
         # Few independent windows give an unsure standard deviation.
-        unsure = 1 + 5 * WIDTHS[name] / count
-        habits.limit[name][:, lane] = np.maximum(
-            np.maximum(recurring * beyond * BE, least), chance * unsure * sd
-        )
+        least = np.maximum(least, chance * sd * (1 + UNSURE * WIDTHS[name] / count))
+        heaviest = HEAVIEST_TAIL * (name < Measure.NOISE_25)
+        limit = np.maximum([beyond_usual(count, side, heaviest) for side in sides], least)
+        if name == Measure.SPIKE:
+            often = _has_glitches(some, np.abs(line), least) & (grain < rough)
+            often &= limit.max(axis=0) > least
+            habits.glitches[lane] = often * limit.max(axis=0) / least
+            limit = np.where(often, least, limit)
+        habits.limit[name][:, lane] = limit
 
 
-RE, GR, BE = 0.4, 0.1, 1.0
+def _has_glitches(some: Blocks, sizes: Floats, limit: Floats) -> Bools:
+    """Whether many spikes stand clear of the noise, as no long tail does."""
+    per_series = np.zeros(some.lanes.max() + 1, np.float32)
+    per_series[some.lanes] = limit
+    sizes = sizes / some.sheet.spread(per_series)
+    beyond, near = (
+        some.reduce(np.add, (sizes > share).astype(np.float32)).sum(axis=1) for share in (1, VALLEY)
+    )
+    read = some.reduce(np.add, np.ones_like(sizes)).sum(axis=1)
+    many = (beyond >= LEAST_GLITCHES) & (beyond <= MOST_GLITCHES * read)
+    return np.asarray(many & (near - beyond < EMPTY_VALLEY * beyond))

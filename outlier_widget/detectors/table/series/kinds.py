@@ -19,6 +19,7 @@ class Span:
 
     A `lasting` change never came back, so its span holds only its first readings. One that
     `strayed` is far from every level that the fit saw. `size` is a change in noise, as a ratio.
+    A `frequent` spike is one of many alike.
     """
 
     kind: str
@@ -27,6 +28,7 @@ class Span:
     excess: float
     lasting: bool = False
     strayed: bool = False
+    frequent: bool = False
     size: float = 0.0
 
     @property

@@ -1,12 +1,15 @@
 """Many series end to end in one array, so that no work is done series by series."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeVar, cast
 
 import numpy as np
 
 from ....support.arrays import Bools, Floats, Ints
 
+Result = TypeVar("Result")
 SIGN_BIT = np.uint32(1 << 31)
 
 
@@ -22,8 +25,13 @@ class Lanes:
     at: Floats
     wall: Floats
     in_order: bool = False  # whether places and items are the same thing
-    # What every column on these lanes needs, worked out by the first.
-    shared: dict[object, object] = field(default_factory=dict)
+    _kept: dict[Hashable, object] = field(default_factory=dict)
+
+    def kept(self, key: Hashable, make: Callable[[], Result]) -> Result:
+        """What every column on these lanes needs, worked out by the first."""
+        if key not in self._kept:
+            self._kept[key] = make()
+        return cast(Result, self._kept[key])
 
     def __len__(self) -> int:
         return len(self.items)
@@ -40,6 +48,13 @@ class Lanes:
     def firsts(self) -> Ints:
         """The first place of each series that has any."""
         return self.bounds[:-1][self.counts > 0]
+
+    @cached_property
+    def ends(self) -> Floats:
+        """The first time of each series, and the last; 0 if it has none."""
+        ends, held = np.zeros((2, len(self.counts))), self.counts > 0
+        ends[:, held] = self.at[self.firsts], self.at[self.bounds[1:][held] - 1]
+        return ends
 
     @cached_property
     def gaps(self) -> Floats:
@@ -60,13 +75,15 @@ class Lanes:
 
     def thinned(self, most: int = 2048) -> Ints:
         """About `most` places of each series, scattered so as to fall in with no cycle."""
-        if ("thinned", most) not in self.shared:
+
+        def scatter() -> Ints:
             kept = np.minimum(self.counts, most)
             stride = np.repeat(self.counts / np.maximum(kept, 1), kept)
             jitter = np.random.default_rng(0).random(len(stride)) * np.floor(stride)
             offsets = (counting(kept) * stride).astype(np.int64) + jitter.astype(np.int64)
-            self.shared["thinned", most] = np.repeat(self.bounds[:-1], kept) + offsets
-        return np.asarray(self.shared["thinned", most])
+            return np.asarray(np.repeat(self.bounds[:-1], kept) + offsets)
+
+        return self.kept(("thinned", most), scatter)
 
     def ordered(self, values: Floats) -> Floats:
         """A value per item as a value per place."""

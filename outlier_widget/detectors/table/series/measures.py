@@ -8,12 +8,13 @@ import numpy as np
 from ....support.arrays import Bools, Floats
 from .sheets import FAN, mean_of_five, median_of_five, rise
 
+NARROW_ROUGH = 0.8  # of the roughness of 25 readings, which is too unsure to count in full
 SPIKE_IN_NOISE = 4  # times the changes around it: a larger change counts as no more noise than this
 
 
 class Measure(IntEnum):
     VALUE = 0  # the reading itself, which ranks and never flags
-    SPIKE = 1  # less its nearest neighbours' median
+    SPIKE = 1  # less its nearest neighbours' median, over the roughness nearby
     AWAY = 2  # less the median of the widest window
     AWAY_5 = 3  # the mean of that over 5 readings
     AWAY_25 = 4
@@ -30,14 +31,17 @@ NOISE_LEFT = np.array([1, 1, 1, 0.45, 0.22, 0.76, 0.33])
 
 @dataclass(frozen=True)
 class Measured:
-    """`near` and `base` are running medians, narrow and wide; `rough` the changes' mean size."""
+    """`near` and `base` are running medians, narrow and wide.
+
+    `rough` is the mean size of the changes nearby, and `scale` is what a spike is measured in.
+    """
 
     measures: dict[Measure, Floats]
     median: Floats
     near: Floats
     base: Floats
     rough: Floats
-    wide_rough: Floats
+    scale: Floats
 
 
 def changes(rest: Floats) -> Floats:
@@ -52,8 +56,13 @@ def tamed(sizes: Floats, floor: Floats) -> Floats:
     return np.asarray(np.minimum(sizes, SPIKE_IN_NOISE * (median_of_five(sizes, 2) + floor)))
 
 
-def measure(values: Floats, rest: Floats, depth: int, smooth: Bools, floor: Floats) -> Measured:
-    """`rest` is the values less their season. Roughness below `floor` is as good as none."""
+def measure(
+    values: Floats, rest: Floats, depth: int, smooth: Bools, floor: Floats, usual: Floats
+) -> Measured:
+    """`rest` is the values less their season. Roughness below `floor` is as good as none.
+
+    The `usual` roughness stands for that nearby in a series too short to have its own.
+    """
     medians = [rest]
     for level in range(depth):
         medians.append(median_of_five(medians[-1], FAN**level))
@@ -61,20 +70,21 @@ def measure(values: Floats, rest: Floats, depth: int, smooth: Bools, floor: Floa
     near = medians[min(2, depth)]
     if smooth.any():
         near = median if smooth.all() else np.where(smooth, median, near)
-    rough = wide_rough = mean_of_five(mean_of_five(tamed(changes(rest), floor), 1), FAN)
+    rough = mean_of_five(mean_of_five(tamed(changes(rest), floor), 1), FAN)
+    wide = mean_of_five(rough, FAN**2) if depth >= 3 else np.broadcast_to(usual, rough.shape)
+    scale = np.maximum(wide, NARROW_ROUGH * rough) + floor
     away = rest - base
     found = {
         Measure.VALUE: values,
-        Measure.SPIKE: rest - near,
+        Measure.SPIKE: (rest - near) / scale,
         Measure.AWAY: away,
         Measure.STEP_5: rise(median, 3),
     }
     if depth >= 2:
         found[Measure.AWAY_5] = mean_of_five(away, 1)
     if depth >= 3:
-        wide_rough = mean_of_five(rough, 25)
         found[Measure.AWAY_25] = mean_of_five(found[Measure.AWAY_5], FAN)
         found[Measure.STEP_25] = rise(mean_of_five(mean_of_five(median, 1), FAN), 13)
         found[Measure.NOISE_25] = rise(np.log(rough + floor), 13)
-        found[Measure.NOISE_125] = rise(np.log(wide_rough + floor), 63)
-    return Measured(found, median, near, base, rough, wide_rough)
+        found[Measure.NOISE_125] = rise(np.log(wide + floor), 63)
+    return Measured(found, median, near, base, wide, scale)

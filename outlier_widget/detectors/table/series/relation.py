@@ -8,7 +8,7 @@ import numpy as np
 from ....support.arrays import Floats, Ints, slices
 from .column import Episode
 from .excursions import extent
-from .habits import RECURRING_SHARE, chance_for, farther_than_a_block, share_of
+from .habits import RECURRING_SHARE, beyond_usual, chance_for, share_of
 from .kinds import BROKEN_RELATION, Span
 from .lanes import Lanes, quantiles_by
 from .sheets import FAN, blocks, depth_for, median_of_five, sheets
@@ -107,10 +107,11 @@ class Relation:
             sd = usual / np.sqrt(len(self.weights))
             by_chance = usual + chance_for(count) * sd, usual + 2 * sd
             for at, line in enumerate((distance, _held(distance))):
-                reach = share_of(some.reduce(np.maximum, line), RECURRING_SHARE)
-                limit = np.maximum(
-                    by_chance[at], reach * np.maximum(farther_than_a_block(count), 2)
+                highest = some.reduce(np.maximum, line)
+                usually = np.maximum(
+                    beyond_usual(count, highest), 2 * share_of(highest, RECURRING_SHARE)
                 )
+                limit = np.maximum(by_chance[at], usually)
                 self.limit[at, some.lanes] = np.where(count >= LEAST_ROWS // 2, limit, np.inf)
 
     def judge(self, lanes: Lanes, columns: dict[str, Floats], own: list[Episode]) -> list[Episode]:

@@ -1,98 +1,142 @@
 """What recurs by the clock: each series' median profile over the cycle that explains it best."""
 
-from dataclasses import dataclass
-from typing import cast
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ....support.arrays import Floats, Ints, Selection
+from ....support.arrays import Bools, Floats, Ints, Selection
 from .lanes import Lanes, counting, quantiles_by
+from .periods import CALENDAR, DAY, LEAST_CYCLES, own_period
 
-HOUR, DAY, WEEK, YEAR = 3600.0, 86400.0, 604800.0, 31556952.0
-LEAST_CYCLES = 4  # with fewer, one odd day would become part of the profile
-LEAST_IN_SLOT = 3
+LEAST_IN_SLOT = 3  # readings, so that one odd reading is not the median
 MOST_SLOTS = 2016  # a week of five minutes
 FITTED_READINGS = 12 * MOST_SLOTS  # of one series
+FINER = 8  # slots per step, for a cycle that is no whole number of steps
 WORTHWHILE = 0.9  # a profile must leave less than this share of the scatter
-LEAST_ECHO = 0.2  # the autocorrelation at which a cycle that no calendar has is tried
+KNOTS = 4  # stretches of a series, each with its own height of cycle
+LEAST_GROWING = 10  # cycles, to tell a change of height from one odd cycle
+LEAST_SCATTERED = 6  # readings in a slot, to tell its scatter from one odd reading
+SCATTER_SHARE, SD_AT_SHARE = 0.8, 1.28  # a quantile of distances, and where normal noise has it
+WANDERS = 48  # a daily job may start this share of a day early or late: half an hour
+RECURRING_PEAK = 0.7  # the share of days on which it must come
+PEAKED = 3  # times the largest distance in most half hours, for a peak to be a job's
+ROOM_FOR_PEAK = 0.25  # of its height, as a standard deviation: it passes, and twice it does not
+SURELY_NOISIER = 1.5  # standard errors by which a slot's scatter must pass the series'
 
 
 @dataclass(frozen=True)
 class Season:
-    """Per series: a `period` (0 for none), cut into `slots` from `origin`, and their `profile`."""
+    """Per series: a `period` (0 for none), cut into `slots` from `origin`.
+
+    The slots of all series lie end to end in `profile`, and in `scatter`, which is the standard
+    deviation of a slot that is noisier than the rest. `gain` scales the profile, by knot and
+    series, over the `span` of time from `began`.
+    """
 
     period: Floats
     origin: Floats
     slots: Ints
     profile: Floats
+    scatter: Floats
+    gain: Floats
+    began: Floats
+    span: Floats
 
     def at(self, lanes: Lanes, places: Selection = slice(None)) -> Floats | None:
         """What the season adds at each place."""
         if not self.period.any():
             return None
-        return np.asarray(self.profile[_cells(lanes, self.period, self.origin, self.slots)[places]])
+        heights: Floats = self.profile.take(self.cells(lanes)[places])
+        return heights if (self.gain == 1).all() else heights * self._gains(lanes, places)
 
+    def scatter_at(self, lanes: Lanes, places: Selection) -> Floats | float:
+        return self.scatter.take(self.cells(lanes)[places]) if self.scatter.any() else 0.0
 
-def _cells(lanes: Lanes, period: Floats, origin: Floats, slots: Ints) -> Ints:
-    """Each place's position in the profiles, which lie end to end."""
-    key = ("cells", period.tobytes(), origin.tobytes(), slots.tobytes())
-    if key not in lanes.shared:
-        rate = slots / np.where(period > 0, period, np.inf)
-        ticks = np.rint((lanes.wall - lanes.spread(origin)) * lanes.spread(rate)).astype(np.int64)
-        lanes.shared[key] = ticks % lanes.spread(slots) + lanes.spread(np.cumsum(slots) - slots)
-    return cast(Ints, lanes.shared[key])
+    def cells(self, lanes: Lanes) -> Ints:
+        """Each place's position in the profiles."""
+
+        def lay_out() -> Ints:
+            rate = 1 / np.where(self.period > 0, self.period, np.inf)
+            slots = lanes.spread(self.slots)
+            turns = (lanes.wall - lanes.spread(self.origin)) * lanes.spread(rate)
+            turns += 0.5 / slots
+            turns -= np.floor(turns)
+            ticks = np.minimum((turns * slots).astype(np.intp), slots - 1)
+            return np.asarray(ticks + lanes.spread(np.cumsum(self.slots) - self.slots))
+
+        key = ("cells", self.period.tobytes(), self.origin.tobytes(), self.slots.tobytes())
+        return lanes.kept(key, lay_out)
+
+    def along(self, lanes: Lanes, places: Selection) -> Floats:
+        """How far through the fitted time each place is, from 0 to `KNOTS`."""
+        lane = lanes.lane[places]
+        return np.asarray(KNOTS * (lanes.at[places] - self.began[lane]) / self.span[lane])
+
+    def _gains(self, lanes: Lanes, places: Selection) -> Floats:
+        # A cycle goes on growing for one more stretch, and no further.
+        along, lane = np.clip(self.along(lanes, places), -1, KNOTS + 1) - 0.5, lanes.lane[places]
+        knot = np.clip(along.astype(np.intp), 0, KNOTS - 2)
+        first, second = self.gain[knot, lane], self.gain[knot + 1, lane]
+        return np.asarray(first + (along - knot) * (second - first), np.float32)
 
 
 def fit_season(lanes: Lanes, values: Floats, dated: bool) -> Season:
     """Try each cycle from the shortest, and keep it where it beats the one before."""
-    count, step = len(lanes.counts), lanes.step
-    if "season sample" not in lanes.shared:
-        thin = lanes.counts.max() > FITTED_READINGS
-        lanes.shared["season sample"] = lanes.only(lanes.thinned(FITTED_READINGS)) if thin else None
-    sample = cast(Lanes | None, lanes.shared["season sample"]) or lanes
-    some = values if sample is lanes else values[lanes.thinned(FITTED_READINGS)]
+    count, step, held = len(lanes.counts), lanes.step, lanes.counts > 0
+    sample, some = lanes, values
+    if lanes.counts.max() > FITTED_READINGS:
+        places = lanes.thinned(FITTED_READINGS)
+        sample, some = lanes.kept("season sample", lambda: lanes.only(places)), values[places]
     # What is rarer than one reading a cycle must not decide whether there is a cycle.
     rare = np.minimum(np.maximum(1e-3, 2 / np.maximum(sample.counts, 1)), 0.1)
     low, high = quantiles_by(sample.lane, some, count, rare, 1 - rare).astype(np.float32)
     tame = np.clip(some, sample.spread(low), sample.spread(high))
 
-    origin, span = np.zeros(count), np.zeros(count)
-    held = lanes.counts > 0
+    origin, (began, ended) = np.zeros(count), lanes.ends
     origin[held] = lanes.wall[lanes.firsts + lanes.counts[held] // 2]
-    span[held] = lanes.at[lanes.bounds[1:][held] - 1] - lanes.at[lanes.firsts] + step[held]
-    periods = {HOUR, DAY, WEEK, YEAR} if dated else set()
-    best = Season(np.zeros(count), origin, np.ones(count, np.int64), np.zeros(count, np.float32))
-    for period in sorted(periods | _own_period(lanes, values, periods)):
-        slots = np.minimum(np.rint(period / np.where(step > 0, step, np.inf)), MOST_SLOTS)
-        usable = (slots >= 2) & (span >= LEAST_CYCLES * period)
-        usable &= sample.counts >= np.maximum(span / period, LEAST_CYCLES) * 2
+    span = np.nan_to_num(ended - began + step, nan=1)
+    nothing, gain = np.zeros(count, np.float32), np.ones((KNOTS, count), np.float32)
+    slots = np.ones(count, np.int64)
+    best = Season(np.zeros(count), origin, slots, nothing, nothing, gain, began, span)
+    periods = set(CALENDAR) if dated else set()
+    for period in sorted(periods | own_period(lanes, values, periods)):
+        steps = period / np.where(step > 0, step, np.inf)
+        usable = (np.rint(steps) >= 2) & (span >= LEAST_CYCLES * period)
+        usable &= sample.counts >= 2 * np.maximum(np.minimum(span / period, MOST_SLOTS), 1)
+        if period not in periods:
+            finer = np.clip(span / period // FINER, 1, FINER)
+            steps *= np.where(np.isclose(steps, np.rint(steps)), 1, finer)
         if usable.any():
-            slots = np.where(usable, slots, 1).astype(np.int64)
-            best = _challenge(best, sample, some, tame, period * usable, slots)
-    return best
+            slots = np.where(usable, np.minimum(np.rint(steps), MOST_SLOTS), 1).astype(np.int64)
+            rival = replace(best, period=period * usable, slots=slots)
+            best = _challenge(best, rival, sample, some, tame)
+    if best.period.any():
+        best = _with_gain(best, sample, some, tame)
+        best = _with_scatter(best, sample, some)
+    return _with_wandering_peaks(best, sample, some) if dated else best
 
 
-def _challenge(
-    best: Season, lanes: Lanes, values: Floats, tame: Floats, period: Floats, slots: Ints
-) -> Season:
-    cells = _cells(lanes, period, best.origin, slots)
-    level = _cycle_level(lanes, tame, period.max())
-    sizes = np.bincount(cells, minlength=slots.sum())
-    owner = np.repeat(np.arange(len(slots)), slots)
-    repeats = lanes.counts / np.maximum(np.bincount(owner, sizes > 0), 1)
-    if not (sound := sizes >= LEAST_IN_SLOT).any():
-        return best
+def _medians(cells: Ints, values: Floats, count: int) -> Floats:
+    """Each slot's median. One with too few readings takes after its neighbours."""
+    sound = np.flatnonzero(np.bincount(cells, minlength=count) >= LEAST_IN_SLOT)
+    if not len(sound):
+        return np.zeros(count, np.float32)
+    found = quantiles_by(cells, values, count, 0.5)[0]
+    return np.asarray(np.interp(np.arange(count), sound, found[sound]), np.float32)
 
-    def medians(of: Floats) -> Floats:
-        found = quantiles_by(cells, of, len(sizes), 0.5)[0]
-        return np.asarray(np.interp(np.arange(len(sizes)), np.flatnonzero(sound), found[sound]))
 
+def _challenge(best: Season, rival: Season, lanes: Lanes, values: Floats, tame: Floats) -> Season:
+    cells, slots, period = rival.cells(lanes), rival.slots, rival.period
+    count, owner = int(slots.sum()), np.repeat(np.arange(len(slots)), slots)
+    filled = np.bincount(owner, np.bincount(cells, minlength=count) > 0)
+    repeats = lanes.counts / np.maximum(filled, 1)
+    level = _cycle_level(lanes, tame, period)
     before = tame - level
-    after = before - medians(before)[cells]
+    first = _medians(cells, before, count)[cells]
+    after = before - first
     if (earlier := best.at(lanes)) is not None:
-        before = values - earlier
-        before = np.clip(before, tame - earlier - np.abs(earlier), tame - earlier + np.abs(earlier))
-        before -= _cycle_level(lanes, before, period.max())
+        before = np.clip(values, tame - np.abs(earlier), tame + np.abs(earlier)) - earlier
+        before -= _cycle_level(lanes, before, period)
     some = lanes.thinned()
     before -= lanes.spread(quantiles_by(lanes.lane[some], before[some], len(slots), 0.5)[0])
     # A median fits the readings that made it better than it will fit others.
@@ -105,55 +149,118 @@ def _challenge(
     if not better.any():
         return best
     # With the first profile gone, the level no longer wavers where a cycle is incomplete.
-    profile = medians(values - level)
-    profile = medians(values - _cycle_level(lanes, tame - profile[cells], period.max()))
-    kept = np.where(better, slots, best.slots)
-    starts = np.where(
-        better, np.cumsum(slots) - slots, len(profile) + np.cumsum(best.slots) - best.slots
+    profile = _medians(cells, values - _cycle_level(lanes, tame - first, period), count)
+    return _either(better, replace(rival, profile=profile, scatter=np.zeros_like(profile)), best)
+
+
+def _either(chosen: Bools, first: Season, second: Season) -> Season:
+    """The first's cycle in the chosen series, and the second's in the rest."""
+    slots = np.where(chosen, first.slots, second.slots)
+    starts = [np.cumsum(each.slots) - each.slots for each in (first, second)]
+    starts = np.where(chosen, starts[0], starts[1] + len(first.profile))
+    cells = np.repeat(starts, slots) + counting(slots)
+    return replace(
+        second,
+        period=np.where(chosen, first.period, second.period),
+        slots=slots,
+        profile=np.r_[first.profile, second.profile][cells],
+        scatter=np.r_[first.scatter, second.scatter][cells],
     )
-    joined = np.r_[profile, best.profile][np.repeat(starts, kept) + counting(kept)]
-    return Season(np.where(better, period, best.period), best.origin, kept, joined.astype("f4"))
 
 
-def _cycle_level(lanes: Lanes, values: Floats, period: float) -> Floats:
+def _with_gain(season: Season, lanes: Lanes, values: Floats, tame: Floats) -> Season:
+    """The cycle of a growing business grows with it."""
+    cells, count = season.cells(lanes), len(season.period)
+    shape = season.profile[cells]
+    level = _cycle_level(lanes, tame - shape, season.period)
+    swing, starts = tame - level, _cycle_starts(lanes, season.period)
+    along, size = (np.add.reduceat(shape * line, starts) for line in (swing, shape))
+    knots = np.minimum(season.along(lanes, starts).astype(np.intp), KNOTS - 1)
+    codes = knots * count + lanes.lane[starts]
+    gain = quantiles_by(codes, along / np.maximum(size, 1e-30), KNOTS * count, 0.5)
+    gain = gain.reshape(KNOTS, count)
+    able = (season.period > 0) & (season.span >= LEAST_GROWING * season.period) & (gain > 0).all(0)
+    gains = replace(season, gain=np.where(able, gain, 1))._gains(lanes, slice(None))
+    old, new = (lanes.total(np.abs(swing - shape * each)) for each in (1, gains))
+    if not (better := able & (new < np.sqrt(WORTHWHILE) * old)).any():
+        return season
+    profile = _medians(cells, (values - level) / np.maximum(gains, 0.1), len(season.profile))
+    return replace(
+        season,
+        profile=np.where(np.repeat(better, season.slots), profile, season.profile),
+        gain=np.where(better, gain, 1).astype(np.float32),
+    )
+
+
+def _distances(season: Season, lanes: Lanes, values: Floats) -> Floats:
+    """From the season, and from the middle one of three neighbours."""
+    rest = values if (seasonal := season.at(lanes)) is None else values - seasonal
+    a, b, c = (np.roll(rest, shift) for shift in (-2, 1, 3))
+    return np.asarray(np.abs(rest - np.clip(c, np.minimum(a, b), np.maximum(a, b))))
+
+
+def _by_slot(
+    season: Season, lanes: Lanes, line: Floats, share: float
+) -> tuple[Floats, Floats, Ints]:
+    """Each slot's quantile (0 if it has few readings), that of its series' usual slot, and its size."""
+    cells, count = season.cells(lanes), int(season.slots.sum())
+    owner, sizes = (
+        np.repeat(np.arange(len(season.slots)), season.slots),
+        np.bincount(cells, minlength=count),
+    )
+    slot, read = quantiles_by(cells, line, count, share)[0], sizes > 0
+    usual = quantiles_by(owner[read], slot[read], len(season.slots), 0.5)[0]
+    return np.where(sizes >= LEAST_SCATTERED, slot, 0), usual[owner], np.maximum(sizes, 1)
+
+
+def _with_scatter(season: Season, lanes: Lanes, values: Floats) -> Season:
+    """A peak varies more than the lull around it."""
+    slot, usual, sizes = _by_slot(season, lanes, _distances(season, lanes, values), SCATTER_SHARE)
+    noisier = slot > usual * (1 + SURELY_NOISIER / np.sqrt(sizes))
+    return replace(season, scatter=np.where(noisier, slot / SD_AT_SHARE, 0).astype(np.float32))
+
+
+def _with_wandering_peaks(season: Season, lanes: Lanes, values: Floats) -> Season:
+    """A daily job that never starts on the minute is in no slot's median, but recurs."""
+    steps = np.rint(DAY / np.where(lanes.step > 0, lanes.step, np.inf))
+    able = (season.period == 0) & (steps >= WANDERS) & (season.span >= LEAST_SCATTERED * DAY)
+    slots = np.where(able, np.minimum(steps, MOST_SLOTS), 1).astype(np.int64)
+    nothing = np.zeros(slots.sum(), np.float32)
+    daily = replace(season, period=DAY * able, slots=slots, profile=nothing, scatter=nothing)
+    tried = _either(able, daily, season)
+    if not (tried.period >= DAY).any() or (reach := int(steps.max() // WANDERS)) < 1:
+        return season
+    nearby = _distances(season, lanes, values)
+    for shift in 2 ** np.arange(min(reach, MOST_SLOTS // WANDERS).bit_length()):
+        nearby = np.maximum(nearby, np.maximum(np.roll(nearby, shift), np.roll(nearby, -shift)))
+    slot, usual, _ = _by_slot(tried, lanes, nearby, 1 - RECURRING_PEAK)
+    peaks = np.where(slot > PEAKED * usual, ROOM_FOR_PEAK * slot, 0).astype(np.float32)
+    found = np.add.reduceat(peaks, np.cumsum(tried.slots) - tried.slots) > 0
+    tried = replace(tried, scatter=np.maximum(tried.scatter, peaks))
+    return _either(found & (tried.period >= DAY), tried, season)
+
+
+def _cycle_starts(lanes: Lanes, period: Floats) -> Ints:
+    def find() -> Ints:
+        since = lanes.at - lanes.spread(lanes.ends[0])
+        fresh = np.diff(since // lanes.spread(np.where(period > 0, period, np.inf)), prepend=-1)
+        fresh[lanes.firsts] = 1
+        return np.flatnonzero(fresh)
+
+    return lanes.kept(("cycles", period.tobytes()), find)
+
+
+def _cycle_level(lanes: Lanes, values: Floats, period: Floats) -> Floats:
     """The mean of each cycle, joined by straight lines."""
-    if ("cycles", period) not in lanes.shared:
-        first = lanes.at[np.minimum(lanes.bounds[:-1], len(lanes) - 1)]
-        fresh = np.diff((lanes.at - lanes.spread(first)) // period, prepend=-1) != 0
-        fresh[lanes.firsts] = True
-        lanes.shared["cycles", period] = np.flatnonzero(fresh)
-    starts = cast(Ints, lanes.shared["cycles", period])
+    starts = _cycle_starts(lanes, period)
     sizes = np.diff(starts, append=len(values))
     means = np.add.reduceat(values, starts, dtype=np.float64) / sizes
     lane, middles = lanes.lane[starts], starts + (sizes - 1) / 2
-    # Each series' first and last means hold to its ends, so that none leans on the next.
+    # Each series' line runs on to its own ends, so that none leans on the next.
     opens, closes = np.diff(lane, prepend=-1) != 0, np.diff(lane, append=-1) != 0
+    slopes = np.r_[0, np.where(opens[1:], 0, np.diff(means) / np.diff(middles)), 0]
+    first, last = means - slopes[1:] * sizes / 2, means + slopes[:-1] * sizes / 2
     knots = np.r_[starts[opens] - 0.25, middles, (starts + sizes)[closes] - 0.75]
     order = np.argsort(knots)
-    heights = np.r_[means[opens], means, means[closes]]
+    heights = np.r_[first[opens], means, last[closes]]
     return np.asarray(np.interp(np.arange(len(values)), knots[order], heights[order]))
-
-
-def _own_period(lanes: Lanes, values: Floats, known: set[float]) -> set[float]:
-    """The cycle of the longest series, if it is a whole number of steps and not a known one."""
-    lane = int(lanes.counts.argmax())
-    head = values[lanes.bounds[lane] : lanes.bounds[lane + 1]][: 8 * 1024].astype(np.float64)
-    if len(head) < 6 * LEAST_CYCLES or not lanes.step[lane] > 0:
-        return set()
-    head -= np.polyval(np.polyfit(places := np.arange(len(head)), head, 1), places)
-    head = np.clip(head, *np.quantile(head, [0.005, 0.995]))
-    power = np.abs(np.fft.rfft(head - head.mean(), 2 << len(head).bit_length())) ** 2
-    echo = np.fft.irfft(power)[: len(head)]
-    # The first lags are high in any smooth series; a cycle is a recovery from them.
-    recovery = (echo - np.maximum(np.minimum.accumulate(echo), 0))[: len(head) // LEAST_CYCLES + 1]
-    lag = int(recovery.argmax())
-    if lag < 2 or recovery[lag] <= LEAST_ECHO * echo[0]:
-        return set()
-    echo /= len(head) - places
-    laps, exact = 1, float(lag)
-    while (laps := 2 * laps) * exact < 0.6 * len(head):
-        near = np.arange(round(exact * (laps - 0.4)), round(exact * (laps + 0.4)) + 1)
-        exact = near[echo[near].argmax()] / laps
-    period = round(exact) * float(lanes.step[lane])
-    drifts = abs(exact - round(exact)) * laps / 2 > max(1, exact / 50)
-    return set() if drifts or any(abs(period / each - 1) < 0.02 for each in known) else {period}

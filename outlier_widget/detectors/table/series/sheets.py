@@ -4,7 +4,6 @@ A window's result depends only on the readings under it, never on where a sheet 
 """
 
 from dataclasses import dataclass
-from typing import cast
 
 import numpy as np
 
@@ -61,14 +60,15 @@ class Sheet:
 
 def sheets(lanes: Lanes, depths: Ints) -> list[Sheet]:
     """Sheets that cover every place once."""
-    key = ("sheets", depths.tobytes())
-    if key not in lanes.shared:
+
+    def lay_out() -> list[Sheet]:
         pieces = -(-lanes.counts // SHEET_PLACES)
         lane = np.repeat(np.arange(len(pieces)), pieces)
         starts = lanes.bounds[lane] + counting(pieces) * SHEET_PLACES
         stops = np.minimum(starts + SHEET_PLACES, lanes.bounds[lane + 1])
-        lanes.shared[key] = _packed(lanes, depths, lane, starts, stops)
-    return cast(list[Sheet], lanes.shared[key])
+        return _packed(lanes, depths, lane, starts, stops)
+
+    return lanes.kept(("sheets", depths.tobytes()), lay_out)
 
 
 @dataclass(frozen=True)
@@ -93,30 +93,30 @@ def block_length(counts: Ints) -> Ints:
 
 def blocks(lanes: Lanes) -> list[Blocks]:
     """Blocks that tile a short series, and are scattered over a long one."""
-    if "blocks" not in lanes.shared:
-        depths, found = depth_for(lanes.counts), []
-        long = lanes.counts > 2 * BLOCKS * LONGEST_BLOCK
-        short = np.flatnonzero(~long & (lanes.counts > 0))
-        for sheet in _packed(lanes, depths, short, lanes.bounds[short], lanes.bounds[short + 1]):
-            count, sizes = min(BLOCKS, FAN ** (sheet.depth + 1)), lanes.counts[sheet.lanes, None]
-            heads = (np.cumsum(sheet.lengths) - sheet.lengths + MARGINS[sheet.depth])[:, None]
-            starts = np.arange(count) * sizes // count
-            stops = np.clip(np.arange(1, count + 1) * sizes // count, starts + 1, None)
-            stops = np.minimum(stops, starts + LONGEST_BLOCK)
-            found.append(
-                Blocks(sheet, sheet.lanes, np.dstack([heads + starts, heads + stops]).ravel())
-            )
-        for lane in np.flatnonzero(long):
-            room = lanes.counts[lane] // BLOCKS
-            jitter = np.random.default_rng(0).integers(room - LONGEST_BLOCK, size=BLOCKS)
-            starts = lanes.bounds[lane] + np.arange(BLOCKS) * room + jitter
-            depth = int(depths[lane])
-            sheet = Sheet.of(lanes, depth, np.full(BLOCKS, lane), starts, starts + LONGEST_BLOCK)
-            heads = np.cumsum(sheet.lengths) - sheet.lengths + MARGINS[depth]
-            cuts = np.column_stack([heads, heads + LONGEST_BLOCK]).ravel()
-            found.append(Blocks(sheet, np.array([lane]), cuts))
-        lanes.shared["blocks"] = found
-    return cast(list[Blocks], lanes.shared["blocks"])
+    return lanes.kept("blocks", lambda: _blocks(lanes))
+
+
+def _blocks(lanes: Lanes) -> list[Blocks]:
+    depths, found = depth_for(lanes.counts), []
+    long = lanes.counts > 2 * BLOCKS * LONGEST_BLOCK
+    short = np.flatnonzero(~long & (lanes.counts > 0))
+    for sheet in _packed(lanes, depths, short, lanes.bounds[short], lanes.bounds[short + 1]):
+        count, sizes = min(BLOCKS, FAN ** (sheet.depth + 1)), lanes.counts[sheet.lanes, None]
+        heads = (np.cumsum(sheet.lengths) - sheet.lengths + MARGINS[sheet.depth])[:, None]
+        starts = np.arange(count) * sizes // count
+        stops = np.clip(np.arange(1, count + 1) * sizes // count, starts + 1, None)
+        stops = np.minimum(stops, starts + LONGEST_BLOCK)
+        found.append(Blocks(sheet, sheet.lanes, np.dstack([heads + starts, heads + stops]).ravel()))
+    for lane in np.flatnonzero(long):
+        room = lanes.counts[lane] // BLOCKS
+        jitter = np.random.default_rng(0).integers(room - LONGEST_BLOCK, size=BLOCKS)
+        starts = lanes.bounds[lane] + np.arange(BLOCKS) * room + jitter
+        depth = int(depths[lane])
+        sheet = Sheet.of(lanes, depth, np.full(BLOCKS, lane), starts, starts + LONGEST_BLOCK)
+        heads = np.cumsum(sheet.lengths) - sheet.lengths + MARGINS[depth]
+        cuts = np.column_stack([heads, heads + LONGEST_BLOCK]).ravel()
+        found.append(Blocks(sheet, np.array([lane]), cuts))
+    return found
 
 
 def _packed(lanes: Lanes, depths: Ints, lane: Ints, starts: Ints, stops: Ints) -> list[Sheet]:

@@ -5,35 +5,33 @@ from dataclasses import replace
 import numpy as np
 
 from .excursions import spikes, strayings, stretches
-from .kinds import LEVEL_SHIFT, NOISE_CHANGE, SPIKE, STUCK, UNTIMELY, UNUSUAL_STRETCH, Span
-from .steps import level_shifts, middle, noise_changes
+from .kinds import LEVEL_SHIFT, NOISE_CHANGE, SPIKE, UNTIMELY, UNUSUAL_STRETCH, Span
+from .measures import Measure
+from .steps import level_shifts, middle, noise_changes, sides
 from .sweep import Sweep
 
 LONGEST_SPIKE = 4  # readings
 LONGEST_BURST = 12  # readings: a peaked excursion up to this long is still a spike
 TOUCHING = 2  # readings between two spans that are one event
 LONGEST_PAUSE = 25  # readings between two stretches that are one event
+PAUSES = 2  # times the longer of two stretches
+SHOULDER = 0.5  # of the limit of a single reading
+NEAR_NOISE_CHANGE = 60  # readings: half of the widest window of roughness
 STANDS_OUT = 3  # times the rest of an episode: a spike so far out is an event of its own
 EVEN = 0.35  # of its height: the most that a level may vary
+PEAKED = 2.5  # times its height: a stretch that reaches so far is no level
 EDGE = 3  # readings on each side that show whether a span began abruptly
 
 
-def spans_of(swept: Sweep, stuck: list[Span]) -> list[Span]:
+def spans_of(swept: Sweep) -> list[Span]:
     """Where two tests speak of the same readings, the one that says more is kept."""
     shifts, noises, lone = level_shifts(swept), noise_changes(swept), spikes(swept)
-    long = [
-        span
-        for span in shifts
-        if span.kind == LEVEL_SHIFT and not span.lasting and len(span) > LONGEST_BURST
-    ]
     lasting = [span for span in shifts if span.lasting]
-    brief = [
-        span
-        for span in shifts
-        if not span.lasting and (span.kind != LEVEL_SHIFT or len(span) <= LONGEST_BURST)
-    ]
+    long = [span for span in shifts if _is_long_shift(span)]
+    brief = [span for span in shifts if not span.lasting and not _is_long_shift(span)]
     rougher = [span for span in noises if not span.lasting and _level_holds(swept, span)]
-    ordered = [*stuck, *strayings(swept), *long, *lasting, *rougher, *stretches(swept), *brief]
+    excursions = [_with_shoulders(swept, span) for span in stretches(swept) + brief]
+    ordered = [*strayings(swept), *long, *lasting, *rougher, *excursions]
     ordered += [span for span in noises if span.lasting and not _beside(span, ordered + lone)]
     if not ordered and not lone:
         return []
@@ -48,7 +46,7 @@ def spans_of(swept: Sweep, stuck: list[Span]) -> list[Span]:
         if (at := int(others.max())) < 0:
             owner[span.start : span.stop] = len(kept)
             kept.append(span)
-        elif kept[at].kind != STUCK:
+        else:
             kept[at].excess = max(kept[at].excess, span.excess)
     inner = []
     for span in lone:
@@ -58,7 +56,11 @@ def spans_of(swept: Sweep, stuck: list[Span]) -> list[Span]:
             inner.append(span)
         else:
             kept[at].excess = max(kept[at].excess, span.excess)
-    return [_named(swept, span) for span in _joined(swept, kept)] + inner
+    named = [_named(swept, span) for span in _joined(swept, kept)]
+    for span in named:
+        alone = swept.habits.glitches[swept.lanes.lane[span.start]]
+        span.frequent = span.kind == SPIKE and len(span) <= LONGEST_SPIKE and span.excess < alone
+    return named + inner
 
 
 def _level_holds(swept: Sweep, span: Span) -> bool:
@@ -69,8 +71,8 @@ def _level_holds(swept: Sweep, span: Span) -> bool:
 
 def _beside(change: Span, others: list[Span]) -> bool:
     """Whether other events near a change in noise are what made it."""
-    near = [s for s in others if s.start < change.start + 60 and s.stop > change.start - 60]
-    return any(len(span) > 1 for span in near)
+    first, last = change.start - NEAR_NOISE_CHANGE, change.start + NEAR_NOISE_CHANGE
+    return any(len(span) > 1 and span.start < last and span.stop > first for span in others)
 
 
 def _stands_out(swept: Sweep, spike: Span, span: Span) -> bool:
@@ -80,6 +82,23 @@ def _stands_out(swept: Sweep, spike: Span, span: Span) -> bool:
     height = abs(swept.near[spike.start] - swept.base[spike.start])
     usual = max(np.quantile(away, 0.9), height)
     return bool(away[spike.start - span.start] > STANDS_OUT * usual) and spike.excess > 2
+
+
+def _is_long_shift(span: Span) -> bool:
+    return span.kind == LEVEL_SHIFT and not span.lasting and len(span) > LONGEST_BURST
+
+
+def _with_shoulders(swept: Sweep, span: Span) -> Span:
+    """A burst's rise and fall are part of it, though far below its peak."""
+    lane, level = swept.lanes.lane[span.start], swept.base[span.start]
+    sign = 1 if middle(swept.rest[span.start : span.stop]) > level else -1
+    enough = SHOULDER * swept.habits.limit[Measure.AWAY, int(sign > 0), lane]
+    before, after = (
+        int(np.append(sign * (side - level) > enough, False).argmin())
+        for side in sides(swept, span.start, span.stop, LONGEST_PAUSE)
+    )
+    # A side that never comes down is another level.
+    return replace(span, start=span.start - before % LONGEST_PAUSE, stop=span.stop + after % LONGEST_PAUSE)
 
 
 def _joined(swept: Sweep, spans: list[Span]) -> list[Span]:
@@ -95,50 +114,46 @@ def _joined(swept: Sweep, spans: list[Span]) -> list[Span]:
 
 
 def _continues(swept: Sweep, last: Span, span: Span) -> bool:
-    pause = min(max(TOUCHING, len(last), len(span)), LONGEST_PAUSE)
-    if (
-        span.start - last.stop > pause
-        or swept.lanes.lane[last.start] != swept.lanes.lane[span.start]
-    ):
+    both = last, span
+    if any(each.kind == NOISE_CHANGE or each.lasting or each.strayed for each in both):
         return False
-    return all(
-        each.kind in (SPIKE, UNUSUAL_STRETCH)
-        or (
-            each.kind == LEVEL_SHIFT
-            and len(each) <= LONGEST_BURST
-            and not (each.lasting or each.strayed)
-        )
-        for each in (last, span)
-    )
+    lengths = sorted(len(each) for each in both)
+    # A shift has sharp ends, and a lone spike has no length to bridge a pause with.
+    sharp = lengths[0] == 1 or any(map(_is_long_shift, both))
+    pause = min(max(TOUCHING, lengths[0] if sharp else PAUSES * lengths[1]), LONGEST_PAUSE)
+    lane = swept.lanes.lane
+    return span.start - last.stop <= pause and bool(lane[last.start] == lane[span.start])
 
 
 def _named(swept: Sweep, span: Span) -> Span:
-    if (
-        span.kind in (STUCK, NOISE_CHANGE)
-        or span.strayed
-        or (span.kind == SPIKE and len(span) == 1)
-    ):
+    if span.kind == NOISE_CHANGE or span.strayed or (span.kind == SPIKE and len(span) == 1):
         return span
     if len(span) <= LONGEST_SPIKE and not span.lasting:
         return replace(span, kind=SPIKE)
     lane = swept.lanes.lane[span.start]
     seasonal = swept.habits.season.period[lane] > 0
-    first = max(int(swept.lanes.bounds[lane]), span.start - EDGE)
-    if first == span.start:
+    before, after = sides(swept, span.start, span.stop, EDGE)
+    if not len(before):
         return replace(span, kind=UNTIMELY if seasonal else UNUSUAL_STRETCH)
-    before, after = slice(first, span.start), slice(span.start, span.start + EDGE)
-    jump, seen = (middle(line[after]) - middle(line[before]) for line in (swept.rest, swept.values))
-    away = swept.rest[span.start : span.stop] - middle(swept.rest[before])
+    inside, rough = swept.rest[span.start : span.stop], swept.habits.rough[lane]
+    jump = middle(inside[:EDGE]) - middle(before)
+    ends = middle(before), middle(after if len(after) and not span.lasting else before)
+    away = inside - np.linspace(*ends, len(inside))
     height = middle(away)
-    scatter = middle(np.abs(away - height)) - swept.habits.rough[lane]
-    even = (
-        scatter < EVEN * abs(height)
-        and np.abs(away).max() < 2.5 * abs(height) + 3 * swept.habits.rough[lane]
-    )
-    # Where only the season moved, and the readings failed to follow, no level shifted.
-    abrupt = (span.kind == LEVEL_SHIFT or abs(jump) > abs(height) / 2) and seen * jump > jump**2 / 2
-    if abrupt and (even or span.lasting):
+    even = middle(np.abs(away - height)) - rough < EVEN * abs(height)
+    even &= np.abs(away).max() < PEAKED * (abs(height) + rough)
+    abrupt = span.kind == LEVEL_SHIFT or abs(jump) > abs(height) / 2
+    if abrupt and (even or span.lasting) and not _only_season_moved(swept, span, jump):
         return replace(span, kind=LEVEL_SHIFT)
     if len(span) <= LONGEST_BURST and not (even and seasonal) and not span.lasting:
         return replace(span, kind=SPIKE)
     return replace(span, kind=UNTIMELY if seasonal else UNUSUAL_STRETCH)
+
+
+def _only_season_moved(swept: Sweep, span: Span, jump: float) -> bool:
+    """Where the readings failed to follow their season's leap, no level shifted."""
+    near = slice(max(span.start - EDGE, 0), span.start + EDGE)
+    seen, season = (
+        np.diff(line) / jump for line in (swept.values[near], swept.values[near] - swept.rest[near])
+    )
+    return bool(seen.max() < 0.5 and season.sum() < -0.5)

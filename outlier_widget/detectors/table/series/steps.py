@@ -11,8 +11,13 @@ from .sweep import PARTNER, Sweep
 
 FIRST_READINGS = 12  # that stand for a change that lasts
 LASTS = 100  # readings on each side, most of which must differ as those at the step do
+WANDERING = 40  # or this many, since a series that wanders soon forgets its level
+NOISE_LASTS = 600  # readings; a busy afternoon is no lasting change
+LEAST_SLOPED = 10  # readings in each half of a side, to tell its slope
+MOST_PASSED = 8  # unsure steps between a step and its undoing
 FARTHEST_RETURN = 10_000  # readings
 LEAST_SIDE = {5: 2, 25: 8, 125: 40}  # by width: the readings needed on each side of a step
+SURE = 0.85  # a step measured at one place falls short of its peak over many
 LONG_GAP = 5  # usual steps: across a longer gap, a series may have moved at its usual pace
 
 
@@ -52,41 +57,76 @@ def _spans(swept: Sweep, kind: str, names: tuple[Measure, ...]) -> list[Span]:
     spans, waiting = [], [steps[place] for place in sorted(steps, reverse=True)]
     while waiting:
         step = waiting.pop()
-        stop = int(lanes.bounds[lanes.lane[step.place] + 1])
         size = float(np.exp(step.size)) if kind == NOISE_CHANGE else 0.0
-        if waiting and waiting[-1].place < stop and _undoes(swept, kind, step, waiting[-1]):
-            back = waiting.pop()
+        if back := _undoing(swept, kind, step, waiting):
+            del waiting[waiting.index(back) :]
             spans.append(
                 Span(kind, step.place, back.place, max(step.excess, back.excess), size=size)
             )
-        elif step.excess > 1:
-            stop = min(stop, step.place + FIRST_READINGS)
-            if kind == NOISE_CHANGE or _lasts(swept, step):
-                spans.append(Span(kind, step.place, stop, step.excess, lasting=True, size=size))
-            elif span := _fading(swept, step):
-                spans.append(span)
+        elif step.excess > 1 and _lasts(swept, kind, step):
+            stop = min(int(lanes.bounds[lanes.lane[step.place] + 1]), step.place + FIRST_READINGS)
+            spans.append(Span(kind, step.place, stop, step.excess, lasting=True, size=size))
+        elif step.excess > 1 and kind == LEVEL_SHIFT and (span := _fading(swept, step)):
+            spans.append(span)
     return spans
 
 
-def _sides(swept: Sweep, step: Step) -> tuple[Floats, Floats]:
-    """The readings before a step, nearest first, and those after it."""
-    lane = swept.lanes.lane[step.place]
+def sides(swept: Sweep, start: int, stop: int, reach: int) -> tuple[Floats, Floats]:
+    """A series' readings before `start`, nearest first, and those from `stop` on."""
+    lane = swept.lanes.lane[start]
     first, last = swept.lanes.bounds[lane : lane + 2]
-    before = swept.rest[max(first, step.place - LASTS) : step.place][::-1]
-    return before, swept.rest[step.place : min(last, step.place + LASTS)]
+    before = swept.rest[max(first, start - reach) : start][::-1]
+    return before, swept.rest[stop : min(last, stop + reach)]
 
 
-def _lasts(swept: Sweep, step: Step) -> bool:
-    before, after = _sides(swept, step)
-    near, far = (
-        middle(after[part]) - middle(before[part]) for part in (slice(FIRST_READINGS), slice(None))
+def _slope(before: Floats, after: Floats) -> float:
+    """The rise per reading that both sides of a step agree on."""
+    rises = [
+        sign * (middle(side[half:]) - middle(side[:half])) / half
+        for sign, side in ((-1, before), (1, after))
+        if (half := len(side) // 2) >= LEAST_SLOPED
+    ]
+    return min(rises, key=abs) if rises and rises[0] * rises[-1] > 0 else 0.0
+
+
+def levelled_sides(swept: Sweep, start: int, stop: int, reach: int) -> tuple[Floats, Floats]:
+    """`sides`, each carried along their common slope to halfway between them."""
+    before, after = sides(swept, start, stop, reach)
+    slope, half = _slope(before, after), (stop - start) / 2
+    return before + slope * (half + np.arange(len(before))), after - slope * (
+        half + np.arange(len(after))
     )
-    return min(near / step.size, far / step.size) > 0.5
+
+
+def _roughness(swept: Sweep, place: int, readings: Floats) -> float:
+    """The log of the size of most changes, which bursts do not move."""
+    sizes = np.sort(changes(readings))
+    return float(np.log(sizes[len(sizes) * 2 // 3] + swept.habits.floor[swept.lanes.lane[place]]))
+
+
+def _held(swept: Sweep, kind: str, step: Step, earlier: int, later: int) -> float:
+    """How much of a step is left between this many readings before it and after it."""
+    before, after = levelled_sides(swept, step.place, step.place, max(earlier, later))
+    before, after = before[:earlier], after[:later]
+    if kind == LEVEL_SHIFT:
+        return (middle(after) - middle(before)) / step.size
+    return (
+        _roughness(swept, step.place, after) - _roughness(swept, step.place, before)
+    ) / step.size
+
+
+def _lasts(swept: Sweep, kind: str, step: Step) -> bool:
+    def holds(reach: int) -> bool:
+        return _held(swept, kind, step, reach, reach) > 0.5
+
+    if kind == NOISE_CHANGE:
+        return holds(LASTS) and holds(NOISE_LASTS)
+    return holds(FIRST_READINGS) and (holds(LASTS) or holds(WANDERING))
 
 
 def _fading(swept: Sweep, step: Step) -> Span | None:
     """The excursion that a step begins or ends, when its other end is gradual."""
-    before, after = _sides(swept, step)
+    before, after = levelled_sides(swept, step.place, step.place, LASTS)
     level = middle(np.r_[before, after])
     begins = abs(middle(after[:3]) - level) > abs(middle(before[:3]) - level)
     away = (after - middle(before[:3]) if begins else middle(after[:3]) - before) / step.size
@@ -97,19 +137,29 @@ def _fading(swept: Sweep, step: Step) -> Span | None:
     return Span(UNUSUAL_STRETCH, start, start + length, step.excess)
 
 
-def _undoes(swept: Sweep, kind: str, step: Step, back: Step) -> bool:
-    if max(step.excess, back.excess) <= 1 or not 0.5 < -back.size / step.size < 2:
-        return False
+def _undoing(swept: Sweep, kind: str, step: Step, waiting: list[Step]) -> Step | None:
+    """The later step that undoes this one, if no sure step comes between."""
+    lane = swept.lanes.lane[step.place]
     # What fills most of a series is not an episode of it.
-    if back.place - step.place > min(
-        FARTHEST_RETURN, swept.habits.count[swept.lanes.lane[step.place]] / 2
-    ):
-        return False
-    if kind == NOISE_CHANGE or min(step.excess, back.excess) > 1:
-        return True
-    first = max(swept.lanes.bounds[swept.lanes.lane[step.place]], step.place - FIRST_READINGS)
-    held = middle(swept.rest[step.place : back.place]) - middle(swept.rest[first : step.place])
-    return 0.5 < held / step.size < 2
+    farthest = min(FARTHEST_RETURN, swept.habits.count[lane] / 2)
+    for back in waiting[: -1 - MOST_PASSED : -1]:
+        length = back.place - step.place
+        if length > farthest or swept.lanes.lane[back.place] != lane:
+            return None
+        paired = max(step.excess, back.excess) > 1 and 0.5 < -back.size / step.size < 2
+        if paired and _differs_between(swept, kind, step, back):
+            return back
+        if back.excess > 1:
+            return None
+    return None
+
+
+def _differs_between(swept: Sweep, kind: str, step: Step, back: Step) -> bool:
+    """From what is before and after. Otherwise it is the lull between two bursts."""
+    length = back.place - step.place
+    inner = min(length, WANDERING) if kind == LEVEL_SHIFT and length < NOISE_LASTS else length
+    outer = max(inner, LASTS if kind == NOISE_CHANGE else FIRST_READINGS)
+    return min(_held(swept, kind, step, outer, inner), _held(swept, kind, back, inner, outer)) > 0.5
 
 
 def _peaks(swept: Sweep, name: Measure) -> list[tuple[int, float]]:
@@ -160,14 +210,12 @@ def _located(swept: Sweep, name: Measure, peak: int, excess: float) -> Step | No
     # What the series was doing anyway, just before or just after, is no part of the step.
     size = moves[1] - np.fmax(np.fmax(moves[0], moves[2]), min(sign * habits.middle[name, lane], 0))
     limit = habits.limit[name, int(sign > 0), lane]
-    if not noise and habits.smooth[lane] and lanes.gaps[first + at] > LONG_GAP * lanes.step[lane]:
-        limit *= np.sqrt(lanes.gaps[first + at] / lanes.step[lane])
+    if not noise and (skipped := lanes.gaps[first + at] / lanes.step[lane]) > LONG_GAP:
+        size -= max(sign * _slope(*sides(swept, first + at, first + at, LASTS)), 0) * skipped
+        limit *= np.sqrt(skipped) if habits.smooth[lane] else 1
     if not size > PARTNER * limit:
         return None
     return Step(first + at, float(sign * size), float(min(abs(excess), size / (SURE * limit))))
-
-
-SURE = 0.85  # a step measured at one place falls short of its peak over many
 
 
 def _level_split(line: Floats, sign: float) -> int:

@@ -7,13 +7,11 @@ import numpy as np
 from ....support.arrays import Floats, Ints
 from .habits import SD_PER_CHANGE, Habits
 from .lanes import Lanes
-from .measures import NOISE_LEFT, Measure, Measured, measure
+from .measures import NOISE_LEFT, Measure, Measured
 from .sheets import MARGINS, Sheet, sheets
 
-RANKING = (Measure.VALUE, Measure.AWAY, Measure.AWAY_5, Measure.AWAY_25)
 STEPS = (Measure.STEP_5, Measure.STEP_25, Measure.NOISE_25, Measure.NOISE_125)
 PARTNER = 0.6  # of its limit: a step this large can end what a larger one began
-LOCAL_CHANCE = 0.8  # of the limit by chance, since roughness nearby is measured on few readings
 
 
 @dataclass(frozen=True)
@@ -30,44 +28,37 @@ class Sweep:
 
     lanes: Lanes
     habits: Habits
-    readings: Floats
     values: Floats
     rest: Floats
     near: Floats
     base: Floats
-    rough: Floats
+    scale: Floats
     oddness: Floats
     hits: dict[Measure, Hits]
 
-    @property
-    def room(self) -> Floats:
-        """How far from its neighbours the roughness nearby lets each reading be."""
-        return _by_chance_nearby(self.lanes.spread(self.habits.chance), self.rough)
+    def spike_limits(self) -> list[Floats]:
+        """How far below and above its neighbours each reading may be."""
+        lanes, habits = self.lanes, self.habits
+        scattered = lanes.spread(habits.chance) * habits.season.scatter_at(lanes, slice(None))
+        sides = habits.limit[Measure.SPIKE]
+        return [np.maximum(lanes.spread(side) * self.scale, scattered) for side in sides]
 
 
 def sweep(lanes: Lanes, readings: Floats, habits: Habits) -> Sweep:
     values, rest = habits.split(lanes, readings)
-    near, base, rough, oddness = np.empty((4, len(lanes)), np.float32)
+    near, base, scale, oddness = np.empty((4, len(lanes)), np.float32)
     found: dict[Measure, list[Hits]] = {name: [] for name in Measure}
     for sheet in sheets(lanes, habits.depth):
         own = values[sheet.source]
-        measured = measure(
-            own,
-            own if rest is values else rest[sheet.source],
-            sheet.depth,
-            sheet.spread(habits.smooth),
-            sheet.spread(habits.floor),
-        )
-        near[sheet.places], base[sheet.places] = (
-            measured.near[sheet.core],
-            measured.base[sheet.core],
-        )
-        rough[sheet.places] = measured.rough[sheet.core]
-        oddness[sheet.places] = _oddness(sheet, measured, habits)[sheet.core]
+        measured = habits.measure(sheet, own, own if rest is values else rest[sheet.source])
+        lines = measured.near, measured.base, measured.scale, _oddness(sheet, measured, habits)
+        for whole, line in zip((near, base, scale, oddness), lines, strict=True):
+            whole[sheet.places] = line[sheet.core]
         for name in measured.measures.keys() - {Measure.VALUE}:
-            found[name].append(_hits(name, sheet, measured, habits))
-    hits = {name: _joined(parts) for name, parts in found.items()}
-    return Sweep(lanes, habits, readings, values, rest, near, base, rough, oddness, hits)
+            if hits := _hits(name, lanes, sheet, measured, habits):
+                found[name].append(hits)
+    hits_of = {name: _joined(parts) for name, parts in found.items()}
+    return Sweep(lanes, habits, values, rest, near, base, scale, oddness, hits_of)
 
 
 def _joined(parts: list[Hits]) -> Hits:
@@ -78,25 +69,32 @@ def _joined(parts: list[Hits]) -> Hits:
 
 
 def _oddness(sheet: Sheet, measured: Measured, habits: Habits) -> Floats:
-    """The mean of several measures, each over what other stretches of the series reach."""
-    total = np.zeros_like(measured.base)
-    names = [name for name in RANKING if name in measured.measures]
+    """The mean of the measures, each over what other stretches of the series reach."""
+    total, high, low = np.zeros((3, len(measured.base)), np.float32)
+    # A spike in a lull is odd there, but no larger for that.
+    names = sorted(measured.measures.keys() - {Measure.SPIKE})
     for name in names:
         line = measured.measures[name]
-        if name == Measure.VALUE:
-            line = line - sheet.spread(habits.middle[name])
+        if habits.middle[name].any():
+            line = np.subtract(line, sheet.spread(habits.middle[name]), out=low)
         down, up = (sheet.spread(1 / (len(names) * side)) for side in habits.reach[name])
-        total += np.maximum(line * up, line * -down)
-    return total
+        np.multiply(line, up, out=high)
+        np.multiply(line, -down, out=low)
+        total += np.maximum(high, low, out=high)
+    return np.asarray(total)
 
 
-def _hits(name: Measure, sheet: Sheet, measured: Measured, habits: Habits) -> Hits:
+def _hits(
+    name: Measure, lanes: Lanes, sheet: Sheet, measured: Measured, habits: Habits
+) -> Hits | None:
     line, middle = measured.measures[name], habits.middle[name]
     share = PARTNER if name in STEPS else 1
     down, up = habits.limit[name] * np.float32(share)
     cells = np.flatnonzero(
         (line < sheet.spread(middle - down)) | (line > sheet.spread(middle + up))
     )
+    if not len(cells):
+        return None
     ends, margin = np.cumsum(sheet.lengths), MARGINS[sheet.depth]
     span = ends.searchsorted(cells, "right")
     inside = (cells < ends[span] - margin) & (cells >= (ends - sheet.lengths)[span] + margin)
@@ -104,10 +102,13 @@ def _hits(name: Measure, sheet: Sheet, measured: Measured, habits: Habits) -> Hi
 
     size = line[cells] - middle[lane]
     limit = habits.limit[name][(size > 0).astype(np.intp), lane]
-    if name == Measure.SPIKE:
-        limit = np.maximum(limit, _by_chance_nearby(habits.chance[lane], measured.rough[cells]))
-    elif name < Measure.NOISE_25:
-        limit = np.maximum(limit, _in_lasting_noise(name, cells, lane, sheet, measured, habits))
+    if name < Measure.NOISE_25:
+        sd = habits.season.scatter_at(lanes, sheet.source[cells])
+        if name == Measure.SPIKE:
+            sd = sd / measured.scale[cells]
+        else:
+            sd = np.maximum(sd, SD_PER_CHANGE * _lasting_roughness(cells, sheet, measured))
+        limit = np.maximum(limit, habits.chance[lane] * NOISE_LEFT[name] * sd)
     kept = np.abs(size) > share * limit
     if name in (Measure.AWAY_5, Measure.AWAY_25):
         # One spike lifts the means around it, but not the medians.
@@ -115,14 +116,7 @@ def _hits(name: Measure, sheet: Sheet, measured: Measured, habits: Habits) -> Hi
     return Hits(sheet.source[cells[kept]], (size / limit)[kept])
 
 
-def _in_lasting_noise(
-    name: Measure, cells: Ints, lane: Ints, sheet: Sheet, measured: Measured, habits: Habits
-) -> Floats:
-    """What chance gives where the series has long been rougher than usual."""
-    apart = MARGINS[sheet.depth] // 3 if sheet.depth > 1 else 0
-    rough = np.median([measured.wide_rough[cells + shift] for shift in (-apart, 0, apart)], axis=0)
-    return np.asarray(habits.chance[lane] * SD_PER_CHANGE * NOISE_LEFT[name] * rough)
-
-
-def _by_chance_nearby(chance: Floats, rough: Floats) -> Floats:
-    return np.asarray(LOCAL_CHANCE * SD_PER_CHANGE * chance * rough)
+def _lasting_roughness(cells: Ints, sheet: Sheet, measured: Measured) -> Floats:
+    """The roughness of a long stretch, which one burst does not raise."""
+    apart = MARGINS[sheet.depth] // 3
+    return np.asarray(np.sort(measured.rough[cells + apart * np.arange(-1, 2)[:, None]], axis=0)[1])

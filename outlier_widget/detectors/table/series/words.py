@@ -6,8 +6,9 @@ from datetime import date, datetime
 from math import floor, isfinite, log10
 from typing import Any
 
+from ...wording import LEAST_DIGITS, MOST_DIGITS
 from . import kinds
-from .season import DAY, HOUR, WEEK, YEAR
+from .periods import DAY, HOUR, WEEK, YEAR
 
 MOST_NAMED = 6
 CYCLES = {
@@ -59,11 +60,12 @@ class Facts:
     partners: Sequence[str]
 
 
-def number(value: float, beside: float) -> str:
-    """Three digits, or as many more as tell it from `beside`."""
-    digits, apart = 3, abs(value - beside)
+def number(value: float, beside: float, read: bool = False) -> str:
+    """Three digits, or as many more as tell it from `beside`. A `read` value keeps its units."""
+    digits, apart = LEAST_DIGITS, abs(value - beside)
     if value and apart and isfinite(apart):
-        digits = min(max(3, floor(log10(abs(value))) - floor(log10(apart)) + 2), 15)
+        whole = floor(log10(abs(value))) + 1
+        digits = min(max(digits, whole - floor(log10(apart)) + 1, whole * read), MOST_DIGITS)
     return f"{float(f'{value:.{digits}g}'):.15g}"
 
 
@@ -87,7 +89,8 @@ def sentence(name: str, facts: Facts, dial: Dial, start: Any, end: Any) -> str:
             if span.lasting
             else f"{name} was {how} than before {when}"
         )
-    value, expected = number(facts.value, facts.expected), number(facts.expected, facts.value)
+    read = span.kind != kinds.LEVEL_SHIFT
+    value, expected = number(facts.value, facts.expected, read), number(facts.expected, facts.value)
     if span.kind == kinds.BROKEN_RELATION:
         left = f"left its usual relation with {joined(facts.partners)}"
         return f"{name} {left} {when}: it was {value} where about {expected} was expected"
