@@ -20,6 +20,7 @@ from .inputs import Input, Schema, path_source
 from .merging import PatternName
 from .result import Screening
 from .stream_sample import sample_rows
+from .stream_times import followed_by
 from .streaming import BatchJudge, StreamedScreening
 from .table_input import TableSchema
 
@@ -50,7 +51,10 @@ class Limits:
         origin = Frozen(self, batch)
         if isinstance(batch, Scan):
             judge = self.batch_judge(self.settings, origin)
-            return StreamedScreening(batch, judge, sample_rows(batch, 0), options.get("executor"))
+            timed = followed_by(self.rules, batch, judge.schema, self.settings)
+            return StreamedScreening(
+                batch, judge, sample_rows(batch, 0), options.get("executor"), timed
+            )
         read, settings = self.schema.read(batch, self.settings)
         return Screening(Analysis(read, settings, self.rules), origin, self.accepted)
 

@@ -191,9 +191,11 @@ class ScreenedData:
 
     def expected_band(self, name: str) -> Band | None:
         """Per item, what time expects of a column; None if time does not judge that column."""
-        if (rule := self._time_rule) is None:
+        rule = self._time_rule
+        part = rule.part(self._analysis) if rule else None
+        if part is None or name not in part.whole.rules:
             return None
-        return self._analysis.kept((Band, name), lambda: rule.band(self._analysis, name))
+        return self._analysis.kept((Band, name), lambda: part.band(name, np.arange(self.size)))
 
     @property
     def _time_rule(self) -> TimeSeries | None:

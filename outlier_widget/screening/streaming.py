@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from ..detectors.analysis import Analysis, Rule
 from ..detectors.settings import Settings
+from ..detectors.table.series import Course, Part
 from ..errors import InputError
 from ..support.arrays import Ints
 from ..support.progress import progress_meter, working
@@ -41,11 +42,16 @@ class BatchJudge:
         return Analysis(*self.schema.read(TableInput(table), self.settings), self.rules)
 
     def __call__(
-        self, batch: pl.DataFrame, numbers: Mapping[PatternName, int] | None = None
+        self,
+        batch: pl.DataFrame,
+        course: Course | None,
+        numbers: Mapping[PatternName, int] | None = None,
     ) -> Screening:
-        """Ids, times and pictures play no part in a score, so they are not even parsed."""
+        """`course` is what time says of these rows. Ids, times and pictures are not parsed."""
         bare = replace(self, settings=replace(self.settings, id=None, time=None, image=None))
-        return Screening(bare.analysis(Table(batch, batch)), self.origin, self.accepted, numbers)
+        analysis = bare.analysis(Table(batch, batch))
+        analysis.kept(Course, lambda: course)
+        return Screening(analysis, self.origin, self.accepted, numbers)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"origin": None}
@@ -64,9 +70,12 @@ class Tally:
     alone: int
 
     @classmethod
-    def of(cls, judge: BatchJudge, batch: pl.DataFrame | pl.LazyFrame) -> "Tally":
+    def of(
+        cls, judge: BatchJudge, task: tuple[pl.DataFrame | pl.LazyFrame, Course | None]
+    ) -> "Tally":
+        batch, course = task
         with working("Scoring", show=False):  # a worker of the user's has nobody to show it to
-            one = judge(batch.lazy().collect())
+            one = judge(batch.lazy().collect(), course)
         patterns = one._counted_patterns
         return cls(
             one._ranking.keys,
@@ -82,7 +91,8 @@ class Tally:
 class StreamedScreening(Screening):
     """Holds the worst rows and a sample. Its counts and frames still cover every row.
 
-    `fit` is the screening of the sample, if the rules come from one.
+    `fit` is the screening of the sample, if the rules come from one. `timed` is the whole table
+    followed through time.
     """
 
     def __init__(
@@ -91,11 +101,12 @@ class StreamedScreening(Screening):
         judge: BatchJudge,
         sample: Ints,
         executor: Any,
+        timed: Part | None,
         fit: Screening | None = None,
     ) -> None:
-        self._scan, self._judge = scan, judge
+        self._scan, self._judge, self._timed = scan, judge, timed
         self._suspects = [fit.sentinels.filter(~pl.col("applied"))] if fit else []
-        tallies = list(_tallies(scan, judge, executor))
+        tallies = list(_tallies(scan, judge, timed, executor))
         self._keys = np.concatenate([tally.keys for tally in tallies])
         self._tallies = [replace(tally, keys=self._keys[:0]) for tally in tallies]
         del tallies
@@ -114,6 +125,7 @@ class StreamedScreening(Screening):
             )
         numbers = {name: number for number, name in enumerate(self._counted_patterns)}
         analysis = Analysis(data, held.settings, judge.rules)
+        analysis.kept(Part, lambda: timed and timed.of_rows(self._positions))
         super().__init__(analysis, judge.origin, judge.accepted, numbers)
         if not whole:
             fitted = "The fences and fits come from" if fit else "The box plots show"
@@ -138,7 +150,11 @@ class StreamedScreening(Screening):
     def explain(self, row: int) -> pl.DataFrame:
         (place,) = checked_rows([row], self._scan.height)
         line = self._scan.query.slice(int(place), 1).collect()
-        return self._judge(line).explain(0)
+        judged = self._judged(int(place), line)
+        return judged.explain(0)
+
+    def _judged(self, start: int, batch: pl.DataFrame) -> Screening:
+        return self._judge(batch, _course(self._timed, start, batch.height), self._found.numbers)
 
     @property
     def counts(self) -> Counts:
@@ -160,7 +176,7 @@ class StreamedScreening(Screening):
     def row_batches(self) -> Iterator[pl.DataFrame]:
         ranks = self._ranks
         for start, batch in self._scan.batches(len(self.names), "Listing the rows"):
-            rows = self._judge(batch, self._found.numbers).rows.with_columns(
+            rows = self._judged(start, batch).rows.with_columns(
                 row=pl.col("row") + start,
                 rank=pl.Series(ranks[start : start + batch.height], dtype=pl.Int64),
             )
@@ -187,7 +203,7 @@ class StreamedScreening(Screening):
     def _throughout(self, frame: str) -> pl.DataFrame:
         parts: list[pl.DataFrame] = []
         for start, batch in self._scan.batches(len(self.names), f"Listing the {frame}"):
-            part = getattr(self._judge(batch, self._found.numbers), frame)
+            part = getattr(self._judged(start, batch), frame)
             parts.append(part.with_columns(pl.col("row") + start))
         return pl.concat(parts)
 
@@ -223,13 +239,20 @@ class StreamedScreening(Screening):
         return grouped.agg(pl.col("count").sum(), pl.col("applied").first())
 
 
-def _tallies(scan: Scan, judge: BatchJudge, executor: Any) -> Iterator[Tally]:
+def _course(timed: Part | None, start: int, length: int) -> Course | None:
+    return timed.of_rows(np.arange(start, start + length)).course if timed else None
+
+
+def _tallies(scan: Scan, judge: BatchJudge, timed: Part | None, executor: Any) -> Iterator[Tally]:
     if executor is None:
-        for _, batch in scan.batches(len(judge.schema.codes), "Scoring"):
-            yield Tally.of(judge, batch)
+        for start, batch in scan.batches(len(judge.schema.codes), "Scoring"):
+            yield Tally.of(judge, (batch, _course(timed, start, batch.height)))
         return
     # A worker is sent the query for its rows, and reads them itself.
-    queries = (scan.query.slice(*span) for span in scan.spans(len(judge.schema.codes)))
+    queries = (
+        (scan.query.slice(*span), _course(timed, *span))
+        for span in scan.spans(len(judge.schema.codes))
+    )
     with reading(scan.path), progress_meter(True, scan.height, "Scoring", "rows") as advance:
         for _, tally in run_batches(partial(Tally.of, judge), queries, executor):
             advance(tally.counts.total)

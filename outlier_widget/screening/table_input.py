@@ -95,7 +95,7 @@ class TableSchema:
 
     def read(self, batch: TableInput, settings: Settings) -> tuple[Data, Settings]:
         table = batch.table
-        settings = self._settings_for(table, settings)
+        settings = self.settings_for(table, settings)
         roles = roles_of(table, settings)
         if settings.by is not None:
             roles = replace(roles, groups=self._known_groups(roles.groups, settings))
@@ -115,7 +115,7 @@ class TableSchema:
         found = pl.DataFrame(sentinels, SENTINEL_SCHEMA, orient="row")
         return assemble(table, roles, values, notes, list(by_name.values()), found), settings
 
-    def _settings_for(self, table: Table, settings: Settings) -> Settings:
+    def settings_for(self, table: Table, settings: Settings) -> Settings:
         """A batch needs the screened and grouping columns; ids, times and pictures are optional."""
 
         def has(name: str) -> bool:

@@ -17,6 +17,7 @@ from .merging import PatternName
 from .result import Screening
 from .screened import checked_rows
 from .stream_sample import counters, sample_rows, telling_rows
+from .stream_times import fit_in_time
 from .streaming import StreamedScreening
 from .table_input import TableInput, open_table, table_line
 
@@ -94,7 +95,10 @@ def _screen_stream(scan: Scan, settings: Settings, executor: Any) -> Screening:
         settings, exclude=in_sample(settings.exclude), accepted=in_sample(settings.accepted)
     )
     labels = {} if scan.fits_in_memory else counters(scan, frame, settings)
-    fit = Fitted(TableInput(Table(frame, frame), labels)).rescreen(within)
+    sampled = TableInput(Table(frame, frame), labels)
+    analysis = Analysis(sampled.data(within), within)
+    timed = fit_in_time(scan, sampled, analysis, sample, settings)
+    fit = Screening(analysis, Fitted(sampled))
     limits = fit.limits()
     assert isinstance(limits, Limits)
     # A batch of the fitted table is no later batch, however unlike the whole it is.
@@ -104,7 +108,7 @@ def _screen_stream(scan: Scan, settings: Settings, executor: Any) -> Screening:
         if not (isinstance(rule, Detector) and rule.later_batches_only)
     }
     judge = replace(limits, rules=own).batch_judge(settings, _Sampled(scan, executor, limits))
-    return StreamedScreening(scan, judge, sample, executor, fit)
+    return StreamedScreening(scan, judge, sample, executor, timed, fit)
 
 
 @dataclass(frozen=True)

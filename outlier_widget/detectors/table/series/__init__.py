@@ -3,6 +3,8 @@
 from .column import Band
 from .course import Course
 from .detector import TimeSeries
+from .following import Part
 from .offer import plain_time_axis
+from .stations import could_name_stations
 
-__all__ = ["Band", "Course", "TimeSeries", "plain_time_axis"]
+__all__ = ["Band", "Course", "Part", "TimeSeries", "could_name_stations", "plain_time_axis"]

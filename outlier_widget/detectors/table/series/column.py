@@ -24,21 +24,15 @@ class Band(NamedTuple):
     upper: Floats
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Episode:
-    """`places` are on the table's lanes, and `expected` has a value for each."""
+    """`places` are on the table's lanes, and each later array has a value for each."""
 
     span: Span
     column: str
     places: Ints
+    values: Floats
     expected: Floats
-
-
-@dataclass(frozen=True)
-class Followed:
-    """A column's episodes, and each place's oddness."""
-
-    episodes: list[Episode]
     oddness: Floats
 
 
@@ -67,7 +61,7 @@ class ColumnRule:
 
     def precision(self, lane: int) -> float:
         """About the noise of a series, in the user's units."""
-        return float(self.habits.floor[lane] * self.habits.unit[lane])
+        return float(self.habits.floor[lane] * self.habits.units.size[lane])
 
     def _sweep(self, lanes: Lanes, readings: Floats) -> tuple[Sweep, Ints | None, list[Span]]:
         """The sweep of the sound readings, their places if they are not all, and the stuck runs."""
@@ -78,7 +72,8 @@ class ColumnRule:
         places = None if read is lanes else np.flatnonzero(sound)
         return sweep(read, values, self.habits), places, stuck
 
-    def judge(self, lanes: Lanes, readings: Floats) -> Followed:
+    def judge(self, lanes: Lanes, readings: Floats) -> tuple[list[Episode], Floats]:
+        """The episodes, and each place's oddness."""
         swept, places, stuck = self._sweep(lanes, readings)
         spans, oddness = spans_of(swept), swept.oddness
         members = [np.arange(span.start, span.stop) for span in spans]
@@ -98,14 +93,18 @@ class ColumnRule:
             ends = np.hstack([ends, _neighbours(swept, lanes.lane[starts], edges, edges, spans)])
             spans += stuck + blanks
         if not spans:
-            return Followed([], oddness)
+            return [], oddness
 
         counts = np.array([len(each) for each in members])
         along = (counting(counts) + 1) / np.repeat(counts + 1, counts)
         levels = np.repeat(ends[0], counts) * (1 - along) + np.repeat(ends[1], counts) * along
         expected = self._restored(lanes, np.concatenate(members), levels)
         parts = zip(spans, members, np.split(expected, np.cumsum(counts)[:-1]), strict=True)
-        return Followed([Episode(span, self.name, at, value) for span, at, value in parts], oddness)
+        episodes = [
+            Episode(span, self.name, at, readings[at], instead, oddness[at])
+            for span, at, instead in parts
+        ]
+        return episodes, oddness
 
     def band(self, lanes: Lanes, readings: Floats) -> Band:
         swept, places, _ = self._sweep(lanes, readings)
@@ -113,21 +112,21 @@ class ColumnRule:
         if places is not None:
             lines = [_bridged(lanes, places, line) for line in lines]
         expected = self._restored(lanes, np.arange(len(lanes)), lines[0])
-        below, above = (line * lanes.spread(self.habits.unit) for line in lines[1:])
+        below, above = (line * lanes.spread(self.habits.units.size) for line in lines[1:])
         return Band(expected, expected - below, expected + above)
 
     def _restored(self, lanes: Lanes, places: Ints, levels: Floats) -> Floats:
         """Levels with their season, in the user's units."""
-        lane, season = lanes.lane[places], self.habits.season.at(lanes, places)
+        season = self.habits.season.at(lanes, places)
         levels = levels if season is None else levels + season
-        return np.asarray(self.habits.centre[lane] + self.habits.unit[lane] * levels)
+        return self.habits.units.restored(lanes, places, levels)
 
 
 def _sound(lanes: Lanes, readings: Floats, stuck_limit: Floats) -> tuple[Bools, list[Span]]:
     """Which readings say anything of the series, and the stuck runs, which do not."""
     sound = np.isfinite(readings)
     stuck = runs.stuck(*_read(lanes, readings, sound), stuck_limit)
-    places = np.flatnonzero(sound) if stuck else []
+    places = np.flatnonzero(sound if stuck else [])
     for span in stuck:
         span.start, span.stop = int(places[span.start]), int(places[span.stop - 1]) + 1
         sound[span.start : span.stop] = False

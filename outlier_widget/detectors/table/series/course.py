@@ -48,7 +48,12 @@ class Course:
             .with_columns(item=places)
             .filter(rows[places] == items[first:last])
         )
-        return replace(self, lines=lines, lane=self.lane[rows], level=self.level[rows])
+        used, pattern = np.unique(np.r_[-1, lines["pattern"].to_numpy()], return_inverse=True)
+        lines = lines.with_columns(pattern=pattern[1:] - 1)
+        patterns = [self.patterns[at] for at in used[1:]]
+        return replace(
+            self, lines=lines, patterns=patterns, lane=self.lane[rows], level=self.level[rows]
+        )
 
     def outcome(self) -> Outcome:
         found = [

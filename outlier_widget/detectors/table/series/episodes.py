@@ -22,19 +22,18 @@ FLAGGED_LEVEL, LEVEL_PER_DOUBLING = 1.0, 0.5  # what a limit passed adds to the 
 STRONG_LEVEL = 6.0
 WRONG_TIME_LEVEL = 20.0
 ABSENCE_LEVEL = 2.0  # an absence is worth knowing, but is no wrong value
+BOTH_WAYS = 0.25  # of an episode's largest error, on its other side
 SAME_EVENT = 0.5  # the share of their joint length for which two columns' episodes must overlap
 
 
-def levels_of(episode: Episode, oddness: Floats) -> Floats:
+def _levels(episode: Episode) -> Floats:
     """How sure each reading of an episode is, about in standard deviations."""
     span = episode.span
     if span.kind == NO_READINGS:
         return np.full(len(episode.places), ABSENCE_LEVEL + np.log10(span.excess))
     sure = FLAGGED_LEVEL + LEVEL_PER_DOUBLING * np.log2(max(span.excess, 1))
     least = STRONG_LEVEL * (span.kind in (STUCK, BROKEN_RELATION))
-    return np.asarray(
-        np.maximum(SD_PER_ODDNESS * oddness[episode.places] + sure, least * span.excess**0.1)
-    )
+    return np.asarray(np.maximum(SD_PER_ODDNESS * episode.oddness + sure, least * span.excess**0.1))
 
 
 def events(episodes: list[Episode]) -> list[list[Episode]]:
@@ -102,33 +101,34 @@ class Writer:
     def add_episodes(
         self,
         episodes: list[Episode],
-        oddness: Mapping[int, Floats],
-        columns: Mapping[str, Floats],
         rules: Mapping[str, ColumnRule],
         related: Sequence[str],
     ) -> None:
-        """`oddness` holds each episode's levels, by its `id`."""
         if not episodes:
             return
         lanes, found = self.lanes, events(episodes)
         firsts = [int(event[0].places[0]) for event in found]
         lasts = [max(each.places[-1] for each in event) for event in found]
         each_line: list[tuple[str, str, int, str, float]] = []
-        ordered, values = [each for event in found for each in event], []
+        ordered = [each for event in found for each in event]
         for event, first, start, end in zip(
             found, firsts, self._times(firsts), self._times(lasts), strict=True
         ):
             lane, names = lanes.lane[first], [each.column for each in event]
-            values += [columns[each.column][lanes.items[each.places]] for each in event]
             at = max(range(len(event)), key=lambda at: event[at].span.excess)
             lead, partners = event[at], [name for name in related if name != names[at]]
             period = float(rules[lead.column].habits.season.period[lane])
-            facts = Facts(lead.span, *_telling(lead, values[at - len(event)]), period, partners)
+            facts = Facts(lead.span, *_telling(lead), period, partners)
             if len(event) == 1:
                 words = sentence(lead.column, facts, self.dial, start, end)
             else:
                 words = joint_sentence(
-                    [name for name in rules if name in names], facts, self.dial, start, end
+                    lead.column,
+                    [name for name in rules if name in names],
+                    facts,
+                    self.dial,
+                    start,
+                    end,
                 )
             words = self._placed(words, first)
             alone = all(len(each.places) == 1 for each in event) and not lead.span.lasting
@@ -144,24 +144,24 @@ class Writer:
         lines = pl.DataFrame(
             each_line, ["kind", "column", "pattern", "reason", "step"], orient="row"
         )
-        score = np.concatenate([oddness[id(each)] for each in ordered]).astype(np.float64)
+        score = np.concatenate([_levels(each) for each in ordered]).astype(np.float64)
         self._parts.append(
             lines[np.repeat(np.arange(len(counts)), counts)].with_columns(
                 item=lanes.items[np.concatenate([each.places for each in ordered])],
                 score=score,
                 strong=score >= STRONG_LEVEL,
-                number=np.concatenate(values).astype(np.float64),
+                number=np.concatenate([each.values for each in ordered]).astype(np.float64),
                 expected_number=np.concatenate([each.expected for each in ordered]),
             )
         )
 
-    def add_gaps(self, clock: Clock, limit: Floats, step: Floats) -> None:
+    def add_gaps(self, clock: Clock, limit: Floats) -> None:
         """The row after a gap stands for it. No cell of it is wrong."""
         lanes = self.lanes
         places = np.flatnonzero(lanes.gaps > lanes.spread(limit))
         lane = lanes.lane[places]
         places = places[
-            ~clock.skips_an_hour(lanes.wall[places - 1], lanes.wall[places], step[lane])
+            ~clock.skips_an_hour(lanes.wall[places - 1], lanes.wall[places], lanes.step[lane])
         ]
         lines = []
         for place, start, end in zip(
@@ -221,9 +221,16 @@ class Writer:
         )
 
 
-def _telling(episode: Episode, values: Floats) -> tuple[float, float]:
-    """The value to quote and what was expected of it: a level's middle, or else the farthest."""
+def _telling(episode: Episode) -> tuple[float, float, bool]:
+    """The value to quote, what was expected of it, and whether others err far the other way.
+
+    It is a level's middle, or else the farthest.
+    """
+    values, expected = episode.values, episode.expected
     if episode.span.kind == LEVEL_SHIFT:
-        return middle(values), middle(episode.expected)
-    at = 0 if len(values) == 1 else int(np.abs(values - episode.expected).argmax())
-    return float(values[at]), float(episode.expected[at])
+        return middle(values), middle(expected), False
+    with np.errstate(over="ignore", invalid="ignore"):
+        errors = values - expected
+        at = int(np.abs(errors).argmax())
+        both_ways = bool((errors * np.sign(errors[at]) < -BOTH_WAYS * abs(errors[at])).any())
+    return float(values[at]), float(expected[at]), both_ways

@@ -10,6 +10,7 @@ from .lanes import Lanes
 from .measures import NOISE_LEFT, WIDTHS, Measure, Measured, changes, measure, tamed
 from .season import Season, fit_season
 from .sheets import Blocks, Sheet, block_length, blocks, depth_for
+from .units import Units
 
 USUAL_SHARE = 0.8  # what more than a fifth of a series' stretches reach is usual
 RECURRING_SHARE = 0.7
@@ -23,27 +24,26 @@ LEAST_GLITCHES, MOST_GLITCHES = 8, 0.05  # a count, and a share of the readings
 VALLEY, EMPTY_VALLEY = 0.7, 0.3  # from this share of a limit up to it, few readings may lie
 OTHER_SIDE = 0.3  # a series that leaps one way may stray this share as far the other way
 CHANCE_MARGIN = 1.0  # standard deviations beyond the largest that normal noise would give
-LEAST_CHANGES = 6  # a mostly flat series with this many changes moves in jumps by nature
-JUMPS_ALLOWED = 3  # times its usual jump
+LEAST_CHANGES = 20  # a mostly flat series with this many changes moves in jumps by nature,
+LEAST_SETTINGS = 3  # and so does a set point that has been given this many new values
+JUMPS_ALLOWED = 4  # times its usual jump
 LEAST_NOISE_CHANGE = np.log(2)
 SLOWER, SMOOTH = 8, 1.3  # changes over 8 readings this much larger than over 1 show wandering
 UNSURE = 5  # a limit from n independent windows is widened by this over n
 SD_PER_SIZE = np.sqrt(np.pi / 2)  # of normal noise, per mean distance from its centre
 PRECISION = 2e-5  # of a series' size: less is the rounding of 32-bit sums
-WILDEST = 1e15  # in units of the series; squares of it fit in 32 bits
 SD_PER_CHANGE = np.sqrt(np.pi) / 2  # of normal noise, per mean change between readings
 
 
 @dataclass(frozen=True)
 class Habits:
-    """Arrays with a value per series, last. Readings are measured in `unit`s from `centre`.
+    """Arrays with a value per series, last.
 
     `reach` and `limit` are distances from `middle`, by measure and then side: down, up.
     """
 
     count: Ints
-    centre: Floats
-    unit: Floats
+    units: Units
     season: Season
     smooth: Bools
     rough: Floats
@@ -72,7 +72,7 @@ class Habits:
 
     def split(self, lanes: Lanes, readings: Floats) -> tuple[Floats, Floats]:
         """The readings in units, and those less their season."""
-        values = in_units(lanes, readings, self.centre, self.unit)
+        values = self.units.of(lanes, readings)
         season = self.season.at(lanes)
         return values, values if season is None else values - season
 
@@ -101,24 +101,16 @@ def beyond_usual(count: Ints, highest: Floats, heaviest: float = HEAVIEST_TAIL) 
     return np.asarray(high * np.maximum(exponential, (above * count / length / STRAYS) ** power))
 
 
-def in_units(lanes: Lanes, readings: Floats, centre: Floats, unit: Floats) -> Floats:
-    values = np.empty(len(readings), np.float32)
-    with np.errstate(over="ignore"):
-        np.divide(readings - lanes.spread(centre), lanes.spread(unit), out=values)
-    return np.clip(values, -WILDEST, WILDEST, out=values)
-
-
 def fit_habits(lanes: Lanes, readings: Floats, dated: bool) -> Habits:
     count = len(lanes.counts)
-    centre, unit = _centre_and_unit(lanes, readings)
-    values = in_units(lanes, readings, centre, unit)
+    units = Units.fit(lanes, readings)
+    values = units.of(lanes, readings)
     season = fit_season(lanes, values, dated)
     rest = values if (seasonal := season.at(lanes)) is None else values - seasonal
     shape = (len(Measure), 2, count)
     habits = Habits(
         count=lanes.counts,
-        centre=centre,
-        unit=unit,
+        units=units,
         season=season,
         smooth=np.zeros(count, np.bool_),
         rough=np.zeros(count, np.float32),
@@ -137,27 +129,6 @@ def fit_habits(lanes: Lanes, readings: Floats, dated: bool) -> Habits:
     return habits
 
 
-def _centre_and_unit(lanes: Lanes, readings: Floats) -> tuple[Floats, Floats]:
-    """A middling reading, and a typical distance from it. They only keep 32 bits precise."""
-    few, count = 9, len(lanes.counts)
-    places = lanes.bounds[:-1, None] + lanes.counts[:, None] * np.arange(few) // few
-    some = np.append(
-        readings[:0],
-        readings[np.minimum(places, len(lanes) - 1)] if len(lanes) else np.zeros(count * few),
-    )
-    some = np.sort(some.reshape(count, few).astype(np.float64))
-    centre = some[:, few // 2]
-    unit = some[:, -2] / 2 - some[:, 1] / 2
-    if (flat := unit <= 0).any():
-        with np.errstate(over="ignore"):
-            apart = np.minimum(np.abs(readings - lanes.spread(centre)), np.finfo(np.float64).max)
-        logs = np.log(apart, out=np.zeros(len(apart)), where=apart > 0)
-        unit = np.where(
-            flat, np.exp(lanes.total(logs) / np.maximum(lanes.total(apart > 0), 1)), unit
-        )
-    return centre, unit
-
-
 def _grain(lanes: Lanes, readings: Floats, rest: Floats) -> Floats:
     """The usual jump of a series that often stands still, as counts and set points do."""
     if not (readings[1:] == readings[:-1]).any():
@@ -168,7 +139,9 @@ def _grain(lanes: Lanes, readings: Floats, rest: Floats) -> Floats:
     moves = lanes.total(moved)
     logs = lanes.total(np.log(np.where(moved, sizes, 1)))
     still = 1 - moves / np.maximum(lanes.counts - 1, 1)
-    return np.where(moves >= LEAST_CHANGES, still * np.exp(logs / np.maximum(moves, 1)), 0)
+    settings = lanes.total(moved & ~np.roll(moved, 1) & ~np.roll(moved, -1))
+    jumpy = (moves >= LEAST_CHANGES) | (settings >= LEAST_SETTINGS)
+    return np.where(jumpy, still * np.exp(logs / np.maximum(moves, 1)), 0)
 
 
 def share_of(per_block: Floats, share: float) -> Floats:
@@ -208,11 +181,16 @@ def _learn(habits: Habits, some: Blocks, values: Floats, rest: Floats, grain: Fl
             line = line - sheet.spread(habits.middle[name])
         sd = SD_PER_SIZE * share_of(some.means(np.abs(line)), MIDDLING_SHARE)
         sides = -some.reduce(np.minimum, line), some.reduce(np.maximum, line)
-        reach = np.array([share_of(side, USUAL_SHARE) for side in sides])
+        reached = sides
+        if name == Measure.SPIKE:  # in units, as the other reaches are
+            reached = (some.reduce(np.maximum, np.abs(rest - found.near)),) * 2
+        reach = np.array([share_of(side, USUAL_SHARE) for side in reached])
         reach = np.maximum(reach, OTHER_SIDE * reach.max(axis=0))
         if name < Measure.NOISE_25:  # a steep trend is its own running median, and leaves nothing
-            reach = np.maximum(reach, rougher * NOISE_LEFT[name] * (name != Measure.SPIKE))
-        habits.reach[name][:, lane] = reach + REACH_IN_SD * sd + REACH_IN_GRAIN * grain + tiny
+            reach = np.maximum(reach, rougher * NOISE_LEFT[name])
+        habits.reach[name][:, lane] = (
+            reach + REACH_IN_SD * sd * (name != Measure.SPIKE) + REACH_IN_GRAIN * grain + tiny
+        )
         least = np.maximum(JUMPS_ALLOWED * grain + tiny, rougher)
         if name >= Measure.NOISE_25:
             least = np.full(len(lane), LEAST_NOISE_CHANGE)

@@ -99,6 +99,9 @@ class Lanes:
             totals[self.counts > 0] = np.add.reduceat(values, self.firsts, dtype=np.float64)
         return totals
 
+    def count(self, chosen: Bools) -> Floats:
+        return self.counts if chosen.all() else self.total(chosen)
+
     def only(self, kept: Bools | Ints) -> "Lanes":
         """The same series with only some places: a mask, or ascending places."""
         if kept.dtype == np.bool_ and kept.all():

@@ -31,13 +31,14 @@ NOISE_LEFT = np.array([1, 1, 1, 0.45, 0.22, 0.76, 0.33])
 
 @dataclass(frozen=True)
 class Measured:
-    """`near` and `base` are running medians, narrow and wide.
+    """`median`, `near` and `base` are ever wider running medians, and `level` the first's mean.
 
     `rough` is the mean size of the changes nearby, and `scale` is what a spike is measured in.
     """
 
     measures: dict[Measure, Floats]
     median: Floats
+    level: Floats
     near: Floats
     base: Floats
     rough: Floats
@@ -64,8 +65,8 @@ def measure(
     The `usual` roughness stands for that nearby in a series too short to have its own.
     """
     medians = [rest]
-    for level in range(depth):
-        medians.append(median_of_five(medians[-1], FAN**level))
+    for power in range(depth):
+        medians.append(median_of_five(medians[-1], FAN**power))
     median, base = medians[1], medians[-1]
     near = medians[min(2, depth)]
     if smooth.any():
@@ -73,7 +74,7 @@ def measure(
     rough = mean_of_five(mean_of_five(tamed(changes(rest), floor), 1), FAN)
     wide = mean_of_five(rough, FAN**2) if depth >= 3 else np.broadcast_to(usual, rough.shape)
     scale = np.maximum(wide, NARROW_ROUGH * rough) + floor
-    away = rest - base
+    away, level = rest - base, median
     found = {
         Measure.VALUE: values,
         Measure.SPIKE: (rest - near) / scale,
@@ -84,7 +85,8 @@ def measure(
         found[Measure.AWAY_5] = mean_of_five(away, 1)
     if depth >= 3:
         found[Measure.AWAY_25] = mean_of_five(found[Measure.AWAY_5], FAN)
-        found[Measure.STEP_25] = rise(mean_of_five(mean_of_five(median, 1), FAN), 13)
+        level = mean_of_five(mean_of_five(median, 1), FAN)
+        found[Measure.STEP_25] = rise(level, 13)
         found[Measure.NOISE_25] = rise(np.log(rough + floor), 13)
         found[Measure.NOISE_125] = rise(np.log(wide + floor), 63)
-    return Measured(found, median, near, base, wide, scale)
+    return Measured(found, median, level, near, base, wide, scale)

@@ -114,9 +114,10 @@ class Relation:
                 limit = np.maximum(by_chance[at], usually)
                 self.limit[at, some.lanes] = np.where(count >= LEAST_ROWS // 2, limit, np.inf)
 
-    def judge(self, lanes: Lanes, columns: dict[str, Floats], own: list[Episode]) -> list[Episode]:
+    def judge(
+        self, lanes: Lanes, lines: Sequence[Floats], own: list[Episode], oddness: Floats
+    ) -> list[Episode]:
         """The columns' `own` episodes, with those of the relation in place of some."""
-        lines = [columns[name] for name in self.names]
         distance = np.zeros(len(lanes), np.float32)
         for part in slices(len(lanes), len(lines), 1 << 18):
             distance[part] = self._distance(lanes, lines, part)
@@ -132,25 +133,25 @@ class Relation:
         # One reading that is already an episode of its own needs no second look.
         excess[begins[(begins == ends) & (held[begins] <= self.limit[1, lanes.lane[begins]])]] = 0
         found: list[Episode] = []
-        absorbed: set[int] = set()
+        absorbed: set[Episode] = set()
         for span in self._spans(lanes, distance, excess):
             shared = np.minimum(ends + 1, span.stop) - np.maximum(begins, span.start)
             alike = (shared >= len(span) / 3) | (
                 (np.abs(begins - span.start) <= NEARBY) & (ends - begins > 3)
             )
             rivals = [theirs[at] for at in np.flatnonzero(alike)]
-            episodes = self._blame(lanes, lines, span, {each.column for each in rivals})
+            episodes = self._blame(lanes, lines, span, {each.column for each in rivals}, oddness)
             blamed = {each.column for each in episodes}
             named = [each for each in rivals if each.column in blamed]
-            if named and (len(blamed) == 1 or any(not each.span.is_movement for each in named)):
+            if any(_says_more(each, span, alone=len(blamed) == 1) for each in named):
                 continue
             found += episodes
             absorbed |= {
-                id(theirs[at])
+                theirs[at]
                 for at in np.flatnonzero(shared > (ends - begins) / 2)
                 if theirs[at].column in blamed
             }
-        return [each for each in own if id(each) not in absorbed] + found
+        return [each for each in own if each not in absorbed] + found
 
     def _spans(self, lanes: Lanes, distance: Floats, excess: Floats) -> list[Span]:
         hits = np.flatnonzero(excess > 1)
@@ -184,7 +185,7 @@ class Relation:
         return spans
 
     def _blame(
-        self, lanes: Lanes, lines: Sequence[Floats], span: Span, suspects: set[str]
+        self, lanes: Lanes, lines: Sequence[Floats], span: Span, suspects: set[str], oddness: Floats
     ) -> list[Episode]:
         """An episode for each of the fewest columns that account for a departure."""
         places = np.arange(span.start, span.stop)
@@ -214,15 +215,24 @@ class Relation:
             unit = weights[:, at, None] / np.sqrt(sizes[at])
             left, weights = left - unit @ (unit.T @ left), weights - unit @ (unit.T @ weights)
         errors = np.linalg.lstsq(self.weights[:, blamed], departures)[0]
+        values = [lines[at][lanes.items[places]] for at in blamed]
         return [
             Episode(
                 span,
                 self.names[at],
                 places,
-                lines[at][lanes.items[places]] - error * self.scale[at, lane],
+                own,
+                own - error * self.scale[at, lane],
+                oddness[places],
             )
-            for at, error in zip(blamed, errors, strict=True)
+            for at, own, error in zip(blamed, values, errors, strict=True)
         ]
+
+
+def _says_more(own: Episode, span: Span, alone: bool) -> bool:
+    """Whether a column's own episode tells what broke a relation."""
+    covered = ((own.places >= span.start) & (own.places < span.stop)).sum() >= EXPLAINED * len(span)
+    return not own.span.is_movement or (alone and (own.span.lasting or bool(covered)))
 
 
 def _held(distance: Floats) -> Floats:

@@ -13,6 +13,7 @@ MOST_SLOTS = 2016  # a week of five minutes
 FITTED_READINGS = 12 * MOST_SLOTS  # of one series
 FINER = 8  # slots per step, for a cycle that is no whole number of steps
 WORTHWHILE = 0.9  # a profile must leave less than this share of the scatter
+ROUGHER = 1.2  # nor make the squared changes more than this many times as large
 KNOTS = 4  # stretches of a series, each with its own height of cycle
 LEAST_GROWING = 10  # cycles, to tell a change of height from one odd cycle
 LEAST_SCATTERED = 6  # readings in a slot, to tell its scatter from one odd reading
@@ -145,6 +146,9 @@ def _challenge(best: Season, rival: Season, lanes: Lanes, values: Floats, tame: 
     for power in (1, 2):  # the first sees a gentle cycle among bursts, the second a brief peak
         old, new = (lanes.total(np.abs(part) ** power) ** (1 / power) for part in (before, after))
         better |= new * flattery < WORTHWHILE * old
+    # Where a cycle's leaps do not keep time, taking its profile away doubles them.
+    old, new = (lanes.total(np.diff(part, prepend=part[:1]) ** 2.0) for part in (before, after))
+    better &= new <= ROUGHER * old
     better &= (period > 0) & (repeats >= LEAST_IN_SLOT)
     if not better.any():
         return best
@@ -202,7 +206,7 @@ def _distances(season: Season, lanes: Lanes, values: Floats) -> Floats:
 def _by_slot(
     season: Season, lanes: Lanes, line: Floats, share: float
 ) -> tuple[Floats, Floats, Ints]:
-    """Each slot's quantile (0 if it has few readings), that of its series' usual slot, and its size."""
+    """Each slot's quantile (0 if it has few readings), its series' usual one, and its size."""
     cells, count = season.cells(lanes), int(season.slots.sum())
     owner, sizes = (
         np.repeat(np.arange(len(season.slots)), season.slots),

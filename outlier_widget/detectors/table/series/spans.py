@@ -98,7 +98,9 @@ def _with_shoulders(swept: Sweep, span: Span) -> Span:
         for side in sides(swept, span.start, span.stop, LONGEST_PAUSE)
     )
     # A side that never comes down is another level.
-    return replace(span, start=span.start - before % LONGEST_PAUSE, stop=span.stop + after % LONGEST_PAUSE)
+    return replace(
+        span, start=span.start - before % LONGEST_PAUSE, stop=span.stop + after % LONGEST_PAUSE
+    )
 
 
 def _joined(swept: Sweep, spans: list[Span]) -> list[Span]:

@@ -5,6 +5,7 @@ import polars as pl
 
 from ....support.arrays import Bools, Floats
 from ...columns.data import Data
+from ...columns.groups import Groups
 from .lanes import Lanes, quantiles_by
 
 LEAST_READINGS = 8  # in a series; fewer are judged as rows
@@ -82,6 +83,13 @@ def station_column(data: Data, lanes: Lanes, reserved: set[str]) -> str | None:
         if sum(_change(line[order]) < _change(line) / 2 for line in lines) > len(lines) / 2:
             return key.name
     return None
+
+
+def series_of(data: Data, station: str) -> Groups:
+    key = data.source.frame[station]
+    if not data.groups.named:
+        return Groups.of(key)
+    return Groups.of(pl.Series(data.groups.labels, dtype=pl.String).gather(data.groups.codes), key)
 
 
 def _share_of_ties(lane: Floats, at: Floats) -> float:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....support.arrays import Floats
+from .habits import PRECISION
 from .kinds import LEVEL_SHIFT, NOISE_CHANGE, UNUSUAL_STRETCH, Span
 from .measures import WIDTHS, Measure, changes, tamed
 from .sweep import PARTNER, Sweep
@@ -57,14 +58,16 @@ def _spans(swept: Sweep, kind: str, names: tuple[Measure, ...]) -> list[Span]:
     spans, waiting = [], [steps[place] for place in sorted(steps, reverse=True)]
     while waiting:
         step = waiting.pop()
-        size = float(np.exp(step.size)) if kind == NOISE_CHANGE else 0.0
         if back := _undoing(swept, kind, step, waiting):
             del waiting[waiting.index(back) :]
-            spans.append(
-                Span(kind, step.place, back.place, max(step.excess, back.excess), size=size)
-            )
+            size = _noise_ratio(swept, step.place, back.place) if kind == NOISE_CHANGE else 0
+            excess = max(step.excess, back.excess)
+            spans.append(Span(kind, step.place, back.place, excess, size=size))
         elif step.excess > 1 and _lasts(swept, kind, step):
             stop = min(int(lanes.bounds[lanes.lane[step.place] + 1]), step.place + FIRST_READINGS)
+            size = (
+                _noise_ratio(swept, step.place, step.place + LASTS) if kind == NOISE_CHANGE else 0
+            )
             spans.append(Span(kind, step.place, stop, step.excess, lasting=True, size=size))
         elif step.excess > 1 and kind == LEVEL_SHIFT and (span := _fading(swept, step)):
             spans.append(span)
@@ -102,6 +105,13 @@ def _roughness(swept: Sweep, place: int, readings: Floats) -> float:
     """The log of the size of most changes, which bursts do not move."""
     sizes = np.sort(changes(readings))
     return float(np.log(sizes[len(sizes) * 2 // 3] + swept.habits.floor[swept.lanes.lane[place]]))
+
+
+def _noise_ratio(swept: Sweep, start: int, stop: int) -> float:
+    """The mean change between these readings, over that of those before."""
+    before, inside = sides(swept, start, start, max(stop - start, LASTS))
+    sizes = [np.abs(np.diff(part)).mean() for part in (inside[: stop - start], before)]
+    return float((sizes[0] + PRECISION) / (sizes[1] + PRECISION))
 
 
 def _held(swept: Sweep, kind: str, step: Step, earlier: int, later: int) -> float:

@@ -11,6 +11,8 @@ from .measures import NOISE_LEFT, Measure, Measured
 from .sheets import MARGINS, Sheet, sheets
 
 STEPS = (Measure.STEP_5, Measure.STEP_25, Measure.NOISE_25, Measure.NOISE_125)
+SHARP = 0.35  # the oddness of a spike as high as many stretches have
+CONFIRMED = 0.75  # of a mean's limit, which the medians under it must reach too
 PARTNER = 0.6  # of its limit: a step this large can end what a larger one began
 
 
@@ -58,6 +60,11 @@ def sweep(lanes: Lanes, readings: Floats, habits: Habits) -> Sweep:
             if hits := _hits(name, lanes, sheet, measured, habits):
                 found[name].append(hits)
     hits_of = {name: _joined(parts) for name, parts in found.items()}
+    # Far from both neighbours is the mark of a wrong value, whatever the other measures say.
+    at, lane = hits_of[Measure.SPIKE].places, lanes.lane[hits_of[Measure.SPIKE].places]
+    sharp = np.abs(rest[at] - near[at]) / habits.reach[Measure.SPIKE, 0, lane]
+    sharp = np.minimum(SHARP * sharp, np.abs(hits_of[Measure.SPIKE].excess))
+    oddness[at] = np.maximum(oddness[at], sharp)
     return Sweep(lanes, habits, values, rest, near, base, scale, oddness, hits_of)
 
 
@@ -112,7 +119,8 @@ def _hits(
     kept = np.abs(size) > share * limit
     if name in (Measure.AWAY_5, Measure.AWAY_25):
         # One spike lifts the means around it, but not the medians.
-        kept &= (measured.median[cells] - measured.base[cells]) / size > 0.5
+        median = (measured.median if name == Measure.AWAY_5 else measured.level)[cells]
+        kept &= (median - measured.base[cells]) * np.sign(size) > CONFIRMED * limit
     return Hits(sheet.source[cells[kept]], (size / limit)[kept])
 
 

@@ -11,6 +11,8 @@ from . import kinds
 from .periods import DAY, HOUR, WEEK, YEAR
 
 MOST_NAMED = 6
+MOST_TIMES = 50  # a larger ratio of noises means that one of them is next to nothing
+STUCK_DIGITS = 6
 CYCLES = {
     HOUR: "that time of the hour",
     DAY: "that time of day",
@@ -56,6 +58,7 @@ class Facts:
     span: kinds.Span
     value: float
     expected: float
+    both_ways: bool
     period: float
     partners: Sequence[str]
 
@@ -64,8 +67,16 @@ def number(value: float, beside: float, read: bool = False) -> str:
     """Three digits, or as many more as tell it from `beside`. A `read` value keeps its units."""
     digits, apart = LEAST_DIGITS, abs(value - beside)
     if value and apart and isfinite(apart):
-        whole = floor(log10(abs(value))) + 1
-        digits = min(max(digits, whole - floor(log10(apart)) + 1, whole * read), MOST_DIGITS)
+        digits = max(digits, _whole_digits(value) - _whole_digits(apart) + 2)
+    return _rounded(value, digits, read)
+
+
+def _whole_digits(value: float) -> int:
+    return floor(log10(abs(value))) + 1 if value and isfinite(value) else 0
+
+
+def _rounded(value: float, digits: int, read: bool) -> str:
+    digits = min(max(digits, _whole_digits(value) * read), MOST_DIGITS)
     return f"{float(f'{value:.{digits}g}'):.15g}"
 
 
@@ -78,12 +89,13 @@ def joined(names: Sequence[str]) -> str:
 def sentence(name: str, facts: Facts, dial: Dial, start: Any, end: Any) -> str:
     span, when = facts.span, dial.during(start, end)
     if span.kind == kinds.STUCK:
-        return f"{name} was stuck at {facts.value:.12g} {when}"
+        return f"{name} was stuck at {_rounded(facts.value, STUCK_DIGITS, read=True)} {when}"
     if span.kind == kinds.NO_READINGS:
         return f"{name} had no readings {when}"
     if span.kind == kinds.NOISE_CHANGE:
-        times = f"{max(span.size, 1 / span.size):.2g}"
-        how = f"about {float(times):g} times {'noisier' if span.size > 1 else 'quieter'}"
+        times = float(f"{max(span.size, 1 / span.size):.2g}")
+        how = "far" if times > MOST_TIMES else f"about {times:g} times"
+        how += " noisier" if span.size > 1 else " quieter"
         return (
             f"{name} became {how} {dial.at(start)}"
             if span.lasting
@@ -104,21 +116,25 @@ def sentence(name: str, facts: Facts, dial: Dial, start: Any, end: Any) -> str:
     if span.kind == kinds.SPIKE:
         return f"{name} {'spiked' if high else 'dipped'} to {value} {when}, {instead}"
     how = "high" if high else "low"
+    if facts.both_ways:
+        course = "cycle" if span.kind == kinds.UNTIMELY else "course"
+        return f"{name} left its usual {course} {when}: it was {value} {instead}"
     if span.kind == kinds.UNTIMELY:
         how += f" for {CYCLES.get(facts.period, 'that point in its cycle')}"
     return f"{name} was unusually {how} {when}: it reached {value} {instead}"
 
 
-def joint_sentence(names: Sequence[str], facts: Facts, dial: Dial, start: Any, end: Any) -> str:
+def joint_sentence(
+    name: str, names: Sequence[str], facts: Facts, dial: Dial, start: Any, end: Any
+) -> str:
     """Of several columns in one episode, which has the kind of the one that `facts` describe."""
     span, when = facts.span, dial.during(start, end)
     if span.kind == kinds.BROKEN_RELATION:
-        others = [name for name in facts.partners if name not in names]
-        relation = (
-            f"their usual relation with {joined(others)}" if others else "their usual relation"
-        )
-        return f"{joined(names)} left {relation} {when}"
-    if span.lasting:
-        return f"{joined(names)} changed together {dial.at(start)}"
-    did = {kinds.STUCK: "were stuck", kinds.NO_READINGS: "had no readings"}
-    return f"{joined(names)} {did.get(span.kind, 'left their usual course together')} {when}"
+        others = [each for each in facts.partners if each not in names]
+        partners = f" with {joined(others)}" if others else ""
+        return f"{joined(names)} left their usual relation{partners} {when}"
+    if not span.is_movement:
+        did = "were stuck" if span.kind == kinds.STUCK else "had no readings"
+        return f"{joined(names)} {did} {when}"
+    others = [each for each in names if each != name]
+    return f"{sentence(name, facts, dial, start, end)}; {joined(others)} changed with it"

@@ -1,0 +1,93 @@
+"""Limits and streams under `time=`."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import outlier_widget as ow
+from benchmarks.planted_series import CLEAN, hourly
+from outlier_widget.tables import scan
+
+FITTED = 2000
+
+
+@pytest.fixture(scope="module")
+def plant():
+    """Clean at first. Later faults lie across and at the edges of batches of 500."""
+    values = CLEAN["daily and trend"](np.arange(5000), np.random.default_rng(0))
+    values[[2499, 3000, 4250]] += 15
+    values[3470:3530] = values[3470]
+    return hourly(values)
+
+
+FAULTY = [2499, 3000, *range(3470, 3530), 4250]
+
+
+def test_saved_limits_keep_the_profile_and_judge_any_cut_alike(plant, tmp_path):
+    ow.screen(plant[:FITTED], time="at").limits().save(tmp_path / "limits.json")
+    limits = ow.Limits.load(tmp_path / "limits.json")
+    for size in (3000, 500, 50):
+        parts = [limits.apply(batch).flagged for batch in plant[FITTED:].iter_slices(size)]
+        assert (FITTED + np.flatnonzero(np.concatenate(parts))).tolist() == FAULTY
+
+
+def test_limits_give_the_fitted_table_its_own_findings(plant):
+    screening = ow.screen(plant, time="at")
+    assert_frame_equal(screening.limits().apply(plant).findings, screening.findings)
+
+
+def test_a_batch_that_is_wrong_throughout_is_flagged():
+    table = hourly(CLEAN["daily"](np.arange(2100), np.random.default_rng(0)))
+    limits = ow.screen(table[:FITTED], time="at").limits()
+    wrong = table[FITTED:].with_columns(pl.col("flow") + 30)
+    assert limits.apply(wrong).patterns.select("kind", "count").rows() == [("level shift", 100)]
+    assert limits.apply(wrong[0]).flagged.all()
+    assert not any(
+        limits.apply(row).flagged.any() for row in table[FITTED : FITTED + 24].iter_slices(1)
+    )
+
+
+def test_a_dead_sensor_in_a_batch_is_one_episode(plant):
+    limits = ow.screen(plant[:FITTED], time="at").limits()
+    for value, kind in ((None, "no readings"), (150.0, "stuck")):
+        dead = plant[FITTED : FITTED + 100].with_columns(flow=pl.lit(value, pl.Float64))
+        patterns = limits.apply(dead).patterns
+        assert patterns.select("kind", "count", "start").rows() == [(kind, 100, dead["at"][0])]
+
+
+def test_a_batch_without_times_says_so(plant):
+    limits = ow.screen(plant[:FITTED], time="at").limits()
+    assert "Without its times" in limits.apply(plant[:100].drop("at")).notes[0]
+
+
+@pytest.mark.parametrize("spread", [False, True])
+def test_a_stream_gives_the_episodes_of_the_whole_table(plant, tmp_path, monkeypatch, spread):
+    sites = [plant.with_columns(pl.col("flow") * at, site=pl.lit(f"S{at}")) for at in (1, 2, 3, 4)]
+    table = pl.concat(sites).sample(fraction=1, shuffle=True, seed=0)
+    table.write_parquet(path := tmp_path / "plant.parquet")
+    whole = ow.screen(table, time="at")
+    assert whole.counts.flagged == 4 * len(FAULTY)
+    monkeypatch.setattr(scan, "CELLS_HELD_WHOLE", 1000)
+    monkeypatch.setattr(scan, "CELLS_PER_BATCH", 1000)
+    monkeypatch.setattr("outlier_widget.screening.stream_sample.SAMPLE_CELLS", 1000)
+    monkeypatch.setattr("outlier_widget.screening.streaming.WORST_CELLS", 1000)
+    with ThreadPoolExecutor(2) as pool:
+        executor = pool if spread else None
+        streams = (
+            ow.screen(path, time="at", executor=executor),
+            whole.limits().apply(path, executor=executor),
+        )
+    for stream in streams:
+        assert stream.size < len(table)
+        assert_frame_equal(stream.findings.drop("pattern"), whole.findings.drop("pattern"))
+        assert_frame_equal(
+            *(each.patterns.drop("pattern") for each in (stream, whole)), check_row_order=False
+        )
+        assert stream.rows["rank"].equals(whole.rows["rank"])
+        held = stream.rows_of(np.arange(stream.size))
+        assert np.allclose(
+            stream.expected_band("flow"), np.array(whole.expected_band("flow"))[:, held]
+        )

@@ -1,0 +1,143 @@
+"""Each kind of episode, on generated series whose faults are known."""
+
+from datetime import date, timedelta
+
+import numpy as np
+import polars as pl
+import pytest
+
+import outlier_widget as ow
+from benchmarks.planted_series import CLEAN, FAULTS, START, hourly, planted
+from benchmarks.series import decisions
+
+HOURS = np.arange(2000)
+
+
+def made(name, seed=0, hours=HOURS):
+    return CLEAN[name](hours, np.random.default_rng(seed))
+
+
+def screened(values):
+    return ow.screen(hourly(values), time="at")
+
+
+def flagged(screening):
+    return np.flatnonzero(screening.flagged).tolist()
+
+
+def test_a_raised_day_on_a_trend_comes_first():
+    values = np.arange(500) + np.random.default_rng(0).normal(0, 2, 500)
+    values[100] += 150
+    days = pl.date_range(date(2023, 1, 1), date(2023, 1, 1) + timedelta(499), eager=True)
+    screening = ow.screen(pl.DataFrame({"day": days, "sales": values}), time="day")
+    (finding,) = screening.findings.iter_rows(named=True)
+    assert (finding["row"], finding["kind"], screening.rank[100]) == (100, "spike", 1)
+    assert finding["reason"].startswith(f"sales spiked to {values[100]:.0f} on 11 Apr 2023, where")
+    assert float(finding["expected"]) == pytest.approx(100, abs=2)
+
+
+def test_a_nightly_job_is_usual_at_its_hour_alone():
+    values = made("nightly job", hours=HOURS[:1440])
+    values[24 * 30 + 15] += 50
+    values[24 * 40 + 6] -= 50
+    assert flagged(screened(values)) == [24 * 30 + 15, 24 * 40 + 6]
+
+
+def test_a_job_that_starts_at_odd_minutes_is_usual():
+    rng = np.random.default_rng(0)
+    values = rng.normal(10, 1, 288 * 20)
+    values[288 * np.arange(20) + 72 + rng.integers(-3, 4, 20)] += 50
+    values[288 * 7 + 200] += 50
+    times = pl.datetime_range(START, START + timedelta(20), "5m", closed="left", eager=True)
+    assert flagged(ow.screen({"at": times, "load": values}, time="at")) == [288 * 7 + 200]
+
+
+def test_a_stuck_sensor_is_one_episode_with_its_sentence():
+    values = made("noise")
+    values[800:1000] = 50.2
+    screening = screened(values)
+    start, end = START + timedelta(hours=800), START + timedelta(hours=999)
+    words = "flow was stuck at 50.2 from 3 Feb 08:00 to 11 Feb 15:00"
+    assert screening.patterns.rows() == [(0, "stuck", "flow", 200, words, start, end)]
+    assert flagged(screening) == list(range(800, 1000))
+
+
+@pytest.mark.parametrize("settings", [4, 20])
+def test_a_set_point_is_not_stuck(settings):
+    rng = np.random.default_rng(0)
+    values = np.repeat(20.0 + rng.permutation(settings) % 4, rng.integers(50, 300, settings))
+    assert flagged(screened(values)) == []
+
+
+@pytest.mark.parametrize("name", sorted(CLEAN.keys() - {"long tail", "skewed", "counts"}))
+def test_what_recurs_is_not_flagged(name):
+    assert sum(decisions(screened(made(name, seed)).rows) for seed in (20, 21)) <= 1
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("name", ["noise", "trend", "daily", "office hours"])
+def test_a_fault_is_one_decision_of_its_kind(name, fault):
+    kind, length = FAULTS[fault]
+    rows = screened(planted(made(name, 3), fault, 900, np.random.default_rng(4))).rows
+    found = rows.filter("flagged")
+    assert (decisions(rows), set(found["kind"])) == (1, {kind})
+    slack = 10 * (kind == "change in noise")
+    assert found["row"].min() == pytest.approx(900, abs=slack)
+    assert not length or found["row"].max() == pytest.approx(899 + length, abs=slack)
+
+
+def test_a_holiday_is_unusual_for_its_time():
+    values = made("office hours")
+    values[24 * 50 + 8 : 24 * 50 + 16] -= 30
+    (pattern,) = screened(values).patterns.iter_rows(named=True)
+    assert pattern["description"].startswith(
+        "flow was unusually low for that time of the week from 20 Feb 08:00 to 15:00"
+    )
+
+
+def test_a_change_in_noise_says_how_large_it_is():
+    values = made("noise")
+    values[1000:1300] = 50 + (values[1000:1300] - 50) / 8
+    (words,) = screened(values).patterns["description"]
+    assert float(words.split()[3]) == pytest.approx(8, rel=0.25)
+    assert "times quieter" in words
+
+
+def test_frequent_glitches_are_one_pattern_and_a_wild_one_stands_alone():
+    values, glitches = made("daily"), np.random.default_rng(1).choice(190, 50, False) * 10 + 50
+    values[glitches] += 15
+    values[5] += 500
+    screening = screened(values)
+    assert flagged(screening) == [5, *sorted(glitches)]
+    assert screening.patterns["description"].to_list() == [
+        "50 rows have one of the many spikes in flow"
+    ]
+
+
+def test_sensors_that_leave_their_relation_are_one_episode_that_names_them():
+    rng = np.random.default_rng(0)
+    load = made("drifting") * 3
+    lines = {name: gain * load + rng.normal(0, 0.2, 2000) for gain, name in enumerate("abcde", 1)}
+    for name in "bc":
+        lines[name][1000:1100] += 5
+    screening = ow.screen(hourly(load).select("at", **lines), time="at")
+    (pattern,) = screening.patterns.iter_rows(named=True)
+    assert pattern["description"].startswith("b and c left their usual relation with a, d and e")
+    assert flagged(screening) == list(range(1000, 1100))
+
+
+def test_a_fence_that_was_set_flags_whatever_the_time():
+    table = hourly(made("nightly job"))
+    assert ow.screen(table).counts.flagged >= 83
+    assert ow.screen(table, time="at").counts.flagged == 0
+    fenced = ow.screen(table, time="at", threshold=ow.stats.IQR(3))
+    assert flagged(fenced) == list(range(6, 2000, 24))
+
+
+def test_events_in_no_order_are_judged_as_rows():
+    rng = np.random.default_rng(0)
+    sales = pl.DataFrame({"at": np.cumsum(rng.exponential(1, 500)), "sum": rng.normal(50, 5, 500)})
+    sales[100, "sum"] = 500
+    timed = ow.screen(sales, time="at")
+    assert timed.findings.equals(ow.screen(sales.drop("at")).findings)
+    assert flagged(timed) == [100]
