@@ -15,7 +15,7 @@ from ..detectors.columns.data import Pictures
 from ..detectors.columns.groups import Groups
 from ..detectors.common.fences import Fences, thresholds_of
 from ..detectors.common.fences.detector import FencedCells
-from ..detectors.table.series import Band, TimeSeries, plain_time_axis
+from ..detectors.table.series import Band, plain_time_axis, time_rule
 from ..errors import InputError
 from ..stats import Threshold
 from ..stats.order import BoxSummary, box_summary, sorted_quantiles
@@ -186,23 +186,16 @@ class ScreenedData:
     @cached_property
     def series(self) -> Groups:
         """Each item's series: its `by` group, and its station if the table holds several."""
-        rule = self._time_rule
+        rule = time_rule(self._analysis)
         return rule.series(self._analysis) if rule else self.groups
 
     def expected_band(self, name: str) -> Band | None:
         """Per item, what time expects of a column; None if time does not judge that column."""
-        rule = self._time_rule
+        rule = time_rule(self._analysis)
         part = rule.part(self._analysis) if rule else None
         if part is None or name not in part.whole.rules:
             return None
         return self._analysis.kept((Band, name), lambda: part.band(name, np.arange(self.size)))
-
-    @property
-    def _time_rule(self) -> TimeSeries | None:
-        frozen = self._analysis.frozen
-        if frozen is not None and TimeSeries.name not in frozen:
-            return None
-        return self._analysis.rule(TimeSeries)
 
     @cached_property
     def time_candidate(self) -> str | None:

@@ -130,7 +130,7 @@ def test_a_fence_that_was_set_flags_whatever_the_time():
     table = hourly(made("nightly job"))
     assert ow.screen(table).counts.flagged >= 83
     assert ow.screen(table, time="at").counts.flagged == 0
-    fenced = ow.screen(table, time="at", threshold=ow.stats.IQR(3))
+    fenced = ow.screen(table, time="at", threshold=ow.stats.IQRThreshold(3))
     assert flagged(fenced) == list(range(6, 2000, 24))
 
 

@@ -13,6 +13,7 @@ from ..columns.data import Data
 from ..detector import Detector
 from ..findings import CERTAIN_LEVEL, Findings, Outcome, Pattern, alike_cells
 from ..stored import Json, numbers_in, numbers_out
+from .series import time_rule
 
 RARELY_EMPTY = 0.01  # the share of wholly empty rows at the fit, below which each one is flagged
 DEAD_SHARE = 0.5  # a sensor that has lost this much of its usual share of readings is dead
@@ -70,7 +71,12 @@ class DeadSensors(Detector):
             blank,
             reason="Every reading is missing",
         )
-        return Outcome([rows, *self._in_columns(data, empty)])
+        found = [rows, *self._in_columns(data, empty)]
+        # An episode says the same, with its start and end.
+        timed = time_rule(analysis)
+        if course := timed and timed.course(analysis):
+            found = [each.only(~course.has(each.kind, each.items)) for each in found]
+        return Outcome(found)
 
     def _in_columns(self, data: Data, empty: Bools) -> Iterator[Findings]:
         order, codes = _by_group(data)

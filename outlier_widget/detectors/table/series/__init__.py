@@ -2,9 +2,17 @@
 
 from .column import Band
 from .course import Course
-from .detector import TimeSeries
+from .detector import TimeSeries, time_rule
 from .following import Part
 from .offer import plain_time_axis
 from .stations import could_name_stations
 
-__all__ = ["Band", "Course", "Part", "TimeSeries", "could_name_stations", "plain_time_axis"]
+__all__ = [
+    "Band",
+    "Course",
+    "Part",
+    "TimeSeries",
+    "could_name_stations",
+    "plain_time_axis",
+    "time_rule",
+]

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from ....support.arrays import Floats, Ints
+from ....support.arrays import Bools, Floats, Ints
 from ...findings import Findings, Outcome, Pattern, squash
 from ...wording import exactly, shown
 
@@ -54,6 +54,9 @@ class Course:
         return replace(
             self, lines=lines, patterns=patterns, lane=self.lane[rows], level=self.level[rows]
         )
+
+    def has(self, kind: str, items: Ints) -> Bools:
+        return np.isin(items, self.lines.filter(kind=kind)["item"].to_numpy())
 
     def outcome(self) -> Outcome:
         found = [

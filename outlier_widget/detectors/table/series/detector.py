@@ -161,7 +161,7 @@ class TimeSeries(Detector):
         if course is None or not governed:
             return outcome
         anywhere = np.array(list(governed.values())).max(axis=0)
-        governed |= {name: anywhere for name in self.calendar}
+        governed |= dict.fromkeys(self.calendar, anywhere)
         return without_what_time_explains(analysis, other.name, outcome, governed, course.lane)
 
     def to_json(self) -> Json:
@@ -170,3 +170,10 @@ class TimeSeries(Detector):
     @classmethod
     def from_json(cls, content: Json) -> Self:
         return rule_in(cls, content)
+
+
+def time_rule(analysis: Analysis) -> TimeSeries | None:
+    """None without `time`, and under limits that were fitted without it."""
+    if analysis.frozen is not None and TimeSeries.name not in analysis.frozen:
+        return None
+    return analysis.rule(TimeSeries)

@@ -3,13 +3,14 @@
 import numpy as np
 
 from ....support.arrays import Floats, Ints
+from .habits import SD_PER_CHANGE
 from .kinds import LEVEL_SHIFT, SPIKE, UNUSUAL_STRETCH, Span
 from .measures import Measure
 from .sheets import FAN, MARGINS
-from .steps import LASTS, levelled_sides, middle
+from .steps import LASTS, levelled_sides, middle, sides
 from .sweep import Sweep
 
-TRENDING = 0.1  # of a stretch's height: a level that moved this much just before it is a trend
+TRENDING = 0.3  # of a stretch's height: a level that moved this much just before it is a trend
 CLEAR = 0.5  # of a stretch's height, by which it must differ from the readings on each side
 RANGES_PER_SPAN = 2  # how fast a series may go on as it did while it was fitted
 
@@ -40,7 +41,7 @@ def stretches(swept: Sweep) -> list[Span]:
         if not done[place]:
             span = _around(swept, place, excess, name)
             done[span.start : span.stop] = True
-            if _stands_clear(swept, span) and not _ends_a_trend(swept, span):
+            if _stands_clear(swept, span) and not _is_on_a_curve(swept, span):
                 spans.append(span)
     return spans
 
@@ -78,22 +79,25 @@ def _stands_clear(swept: Sweep, span: Span) -> bool:
     inside = slice(span.start, span.stop)
     level = middle(swept.rest[inside])
     height = level - middle(swept.base[inside])
-    sides = levelled_sides(swept, span.start, span.stop, max(len(span), LASTS))
-    return all((level - middle(side)) * height > CLEAR * height**2 for side in sides if len(side))
-
-
-def _ends_a_trend(swept: Sweep, span: Span) -> bool:
-    """Growth that quickens leaves even a sloping line behind."""
+    around = levelled_sides(swept, span.start, span.stop, max(len(span), LASTS))
     lane = swept.lanes.lane[span.start]
-    first, last = swept.lanes.bounds[lane], swept.lanes.bounds[lane + 1] - 1
-    width = FAN ** int(swept.habits.depth[lane])
-    if min(span.start - first, last - span.stop) > width // 10:
-        return False
-    end, inner = (first, min(first + width // 2, last))
-    if span.start - first > last - span.stop:
-        end, inner = (last, max(last - width // 2, first))
-    height = float((swept.rest[span.start : span.stop] - swept.base[end]).mean())
-    return bool((swept.base[end] - swept.base[inner]) * np.sign(height) > TRENDING * abs(height))
+    by_chance = (
+        swept.habits.chance[lane] * SD_PER_CHANGE * swept.habits.rough[lane] / len(span) ** 0.5
+    )
+    least = max(CLEAR * abs(height), by_chance)
+    return all((level - middle(side)) * np.sign(height) > least for side in around if len(side))
+
+
+def _is_on_a_curve(swept: Sweep, span: Span) -> bool:
+    """At the turn or the end of a slow curve, the readings around were already on their way."""
+    lane = swept.lanes.lane[span.start]
+    reach = max(len(span), min(FAN ** int(swept.habits.depth[lane]) // FAN, LASTS), FAN)
+    level, rising = middle(swept.rest[span.start : span.stop]), []
+    for side in sides(swept, span.start, span.stop, 2 * reach):
+        if len(side) > reach:
+            near, far = middle(side[: len(side) // 2]), middle(side[len(side) // 2 :])
+            rising.append((near - far) * (level - near) > TRENDING * (level - near) ** 2)
+    return bool(rising) and all(rising)
 
 
 def strayings(swept: Sweep) -> list[Span]:

@@ -30,6 +30,7 @@ JUMPS_ALLOWED = 4  # times its usual jump
 LEAST_NOISE_CHANGE = np.log(2)
 SLOWER, SMOOTH = 8, 1.3  # changes over 8 readings this much larger than over 1 show wandering
 UNSURE = 5  # a limit from n independent windows is widened by this over n
+UNSURE_TREND = 0.5
 SD_PER_SIZE = np.sqrt(np.pi / 2)  # of normal noise, per mean distance from its centre
 PRECISION = 2e-5  # of a series' size: less is the rounding of 32-bit sums
 SD_PER_CHANGE = np.sqrt(np.pi) / 2  # of normal noise, per mean change between readings
@@ -169,7 +170,9 @@ def _learn(habits: Habits, some: Blocks, values: Floats, rest: Floats, grain: Fl
     found = habits.measure(sheet, values, rest)
     levels = some.reduce(np.minimum, found.base), some.reduce(np.maximum, found.base)
     habits.levels[:, lane] = levels[0].min(axis=1), levels[1].max(axis=1)
-    habits.drift[lane] = np.ptp(levels[1], axis=1)
+    # A trend may slacken or quicken after the fit.
+    trend = np.abs(habits.units.slope * np.diff(habits.times, axis=0)[0] / habits.units.size)
+    habits.drift[lane] = np.ptp(levels[1], axis=1) + UNSURE_TREND * trend[lane]
 
     rougher = np.maximum(rough, NOISIER_HOURS * share_of(some.means(found.rough), USUAL_SHARE))
     # A profile fits the readings that made it better than it will fit new ones.

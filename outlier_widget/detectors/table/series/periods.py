@@ -10,6 +10,8 @@ CALENDAR = (HOUR, DAY, WEEK, YEAR)
 LEAST_CYCLES = 3  # with fewer, one odd day would become part of the profile
 LEAST_SEARCHED, MOST_SEARCHED = 24, 8192  # readings
 LEAST_ECHO = 0.2  # the autocorrelation at which a cycle that no calendar has is tried
+BY_CHANCE = 1.5  # standard errors of it, since a few slow swings echo by chance
+AS_HIGH = 0.8  # of the highest echo: the first so high is the cycle, and the rest its multiples
 SAME_PERIOD = 0.02  # as a share of it
 SLIP = 0.5  # steps over a whole series: a cycle that slips less is a whole number of steps
 TRIED_RATES = np.linspace(-0.5, 0.5, 9)  # in cycles gained over a stretch
@@ -45,9 +47,10 @@ def _echoing_lag(head: Floats) -> int:
     echo = echo[: len(head) // LEAST_CYCLES + 1]
     # The first lags are high in any smooth series; a cycle is a recovery from them.
     recovery = echo - np.maximum(np.minimum.accumulate(echo), 0)
-    if recovery.max() <= LEAST_ECHO * echo[0]:
+    first = int((recovery >= AS_HIGH * recovery.max()).argmax())
+    cycles = len(head) / max(first, 1)
+    if recovery.max() <= max(LEAST_ECHO, BY_CHANCE * (1 - 1 / cycles) / cycles**0.5) * echo[0]:
         return 0
-    first = int((recovery >= 0.8 * recovery.max()).argmax())
     return first + int(recovery[first : first + first // 3 + 1].argmax())
 
 

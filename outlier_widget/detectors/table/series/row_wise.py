@@ -77,4 +77,5 @@ def without_what_time_explains(
         for findings in found:
             silent[findings.items] = False
         oddness = np.where(silent, 0, oddness)
-    return replace(outcome, findings=found, oddness=oddness)
+    notes = () if judge == Fences.name and table[:-1, :-1].all() else outcome.notes
+    return replace(outcome, findings=found, oddness=oddness, notes=notes)

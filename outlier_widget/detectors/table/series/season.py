@@ -6,7 +6,7 @@ import numpy as np
 
 from ....support.arrays import Bools, Floats, Ints, Selection
 from .lanes import Lanes, counting, quantiles_by
-from .periods import CALENDAR, DAY, LEAST_CYCLES, own_period
+from .periods import CALENDAR, DAY, HOUR, LEAST_CYCLES, own_period
 
 LEAST_IN_SLOT = 3  # readings, so that one odd reading is not the median
 MOST_SLOTS = 2016  # a week of five minutes
@@ -19,7 +19,7 @@ LEAST_GROWING = 10  # cycles, to tell a change of height from one odd cycle
 LEAST_SCATTERED = 6  # readings in a slot, to tell its scatter from one odd reading
 SCATTER_SHARE, SD_AT_SHARE = 0.8, 1.28  # a quantile of distances, and where normal noise has it
 WANDERS = 48  # a daily job may start this share of a day early or late: half an hour
-RECURRING_PEAK = 0.7  # the share of days on which it must come
+RECURRING_PEAK = 0.35  # the share of days on which it must come: winter time lasts a little more
 PEAKED = 3  # times the largest distance in most half hours, for a peak to be a job's
 ROOM_FOR_PEAK = 0.25  # of its height, as a standard deviation: it passes, and twice it does not
 SURELY_NOISIER = 1.5  # standard errors by which a slot's scatter must pass the series'
@@ -225,15 +225,16 @@ def _with_scatter(season: Season, lanes: Lanes, values: Floats) -> Season:
 
 
 def _with_wandering_peaks(season: Season, lanes: Lanes, values: Floats) -> Season:
-    """A daily job that never starts on the minute is in no slot's median, but recurs."""
+    """A daily job that starts at odd minutes, or follows summer time, is in no slot's median."""
     steps = np.rint(DAY / np.where(lanes.step > 0, lanes.step, np.inf))
-    able = (season.period == 0) & (steps >= WANDERS) & (season.span >= LEAST_SCATTERED * DAY)
+    able = (season.period == 0) & (steps >= DAY / HOUR) & (season.span >= LEAST_SCATTERED * DAY)
     slots = np.where(able, np.minimum(steps, MOST_SLOTS), 1).astype(np.int64)
     nothing = np.zeros(slots.sum(), np.float32)
     daily = replace(season, period=DAY * able, slots=slots, profile=nothing, scatter=nothing)
     tried = _either(able, daily, season)
-    if not (tried.period >= DAY).any() or (reach := int(steps.max() // WANDERS)) < 1:
+    if not (tried.period >= DAY).any():
         return season
+    reach = int(steps.max() // WANDERS)
     nearby = _distances(season, lanes, values)
     for shift in 2 ** np.arange(min(reach, MOST_SLOTS // WANDERS).bit_length()):
         nearby = np.maximum(nearby, np.maximum(np.roll(nearby, shift), np.roll(nearby, -shift)))

@@ -94,13 +94,14 @@ def _with_shoulders(swept: Sweep, span: Span) -> Span:
     sign = 1 if middle(swept.rest[span.start : span.stop]) > level else -1
     enough = SHOULDER * swept.habits.limit[Measure.AWAY, int(sign > 0), lane]
     before, after = (
-        int(np.append(sign * (side - level) > enough, False).argmin())
-        for side in sides(swept, span.start, span.stop, LONGEST_PAUSE)
+        int(
+            np.append(sign * side > max(sign * level, sign * middle(side)) + enough, False).argmin()
+        )
+        if len(side)
+        else 0
+        for side in sides(swept, span.start, span.stop, 2 * LONGEST_PAUSE)
     )
-    # A side that never comes down is another level.
-    return replace(
-        span, start=span.start - before % LONGEST_PAUSE, stop=span.stop + after % LONGEST_PAUSE
-    )
+    return replace(span, start=span.start - before, stop=span.stop + after)
 
 
 def _joined(swept: Sweep, spans: list[Span]) -> list[Span]:
@@ -144,7 +145,7 @@ def _named(swept: Sweep, span: Span) -> Span:
     height = middle(away)
     even = middle(np.abs(away - height)) - rough < EVEN * abs(height)
     even &= np.abs(away).max() < PEAKED * (abs(height) + rough)
-    abrupt = span.kind == LEVEL_SHIFT or abs(jump) > abs(height) / 2
+    abrupt = span.kind == LEVEL_SHIFT or abs(jump) > max(abs(height) / 2, 2 * rough)
     if abrupt and (even or span.lasting) and not _only_season_moved(swept, span, jump):
         return replace(span, kind=LEVEL_SHIFT)
     if len(span) <= LONGEST_BURST and not (even and seasonal) and not span.lasting:

@@ -1,4 +1,4 @@
-"""Readings as small 32-bit numbers: less a middling value and any steep trend, over a unit."""
+"""Readings as small 32-bit numbers: less a middling value and any steady trend, over a unit."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,8 @@ from .lanes import Lanes, quantiles_by
 WILDEST = 1e15  # in units; squares of it fit in 32 bits
 FEW = 9  # readings that place a series well enough for this
 SLOPED_READINGS = 256
-STEEP = 0.5  # a trend is steep if it leaves less than this share of the usual change
+PARTS = 8
+AGREEING, STEADY = 0.65, 0.5  # most rises must be within half their size of a steady trend's
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Units:
         count = len(lanes.counts)
         if not len(lanes):
             return cls(np.zeros(count), np.ones(count), np.zeros(count), np.zeros(count))
-        slope, pivot = _steep_slope(lanes, readings), lanes.ends.mean(axis=0)
+        slope, pivot = _slope(lanes, readings), lanes.ends.mean(axis=0)
         places = lanes.bounds[:-1, None] + lanes.counts[:, None] * np.arange(FEW) // FEW
         places = np.minimum(places, len(lanes) - 1)
         read = readings[places].astype(np.float64)
@@ -59,14 +60,31 @@ class Units:
         return np.asarray(self.centre[lane] + trend + self.size[lane] * values)
 
 
-def _steep_slope(lanes: Lanes, readings: Floats) -> Floats:
-    """Left in, such a trend would pass for noise and hide the spikes on it."""
-    some, count = lanes.thinned(SLOPED_READINGS), len(lanes.counts)
-    some = some[lanes.gaps[some] > 0]
-    lane, gaps, rises = lanes.lane[some], lanes.gaps[some], readings[some] - readings[some - 1]
+def _slope(lanes: Lanes, readings: Floats) -> Floats:
+    """A steady rise from part to part of a series, or else from reading to reading.
+
+    Left in, it would pass for noise, and every running median would lag at the series' ends.
+    """
+    count, some = len(lanes.counts), lanes.thinned()
+    lane, first = lanes.lane[some], lanes.bounds[lanes.lane[some]]
+    parts = lane * PARTS + (some - first) * PARTS // lanes.counts[lane]
+    rises, gaps = (
+        np.diff(quantiles_by(parts, line, count * PARTS, 0.5).reshape(count, PARTS)).ravel()
+        for line in (readings[some] - readings[first], lanes.at[some] - lanes.at[first])
+    )
+    wide = _steady(np.repeat(np.arange(count), PARTS - 1), rises, gaps, count)
+    some = lanes.thinned(SLOPED_READINGS)
+    narrow = _steady(lanes.lane[some], readings[some] - readings[some - 1], lanes.gaps[some], count)
+    return np.where(wide != 0, wide, narrow)
+
+
+def _steady(lane: Ints, rises: Floats, gaps: Floats, count: int) -> Floats:
+    """Each series' median slope, or 0 where the rises disagree."""
+    usable = (gaps > 0) & np.isfinite(rises)
+    lane, rises, gaps = lane[usable], rises[usable], gaps[usable]
     slope = quantiles_by(lane, rises / gaps, count, 0.5)[0]
     usual, left = (
-        quantiles_by(lane, np.abs(line), count, 0.5)[0]
+        quantiles_by(lane, np.abs(line), count, AGREEING)[0]
         for line in (rises, rises - slope[lane] * gaps)
     )
-    return np.where(left < STEEP * usual, slope, 0)
+    return np.where(left < STEADY * usual, slope, 0)
