@@ -9,6 +9,7 @@ from .screening.images import screen_images as screen_images
 from .screening.limits import Limits as Limits
 from .screening.result import Screening as Screening
 from .screening.tables import screen as screen
+from .stats import AdaptiveThreshold as AdaptiveThreshold
 from .stats import ConstantThreshold as ConstantThreshold
 from .stats import IQRThreshold as IQRThreshold
 from .stats import ModifiedZScoreThreshold as ModifiedZScoreThreshold

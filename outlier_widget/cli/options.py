@@ -70,8 +70,8 @@ _SHARED = [
         "--threshold",
         type=_threshold,
         metavar="NAME[:K]",
-        help="Another rule for the fences: iqr, zscore, modzscore, huber, cauchy or quartile, "
-        "with an optional multiplier, as in zscore:4.",
+        help="Another rule for the fences: iqr, zscore, modzscore, adaptive, huber, cauchy or "
+        "quartile, with an optional multiplier, as in zscore:4.",
     ),
     click.option(
         "--method",

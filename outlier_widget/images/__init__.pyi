@@ -2,6 +2,7 @@ from .boxes import Boxes as Boxes
 from .calculate import CalculationResult as CalculationResult
 from .calculate import SourceIndex as SourceIndex
 from .calculate import calculate_stats as calculate_stats
+from .calculate import compute_stats as compute_stats
 from .clusters import ClusterResult as ClusterResult
 from .clusters import cluster as cluster
 from .clusters import compute_cluster_stats as compute_cluster_stats
@@ -14,6 +15,7 @@ from .flags import ImageStats as ImageStats
 from .imageset import ImageSet as ImageSet
 from .outliers import Outliers as Outliers
 from .output import OutliersOutput as OutliersOutput
+from .thresholds import AdaptiveThreshold as AdaptiveThreshold
 from .thresholds import ConstantThreshold as ConstantThreshold
 from .thresholds import IQRThreshold as IQRThreshold
 from .thresholds import ModifiedZScoreThreshold as ModifiedZScoreThreshold

@@ -1,6 +1,6 @@
 """Every statistic by name, and `calculate_stats`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from .flags import ImageStats, statistic_names
 from .measure import Plan, Records
-from .ranges import bit_depth, checked_range
+from .ranges import EIGHT_BIT, bit_depth, checked_range
 from .sources import Source
 from .survey import Measurements, survey
 from .tones import Columns
@@ -24,10 +24,11 @@ class SourceIndex(NamedTuple):
 
 
 class CalculationResult(TypedDict):
-    """`stats` has an entry per `source_index`; the counts have one per image."""
+    """`stats` and `value_range` have an entry per `source_index`, the counts one per image."""
 
     stats: Columns
     source_index: list[SourceIndex]
+    value_range: NDArray[np.float64]
     image_count: int
     object_count: list[int]
     invalid_box_count: list[int]
@@ -103,6 +104,25 @@ def calculate_stats(
     return calculation_result(found, len(source), stats, per_image)
 
 
+def compute_stats(
+    data: Any, *, normalize_pixel_values: bool = False, **options: Any
+) -> CalculationResult:
+    """`calculate_stats` under the name and in the units of DataEval 1.1.
+
+    Percentiles, brightness and darkness run to 255. Mean, std and var are in the pixels' own
+    units, unless `normalize_pixel_values` puts them on 0 to 1.
+    """
+    result = calculate_stats(list(data) if isinstance(data, Iterator) else data, **options)
+    stats, (low, high) = result["stats"], result["value_range"].astype(np.float32).T
+    for name in stats.keys() & {"percentiles", "brightness", "darkness"}:
+        stats[name] = stats[name] * EIGHT_BIT[1]
+    if not normalize_pixel_values:
+        for name, (start, power) in {"mean": (low, 1), "std": (0, 1), "var": (0, 2)}.items():
+            if name in stats:
+                stats[name] = start + stats[name] * (high - low) ** power
+    return result
+
+
 def require_rows(per_image: bool, per_target: bool) -> None:
     if not (per_image or per_target):
         raise InputError("At least one of per_image and per_target must be True.")
@@ -135,6 +155,7 @@ def calculation_result(
                 zip(records["item"].tolist(), or_none("target"), or_none("channel"), strict=True),
             )
         ),
+        "value_range": records["range"].copy(),
         "image_count": image_count,
         "object_count": per_item(boxes),
         "invalid_box_count": per_item(off_image),

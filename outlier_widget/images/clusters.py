@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..stats.search import nearest, places_in
 from ..support.arrays import sample_of
-from .extractors import Embeddings, as_rows
+from .extractors import Vectors, as_rows
 from .hdbscan import hdbscan
 from .neighbours import fit_neighbours, foreignness
 
@@ -30,14 +30,14 @@ class ClusterStats(TypedDict):
     """The first four have an entry per cluster, the last two one per point."""
 
     cluster_ids: NDArray[np.int64]
-    centers: Embeddings
+    centers: Vectors
     cluster_distances_mean: NDArray[np.float64]
     cluster_distances_std: NDArray[np.float64]
     distances: NDArray[np.float32]
     nearest_cluster_idx: NDArray[np.intp]
 
 
-def _checked(embeddings: Any) -> Embeddings:
+def _checked(embeddings: Any) -> Vectors:
     points = as_rows(embeddings)
     if len(points) < 2:
         raise InputError(f"At least 2 embeddings are needed, and there are {len(points)}.")
@@ -111,9 +111,8 @@ def compute_cluster_stats(embeddings: Any, cluster_labels: Any) -> ClusterStats:
     }
 
 
-def cluster_scores(embeddings: Any, labels: Any) -> NDArray[np.float64]:
+def cluster_scores(found: ClusterStats) -> NDArray[np.float64]:
     """Standard deviations beyond the mean distance within each point's cluster."""
-    found = compute_cluster_stats(embeddings, labels)
     home = found["nearest_cluster_idx"]
     mean, spread = found["cluster_distances_mean"][home], found["cluster_distances_std"][home]
     # Members at equal distances differ by rounding alone.

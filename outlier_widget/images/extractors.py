@@ -19,7 +19,7 @@ from .ranges import Pixels, Range, guess_range
 from .sources import Source
 from .thumbnails import to_picture
 
-Embeddings = NDArray[np.float32]
+Vectors = NDArray[np.float32]
 
 DEFAULT_MODEL = "facebook/dinov2-small"
 # Images that are not in memory already reach the extractor in batches of about this size.
@@ -37,10 +37,10 @@ class FlattenExtractor:
 
     shape: tuple[int, ...] | None = None
 
-    def __call__(self, images: Any) -> Embeddings:
+    def __call__(self, images: Any) -> Vectors:
         return self.flatten(_each_image(images))
 
-    def flatten(self, images: list[Pixels]) -> Embeddings:
+    def flatten(self, images: list[Pixels]) -> Vectors:
         shape = self.shape or Counter(image.shape for image in images).most_common(1)[0][0]
         flat = np.empty((len(images), *shape), np.float32)
         for row, image in zip(flat, images, strict=True):
@@ -63,7 +63,7 @@ class PretrainedExtractor:
     device: str = "cpu"
     batch_size: int = 32
 
-    def __call__(self, images: Any) -> Embeddings:
+    def __call__(self, images: Any) -> Vectors:
         pixels = _each_image(images)
         storages = {image.dtype.name for image in pixels}
         return self.embed(
@@ -90,7 +90,7 @@ class PretrainedExtractor:
             raise InputError(f"The model {self.model!r} could not be loaded: {error}") from error
         return processor, getattr(network, "vision_model", network).to(self.device).eval()
 
-    def embed(self, images: list[Pixels], ranges: dict[str, Range]) -> Embeddings:
+    def embed(self, images: list[Pixels], ranges: dict[str, Range]) -> Vectors:
         processor, network = self._network
         import torch
 
@@ -124,7 +124,8 @@ def embed(
     *,
     cache: bool = True,
     progress: ShowProgress = True,
-) -> Embeddings:
+    batch_size: int | None = None,
+) -> Vectors:
     """A row per image, NaN for one that cannot be read, which is one whose shape is NaN.
 
     `extractor` is a callable, a model's name, or the embeddings themselves.
@@ -145,7 +146,7 @@ def embed(
         call, most = (lambda images: extractor.embed(images, ranges)), extractor.batch_size
         kind = f"{extractor.model} {source.upright}" if cache and source.holds_files else None
 
-    rows: dict[int, Embeddings] = {}
+    rows: dict[int, Vectors] = {}
     with (
         closing(Cache(str(kind), enabled=kind is not None)) as store,
         progress_meter(progress is not False, len(readable), "Embedding", "images") as advance,
@@ -158,7 +159,9 @@ def embed(
                 if found := store.get(*stamps[item]):
                     rows[item] = np.frombuffer(found[0], np.float32)
         advance(len(rows))
-        for batch in _batches(source, [item for item in readable if item not in rows], most):
+        for batch in _batches(
+            source, [item for item in readable if item not in rows], batch_size or most
+        ):
             made = dict(zip(batch, as_rows(call(list(batch.values())), len(batch)), strict=True))
             store.put((*stamps[at], made[at].tobytes(), None) for at in made if at in stamps)
             rows |= made
@@ -187,7 +190,7 @@ def _batches(source: Source, items: Sequence[int], most: int | None) -> Iterator
         yield batch
 
 
-def as_rows(embeddings: Any, count: int | None = None) -> Embeddings:
+def as_rows(embeddings: Any, count: int | None = None) -> Vectors:
     """Each embedding flattened to a row of float32."""
     if hasattr(embeddings, "detach"):
         embeddings = embeddings.detach().cpu().float()

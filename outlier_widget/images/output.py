@@ -1,18 +1,21 @@
 """The table of issues that `Outliers` returns, and its summaries."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any, Generic, TypeVar
 
-import numpy as np
 import polars as pl
 
 from ..errors import InputError
-from .boxes import member, plain
+from .boxes import member
+from .calculate import SourceIndex
+from .issues import CLUSTER_CUT, Inspection, class_table
 
 Issues = TypeVar("Issues", pl.DataFrame, list[pl.DataFrame])
 
+_NEW_NAMES = {"item_id": "item_index", "target_id": "target_index"}
 _METRIC = pl.col("metric_name").cast(pl.String)
 
 
@@ -26,30 +29,6 @@ class ExecutionMetadata:
     state: Mapping[str, Any]
 
 
-def issue_rows(items: Any, targets: Any, metric: str, values: Any) -> pl.DataFrame:
-    """Issues of one metric; a target of -1 means the whole image."""
-    columns = {
-        "item_id": np.asarray(items, np.int64),
-        "target_id": np.broadcast_to(np.asarray(targets, np.int64), len(items)),
-        "metric_value": np.broadcast_to(np.asarray(values, np.float64), len(items)),
-    }
-    return pl.DataFrame(columns).with_columns(metric_name=pl.lit(metric))
-
-
-def issue_table(parts: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    table = (
-        pl.concat([issue_rows([], -1, "", 0), *parts])
-        .sort("item_id", "target_id", "metric_name")
-        .select(
-            "item_id",
-            pl.when(pl.col("target_id") >= 0).then("target_id"),
-            pl.col("metric_name").cast(pl.Categorical),
-            "metric_value",
-        )
-    )
-    return table.drop("target_id") if table["target_id"].null_count() == len(table) else table
-
-
 def _keys(issues: pl.DataFrame) -> list[str]:
     return [name for name in ("item_id", "target_id") if name in issues.columns]
 
@@ -60,15 +39,105 @@ def _count_metrics(issues: pl.DataFrame, by: list[str]) -> pl.DataFrame:
     return issues.group_by(by, maintain_order=True).agg(*counts, Total=pl.len())
 
 
+@dataclass(frozen=True)
+class Criteria:
+    """All that is needed to list the issues again. `metadata` has the classes, if they count."""
+
+    inspection: Inspection
+    outlier_threshold: Any
+    cluster_threshold: Any
+    several: bool = False
+    metadata: Any = None
+
+    def output(self, meta: ExecutionMetadata | None) -> "OutliersOutput[Any]":
+        found = self.inspection.issues(
+            self.outlier_threshold, self.cluster_threshold, self.metadata
+        )
+        issues: Any = found if self.several else found[0]
+        return OutliersOutput(issues, meta, self)
+
+
 class OutliersOutput(Generic[Issues]):
-    """`issues` has a line per flagged image or box and metric; a list of such for several sets."""
+    """`issues` has a line per flagged image or box and metric; a list of such for several sets.
 
-    def __init__(self, issues: Issues, meta: ExecutionMetadata | None = None) -> None:
+    It also stands in for the data frame that `data` gives.
+    """
+
+    def __init__(
+        self,
+        issues: Issues,
+        meta: ExecutionMetadata | None = None,
+        criteria: Criteria | None = None,
+    ) -> None:
         self.issues: Issues = issues
-        self._meta = meta
+        self._meta, self._criteria = meta, criteria
 
-    def data(self) -> Issues:
-        return self.issues
+    def data(self) -> pl.DataFrame:
+        """One table with DataEval 1.1's `item_index`, `target_index` and `dataset_index`."""
+        if not isinstance(self.issues, list):
+            return self.issues.rename(_NEW_NAMES, strict=False)
+        numbered = (
+            table.with_columns(dataset_index=pl.lit(place, pl.Int64))
+            for place, table in enumerate(self.issues)
+        )
+        table = pl.concat(numbered, how="diagonal")
+        table = table.select("dataset_index", *_keys(table), "metric_name", "metric_value")
+        return table.rename(_NEW_NAMES, strict=False)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name == "issues":
+            raise AttributeError(name)
+        return getattr(self.data(), name)
+
+    def __getitem__(self, key: Any) -> Any:
+        return self.data()[key]
+
+    def __iter__(self) -> Iterator[pl.Series]:
+        return iter(self.data())
+
+    def __contains__(self, column: str) -> bool:
+        return column in self.data()
+
+    @property
+    def outliers(self) -> dict[Any, Any]:
+        """The metrics that flagged each image, by `SourceIndex` if a box is among the issues.
+
+        Several data sets give such a mapping each, under their positions.
+        """
+        table, found = self.data(), defaultdict[int, dict[Any, list[str]]](dict)
+        for line in table.iter_rows(named=True):
+            key = line["item_index"]
+            if "target_index" in line:
+                key = SourceIndex(key, line["target_index"])
+            found[line.get("dataset_index", 0)].setdefault(key, []).append(line["metric_name"])
+        return dict(found) if isinstance(self.issues, list) else found[0]
+
+    def _again(self, **changes: Any) -> "OutliersOutput[Issues]":
+        if self._criteria is None:
+            raise InputError(
+                "Only an output of evaluate, from_stats or from_clusters can be redone."
+            )
+        return replace(self._criteria, **changes).output(self._meta)
+
+    def with_threshold(
+        self, outlier_threshold: Any = ..., cluster_threshold: Any = ...
+    ) -> "OutliersOutput[Issues]":
+        """The issues under other thresholds. Nothing is measured again."""
+        cut = CLUSTER_CUT if cluster_threshold is None else cluster_threshold
+        given = {"outlier_threshold": outlier_threshold, "cluster_threshold": cut}
+        if not (changes := {name: like for name, like in given.items() if like is not ...}):
+            raise InputError("Give outlier_threshold, cluster_threshold or both.")
+        return self._again(**changes)
+
+    def classwise(self, metadata: Any) -> "OutliersOutput[Issues]":
+        """The issues when each image or box is held against its own class."""
+        if self._criteria and not self._criteria.inspection.results:
+            raise InputError("classwise needs statistics, from evaluate or from_stats.")
+        return self._again(metadata=metadata)
+
+    def itemwise(self) -> "OutliersOutput[Issues]":
+        """The issues when all classes are judged together."""
+        return self._again(metadata=None)
 
     def meta(self) -> ExecutionMetadata | None:
         return self._meta
@@ -108,15 +177,9 @@ class OutliersOutput(Generic[Issues]):
         an image's issue once under each class that the image holds.
         """
         issues = self._table
-        classes = _class_table(metadata)
-        if "item_indices" not in classes.columns:
+        classes = class_table(metadata)
+        if member(metadata, "item_indices") is None:
             issues = issues.drop("target_id", strict=False)
-            classes = classes.with_row_index("item_indices")
-        classes = classes.select(
-            "class_name",
-            item_id=pl.col("item_indices").cast(pl.Int64),
-            target_id=pl.int_range(pl.len()).over("item_indices"),
-        )
         if "target_id" not in issues.columns:
             issues = issues.with_columns(target_id=pl.lit(None, pl.Int64))
         of_image = issues.filter(pl.col("target_id").is_null()).join(
@@ -127,20 +190,3 @@ class OutliersOutput(Generic[Issues]):
         table = table.sort("Total", "class_name", descending=[True, False])
         total = table.select(pl.lit("Total").alias("class_name"), pl.exclude("class_name").sum())
         return pl.concat([table, total]).cast({"class_name": pl.Categorical})
-
-
-def _class_table(metadata: Any) -> pl.DataFrame:
-    labels = member(metadata, "class_labels")
-    if labels is None:
-        raise InputError(
-            "metadata needs class_labels: one per image, or per box with item_indices."
-        )
-    names = member(metadata, "index2label") or {}
-    texts = [str(names.get(label, names.get(str(label), label))) for label in plain(labels)]
-    table = pl.DataFrame({"class_name": pl.Series(texts, dtype=pl.String)})
-    owners = member(metadata, "item_indices")
-    if owners is None:
-        return table
-    if len(owners) != len(table):
-        raise InputError(f"There are {len(owners):,} item_indices for {len(table):,} class_labels.")
-    return table.with_columns(item_indices=np.asarray(owners, np.int64))

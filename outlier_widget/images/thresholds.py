@@ -1,6 +1,7 @@
 """Images take the same thresholds as tables."""
 
 from ..stats import (
+    AdaptiveThreshold,
     ConstantThreshold,
     IQRThreshold,
     ModifiedZScoreThreshold,
@@ -13,6 +14,7 @@ from ..stats import (
 )
 
 __all__ = [
+    "AdaptiveThreshold",
     "ConstantThreshold",
     "IQRThreshold",
     "ModifiedZScoreThreshold",

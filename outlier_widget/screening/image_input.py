@@ -22,7 +22,7 @@ from ..images.annotations.yolo_config import SUFFIXES as YAML_SUFFIXES
 from ..images.extractors import embed
 from ..images.folders import IMAGE_SUFFIXES
 from ..images.hub import HubSet, is_hub_set
-from ..images.outliers import require_metrics
+from ..images.issues import require_metrics
 from ..images.path_table import PathTable
 from ..images.ranges import Range
 from ..tables import load_table

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..detectors.common.fences.fitting import resolved
 from ..detectors.settings import Settings, usual_flag_rule
-from ..images.outliers import require_metrics
+from ..images.issues import require_metrics
 from ..support.progress import ShowProgress, working
 from .image_input import ImageInput
 from .limits import Fitted

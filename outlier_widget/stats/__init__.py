@@ -3,6 +3,7 @@
 What is named here takes values in any order. Helpers for sorted blocks stay in their modules.
 """
 
+from .adaptive import AdaptiveThreshold
 from .arrays import NotApplicable
 from .classical import Mahalanobis, mahalanobis
 from .ellipsoids import DistanceRule, Ellipsoid
@@ -27,6 +28,7 @@ from .thresholds import (
 
 __all__ = [
     "MCD",
+    "AdaptiveThreshold",
     "ConstantThreshold",
     "DistanceRule",
     "Ellipsoid",

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
+from .adaptive import AdaptiveThreshold
 from .quantile_fences import QuantileRangeThreshold
 from .robust_fit import RobustFitThreshold
 from .thresholds import (
@@ -24,6 +25,7 @@ SPREADS: dict[str, type[SpreadThreshold]] = {
     "zscore": ZScoreThreshold,
     "modzscore": ModifiedZScoreThreshold,
     "iqr": IQRThreshold,
+    "adaptive": AdaptiveThreshold,
 }
 NAMES = (*SPREADS, "constant", "quantile_range", "huber", "cauchy", "quartile")
 

@@ -109,7 +109,7 @@ class SpreadThreshold(Threshold):
 
     @abstractmethod
     def _measure(self, block: Floats, count: Ints, noise: Floats) -> tuple[Floats, Floats, Floats]:
-        """Per line: where the lower and the upper fence are measured from, and the spread."""
+        """Per line: where each fence is measured from, and the spread, or one for each side."""
 
     @np.errstate(over="ignore")  # a fence beyond the largest float is no fence
     def fences(self, block: Floats) -> tuple[Floats, Floats]:
@@ -117,10 +117,10 @@ class SpreadThreshold(Threshold):
         # Data in tiny units, such as femtofarads, has a real spread below 1e-12.
         noise = NO_SPREAD * np.minimum(_largest(block, count), 1.0)
         low, high, spread = self._measure(block, count, noise)
-        spread = np.where(spread > noise, spread, np.nan)
+        below, above = np.broadcast_to(np.where(spread > noise, spread, np.nan), (2, len(block)))
         return open_where_missing(
-            np.fmax(low - _or_nan(self.lower_multiplier) * spread, _or_nan(self.lower_limit)),
-            np.fmin(high + _or_nan(self.upper_multiplier) * spread, _or_nan(self.upper_limit)),
+            np.fmax(low - _or_nan(self.lower_multiplier) * below, _or_nan(self.lower_limit)),
+            np.fmin(high + _or_nan(self.upper_multiplier) * above, _or_nan(self.upper_limit)),
         )
 
 

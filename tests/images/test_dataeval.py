@@ -1,16 +1,18 @@
 """Against what DataEval 1.1.4 says of the synthetic pictures of `fixtures/make_dataeval.py`."""
 
 import json
+import runpy
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from outlier_widget.images import Outliers, calculate_stats
+from outlier_widget.images import AdaptiveThreshold, Outliers, calculate_stats, compute_stats
 
 FIXTURES = Path(__file__).parent / "fixtures"
 EXPECTED = json.loads((FIXTURES / "dataeval.json").read_text())
+RECORDER = runpy.run_path(str(FIXTURES / "make_dataeval.py"))
 # As in the release that we follow, these are shares of white. 1.1.4 gives them in gray levels.
 OUT_OF_255 = ("brightness", "darkness", "percentiles")
 
@@ -46,3 +48,24 @@ def test_issues(pictures, run):
     threshold = name, tuple(bound) if isinstance(bound, list) else bound
     issues = Outliers(outlier_threshold=threshold).evaluate(pictures).issues
     assert issues.select("item_id", "metric_name").rows() == list(map(tuple, run["issues"]))
+
+
+def test_adaptive_fences():
+    for sample, fences in zip(RECORDER["samples"](), EXPECTED["adaptive"], strict=True):
+        assert list(AdaptiveThreshold()(sample)) == pytest.approx(fences)
+
+
+def test_code_written_for_the_newer_release(pictures):
+    found = RECORDER["new_interface"](Outliers, compute_stats, pictures)
+    assert found == EXPECTED["new_interface"]
+
+
+def test_batch_size_reaches_the_extractor(pictures):
+    sizes = []
+
+    def means(images):
+        sizes.append(len(images))
+        return [[image.mean(), image.std()] for image in images]
+
+    Outliers(extractor=means, batch_size=10).evaluate(pictures)
+    assert sizes == [10, 10, 5]
