@@ -1,16 +1,18 @@
-import type { Kernel, Kind, Notice, Params, Reply } from "./protocol.ts";
+import type { Kernel, Kind, Notice, Params, Reply, Work } from "./protocol.ts";
 import { decode, joined } from "./wire.ts";
 
 interface Answer {
   id: string;
   reply?: unknown;
   error?: string;
+  cancelled?: boolean;
   /** A large reply comes in pieces: this one's place and their number, and each buffer's size.
    * The first buffer is then the reply's JSON. */
   piece?: [number, number];
   sizes?: number[];
 }
-export type Message = Answer | { notice: Notice; from?: string };
+export type Message =
+  Answer | { notice: Notice; from?: string } | { work: Work | null; for: string };
 
 /** What is needed of a widget's model. */
 export interface Channel {
@@ -29,7 +31,9 @@ export class CommKernel implements Kernel {
   readonly #waiting = new Map<string, { resolve(reply: never): void; reject(e: Error): void }>();
   readonly #listeners = new Set<(notice: Notice) => void>();
   readonly #pieces = new Map<string, DataView[][]>();
+  readonly #watchers = new Set<(work: Work | null) => void>();
   #sent = 0;
+  #poll = "";
 
   constructor(model: Channel) {
     this.#model = model;
@@ -44,12 +48,35 @@ export class CommKernel implements Kernel {
     const { bits, ...plain } = params as { bits?: Uint8Array<ArrayBuffer> };
     return new Promise((resolve, reject) => {
       this.#waiting.set(id, { resolve, reject });
-      try {
-        this.#model.send({ id, kind, params: plain }, undefined, bits ? [bits.buffer] : []);
-      } catch {
-        this.#tell("lost");
-      }
+      this.#send({ id, kind, params: plain }, bits ? [bits.buffer] : []);
     });
+  }
+
+  cancel(): void {
+    this.#send({ id: `${this.#client}:${this.#sent++}`, kind: "cancel" });
+  }
+
+  watch(listener: (work: Work | null) => void): () => void {
+    this.#watchers.add(listener);
+    return () => this.#watchers.delete(listener);
+  }
+
+  #send(content: object, buffers: ArrayBuffer[] = []): void {
+    try {
+      this.#model.send(content, undefined, buffers);
+    } catch {
+      this.#tell("lost");
+    }
+  }
+
+  /** The kernel holds back the replies of slow work until it is asked, one poll at a time. */
+  #hearOfWork(work: Work | null, asker: string): void {
+    for (const watcher of this.#watchers) watcher(work);
+    // An answer to a message from before the last poll needs no other.
+    const place = (id: string) => Number(id.split(":")[1] ?? -1);
+    if (!work || place(asker) < place(this.#poll)) return;
+    this.#poll = `${this.#client}:${this.#sent++}`;
+    this.#send({ id: this.#poll, kind: "poll" });
   }
 
   listen(listener: (notice: Notice) => void): () => void {
@@ -63,13 +90,18 @@ export class CommKernel implements Kernel {
       if (!message.from?.startsWith(this.#client)) this.#tell(message.notice);
       return;
     }
+    if ("work" in message) {
+      if (message.for.startsWith(this.#client)) this.#hearOfWork(message.work, message.for);
+      return;
+    }
     const waiting = this.#waiting.get(message.id);
     const whole = waiting && this.#assembled(message, buffers);
     if (!waiting || !whole) return;
     this.#giveUpOnEarlier(message.id);
     this.#waiting.delete(message.id);
     this.#pieces.delete(message.id);
-    if (message.error !== undefined) waiting.reject(new Error(message.error));
+    if (message.cancelled) waiting.reject(new DOMException(message.error, "AbortError"));
+    else if (message.error !== undefined) waiting.reject(new Error(message.error));
     else if (!message.piece) waiting.resolve(decode(message.reply, whole) as never);
     else {
       const [text, ...arrays] = whole;

@@ -22,12 +22,22 @@ export type Kind = keyof Requests;
 export type Params<K extends Kind> = Requests[K][0];
 export type Reply<K extends Kind> = Requests[K][1];
 
-/** What the kernel says unasked: a part changed, slow work has begun, or it is gone. */
-export type Notice = "screening" | "review" | "selection" | "working" | "closed" | "lost";
+/** What the kernel says unasked: a part changed, or it is gone. */
+export type Notice = "screening" | "review" | "selection" | "closed" | "lost";
+
+/** Slow work under way. `share` is null where it has no steps to count. */
+export interface Work {
+  title: string;
+  share: number | null;
+}
 
 /** The one door to the kernel. The offline report stands in for it with embedded data. */
 export interface Kernel {
   request<K extends Kind>(kind: K, params: Params<K>): Promise<Reply<K>>;
   /** Returns the function that stops listening. */
   listen(listener: (notice: Notice) => void): () => void;
+  /** Hears the status of slow work that this page waits for, and null at its end. */
+  watch?(listener: (work: Work | null) => void): () => void;
+  /** Gives up slow work. Its request fails with an "AbortError". */
+  cancel?(): void;
 }

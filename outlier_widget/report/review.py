@@ -5,6 +5,7 @@ from pathlib import Path
 from .. import review
 from ..errors import InputError
 from ..support.files import PathLike, write_whole
+from ..support.progress import working
 from .page import report_html
 
 
@@ -19,6 +20,7 @@ class Review(review.Review):
         write_whole(target, self.report_html().encode())
         return target
 
+    @working("Writing the report")
     def report_html(self) -> str:
         self.refresh()
         return report_html(self)

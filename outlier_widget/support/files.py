@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import InputError
+from .progress import checkpoint
 
 PathLike = str | os.PathLike[str]
 
@@ -34,6 +35,7 @@ def drafted(target: Path) -> Iterator[Path]:
     try:
         try:
             yield draft
+            checkpoint()
             draft.replace(target)
         finally:
             if draft.is_dir():

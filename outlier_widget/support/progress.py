@@ -54,9 +54,18 @@ class Job:
     def __init__(self, parent: "Job | None" = None) -> None:
         self._parent, self._cancelled = parent, False
         self._stages: list[_Stage] = []
+        self._decided = threading.Lock()  # taken by the first of `cancel` and `commit`
 
-    def cancel(self) -> None:
-        self._cancelled = True
+    def cancel(self) -> bool:
+        """False if it is too late."""
+        if self._decided.acquire(blocking=False):
+            self._cancelled = True
+        return self._cancelled
+
+    def commit(self) -> None:
+        """The last chance to stop, before a change that must be made whole."""
+        if not self._decided.acquire(blocking=False):
+            raise Cancelled
 
     def check(self) -> None:
         if self._cancelled:
@@ -98,9 +107,14 @@ def current_job() -> Job | None:
 
 
 def checkpoint() -> None:
-    """A chance to stop, in a loop whose length is not known."""
+    """A chance to stop."""
     if job := current_job():
         job.check()
+
+
+def commit() -> None:
+    if job := current_job():
+        job.commit()
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..dataset import Dataset
 from ..report import Review
+from ..support.progress import commit, working
 from ..views.common import Payload
 from ..views.verdicts import shown_path
 
@@ -18,6 +19,7 @@ def _stem(dataset: Dataset, otherwise: str) -> str:
     return Path(dataset.path.name.removesuffix(".gz")).stem if dataset.path else otherwise
 
 
+@working("Exporting")
 def export(review: Review, kind: str) -> Payload:
     stem = _stem(review.screening.dataset, "outliers")
     if kind == "html":
@@ -25,6 +27,7 @@ def export(review: Review, kind: str) -> Payload:
     return {"name": f"{stem}-audit.{kind}", "bytes": review.export_bytes(kind)}
 
 
+@working("Cleaning")
 def cleaned(review: Review, how: str) -> Payload:
     """A download, or else a new file or folder on the kernel's disk."""
     dataset = review.screening.dataset
@@ -38,6 +41,7 @@ def cleaned(review: Review, how: str) -> Payload:
         file = review.save_cleaned(Path(folder, stem + suffix), how)
         if file.stat().st_size <= LARGEST_DOWNLOAD:
             return {"name": file.name, "bytes": file.read_bytes()}
+        commit()
         return {"savedAt": shown_path(Path(shutil.move(file, place)))}
 
 

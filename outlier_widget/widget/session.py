@@ -28,7 +28,7 @@ class Session:
         self.selected: Ints = np.empty(0, dtype=np.int64)
         self.lock = threading.RLock()
         self._version = self._fit = self._layout = 0
-        self._compared: Comparison | None = None
+        self._compared: tuple[Screening, Comparison] | None = None
         self._states_version = 0
         # The review's own array, by which a change is known, and what was sent for it.
         self._states: NDArray[np.uint8] | None = None
@@ -56,8 +56,11 @@ class Session:
         return overview.overview(self.screening, self._version, self._fit, self._layout)
 
     def compared(self) -> Comparison:
-        self._compared = self._compared or self.screening.compare()
-        return self._compared
+        # Given up midway, a comparison may still end after the settings have changed.
+        screening = self.screening
+        if self._compared is None or self._compared[0] is not screening:
+            self._compared = screening, screening.compare()
+        return self._compared[1]
 
     def review_state(self, params: Params) -> Payload:
         """The states go as changes if the page has the last ones sent, and whole otherwise."""

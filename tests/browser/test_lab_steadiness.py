@@ -11,7 +11,7 @@ pytestmark = pytest.mark.browser
 
 RECORD_REQUESTS = """
 asked, receive = [], w._bridge.receive
-w._bridge.receive = lambda c, parts: asked.append((c["kind"], c["params"])) or receive(c, parts)
+w._bridge.receive = lambda c, parts: asked.append((c["kind"], c.get("params"))) or receive(c, parts)
 """
 PHOTOS = """
 from PIL import Image
@@ -212,12 +212,53 @@ w.screening.compare = endless_once""")
     widget.choose("Methods", "Compare")
     expect(widget.root).to_have_attribute("aria-busy", "true")
     wait_until(begun.exists, "the work to begin")
-    lab.command("notebook:interrupt-kernel")
-    expect(widget.root.get_by_role("alert")).to_contain_text("interrupted")
+    alert = widget.root.get_by_role("alert").filter(has_text="interrupted")
+    # Between two polls the kernel is idle for a moment, and then ignores an interrupt.
+    wait_until(lambda: alert.count() or lab.command("notebook:interrupt-kernel"), "the interrupt")
     widget.button("Try again").click()
     expect(widget.region("Method comparison")).to_contain_text("Any method")
     widget.press("t")
     lab.wait_for("w.review.confirmed == [7]")
+
+
+def test_a_long_refit_shows_its_share_and_can_be_cancelled(lab, show):
+    widget = show()
+    lab.run("""
+import time
+from outlier_widget.support.progress import steps
+earlier = w.screening
+earlier.with_settings = lambda **_: [time.sleep(600 * (at > 1)) for at in steps(range(5), "Fit")]
+""")
+    flagged = widget.figure("flagged").inner_text()
+    widget.choose("Fences", "1.5 × IQR")
+    widget.press("Escape")
+    expect(widget.root.locator(".ow-work")).to_contain_text("Fit: 40%")
+    widget.press("t")
+    widget.button("Cancel").click()
+    expect(widget.root).to_contain_text("Cancelled. Nothing has changed.")
+    expect(widget.button("Cancel")).to_have_count(0)
+    expect(widget.figure("flagged")).to_have_text(flagged)
+    lab.wait_for("w.screening is earlier and w.review.confirmed == [7]")
+
+
+def test_a_long_cell_shows_a_bar_that_leaves_nothing_behind(lab, show):
+    show()
+    seen = lab.server.folder / "seen"
+    lab.write_cell(
+        0,
+        f"""
+import pathlib, time
+from outlier_widget.support.progress import steps, working
+with working("Fit"):
+    for at in steps(range(4), "Fit"):
+        while at == 3 and not pathlib.Path({str(seen)!r}).exists():
+            time.sleep(0.05)""",
+    )
+    lab.page.evaluate("() => { jupyterapp.commands.execute('notebook:run-cell'); }")
+    output = lab.page.locator(".jp-Cell-outputArea").first
+    expect(output).to_contain_text("Fit: 75%")
+    seen.touch()
+    expect(output).to_have_text("")
 
 
 def test_a_silent_or_restarted_kernel_never_looks_like_a_save(lab, show):

@@ -7,7 +7,7 @@ import pytest
 
 import outlier_widget as ow
 from outlier_widget.support import progress, progress_bar
-from outlier_widget.support.progress import Cancelled, Job, checkpoint, running, steps, working
+from outlier_widget.support.progress import Cancelled, Job, running, steps, working
 from outlier_widget.support.workers import THREADED_CELLS, threaded
 
 TABLE = np.random.default_rng(0).normal(size=(300, 4))
@@ -94,10 +94,9 @@ def test_an_interrupt_stops_the_running_threads_and_drops_the_waiting_tasks(requ
 
     def long(task):
         begun.append(task)
-        for step in range(1000):
+        for step in steps(range(1000)):
             if (task, step) == (0, 10):
                 signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
-            checkpoint()
             time.sleep(0.005)
         finished.append(task)
 

@@ -29,6 +29,14 @@ class Page:
     def send(self, kind, buffers=(), **params):
         request = f"page:{len(self.messages)}"
         self.widget._handle_custom_msg({"id": request, "kind": kind, "params": params}, buffers)
+        return self.reply_to(request)
+
+    def wait(self):
+        while self.messages[-1][0].get("work"):
+            self.widget._handle_custom_msg({"id": "page:poll", "kind": "poll"}, [])
+
+    def reply_to(self, request):
+        self.wait()
         (reply,) = [entry for entry in self.messages if entry[0].get("id") == request]
         return reply
 

@@ -136,6 +136,7 @@ def test_a_large_reply_goes_in_pieces_that_every_host_takes(page, monkeypatch):
     monkeypatch.setattr(wire, "MOST_BYTES", 1000)
     request = {"id": "page:large", "kind": "biplot", "params": {"withoutFlagged": False}}
     page.widget._handle_custom_msg(request, [])
+    page.wait()
     sent = [message for message in page.messages if "id" in message[0]]
     assert max(sum(map(len, buffers)) for _, buffers in sent) == 1000
     assert [piece["piece"] for piece, _ in sent] == [[at, len(sent)] for at in range(len(sent))]

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import type { Kernel, Kind, Notice, Params, Reply } from "../protocol.ts";
+import type { Kernel, Kind, Notice, Params, Reply, Work } from "../protocol.ts";
 
 const SLOW_MS = 350;
 const SILENT_MS = 3000;
@@ -9,16 +9,22 @@ export type Health = "idle" | "waiting" | "silent" | "lost" | "closed";
 /** Sends requests and keeps track of whether the kernel is answering them. */
 export class Link {
   readonly health = signal<Health>("idle");
-  readonly error = signal<{ words: string; retry?(): void } | null>(null);
+  readonly error = signal<{ words: string; cancelled?: boolean; retry?(): void } | null>(null);
   /** Something that the kernel did out of sight, to be said once. */
   readonly news = signal<string | null>(null);
+  readonly work = signal<Work | null>(null);
   readonly #kernel: Kernel;
   #open = 0;
   #timer: ReturnType<typeof setTimeout> | undefined;
-  #working = false;
+  readonly #stopWatching: (() => void) | undefined;
 
   constructor(kernel: Kernel) {
     this.#kernel = kernel;
+    this.#stopWatching = kernel.watch?.((work) => {
+      if (this.#open === 0 || this.gone) return;
+      this.work.value = work;
+      this.#watch(0);
+    });
   }
 
   get gone(): boolean {
@@ -31,7 +37,7 @@ export class Link {
       return await this.#kernel.request(kind, params);
     } finally {
       this.#open -= 1;
-      this.#working = false;
+      if (this.#open === 0) this.work.value = null;
       if (this.health.peek() !== "closed") this.health.value = "idle";
       clearTimeout(this.#timer);
       if (this.#open > 0) this.#watch();
@@ -39,26 +45,32 @@ export class Link {
   }
 
   readonly report = (error: unknown, retry?: () => void): void => {
-    this.error.value = { words: error instanceof Error ? error.message : String(error), retry };
+    const { message, name } = error instanceof Error ? error : new Error(String(error));
+    this.error.value = { words: message, cancelled: name === "AbortError", retry };
   };
 
+  cancel(): void {
+    this.#kernel.cancel?.();
+  }
+
   hear(notice: Notice): void {
-    if (notice === "working") this.#working = true;
     if (notice === "closed" || (notice === "lost" && !this.gone)) this.health.value = notice;
   }
 
   dispose(): void {
+    this.#stopWatching?.();
     clearTimeout(this.#timer);
   }
 
-  #watch(): void {
+  #watch(after = SLOW_MS): void {
     const become = (health: Health) => {
       if (!this.gone) this.health.value = health;
     };
+    clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
       become("waiting");
-      this.#timer = setTimeout(() => this.#working || become("silent"), SILENT_MS - SLOW_MS);
-    }, SLOW_MS);
+      this.#timer = setTimeout(() => become("silent"), SILENT_MS - SLOW_MS);
+    }, after);
   }
 }
 

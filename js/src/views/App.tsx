@@ -15,6 +15,7 @@ import { LargePlot } from "./LargePlot.tsx";
 import { ReviewQueue } from "./queue/ReviewQueue.tsx";
 import { Tooltip } from "./Tooltip.tsx";
 import { useStore, View, ViewContext } from "./view.ts";
+import { Work } from "./Work.tsx";
 
 export function App({ store, host }: { store: Store; host: HTMLElement }) {
   const view = useMemo(() => new View(store), [store]);
@@ -84,6 +85,7 @@ function Screen({ root }: { root: HTMLElement }) {
   return (
     <div class="ow-screen">
       <Header root={root} />
+      <Work />
       <Trouble />
       <Notices />
       <div class="ow-panels" data-pictures={overview.pictures}>

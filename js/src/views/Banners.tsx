@@ -51,7 +51,7 @@ export function Trouble() {
       )}
       {error && (
         <Banner
-          tone="error"
+          tone={error.cancelled ? "info" : "error"}
           action={
             <>
               {error.retry && (

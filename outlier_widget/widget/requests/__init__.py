@@ -3,5 +3,5 @@
 from . import gallery, plots, review, settings
 
 ANSWERS = gallery.ANSWERS | plots.ANSWERS | review.ANSWERS | settings.ANSWERS
-#: Requests that may take long enough to be mistaken for a dead kernel.
+#: Requests that may take long enough to need a share and a Cancel button.
 SLOW_REQUESTS = plots.SLOW | review.SLOW | settings.SLOW

@@ -1,5 +1,6 @@
 """The requests of `js/src/protocol/settings.ts`."""
 
+from ...support.progress import commit
 from ...views import methods, overview, plots
 from ...views.common import Payload
 from ..changes import settings_from
@@ -8,7 +9,9 @@ from ..session import Answer, Params, Session
 
 def _configure(session: Session, params: Params) -> Payload:
     changes = settings_from(session.review, params["changes"])
-    session.adopt(session.screening.with_settings(**changes))
+    screening = session.screening.with_settings(**changes)
+    commit()
+    session.adopt(screening)
     names = [name for name in params["names"] if name in session.screening.names]
     fences = dict(zip(names, plots.fences(session.screening, names), strict=True))
     return session.overview() | {"fences": [fences.get(name) for name in params["names"]]}
@@ -23,4 +26,4 @@ ANSWERS: dict[str, Answer] = {
     "pythonLine": lambda s, _: s.screening.python_line(),
     "configure": _configure,
 }
-SLOW = {"configure", "comparison"}
+SLOW = {"configure", "comparison", "statistics", "overlap"}
