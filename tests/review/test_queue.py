@@ -2,6 +2,7 @@ import threading
 import weakref
 
 import numpy as np
+import polars as pl
 import pytest
 
 import outlier_widget as ow
@@ -122,3 +123,29 @@ def test_a_dropped_review_is_freed_at_once(hidden):
     alive = weakref.ref(review)
     del review
     assert alive() is None
+
+
+def test_exploring_finds_a_cluster_in_the_middle_of_the_data():
+    random = np.random.default_rng(0)
+    data = random.standard_t(4, (2000, 8))
+    data[:100] = random.normal(0, 0.25, (100, 8)) + random.choice([-0.6, 0.6], 8)
+    truth = np.arange(2000) < 100
+    assert review_yield(data, truth, learn=False) < 0.05
+    assert review_yield(data, truth) > 0.4
+
+
+def test_the_queue_learns_which_kind_of_finding_is_real(monkeypatch):
+    """Two kinds that nothing else tells apart: they alternate along one tail."""
+    screening = ow.screen(np.r_[np.linspace(0, 1, 2000), np.linspace(50, 90, 40)])
+    findings_of = screening.findings_of
+    kind = (pl.col("item") % 2).cast(pl.String)
+    monkeypatch.setattr(
+        screening, "findings_of", lambda at: findings_of(at).with_columns(kind=kind)
+    )
+    review = ow.Review(screening)
+    for row in range(2015, 2025):
+        review.label(row, "outlier" if row % 2 else "normal")
+    assert review.queue(1)[0] % 2
+    for row in range(2015, 2025):
+        review.label(row, "normal" if row % 2 else "outlier")
+    assert not review.queue(1)[0] % 2

@@ -1,8 +1,8 @@
 """A Gaussian process over the verdicts, which says what to review next.
 
-Its prior mean is the screening's rank. Its kernel has two parts: items near a true outlier are
-likelier to be one, and so are items that are odd in the same way. After a run of false alarms it
-also tries small clusters that stand apart, and lone items. docs/review.md has the measured yield.
+Its prior mean is the screening's rank. An item is likelier to be a true outlier if it is near one,
+above all along the axes on which the true outliers stand out; if it is odd in the same way; and if
+its finding has the same kind, column or pattern. docs/review.md has the measured yield.
 """
 
 from dataclasses import dataclass
@@ -13,21 +13,28 @@ from ...screening import Screening
 from ...support.arrays import Bools, Ints
 from ..log import Snapshot
 from ..verdict import NO_ITEMS, State, is_reviewed
-from .profiles import Profiler, Profiles, Singles, distances
+from .exploring import with_explorations
+from .profiles import NEGLIGIBLE, Causes, Profiler, Profiles, Singles, distances
 
-PRIOR_HEIGHT = 0.3
-TAIL_POWER = 8
-FLAG_BONUS = 0.1
-LENGTH_SCALE = 0.9
-ODDNESS_WEIGHT = 0.2
-NOISE = 0.2
+# The prior chance of a true outlier, on a scale where a verdict is 0 or 1.
+PRIOR_HEIGHT = 0.3  # at the top of the ranking: low, so that one find outweighs it
+FLAG_BONUS = 0.1  # on top of that, for a flag
+TAIL_POWER = 8  # only about the top eighth of a ranking counts as odd
+
+# How far a verdict carries over, where nearness counts 1. Set by benchmarks/review_yield.py.
+LENGTH_SCALE = 0.9  # of nearness, in median distances
+TELLING_WEIGHT = 0.6  # of nearness along the telling axes
+ODDNESS_WEIGHT = 0.3  # of each way of being odd
+CAUSE_WEIGHT = 0.02  # of a shared kind, column or pattern: it takes several verdicts to tell
+NOISE = 0.2  # the variance of a verdict, since neighbours do differ
+
+LEAST_FINDS = 2  # before any axis can be telling
+USUAL_FINDS = 4  # imagined ones spread as the data is, so that a few real ones prove little
 # Random items are taken, loosely, to be what the prior says. That pins the bulk down, so that a
 # verdict moves what is unusual about its item and not a whole side of the data.
-ANCHORS, ANCHOR_NOISE = 100, 2.0
-PATIENCE = 5  # false alarms in a row before exploring
-EXPLORED_RADIUS = 0.8
-EAGER_RUN = 100  # beyond this many false alarms in a row, explore less often
-PLANNED_EXPLORATIONS = 4  # of each kind
+ANCHORS, ITEMS_PER_ANCHOR, ANCHOR_NOISE = 100, 10, 3.0
+MEMBERS_OBSERVED = 3  # of a pattern ruled whole, which was one decision
+MEAN_DIGITS = 5  # equal rows get equal means to this many, and then keep the screening's order
 
 # These bound the work, whatever the size of the data or the log.
 BLOCK = 2048
@@ -43,95 +50,87 @@ class _Block:
     to_anchors: Singles
 
 
-def _nearness(apart: Singles) -> Singles:
-    """The Matérn 3/2 kernel. Overwrites the distances."""
-    apart *= np.float32(-np.sqrt(3) / LENGTH_SCALE)
-    nearness = np.exp(apart)
-    nearness *= np.subtract(1, apart, out=apart)
-    return nearness
-
-
-def _prior_and_ways(screening: Screening, profiles: Profiles) -> tuple[Singles, Singles]:
-    """The prior mean, and the ways of being odd whose weights the verdicts decide."""
-    rank, size = screening.rank[profiles.items], screening.size
-    tail = (1 - (rank - 1) / size) ** TAIL_POWER
-    # Percentiles cannot tell the first from the thousandth of a million.
-    head = screening.flagged[profiles.items] * (1 - np.log(rank) / np.log(size + 1) / 2)
-    ways = np.column_stack([tail, head, profiles.oddness**TAIL_POWER]) * np.sqrt(ODDNESS_WEIGHT)
-    return (PRIOR_HEIGHT * tail + FLAG_BONUS * head).astype(np.float32), ways.astype(np.float32)
-
-
-def _bounded(items: Ints) -> Ints:
-    """The latest items, and an even spread of the earlier ones."""
-    if len(items) <= MOST_OBSERVED:
-        return items
-    half = MOST_OBSERVED // 2
-    earlier = np.linspace(0, len(items) - half - 1, half).astype(np.intp)
-    return np.concatenate([items[earlier], items[-half:]])
-
-
 class Learner:
     """`order` is a pure function of the screening and the verdicts; the rest is a cache."""
 
     def __init__(self, screening: Screening) -> None:
-        self._screening = screening
-        self._profiler = Profiler(screening)
-        count = min(ANCHORS, self._screening.size // 10)
+        self._profiler, self._causes = Profiler(screening), Causes(screening)
+        count = min(ANCHORS, screening.size // ITEMS_PER_ANCHOR)
         self._anchors = self._profiler.profiles(self._profiler.reference_items[:count])
+        self._variances = self._profiler.reference_points.var(axis=0)
         self._blocks: dict[bytes, _Block] = {}
 
     def serves(self, screening: Screening) -> bool:
-        return screening.shares_fit(self._screening)
+        return screening.shares_fit(self._causes.screening)
 
     def order(self, screening: Screening, snapshot: Snapshot) -> Ints:
         """The unreviewed candidates, best first. An item may come up again further down."""
-        reviewed, outcomes = snapshot.reviewed, snapshot.outcomes
-        outliers = _bounded(reviewed[outcomes == State.OUTLIER.value])
-        normal = _bounded(reviewed[outcomes == State.NORMAL.value])
-        if len(outliers) + len(normal) == 0:
+        if screening is not self._causes.screening:
+            self._causes = Causes(screening)
+        ruled, hits = _lessons(snapshot)
+        if not len(ruled):
             return NO_ITEMS
-        observed = self._profiler.profiles(np.concatenate([outliers, normal]))
+        outliers = _bounded(ruled[hits])
+        observed = self._profiler.profiles(np.concatenate([outliers, _bounded(ruled[~hits])]))
         blocks = self._candidates(screening, snapshot)
         means = self._posterior(screening, observed, len(outliers), blocks)
         items = np.concatenate([block.profiles.items for block in blocks])
         is_open = ~is_reviewed(snapshot.states[items])
-        # Equal rows get equal means, and then keep the screening's order.
-        best = np.lexsort((screening.rank[items[is_open]], -means[is_open].round(5)))
-        order = items[is_open][best]
-
-        decisive = outcomes[np.isin(outcomes, [State.OUTLIER.value, State.NORMAL.value])]
-        hits = np.flatnonzero(decisive == State.OUTLIER.value)
-        run = len(decisive) - (int(hits[-1]) + 1 if len(hits) else 0)
-        if run < PATIENCE:
-            return order
-        return _interleaved(order, _explorations(blocks, observed, is_open), run)
+        best = np.lexsort((screening.rank[items[is_open]], -means[is_open].round(MEAN_DIGITS)))
+        candidates = [block.profiles for block in blocks]
+        return with_explorations(items[is_open][best], hits, candidates, is_open, observed.points)
 
     def _posterior(
         self, screening: Screening, observed: Profiles, outliers: int, blocks: list[_Block]
     ) -> Singles:
-        count = len(observed.items)
-        prior, ways = _prior_and_ways(screening, observed)
-        ways = np.vstack([ways, _prior_and_ways(screening, self._anchors)[1]])
-        points = np.vstack([observed.points, self._anchors.points])
-        kernel = (_nearness(distances(points, points)) + ways @ ways.T).astype(np.float64)
-        kernel += np.diag(np.where(np.arange(len(points)) < count, NOISE, ANCHOR_NOISE))
+        count, known = len(observed.items), (observed, self._anchors)
+        points = np.vstack([part.points for part in known])
+        ways = np.vstack([_prior_and_ways(screening, part)[1] for part in known])
+        causes = np.vstack([self._causes.of(part.items) for part in known])
+        axes, scales = self._telling_axes(observed.points[:outliers])
+        telling = points[:, axes] * scales
+
+        def kernel(profiles: Profiles, to_anchors: Singles) -> Singles:
+            alike = np.hstack([_nearness(profiles.points, observed.points), to_anchors])
+            alike += _prior_and_ways(screening, profiles)[1] @ ways.T
+            if len(axes):
+                alike += TELLING_WEIGHT * _nearness(profiles.points[:, axes] * scales, telling)
+            flagged = np.flatnonzero(screening.flagged[profiles.items])
+            for own, theirs in zip(
+                self._causes.of(profiles.items[flagged]).T, causes.T, strict=True
+            ):
+                alike[flagged] += np.float32(CAUSE_WEIGHT) * (
+                    (own[:, None] == theirs) & (theirs >= 0)
+                )
+            return alike
+
+        among = np.vstack([kernel(p, _nearness(p.points, self._anchors.points)) for p in known])
+        noise = np.diag(np.where(np.arange(len(points)) < count, NOISE, ANCHOR_NOISE))
         surprise = np.zeros(len(points))
-        surprise[:count] = (np.arange(count) < outliers) - prior
-        weights = np.linalg.solve(kernel, surprise).astype(np.float32)
-        way_weights = weights @ ways
+        surprise[:count] = (np.arange(count) < outliers) - _prior_and_ways(screening, observed)[0]
+        weights = np.linalg.solve(among + noise, surprise).astype(np.float32)
+        return np.concatenate(
+            [
+                _prior_and_ways(screening, block.profiles)[0]
+                + kernel(block.profiles, block.to_anchors) @ weights
+                for block in blocks
+            ]
+        )
 
-        def mean(block: _Block) -> Singles:
-            prior, ways = _prior_and_ways(screening, block.profiles)
-            near = _nearness(distances(block.profiles.points, observed.points)) @ weights[:count]
-            return np.asarray(
-                prior + ways @ way_weights + near + block.to_anchors @ weights[count:]
-            )
-
-        return np.concatenate([mean(block) for block in blocks])
+    def _telling_axes(self, finds: Singles) -> tuple[Ints, Singles]:
+        """Where the finds are spread unlike the data, with scales by that divergence."""
+        axes = np.flatnonzero(self._variances > NEGLIGIBLE * self._variances.mean())
+        if len(finds) < LEAST_FINDS or not len(axes):
+            return NO_ITEMS, np.empty(0, np.float32)
+        usual, total = self._variances[axes], len(finds) + USUAL_FINDS
+        ratio = (len(finds) * finds[:, axes].var(axis=0) / usual + USUAL_FINDS) / total
+        shift = np.square(finds[:, axes].sum(axis=0) / total) / usual
+        divergence = np.maximum(ratio + shift - 1 - np.log(ratio), np.finfo("f").eps)
+        return axes, np.sqrt(divergence / divergence.sum() / (2 * usual))
 
     def _candidates(self, screening: Screening, snapshot: Snapshot) -> list[_Block]:
         """Every item if they are few; else the oddest still open, and a seeded sample."""
-        size = self._screening.size
+        size = screening.size
         if size <= BLOCK * (TOP_BLOCKS + RANDOM_BLOCKS):
             groups: list[Ints] = [*np.split(np.arange(size), range(BLOCK, size, BLOCK))]
         else:
@@ -152,30 +151,44 @@ class Learner:
 
     def _block(self, items: Ints) -> _Block:
         profiles = self._profiler.profiles(items)
-        return _Block(profiles, _nearness(distances(profiles.points, self._anchors.points)))
+        return _Block(profiles, _nearness(profiles.points, self._anchors.points))
 
 
-def _explorations(blocks: list[_Block], observed: Profiles, is_open: Bools) -> tuple[Ints, Ints]:
-    """Two lists: items in isolated clusters unlike any seen so far, and the loneliest items."""
-    parts = [block.profiles for block in blocks]
-    items = np.concatenate([profiles.items for profiles in parts])[is_open]
-    points = np.concatenate([profiles.points for profiles in parts])[is_open]
-    isolation = np.concatenate([profiles.isolation for profiles in parts])[is_open]
-    sparseness = np.concatenate([profiles.oddness[:, 0] for profiles in parts])[is_open]
-    apart = distances(observed.points, points).min(axis=0)
-    lonely = np.lexsort((-apart, -sparseness))[:PLANNED_EXPLORATIONS]
-    isolated = []
-    for _ in lonely:
-        pick = int(np.argmax(isolation * -np.expm1(-np.square(apart / EXPLORED_RADIUS))))
-        isolated.append(pick)
-        apart = np.minimum(apart, distances(points[[pick]], points)[0])
-    return items[isolated], items[lonely]
+def _lessons(snapshot: Snapshot) -> tuple[Ints, Bools]:
+    """The items to learn from, in the order of review, and which of them are true outliers."""
+    teaches = np.isin(snapshot.outcomes, [State.OUTLIER.value, State.NORMAL.value])
+    patterns = snapshot.fact("pattern", snapshot.deciding)
+    for pattern in np.unique(patterns[patterns != 0]):
+        members = snapshot.deciding.items[patterns == pattern]
+        others = np.setdiff1d(members, _spread(members, MEMBERS_OBSERVED))
+        teaches &= ~np.isin(snapshot.reviewed, others)
+    return snapshot.reviewed[teaches], snapshot.outcomes[teaches] == State.OUTLIER.value
 
 
-def _interleaved(order: Ints, explorations: tuple[Ints, Ints], run: int) -> Ints:
-    """The two lists take turns at every second place of a run of false alarms; later, fewer."""
-    period = 2 if run < EAGER_RUN else 5
-    turns, wait = divmod(PATIENCE - run, period)
-    mixed = np.column_stack(explorations[::-1] if turns % 2 else explorations).ravel()
-    places = wait + (period - 1) * np.arange(len(mixed))
-    return np.insert(order, np.minimum(places, len(order)), mixed)
+def _bounded(items: Ints) -> Ints:
+    """The latest items, and an even spread of the earlier ones."""
+    half = MOST_OBSERVED // 2
+    return np.concatenate([_spread(items[:-half], half), items[-half:]])
+
+
+def _spread(items: Ints, most: int) -> Ints:
+    return items[np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(np.intp)]
+
+
+def _nearness(first: Singles, second: Singles) -> Singles:
+    """The Matérn 3/2 kernel."""
+    apart = distances(first, second)
+    apart *= np.float32(-np.sqrt(3) / LENGTH_SCALE)
+    nearness = np.exp(apart)
+    nearness *= np.subtract(1, apart, out=apart)
+    return nearness
+
+
+def _prior_and_ways(screening: Screening, profiles: Profiles) -> tuple[Singles, Singles]:
+    """The prior mean, and the ways of being odd whose weights the verdicts decide."""
+    rank, size = screening.rank[profiles.items], screening.size
+    tail = (1 - (rank - 1) / size) ** TAIL_POWER
+    # Percentiles cannot tell the first from the thousandth of a million.
+    head = screening.flagged[profiles.items] * (1 - np.log(rank) / np.log(size + 1) / 2)
+    ways = np.column_stack([tail, head, profiles.oddness**TAIL_POWER]) * np.sqrt(ODDNESS_WEIGHT)
+    return (PRIOR_HEIGHT * tail + FLAG_BONUS * head).astype(np.float32), ways.astype(np.float32)

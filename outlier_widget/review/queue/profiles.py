@@ -3,24 +3,36 @@
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 from ...screening import Screening
+from ...stats.search import nearest
 from ...support.arrays import Ints
 
 Singles = NDArray[np.float32]
 
-REFERENCE_SIZE = 2000
-MOST_DIMENSIONS = 128
-NEAREST, NEAR = 3, 10
+REFERENCE_SIZE = 2000  # items that stand for the whole data
+UNIT_SAMPLE = 300  # of those, for the median distance
+MOST_DIMENSIONS = 128  # a random projection to so many keeps distances, roughly
+NEAREST, NEAR = 3, 10  # neighbours, for how alone an item is and for how much room it has
 SMALL_CLUSTER, PAST_CLUSTER = 0.005, 0.06  # as shares of the data
+WHITENED_SHARE = 0.3  # of a squared distance; shows what only a small component tells apart
+NEGLIGIBLE = 1e-3  # as a share of the usual distance or variance
 
 
 def distances(first: Singles, second: Singles) -> Singles:
+    """Between all pairs, as a kernel needs them."""
     squares: Singles = first @ (-2 * second.T)
     squares += np.einsum("ij,ij->i", first, first)[:, None]
     squares += np.einsum("ij,ij->i", second, second)
     return np.sqrt(np.maximum(squares, 0, out=squares), out=squares)
+
+
+def _median_distance(points: Singles) -> np.float32:
+    apart = distances(points[:UNIT_SAMPLE], points[:UNIT_SAMPLE])
+    apart = apart[apart > NEGLIGIBLE * apart.max()]
+    return np.float32(np.median(apart) if len(apart) else 1)
 
 
 @dataclass(frozen=True)
@@ -28,7 +40,7 @@ class Profiles:
     """A line per item. Oddness and isolation are percentiles of the reference sample."""
 
     items: Ints
-    points: Singles
+    points: Singles  # the features, then their whitened components
     oddness: Singles  # sparse, sparser than its neighbours, off the correlations, far out
     isolation: Singles  # high in a small cluster that stands apart
 
@@ -43,51 +55,72 @@ class Profiler:
         self.reference_items = random.choice(size, min(size, REFERENCE_SIZE), replace=False)
         points = np.asarray(self._features(self.reference_items), np.float32)
         self._projection: Singles | None = None
-        if points.shape[1] > MOST_DIMENSIONS:  # a random projection keeps distances, roughly
+        if points.shape[1] > MOST_DIMENSIONS:
             self._projection = random.standard_normal((points.shape[1], MOST_DIMENSIONS), "f")
             points = points @ self._projection
         self._centre = points.mean(axis=0)
-        points = points - self._centre
-        apart = distances(points[:300], points[:300])
-        apart = apart[apart > 1e-3 * apart.max()]
-        self._unit = np.float32(np.median(apart) if len(apart) else 1)
-        self._points = points / self._unit
-        variances, axes = np.linalg.eigh(self._points.T @ self._points / len(points))
-        ridge = 1e-3 * variances.sum() / max(1, len(variances)) + 1e-12
-        self._whitening = axes / np.sqrt(np.abs(variances) + ridge)
-        self._room = self._neighbours(self.reference_items, self._points)[0][:, 1]
-        self._usual = np.sort(self._measures(self.reference_items, self._points), axis=0).T.copy()
+        self._unit = _median_distance(points - self._centre)
+        points = self._reference = (points - self._centre) / self._unit
+        variances, axes = np.linalg.eigh(points.T @ points / len(points))
+        ridge = NEGLIGIBLE * variances.sum() / max(1, len(variances)) + np.finfo("f").eps
+        whitening = axes / np.sqrt(np.abs(variances) + ridge)
+        self._whitening = whitening / _median_distance(points @ whitening)
+        spacing, neighbours = self._neighbours(self.reference_items, points)
+        self._room = spacing[:, 1]
+        self._usual = np.sort(self._measures(points, spacing, neighbours), axis=0).T.copy()
+        self.reference_points = self._widened(points)
 
     def profiles(self, items: Ints) -> Profiles:
         points = np.asarray(self._features(items), np.float32)
         if self._projection is not None:
             points = points @ self._projection
         points = (points - self._centre) / self._unit
-        measures = self._measures(items, points).T
+        measures = self._measures(points, *self._neighbours(items, points)).T
         ranks = [usual.searchsorted(own) for usual, own in zip(self._usual, measures, strict=True)]
-        percentiles = np.array(ranks, np.float32).T / np.float32(len(self._points))
-        return Profiles(items, points, percentiles[:, :-1], percentiles[:, -1])
+        percentiles = np.array(ranks, np.float32).T / np.float32(len(self._reference))
+        return Profiles(items, self._widened(points), percentiles[:, :-1], percentiles[:, -1])
 
-    def _measures(self, items: Ints, points: Singles) -> Singles:
-        spacing, neighbours = self._neighbours(items, points)
-        nearest, room, gap = spacing.T
+    def _widened(self, points: Singles) -> Singles:
+        plain, whitened = (1 - WHITENED_SHARE) ** 0.5, WHITENED_SHARE**0.5
+        return np.hstack([plain * points, whitened * points @ self._whitening], dtype=np.float32)
+
+    def _measures(self, points: Singles, spacing: Singles, neighbours: Ints) -> Singles:
+        alone, room, gap = spacing.T
         off_correlations = np.square(points @ self._whitening).sum(axis=1)
         far_out = np.square(points).sum(axis=1)
         relative_room = room / self._room[neighbours].mean(axis=1)
-        return np.column_stack([nearest, relative_room, off_correlations, far_out, gap])
+        return np.column_stack([alone, relative_room, off_correlations, far_out, gap])
 
     def _neighbours(self, items: Ints, points: Singles) -> tuple[Singles, Ints]:
         """Mean distance to the nearest and the near, the gap past a small cluster, and the near."""
-        apart = distances(points, self._points)
-        _, own, same = np.intersect1d(items, self.reference_items, return_indices=True)
-        apart[own, same] = apart[own].max(axis=1, initial=0)  # nothing is its own neighbour
-        size = len(self._points)
-        # A distance's bits sort as it does; with the index in the lowest, one sort gives both.
-        index_bits = np.uint32(2 ** REFERENCE_SIZE.bit_length() - 1)
-        keys = apart.view(np.uint32)
-        keys &= ~index_bits
-        keys |= np.arange(size, dtype=np.uint32)
-        keys.sort(axis=1)
-        gap = apart[:, int(PAST_CLUSTER * size)] - apart[:, int(SMALL_CLUSTER * size)]
-        spacing = [apart[:, :NEAREST].mean(axis=1), apart[:, :NEAR].mean(axis=1) + 1e-3, gap]
-        return np.column_stack(spacing), (keys[:, :NEAR] & index_bits).astype(np.intp)
+        size, own = len(self._reference), np.full(len(items), -1)
+        _, members, places = np.intersect1d(items, self.reference_items, return_indices=True)
+        own[members] = places
+        small, past = int(SMALL_CLUSTER * size), int(PAST_CLUSTER * size)
+        count = min(max(NEAR, past + 1), max(1, size - 1))
+        near, apart = nearest(points, self._reference, count, own if size > 1 else None)
+        room, gap = apart[:, :NEAR].mean(axis=1) + NEGLIGIBLE, apart[:, past] - apart[:, small]
+        return np.column_stack([apart[:, :NEAREST].mean(axis=1), room, gap]), near[:, :NEAR]
+
+
+class Causes:
+    """Numbers for the kind, the kind and column, and the pattern of each item's leading finding.
+
+    Each is -1 where there is none. A finding is looked up once, when it is first asked for.
+    """
+
+    def __init__(self, screening: Screening) -> None:
+        self.screening = screening
+        self._known = ~screening.flagged
+        self._numbers = np.full((screening.size, 2), -1, np.int32)
+        self._codes: dict[object, int] = {}
+
+    def of(self, items: Ints) -> Ints:
+        if len(new := np.unique(items[~self._known[items]])):
+            found = self.screening.findings_of(new).filter(pl.col("item").is_first_distinct())
+            self._numbers[found["item"].to_numpy()] = [
+                [self._codes.setdefault(cause, len(self._codes)) for cause in (pair[0], pair)]
+                for pair in found.select("kind", "column").iter_rows()
+            ]
+            self._known[new] = True
+        return np.column_stack([self._numbers[items], self.screening.pattern_of[items]])
