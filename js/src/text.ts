@@ -39,3 +39,11 @@ export const VERDICT_WORDS: Record<Verdict, string> = {
 export function cellText(value: Value | undefined, digits: number): string {
   return typeof value === "number" ? number(value, digits) : (value ?? "");
 }
+
+/** At most `most` letters. The middle gives way, since names tend to differ at their ends. */
+export function elided(text: string, most: number): string {
+  const letters = [...text];
+  if (letters.length <= most) return text;
+  const ending = Math.floor(most / 2);
+  return `${letters.slice(0, most - ending - 1).join("")}…${letters.slice(-ending).join("")}`;
+}

@@ -27,7 +27,7 @@ from .saving import write_set
 from .sources import Source
 from .subsets import subset
 from .survey import survey
-from .thumbnails import BoxOutline, crop, display_range, encode
+from .thumbnails import BoxOutline, display_range, encode
 
 CLASS, SPLIT = "class", "split"
 
@@ -190,7 +190,7 @@ class ImageSet:
         return shown
 
     def thumbnail(self, item: int, size: int) -> tuple[bytes, str]:
-        """Encoded bytes and their media type: a crop for a box, a cross if there is no picture."""
+        """Encoded bytes and their media type: a close-up of a box, a cross for no picture."""
         image, is_box = int(self.item_id[item]), self.target_id[item] >= 0
         if image in self.problems:
             return encode(None, EIGHT_BIT, size)
@@ -199,9 +199,10 @@ class ImageSet:
         except (ValueError, OSError):
             return encode(None, EIGHT_BIT, size)
         shown = self.display_ranges.get(pixels.dtype.name, EIGHT_BIT)
-        return encode(
-            crop(pixels, self.records["corners"][item]) if is_box else pixels, shown, size
-        )
+        return encode(pixels, shown, size, self.records["corners"][item] if is_box else None)
+
+    def picture_of(self, item: int) -> int:
+        return int(self.item_id[item])
 
     def _box_items(self, image: int) -> range:
         start, stop = np.searchsorted(self.item_id[self.image_count :], [image, image + 1])

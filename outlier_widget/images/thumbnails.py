@@ -12,10 +12,16 @@ from PIL import Image, ImageDraw
 from . import decode
 from .ranges import EIGHT_BIT, Pixels, Range, guess_range
 
-MAX_SIDE = 2048
+MAX_SIDE = 8192
 # Pictures this small are looked at pixel by pixel, where JPEG's artefacts would mislead.
 _LOSSLESS_PIXELS = 96 * 96
 _MISSING_COLOUR = (255, 0, 255)
+_BOX_COLOUR, _BEYOND_COLOUR = (255, 210, 63), (84, 90, 100)
+_LARGEST_CLOSE_UP = 640
+# A close-up is this many times as wide as its box, and at least this share of the picture.
+_SURROUNDINGS, _LEAST_SHARE = 1.4, 0.12
+# In sizes of the picture: how far off it a box is drawn, and how far into it the view then reaches.
+_FARTHEST, _INSIDE = 1.0, 0.15
 
 
 class BoxOutline(TypedDict):
@@ -56,21 +62,62 @@ def crop(pixels: Pixels, corners: NDArray[np.float64]) -> Pixels:
     return pixels[:, y0:y1, x0:x1]
 
 
-def encode(pixels: Pixels | None, value_range: Range, size: int) -> tuple[bytes, str]:
-    """At most `size` pixels a side and never enlarged; a cross stands for no picture."""
+def encode(
+    pixels: Pixels | None, value_range: Range, size: int, box: NDArray[np.float64] | None = None
+) -> tuple[bytes, str]:
+    """At most `size` pixels a side; a cross stands for no picture. Only a `box` is enlarged."""
     size = min(max(int(size), 1), MAX_SIDE)
     if pixels is None or not pixels.size:
         picture = _cross()
+    elif box is not None and np.isfinite(box).all():
+        picture = _close_up(pixels, value_range, box, min(size, _LARGEST_CLOSE_UP))
     else:
-        step = max(1, max(pixels.shape[1:]) // (4 * size))
-        picture = to_picture(pixels[:, ::step, ::step], value_range)
+        picture = _reduced(pixels, value_range, size)
     picture.thumbnail((size, size))
     stream = io.BytesIO()
     if picture.width * picture.height <= _LOSSLESS_PIXELS:
         picture.save(stream, "PNG", compress_level=1)
         return stream.getvalue(), "image/png"
-    picture.save(stream, "JPEG", quality=88)
+    # At full size it is looked at pixel by pixel, and the usual quality would smooth its noise.
+    whole = pixels is not None and box is None and size >= max(pixels.shape[1:])
+    picture.save(stream, "JPEG", quality=98 if whole else 88, subsampling=0 if whole else 2)
     return stream.getvalue(), "image/jpeg"
+
+
+def _reduced(pixels: Pixels, value_range: Range, size: int) -> Image.Image:
+    step = max(1, max(pixels.shape[1:]) // (4 * size))
+    return to_picture(pixels[:, ::step, ::step], value_range)
+
+
+def _close_up(
+    pixels: Pixels, value_range: Range, box: NDArray[np.float64], size: int
+) -> Image.Image:
+    """A square round a box, with its outline, that always takes in some of the picture."""
+    frame = np.array(pixels.shape[:0:-1], dtype=np.float64)
+    corners = np.clip(box.reshape(2, 2), -_FARTHEST * frame, (1 + _FARTHEST) * frame)
+    held = np.vstack(
+        [corners, np.clip(corners.mean(axis=0), _INSIDE * frame, (1 - _INSIDE) * frame)]
+    )
+    if (corners[0] >= 0).all() and (corners[1] <= frame).all():
+        held = corners
+    side = max(_SURROUNDINGS * np.ptp(held, axis=0).max(), _LEAST_SHARE * frame.max(), 2.0)
+    start = (held.min(axis=0) + held.max(axis=0) - side) / 2
+    first, last = np.clip([np.floor(start), np.ceil(start + side)], 0, frame)
+    left, top, right, bottom = (
+        np.rint((np.array([first, last]) - start) * size / side).astype(int).ravel()
+    )
+    picture = Image.new("RGB", (size, size), _BEYOND_COLOUR)
+    part = crop(pixels, np.r_[first, last])
+    if part.size and right > left and bottom > top:
+        shown = _reduced(part, value_range, size).resize((right - left, bottom - top))
+        picture.paste(shown, (left, top))
+    outline, pen = ((corners - start) * size / side).ravel(), ImageDraw.Draw(picture)
+    width = max(1, size // 64)
+    for colour, reach, thickness in (("black", width + 1, width + 2), (_BOX_COLOUR, width, width)):
+        pen.rectangle(
+            (outline + reach * np.array([-1, -1, 1, 1])).tolist(), None, colour, thickness
+        )
+    return picture
 
 
 def _cross() -> Image.Image:
@@ -101,6 +148,9 @@ class PathPictures:
         if pixels.dtype != np.uint8:
             shown = display_range(shown, float(np.fmax.reduce(pixels, axis=None)))
         return encode(pixels, shown, size)
+
+    def picture_of(self, item: int) -> int:
+        return item
 
     def boxes(self, item: int) -> list[BoxOutline]:
         return []

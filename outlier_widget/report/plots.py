@@ -5,9 +5,10 @@ import numpy as np
 from ..screening import Screening
 from ..stats.order import box_summary, sorted_block
 from ..support.arrays import Bools, Floats, Ints
-from ..views import plots
+from ..views import plots, timeline
+from ..views.axes import COLUMN_REACH, PROJECTION_REACH, drawn_axis, fenced_axis
 from ..views.captions import plotted_names
-from ..views.common import Payload
+from ..views.common import Payload, label_of
 from .privacy import Cast, blended, blurred
 
 #: Two exact fences would spell out two quantiles, so they move in steps of this share of the box.
@@ -22,40 +23,53 @@ _BOX_PARTS = {
 
 
 def embedded_plots(screening: Screening, cast: Cast, axes: list[str]) -> Payload:
-    biplot = plots.biplot(screening)
     columns = [_column(screening, cast, name) for name in plotted_names(screening)]
+    groups = _groups(screening, cast)
     return {
-        "groups": _groups(screening, cast),
+        "groups": groups,
         "columns": [column for column, _ in columns],
         "fences": [fences for _, fences in columns],
-        "biplot": biplot
-        | {side: _redrawn(biplot[side], cast, plots.PROJECTION_REACH) for side in "xy"},
+        "biplot": _biplot(screening, cast) if screening.names else None,
         "axes": {
-            name: _redrawn(plots.axis(screening, name), cast, plots.COLUMN_REACH) for name in axes
+            name: _blended_axis(label_of(name), screening.axis(name), cast, COLUMN_REACH)
+            for name in axes
         },
-        "times": None if screening.times is None else _times(screening, cast),
+        "timeline": _timeline(screening, cast, groups),
+        "episodes": _episodes(screening, cast),
     }
 
 
-def _exact(axis: Payload) -> Floats:
-    return np.asarray(axis["values"].astype(np.float64) + axis["centre"])
+def _biplot(screening: Screening, cast: Cast) -> Payload:
+    drawn, found = plots.biplot(screening), screening.biplot()
+    return drawn | {
+        side: _blended_axis(drawn[side]["label"], values, cast, PROJECTION_REACH)
+        for side, values in (("x", found.x), ("y", found.y))
+    }
 
 
-def _redrawn(axis: Payload, cast: Cast, reach: float) -> Payload:
-    values = _exact(axis)
+def _blended_axis(label: str, values: Floats, cast: Cast, reach: float) -> Payload:
     pooled = blended(values[cast.pool], np.zeros_like(cast.pool))
-    return _drawn(axis, values[cast.named], pooled[: len(cast.sample)], reach)
+    return drawn_axis(label, np.r_[values[cast.named], pooled[: len(cast.sample)]], reach)
 
 
-def _times(screening: Screening, cast: Cast) -> Payload:
-    axis = plots.times(screening)
-    times = _exact(axis)
-    return _drawn(axis, times[cast.named], blurred(times[cast.sample]), plots.COLUMN_REACH)
+def _timeline(screening: Screening, cast: Cast, groups: Payload) -> Payload | None:
+    """No line joins the readings, since the sample's times are not their own."""
+    if screening.times is None:
+        return None
+    times = timeline.drawn_times(screening.times)
+    times = np.r_[times[cast.named], blurred(times[cast.sample])]
+    drawn = timeline.laid_out(screening, times, groups["codes"], groups["labels"])
+    return drawn | {"joined": False}
 
 
-def _drawn(axis: Payload, named: Floats, sample: Floats, reach: float) -> Payload:
-    values = np.concatenate([named, sample])
-    return axis | plots.drawn_axis(axis["label"], values, reach, is_time=axis["isTime"])
+def _episodes(screening: Screening, cast: Cast) -> list[Payload]:
+    """Those of named items. A pause has no columns, and its start is an unnamed item's time."""
+    places = {item: place for place, item in enumerate(cast.named.tolist())}
+    return [
+        episode | {"item": places[episode["item"]]}
+        for episode in timeline.episodes(screening)
+        if episode["item"] in places and episode["columns"]
+    ]
 
 
 def _column(screening: Screening, cast: Cast, name: str) -> tuple[Payload, Payload]:
@@ -78,7 +92,8 @@ def _column(screening: Screening, cast: Cast, name: str) -> tuple[Payload, Paylo
     fences |= {"lower": np.where(shown, lower, -np.inf), "upper": np.where(shown, upper, np.inf)}
 
     drawn = np.concatenate([values[cast.named], pooled[: len(cast.sample)]])
-    return plots.fenced_axis(name, drawn, fences["lower"], fences["upper"]) | box, fences
+    # The screening's own transform has a knee that is one of the data's values.
+    return fenced_axis(name, drawn, np.r_[fences["lower"], fences["upper"]], None) | box, fences
 
 
 def _floored(values: Floats, step: Floats) -> Floats:

@@ -8,6 +8,7 @@ from ..support.arrays import Ints
 from ..views import cards, findings, gallery, overview, verdicts
 from ..views.captions import plotted_names
 from ..views.common import Payload, item_list
+from ..views.pictures import pictures
 from .captions import Captions
 from .plots import embedded_plots
 from .privacy import Cast
@@ -67,6 +68,8 @@ def _overview(screening: Screening, cast: Cast) -> Payload:
         "editable": [],
         "notes": [],  # those on reading the input may quote any part of it
         "sampling": None,
+        "categories": [],
+        "timeCandidate": None,
     }
 
 
@@ -109,19 +112,24 @@ def _named_items(review: Review, named: Ints, captions: Captions) -> Payload:
         card["also"] = [] if captions.withholds(item) else list(map(captions.text, card["also"]))
         if captions.withholds(item):
             card["shares"] = [share | {"expected": ""} for share in card["shares"]]
-        card["boxes"] = [
-            box | {"item": places[box["item"]]} for box in card["boxes"] if box["item"] in places
-        ]
     for line, item in zip(lines[MOST_EXPLAINED:], listed[MOST_EXPLAINED:], strict=True):
         line["verdicts"] = review.verdicts_of(item) if review.states[item] else []
     return {
         "lines": lines,
         **cells,
         "cards": explained,
-        "thumbnails": _pictures(screening, listed[:MOST_THUMBNAILS], THUMBNAIL_SIZE),
-        "largePictures": _pictures(screening, listed[:MOST_LARGE_PICTURES], LARGE_SIZE),
+        "thumbnails": _pictures(screening, places, MOST_THUMBNAILS, THUMBNAIL_SIZE, whole=False),
+        "largePictures": _pictures(screening, places, MOST_LARGE_PICTURES, LARGE_SIZE, whole=True),
     }
 
 
-def _pictures(screening: Screening, shown: list[int], size: int) -> list[Payload]:
-    return [] if screening.pictures is None else cards.pictures(screening, shown, size)
+def _pictures(
+    screening: Screening, places: dict[int, int], most: int, size: int, *, whole: bool
+) -> list[Payload]:
+    """Every box is drawn, but only one that is named leads anywhere."""
+    if screening.pictures is None:
+        return []
+    return [
+        picture | {"boxes": [box | {"item": places.get(box["item"])} for box in picture["boxes"]]}
+        for picture in pictures(screening, list(places)[:most], size, whole=whole)
+    ]

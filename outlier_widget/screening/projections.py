@@ -13,6 +13,8 @@ from ..errors import InputError
 from ..support.arrays import Bools, Floats, sample_of
 
 BULK = 9.0  # in scales; about where the default fences of a normal column lie
+# A column has a long tail if more than this share of it, and than a few values, lie beyond that.
+TAIL_SHARE, WILD_VALUES = 0.005, 3
 LIVELY_SHARE = 0.05
 WIDEST_EXACT = 300
 WIDEST_FOR_KURTOSIS = 100
@@ -30,11 +32,21 @@ class Biplot:
     y: Floats
     loadings: Floats
     shares: Floats
+    #: Whether some columns have tails so long that they were put on a signed log scale.
+    logged: bool
 
 
 def biplot(analysis: Analysis, without: Bools | None = None) -> Biplot:
     """Principal components of the correlations, with wild values pulled in for the fit only."""
-    sample = np.clip(np.nan_to_num(plot_sample(analysis, without)), -BULK, BULK)
+    sample = np.nan_to_num(plot_sample(analysis, without))
+    wild = np.count_nonzero(np.abs(sample) > BULK, axis=1)
+    long_tailed = wild > max(WILD_VALUES, TAIL_SHARE * sample.shape[1])
+
+    def tamed(block: Floats) -> Floats:
+        block[long_tailed] = np.arcsinh(block[long_tailed])
+        return block
+
+    sample = np.clip(tamed(sample), -BULK, BULK)
     # Scaled to unit variance, a column that is nearly all one value would point at one row.
     lively = np.count_nonzero(sample, axis=1) >= LIVELY_SHARE * sample.shape[1]
     if lively.sum() >= 2:
@@ -46,10 +58,11 @@ def biplot(analysis: Analysis, without: Bools | None = None) -> Biplot:
     weights = (axes / spread).T
     x, y = np.hstack(
         analysis.require(Scaler).over_rows(
-            analysis.data, lambda block: weights @ np.nan_to_num(block - mean)
+            analysis.data, lambda block: weights @ np.nan_to_num(tamed(block) - mean)
         )
     )
-    return Biplot(x, y, axes * np.sqrt(variances), variances / (np.square(sample).sum() or 1))
+    shares = variances / (np.square(sample).sum() or 1)
+    return Biplot(x, y, axes * np.sqrt(variances), shares, bool(long_tailed.any()))
 
 
 def axis_names(data: Data) -> list[str]:

@@ -13,8 +13,10 @@ from ..dataset import Dataset
 from ..detectors.analysis import Analysis
 from ..detectors.columns.data import Pictures
 from ..detectors.columns.groups import Groups
+from ..detectors.columns.transforms import Transform
 from ..detectors.common.fences import Fences, thresholds_of
 from ..detectors.common.fences.detector import FencedCells
+from ..detectors.scaler import transforms_of
 from ..detectors.table.series import Band, plain_time_axis, time_rule
 from ..errors import InputError
 from ..stats import Threshold
@@ -92,6 +94,16 @@ class ScreenedData:
     def numbers(self) -> Sequence[Floats]:
         """The values of each of `names`, with NaN for a missing cell or an applied code."""
         return self._data.columns
+
+    @property
+    def category_names(self) -> list[str]:
+        return []
+
+    @property
+    def transforms(self) -> dict[str, Transform]:
+        """The columns that are screened on a log or root scale."""
+        found = zip(self.names, transforms_of(self._analysis), strict=True)
+        return {name: transform for name, transform in found if transform}
 
     @property
     def column_notes(self) -> Mapping[str, str | None]:
@@ -197,12 +209,12 @@ class ScreenedData:
             return None
         return self._analysis.kept((Band, name), lambda: part.band(name, np.arange(self.size)))
 
-    @cached_property
+    @property
     def time_candidate(self) -> str | None:
         """The column that is plainly a time axis, when `time` is not given and could be."""
         if self.times is not None or self._analysis.frozen is not None:
             return None
-        return plain_time_axis(self._data)
+        return self._analysis.kept(plain_time_axis, lambda: plain_time_axis(self._data))
 
     # Axes
 

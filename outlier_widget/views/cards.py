@@ -6,7 +6,6 @@ import numpy as np
 import polars as pl
 
 from ..detectors.wording import shown
-from ..errors import InputError
 from ..review import Review
 from ..screening import Screening
 from ..support.arrays import Ints, sample_of
@@ -39,7 +38,6 @@ def cards(review: Review, items: Sequence[int], *, drawn: bool = True) -> list[P
             "methods": _methods(screening, item),
             "pattern": pattern_card(screening, screening.pattern_of[item]) if drawn else None,
             "verdicts": review.verdicts_of(item),
-            "boxes": _boxes(screening, item),
             "typical": _typical(screening, item) if drawn else [],
         }
         for item, caption in zip(items, captions(screening, at), strict=True)
@@ -51,7 +49,8 @@ def _explained(screening: Screening, item: int, found: pl.DataFrame, *, drawn: b
     kind = found["kind"][0] if found.height else None
     cells = found.drop_nulls("column").unique("column", keep="first", maintain_order=True)
     blamed = cells.select("column", "expected").rows()
-    if not blamed and shares:
+    # A picture speaks for itself, where a guess at the statistic to blame would mislead.
+    if not blamed and shares and shares[0]["column"] in screening.dataset.editable:
         clear = kind is not None and shares[0]["share"] >= CLEAR_SHARE
         blamed = [(shares[0]["column"], shares[0]["expected"] if clear else None)]
     column, expected = blamed[0] if blamed else (None, None)
@@ -120,13 +119,6 @@ def _can_split(screening: Screening, column: str | None, members: Ints) -> bool:
     return len(members) >= LEAST_GROUP * cells.gather(members).n_unique()
 
 
-def pictures(screening: Screening, items: Sequence[int], size: int) -> list[Payload]:
-    if screening.pictures is None:
-        raise InputError("These rows have no pictures. Name a column of paths with image=.")
-    thumbnails = (screening.pictures.thumbnail(item, size) for item in items)
-    return [{"bytes": content, "mime": mime} for content, mime in thumbnails]
-
-
 def _shares(screening: Screening, item: int, found: pl.DataFrame) -> list[Payload]:
     """The columns most to blame. Every cell with a finding is among them."""
     shares = screening.explain_item(item).fill_nan(None)
@@ -188,21 +180,6 @@ def _context(screening: Screening, item: int) -> list[str]:
     if by and group is not None and not named_by_time and f"Class {group}" not in words:
         words.append(f"{', '.join(map(str, by))}: {group}")
     return words
-
-
-def _boxes(screening: Screening, item: int) -> list[Payload]:
-    """The boxes on a whole image; a box is shown as a crop, on which they would not fit."""
-    outlines = [] if screening.pictures is None else screening.pictures.boxes(item)
-    if any(box["item"] == item for box in outlines):
-        return []
-    return [
-        {
-            "item": box["item"],
-            "label": box["label"] or "",
-            "corners": np.clip([box[side] for side in ("x0", "y0", "x1", "y1")], 0, 1).tolist(),
-        }
-        for box in outlines
-    ]
 
 
 def _typical(screening: Screening, item: int) -> list[int]:

@@ -7,10 +7,12 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from ..detectors.findings import DUPLICATE
+from ..detectors.table.series.kinds import OF_READINGS
 from ..screening import Screening
 from ..support.arrays import Floats, Ints, sample_of
 from .captions import as_text, cells_of
-from .common import Payload
+from .common import Payload, item_list
 
 CROWD, MOST_ODD = 700, 60  # points drawn
 COUNTED_ROWS = 50_000
@@ -84,6 +86,34 @@ def _scale(label: str, span: tuple[float, float], levels: list[str] | None = Non
 def _common_levels(texts: pl.Series) -> pl.DataFrame:
     counts = texts.drop_nulls().value_counts(name="count")
     return counts.sort("count", "level", descending=[True, False])
+
+
+def _related(subject: Subject) -> Payload | None:
+    """A group of copies, or a picture's neighbours in its own class and in the suggested one."""
+    if subject.kind is None or subject.screening.pictures is None:
+        return None
+    related = subject.screening.related(int(subject.items[0]), subject.kind)
+    rows = [{"heading": heading, "items": item_list(items)} for heading, items in related.items()]
+    if subject.kind == DUPLICATE and rows:
+        return {"kind": "copies", "items": rows[0]["items"]}
+    return {"kind": "classes", "rows": rows} if rows else None
+
+
+def _stretch(subject: Subject) -> Payload | None:
+    screening, some = subject.screening, subject.items[:MOST_ODD]
+    if screening.times is None or subject.kind not in OF_READINGS:
+        return None
+    own = {"kind": subject.kind} if subject.pattern is None else {"pattern": subject.pattern}
+    found = screening.findings_of(np.sort(some)).filter(**own)
+    found = found.filter(pl.col("column").is_in(screening.names))
+    columns = found.sort("score", descending=True)["column"].unique(maintain_order=True).to_list()
+    columns = columns or list(screening.names[:1])
+    if not columns:
+        return None
+    first = found.filter(column=columns[0])
+    first = first.select("item", pl.col("expected").cast(pl.Float64, strict=False)).drop_nulls()
+    expected = {"items": item_list(first["item"]), "values": first["expected"].to_numpy()}
+    return {"kind": "stretch", "columns": columns, "expected": expected}
 
 
 def _relation(subject: Subject) -> Payload | None:
@@ -200,7 +230,13 @@ def _comparable(subject: Subject) -> tuple[Ints, str]:
 
 
 #: The first that has something to show is drawn.
-MAKERS: list[Callable[[Subject], Payload | None]] = [_relation, _spread, _levels]
+MAKERS: list[Callable[[Subject], Payload | None]] = [
+    _related,
+    _stretch,
+    _relation,
+    _spread,
+    _levels,
+]
 
 
 def evidence(subject: Subject) -> Payload | None:

@@ -55,6 +55,10 @@ def overview(screening: Screening, version: int = 0, fit: int = 0, layout: int =
             )
             if name in plotted
         ],
+        "categories": screening.category_names,
+        "transformed": list(screening.transforms),
+        "ownFences": screening.settings.threshold is not None,
+        "timeCandidate": screening.time_candidate,
         "groups": len(screening.groups),
         "time": None if screening.times is None else time_label(screening),
         "pictures": screening.pictures is not None,

@@ -1,75 +1,25 @@
-"""What the plots draw. Values are centred and then narrowed to 32 bits, for drawing only."""
+"""What the box plots and the biplot draw."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 
-from ..errors import InputError
 from ..screening import Screening
-from ..support.arrays import Floats
-from .captions import time_label
+from .axes import COLUMN_REACH, PROJECTION_REACH, drawn_axis, fenced_axis
 from .common import Payload, item_list, label_of, place_of
 from .overview import trouble
 
-RANGE_SAMPLE = 4096
-# How far an axis may run past the middle 80% of the values, in widths of that middle.
-COLUMN_REACH = 4.5  # past the default fences, which stand at 3
-PROJECTION_REACH = 2.0
-PADDING = 0.02
-# How far off a fence may be and still be shown, and the room beyond it, in widths of the bulk.
-FENCE_REACH, FENCE_ROOM = 3.0, 0.15
-MOST_LOADINGS = 40
-
-
-def drawn_axis(label: str, values: Floats, reach: float, *, is_time: bool = False) -> Payload:
-    centre, low, high = _bulk(values, reach)
-    pad = PADDING * (high - low) or max(abs(centre) * 1e-3, 1.0)
-    centred = np.empty(len(values), dtype=np.float32)
-    with np.errstate(over="ignore"):
-        np.subtract(values, centre, out=centred, casting="same_kind")
-    return {
-        "label": label,
-        "values": centred,
-        "centre": centre,
-        "domain": (low - centre - pad, high - centre + pad),
-        "isTime": is_time,
-    }
-
-
-def _bulk(values: Floats, reach: float) -> tuple[float, float, float]:
-    """The middle of the values, and a range that a wild one cannot stretch."""
-    finite = np.isfinite(values)
-    if not finite.all():
-        values = values[finite]
-    if not len(values):
-        return 0.0, 0.0, 0.0
-    sample = values
-    if len(values) > RANGE_SAMPLE:
-        sample = values[np.random.default_rng(0).integers(len(values), size=RANGE_SAMPLE)]
-    low, centre, high = _deciles(sample)
-    if low == high and len(others := values[values != centre]):
-        low, _, high = _deciles(others[:RANGE_SAMPLE])
-        low, high = min(low, centre), max(high, centre)
-    beyond = reach * (high - low)
-    return centre, max(float(values.min()), low - beyond), min(float(values.max()), high + beyond)
-
-
-def _deciles(values: Floats) -> tuple[float, float, float]:
-    """The first, fifth and ninth, each a value that occurs and never the most extreme of many."""
-    ordered = np.sort(values)
-    step = math.ceil((len(values) - 1) / 10) if len(values) > 2 else 0
-    return float(ordered[step]), float(ordered[len(values) // 2]), float(ordered[-1 - step])
+MOST_LOADINGS = 200
+LEAST_LOADING = 0.02  # a column that the axes follow less than this would have no arrow to see
 
 
 def columns(screening: Screening, names: Sequence[str]) -> list[Payload]:
     def column(name: str) -> Payload:
         place = place_of(screening, name)
-        box = screening.boxes(place)
-        sides = screening.fence_bounds(name)
-        return fenced_axis(name, screening.numbers[place], *sides) | {
+        box, bounds = screening.boxes(place), np.concatenate(screening.fence_bounds(name))
+        chosen = screening.transforms.get(name)
+        return fenced_axis(name, screening.numbers[place], bounds, chosen) | {
             "q1": box.q1,
             "median": box.median,
             "q3": box.q3,
@@ -78,23 +28,6 @@ def columns(screening: Screening, names: Sequence[str]) -> list[Payload]:
         }
 
     return [column(name) for name in names]
-
-
-def fenced_axis(name: str, values: Floats, lower: Floats, upper: Floats) -> Payload:
-    drawn = drawn_axis(name, values, COLUMN_REACH)
-    bulk, fences = drawn["domain"], np.concatenate([lower, upper])
-    return drawn | {"bulk": bulk, "domain": _reaching(fences, bulk, drawn["centre"])}
-
-
-def _reaching(fences: Floats, bulk: tuple[float, float], centre: float) -> tuple[float, float]:
-    """The bulk's range, stretched to the fences that are near and that a value could cross."""
-    low, high = bulk
-    span = high - low
-    floor = 0 if low + centre + 2 * PADDING * span > 0 else -np.inf
-    near = fences[fences > floor] - centre
-    near = near[(near > low - FENCE_REACH * span) & (near < high + FENCE_REACH * span)]
-    room = FENCE_ROOM * span
-    return float(np.min(near - room, initial=low)), float(np.max(near + room, initial=high))
 
 
 def fences(screening: Screening, names: Sequence[str]) -> list[Payload]:
@@ -113,10 +46,16 @@ def fences(screening: Screening, names: Sequence[str]) -> list[Payload]:
 
 def biplot(screening: Screening, without_flagged: bool = False) -> Payload:
     found = screening.biplot(without_flagged)
-    longest = np.argsort(-np.hypot(*found.loadings.T), kind="stable")[:MOST_LOADINGS]
+    lengths = np.hypot(*found.loadings.T)
+    longest = np.argsort(-lengths, kind="stable")[:MOST_LOADINGS]
+    longest = longest[lengths[longest] >= LEAST_LOADING]
+    labels = (
+        f"PC{place} · {share:.0%} of variance{', long tails logged' * found.logged}"
+        for place, share in enumerate(found.shares, 1)
+    )
     return {
-        "x": drawn_axis(f"PC1 · {found.shares[0]:.0%} of variance", found.x, PROJECTION_REACH),
-        "y": drawn_axis(f"PC2 · {found.shares[1]:.0%} of variance", found.y, PROJECTION_REACH),
+        "x": drawn_axis(next(labels), found.x, PROJECTION_REACH),
+        "y": drawn_axis(next(labels), found.y, PROJECTION_REACH),
         "loadings": [
             {"name": screening.names[place], "x": x, "y": y}
             for place, (x, y) in zip(longest, found.loadings[longest], strict=True)
@@ -128,21 +67,13 @@ def axis(screening: Screening, name: str) -> Payload:
     return drawn_axis(label_of(name), screening.axis(name), COLUMN_REACH)
 
 
-def times(screening: Screening) -> Payload:
-    time = screening.times
-    if time is None:
-        raise InputError("A run chart needs the option time=.")
-    is_time = time.dtype.is_temporal()
-    if isinstance(time.dtype, pl.Datetime):
-        time = time.dt.replace_time_zone(None)  # the chart shows the clock that the data used
-    values = (time.dt.epoch("ms") if is_time else time).cast(pl.Float64).to_numpy()
-    return drawn_axis(time_label(screening), values, COLUMN_REACH, is_time=is_time)
-
-
 def groups(screening: Screening) -> Payload:
     found = screening.groups
-    labels = ["(none)" if label is None else label for label in found.labels]
-    return {"labels": labels, "codes": found.codes.astype(np.int32, copy=False)}
+    return {"labels": group_names(found.labels), "codes": found.codes.astype(np.int32, copy=False)}
+
+
+def group_names(labels: Sequence[str | None]) -> list[str]:
+    return ["(none)" if label is None else label for label in labels]
 
 
 def order(screening: Screening) -> NDArray[np.uint32]:

@@ -27,6 +27,8 @@ def settings_from(review: Review, changes: Mapping[str, Any]) -> dict[str, Any]:
     if "splitBy" in changes:
         by = [*screening.settings.names("by"), changes["splitBy"]]
         settings["by"] = by if len(by) > 1 else by[0]
+    if "time" in changes:
+        settings["time"] = changes["time"]
     if "rescan" in changes:
         settings |= review.rescan_settings() if changes["rescan"] else NOT_RESCANNED
     return settings

@@ -33,17 +33,16 @@ def test_a_folder_shows_pictures_boxes_and_typical_images(lab, show):
     widget = show('ow.explore_images("photos", boxes=[[(32, 24, 96, 72)]] * 300)', before=PHOTOS)
     lab.run(RECORD_REQUESTS + "w.selection = [33]")
     expect(widget.current).to_have_text("033.png")
-    large = widget.root.locator(".ow-pictures > .ow-picture img")
+    large = widget.root.locator(".ow-enlargeable img")
     assert width_of(large) == 128
-    expect(widget.root.locator(".ow-typical img")).to_have_count(4)
+    expect(widget.root.locator(".ow-picture-row img")).to_have_count(4)
     picture, box = large.bounding_box(), widget.root.locator(".ow-bounding-box").bounding_box()
     assert box["x"] - picture["x"] == pytest.approx(picture["width"] / 4, abs=1)
     assert box["height"] == pytest.approx(picture["height"] / 2, abs=1)
 
-    widget.root.locator(".ow-bounding-box").click()
+    widget.root.locator(".ow-bounding-box button").click()
     expect(widget.current).to_have_text("033.png#0")
-    expect(large).to_have_js_property("naturalWidth", 64)
-    expect(large).to_have_css("image-rendering", "pixelated")
+    expect(widget.root.locator(".ow-bounding-box")).to_have_attribute("data-look", "current")
     widget.press("t")
     lab.wait_for("w.review.confirmed == [333]")
 

@@ -331,7 +331,7 @@ def test_two_thousand_columns_are_searchable_and_fetched_only_in_view(lab, show)
         before="X = np.random.default_rng(0).uniform(size=(120, 2000)); X[:4, 1234] = 50",
     )
     names = widget.region("Box plots").locator(".ow-column-name")
-    expect(names.first).to_have_text("column_1234")
+    expect(names.first).to_have_accessible_name("column_1234")
     assert names.count() < 20
     assert lines_of(widget).first.locator(".ow-cell").count() < 40
     widget.root.get_by_label("Find a column").fill("_1999")

@@ -107,7 +107,7 @@ def test_statistics_thumbnail_and_boxes_share_one_orientation(tmp_path, orientat
     images = ImageSet(tmp_path, orientation=orientation, boxes=[[box]])
     assert images.frame["width", "height"].row(0) == shown(images, 0).size == size
     assert images.frame["mean"][1] == 1
-    assert np.min(shown(images, 1)) == 255
+    assert np.min(shown(images, 1).crop((20, 20, 44, 44))) == 255
     assert not shown(images, 0).getexif()
 
 
@@ -200,7 +200,7 @@ def test_coco_and_yolo_give_the_same_boxes(folder, tmp_path):
         assert images.boxes(21) == [
             {"item": 40, "label": "ear", "x0": 0.25, "y0": 0.25, "x1": 0.75, "y1": 0.5}
         ]
-        assert shown(images, 40).size == (16, 6)
+        assert shown(images, 40).size == (64, 64)
         kept = images.cleaned(np.arange(41) < 40, {})
         assert len(kept) == len(ImageSet(kept, boxes=kept.boxes)) == 40
     assert "1 annotated images" in ImageSet(folder, boxes="coco.json").notes[0]

@@ -8,7 +8,7 @@ import pytest
 
 import outlier_widget as ow
 from outlier_widget.report import privacy
-from outlier_widget.views.plots import PADDING
+from outlier_widget.views.axes import PADDING
 
 
 def embedded(html):
@@ -43,7 +43,8 @@ def test_the_sample_has_no_exact_values_times_or_input_order(review, plant):
     error = abs(flow["values"][3:] + flow["centre"] - plant["flow"].to_numpy()[rows])
     assert 1e-3 < np.median(error) < error.max() < 0.1
 
-    days = (data["times"]["values"][3:].astype(float) + data["times"]["centre"]) / 86_400_000
+    line = data["timeline"]
+    days = line["times"][np.argsort(line["items"])][3:] / 86_400_000
     error = abs(days - plant["at"].cast(pl.Int32).to_numpy()[rows])
     assert 1 < np.median(error) < error.max() < 15
 

@@ -61,7 +61,7 @@ def test_users_text_stays_text(open_report, review, markup):
     widget = open_report(review)
     expect(widget.current).to_have_text(f"day 7.{markup}")
     expect(widget.region("Review queue")).to_contain_text(f"spike {markup}")
-    expect(widget.page.locator(".sheet").first).to_contain_text(f"spike {markup}")
+    expect(widget.page.locator(".sheet", has_text=f"spike {markup}")).to_have_count(1)
     expect(widget.page.locator("img")).to_have_count(0)
     expect(widget.page).to_have_title("Outliers in plant.parquet")
 

@@ -83,6 +83,8 @@ def table_replies(open_page, plant):
         "fences": {"names": ["flow"]},
         "rows": {"items": [7], "names": ["flow"]},
         "cards": {"items": [7]},
+        "banding": {"name": "lot"},
+        "bands": {"names": ["flow"]},
         "biplot": {"withoutFlagged": False},
         "axis": {"name": review.screening.axis_names[0]},
         "quantiles": {"name": "flow", "steps": [0.5]},
@@ -100,6 +102,13 @@ def table_replies(open_page, plant):
     page.configure(methods=["quantile_range", "mcd"])
     yield "cards", page.ask("cards", items=[7, 40])
     yield "cards", open_page(plant).ask("cards", items=[7, 40])
+    stuck = pl.when(at.is_between(100, 160)).then(60).otherwise("heat")
+    page = open_page(data.with_columns(heat=stuck, acid=(10 * plant["acid"]).exp()), time="at")
+    yield "episodes", page.ask("episodes")
+    yield "cards", page.ask("cards", items=[130])
+    yield "configure", page.configure(transform="log")
+    yield "overview", page.ask("overview")
+    yield "columns", page.ask("columns", names=["acid"])
 
 
 def image_replies(open_page):
@@ -107,7 +116,7 @@ def image_replies(open_page):
     page = open_page(images, ow.explore_images, boxes=[[[2, 2, 9, 9]]] * 40, classes=[0, 1] * 20)
     yield "overview", page.ask("overview")
     yield "cards", page.ask("cards", items=[0, 1, 79])
-    yield "pictures", page.ask("pictures", items=[3], size=64)
+    yield "pictures", page.ask("pictures", items=[3], size=64, whole=True)
 
 
 def test_every_reply_has_its_declared_type_at_every_depth(open_page, plant, tmp_path):
@@ -115,7 +124,11 @@ def test_every_reply_has_its_declared_type_at_every_depth(open_page, plant, tmp_
     lists = [found for kind, reply in replies for found in lists_in(reply, kind)]
     # An empty list would pass whatever its entries are declared to be.
     unchecked = {path for path, _ in lists} - {path for path, filled in lists if filled}
-    assert {path for path in unchecked if not path.endswith((".notes", ".skipped"))} == set()
+    assert {
+        path
+        for path in unchecked
+        if not path.endswith((".notes", ".skipped", ".categories", "fix.choices"))
+    } == set()
     source = [f"const kinds: Record<Kind, 0> = {literal(dict.fromkeys(ANSWERS, 0))};"]
     source += [
         f'const {kind}{place}: Reply<"{kind}"> = {literal(reply)};'

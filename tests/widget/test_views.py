@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from outlier_widget.views.plots import COLUMN_REACH, drawn_axis
+from outlier_widget.views.axes import COLUMN_REACH, drawn_axis
 
 NORMAL = np.random.default_rng(0).normal(size=500)
 
@@ -70,8 +70,8 @@ def test_a_card_names_the_guilty_column_and_its_cell_verdict(page):
 def test_the_run_chart_keeps_the_datas_own_clock(open_page, plant):
     start = datetime(2024, 1, 1, 9, tzinfo=ZoneInfo("Asia/Tokyo"))
     times = pl.Series("at", [start + timedelta(minutes=step) for step in range(300)])
-    axis = open_page(plant.with_columns(times), time="at").ask("times")
-    first = np.datetime64(round(float(axis["values"][0]) + axis["centre"]), "ms")
+    axis = open_page(plant.with_columns(times), time="at").ask("timeline")
+    first = np.datetime64(round(axis["times"][0]), "ms")
     assert first == np.datetime64("2024-01-01T09:00")
 
 

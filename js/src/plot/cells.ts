@@ -3,6 +3,7 @@
  * looks cells up, so both are one plain pass however many items there are. The cell after the
  * last holds the items that are not shown.
  */
+import type { Axis } from "../protocol.ts";
 import type { Ruler } from "./ruler.ts";
 
 export type Cells = Uint16Array | Uint32Array;
@@ -13,7 +14,13 @@ export interface Tally {
   items: Uint32Array;
 }
 
-export function placeInPlane(x: Ruler, y: Ruler, width: number, height: number): Cells {
+/** The items with the lowest and the highest value in each cell, or -1 where there is none. */
+export interface Extremes {
+  lowest: Int32Array;
+  highest: Int32Array;
+}
+
+export function placeInPlane(x: Ruler<Axis>, y: Ruler<Axis>, width: number, height: number): Cells {
   const [xs, ys] = [x.axis.values, y.axis.values];
   const cells = new Uint32Array(xs.length);
   for (let i = 0; i < xs.length; i++) {
@@ -26,7 +33,7 @@ export function placeInPlane(x: Ruler, y: Ruler, width: number, height: number):
 
 /** Each group that is shown has a lane, a line of `width` cells; the others' lane is -1. */
 export function placeInLanes(
-  ruler: Ruler,
+  ruler: Ruler<Axis>,
   width: number,
   lanes: number,
   grouping?: { codes: Int32Array; laneOf: Int32Array },
@@ -54,6 +61,25 @@ export function tally(cells: Cells, size: number, only?: Uint32Array): Tally {
     items[cell] = item;
   }
   return { counts: counts.subarray(0, size), items };
+}
+
+/** A fence may run through a cell, so no one item can stand for all that are in it. */
+export function extremes(cells: Cells, size: number, values: Float32Array): Extremes {
+  const [lowest, highest] = [0, 0].map(() => new Int32Array(size + 1).fill(-1));
+  const [least, most] = [0, 0].map(() => new Float32Array(size + 1).fill(Number.NaN));
+  for (let item = 0; item < cells.length; item++) {
+    const cell = cells[item];
+    const value = values[item];
+    if (!(value >= least[cell])) {
+      least[cell] = value;
+      lowest[cell] = item;
+    }
+    if (!(value <= most[cell])) {
+      most[cell] = value;
+      highest[cell] = item;
+    }
+  }
+  return { lowest, highest };
 }
 
 /** As `tally`, without the items, for what is counted again on every move of a brush. */

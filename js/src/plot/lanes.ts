@@ -1,24 +1,25 @@
 /** Draws one box plot: its box, whiskers and fences, the points beyond, and the selection. */
 import type { Column, Fences } from "../protocol.ts";
-import { numberWithin } from "../text.ts";
-import { drawFence } from "./axes.ts";
-import { largest, type Tally } from "./cells.ts";
-import { type Context, circle, crisp, diamond, paint, pointer, segment, write } from "./marks.ts";
+import { drawFence, type Label, limitText, writeInRow } from "./axes.ts";
+import { type Extremes, largest } from "./cells.ts";
+import { type Context, circle, crisp, diamond, paint, pointer, segment } from "./marks.ts";
 import type { Palette } from "./palette.ts";
 import type { Ruler } from "./ruler.ts";
 
 const MOST_SELECTED_DOTS = 30;
 const BAR = 3;
-/** Lanes this high have room for the values of the fences. */
-const LETTERED_HEIGHT = 26;
+const TICK_SPACING = 34;
+/** The height of the line of numbers under a column's lanes. */
+export const SCALE_HEIGHT = 12;
+/** The kernel's logarithm and the browser's may differ in the last place. */
+const LOG_SLACK = 1e-12;
 
 export interface Lane {
-  column: Column;
   fences: Fences | undefined;
   group: number;
-  ruler: Ruler;
-  /** The items in each pixel of this lane. */
-  all: Tally;
+  ruler: Ruler<Column>;
+  /** Of each pixel of this lane. */
+  extremes: Extremes;
   /** The flagged items in each pixel, where there are no fences to say what is odd. */
   flagged?: Uint32Array;
   middle: number;
@@ -31,9 +32,30 @@ export function drawLane(ctx: Context, palette: Palette, lane: Lane): void {
   drawPoints(ctx, palette, lane);
 }
 
+/** The values under a column's last lane. Its fences come first, if it has only one pair. */
+export function drawScale(ctx: Context, palette: Palette, lane: Lane): void {
+  const { ruler, fences, middle, height } = lane;
+  const bounds = fences?.lower.length === 1 ? [fences.upper[0], fences.lower[0]] : [];
+  const lettered = bounds
+    .filter((value) => ruler.shows(value))
+    .map(
+      (value): Label => ({
+        pixel: ruler.held(value),
+        text: limitText(ruler, value),
+        colour: palette["flag-text"],
+      }),
+    );
+  const row = { y: middle + height / 2 + 4, left: 0, right: lane.extremes.lowest.length };
+  writeInRow(ctx, palette, [...lettered, ...ruler.ticks(TICK_SPACING)], row, 9);
+}
+
 /** Dots for a few selected items, and their distribution for many. */
-export function drawSelection(ctx: Context, palette: Palette, lane: Lane, counts: Uint32Array) {
-  const { middle, height } = lane;
+export function drawSelection(
+  ctx: Context,
+  palette: Palette,
+  { middle, height }: { middle: number; height: number },
+  counts: Uint32Array,
+) {
   if (counts.reduce((sum, count) => sum + count, 0) <= MOST_SELECTED_DOTS) {
     counts.forEach((count, pixel) => {
       if (!count) return;
@@ -59,31 +81,25 @@ function drawFences(ctx: Context, palette: Palette, lane: Lane): void {
   const { fences, group, ruler, middle, height } = lane;
   if (!fences) return;
   const [top, bottom] = [middle - height / 2 + 2, middle + height / 2 - 2];
-  const width = lane.all.counts.length;
+  const width = lane.extremes.lowest.length;
   for (const [value, edge] of [
     [fences.lower[group], 0],
     [fences.upper[group], width],
   ]) {
     if (!Number.isFinite(value)) continue;
     // A fence that is off the scale stands at the edge, paler.
-    const side = ruler.side(value - lane.column.centre);
+    const side = ruler.side(ruler.centred(value));
     const at = crisp(side ? (side > 0 ? width - 1 : 0) : ruler.held(value));
     if (side === (edge ? 1 : -1)) {
       const style = { stroke: palette.flag, dash: [1, 3], alpha: 0.7 };
       paint(ctx, style, () => segment(ctx, at, top, at, bottom));
     } else drawFence(ctx, palette, [at, top, at, bottom], [edge - at, 0]);
-    if (height < LETTERED_HEIGHT || side) continue;
-    const text = numberWithin(value, ruler.high - ruler.low);
-    const fitsOutside = Math.abs(edge - at) > 5.5 * text.length + 6;
-    const rightwards = fitsOutside === edge > 0;
-    const style = { size: 9, align: rightwards ? "left" : "right" } as const;
-    write(ctx, palette, text, { x: at + (rightwards ? 3 : -3), y: top + 4 }, style);
   }
 }
 
 function drawBox(ctx: Context, palette: Palette, lane: Lane): void {
-  const { column, group, ruler, middle, height } = lane;
-  const { lowWhisker, q1, median, q3, highWhisker } = column;
+  const { group, ruler, middle, height } = lane;
+  const { lowWhisker, q1, median, q3, highWhisker } = ruler.axis;
   const values = [lowWhisker, q1, median, q3, highWhisker].map((part) => part[group]);
   const [low, left, centre, right, high] = values.map((value) => crisp(ruler.held(value)));
   const half = Math.min(6, Math.round(height * 0.28));
@@ -102,20 +118,32 @@ function drawBox(ctx: Context, palette: Palette, lane: Lane): void {
   });
 }
 
-function drawPoints(ctx: Context, palette: Palette, lane: Lane): void {
-  const { column, fences, group, ruler, all, middle } = lane;
+/** The drawn values beyond the whiskers, and those of them that are odd; two a pixel at most. */
+export function pointsOf(lane: Lane): { inside: number[]; outside: number[] } {
+  const { fences, group, ruler, extremes } = lane;
+  const column = ruler.axis;
+  const slack = column.scale ? LOG_SLACK : 0;
   // Rounded as the values were, so that rounding never puts a value on the wrong side.
-  const centred = (value: number | undefined) => Math.fround((value ?? Number.NaN) - column.centre);
-  const [low, high] = [column.lowWhisker[group], column.highWhisker[group]].map(centred);
-  const [lower, upper] = [fences?.lower[group], fences?.upper[group]].map(centred);
+  const bounds = (...ends: (number | undefined)[]) =>
+    ends.map((end = Number.NaN, at) => Math.fround(ruler.centred(end) + (at ? slack : -slack)));
+  const [low, high] = bounds(column.lowWhisker[group], column.highWhisker[group]);
+  const [lower, upper] = bounds(fences?.lower[group], fences?.upper[group]);
   const inside: number[] = [];
   const outside: number[] = [];
-  all.counts.forEach((count, pixel) => {
-    if (!count) return;
-    const value = column.values[all.items[pixel]];
-    if (value < lower || value > upper || !Number.isFinite(value)) outside.push(value);
-    else if (value < low || value > high) (lane.flagged?.[pixel] ? outside : inside).push(value);
+  extremes.lowest.forEach((lowest, pixel) => {
+    if (lowest < 0) return;
+    const ends = [column.values[lowest], column.values[extremes.highest[pixel]]];
+    const fenced = ends.find((value) => value < lower || value > upper || !Number.isFinite(value));
+    const stray = ends.find((value) => value < low || value > high);
+    if (fenced !== undefined) outside.push(fenced);
+    else if (stray !== undefined) (lane.flagged?.[pixel] ? outside : inside).push(stray);
   });
+  return { inside, outside };
+}
+
+function drawPoints(ctx: Context, palette: Palette, lane: Lane): void {
+  const { ruler, middle } = lane;
+  const { inside, outside } = pointsOf(lane);
   const trace = (values: number[], shape: typeof circle, radius: number) => () => {
     for (const value of values) {
       const side = ruler.side(value);

@@ -85,9 +85,9 @@ export function write(ctx: Context, palette: Palette, text: string, at: Point, s
   ctx.fillText(text, at.x, at.y);
 }
 
-export function currentRing(ctx: Context, palette: Palette, x: number, y: number): void {
-  paint(ctx, { stroke: palette.surface, width: 3.5 }, () => circle(ctx, x, y, 7));
-  paint(ctx, { stroke: palette.text, width: 1.5 }, () => circle(ctx, x, y, 7));
+export function currentRing(ctx: Context, palette: Palette, x: number, y: number, radius = 7) {
+  paint(ctx, { stroke: palette.surface, width: 3.5 }, () => circle(ctx, x, y, radius));
+  paint(ctx, { stroke: palette.text, width: 1.5 }, () => circle(ctx, x, y, radius));
 }
 
 export function verdictColour(palette: Palette, state: number): string {
@@ -107,4 +107,9 @@ export function verdictGlyph(ctx: Context, state: number, x: number, y: number):
     segment(ctx, x - 4, y, x - 1, y + 3);
     ctx.lineTo(x + 4, y - 3.5);
   } else ctx.rect(x - 3, y - 3, 6, 6);
+}
+
+export function widthOf(ctx: Context, palette: Palette, text: string, size = 10): number {
+  ctx.font = `${size}px ${palette.font}`;
+  return ctx.measureText(text).width;
 }

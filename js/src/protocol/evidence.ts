@@ -39,5 +39,25 @@ export interface Levels {
   levels: { name: string; count: number; odd: boolean; expected: boolean }[];
 }
 
+/** The readings round an item or an episode, which the run chart's own replies hold. */
+export interface Stretch {
+  kind: "stretch";
+  columns: string[];
+  /** What some of the items should have read in the first column. */
+  expected: { items: Uint32Array; values: Float64Array };
+}
+
+/** A group of copies, the one to keep first. */
+export interface Copies {
+  kind: "copies";
+  items: Uint32Array;
+}
+
+/** The nearest pictures in the given class, and then in the suggested one. */
+export interface Classes {
+  kind: "classes";
+  rows: { heading: string; items: Uint32Array }[];
+}
+
 /** A new kind gets a member here, a maker in `evidence.py` and a drawing in `views/evidence/`. */
-export type Evidence = Relation | Spread | Levels;
+export type Evidence = Relation | Spread | Levels | Stretch | Copies | Classes;

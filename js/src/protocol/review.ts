@@ -71,8 +71,6 @@ export interface Card {
   fixes: Fix[];
   pattern: PatternCard | null;
   verdicts: Ruling[];
-  /** Corners are fractions of the picture's size. */
-  boxes: { item: number; label: string; corners: [number, number, number, number] }[];
   typical: number[];
 }
 

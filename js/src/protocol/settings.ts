@@ -45,6 +45,14 @@ export interface Overview {
   screened: number;
   /** The numeric ones; `rule` is set where one has its own threshold. */
   columns: { name: string; outliers: number; digits: number; rule: Rule | null }[];
+  /** The screened columns of categories. */
+  categories: string[];
+  /** The columns that `transform` has put on another scale. */
+  transformed: string[];
+  /** Whether the user set the fences, which then flag even what time expects. */
+  ownFences: boolean;
+  /** A column that is plainly a time axis, if none is in use. */
+  timeCandidate: string | string[] | null;
   groups: number;
   time: string | null;
   pictures: boolean;
@@ -94,6 +102,7 @@ export interface Changes {
   codes?: Code[];
   grouped?: boolean;
   splitBy?: string;
+  time?: string | string[] | null;
   rescan?: boolean;
 }
 

@@ -26,7 +26,8 @@ type Whole =
 /** The named items come first. Those after them are anonymous, and exist only in the plots. */
 export type Embedded = { [K in Whole]: Reply<K> } & {
   axes: Record<string, Axis>;
-  times: Axis;
+  timeline: Reply<"timeline">;
+  episodes: Reply<"episodes">;
   ranks: Uint32Array;
   lines: (Omit<Row, "values" | "sides" | "surprises"> & Partial<Pick<Card, "verdicts">>)[];
   /** A line of cells per named item; a side is stored plus one. */
@@ -52,6 +53,7 @@ const ANONYMOUS = {
 };
 const NO_PICTURE: Picture = {
   mime: "image/svg+xml",
+  boxes: [],
   bytes: new TextEncoder().encode(
     `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 96 96" width="192" height="192">
       <text x="48" y="51" text-anchor="middle" font-family="sans-serif" font-size="10"
@@ -80,7 +82,7 @@ export function standIn(data: Embedded): Kernel {
   }
 
   function card(item: number): Card {
-    const bare = { context: [], methods: [], shares: [], verdicts: [], boxes: [], typical: [] };
+    const bare = { context: [], methods: [], shares: [], verdicts: [], typical: [] };
     const { flaggedItems, flaggedPatterns } = data.overview;
     const pattern = data.patterns[flaggedPatterns[flaggedItems.indexOf(item)]] ?? null;
     const nothing = { kind: null, also: [], evidence: null, fixes: [] };
@@ -98,7 +100,9 @@ export function standIn(data: Embedded): Kernel {
     progress: () => data.progress,
     groups: () => data.groups,
     biplot: () => data.biplot,
-    times: () => data.times,
+    timeline: () => data.timeline,
+    bands: ({ names }) => names.map(() => null),
+    episodes: () => data.episodes,
     selection: () => new Uint32Array(0),
     order: () => everyone,
     findings: () => data.findings,

@@ -118,6 +118,7 @@ export class Decisions {
   }
 
   get #scope(): Scope {
+    if (this.#queue.stretch.peek()) return "selection";
     return this.#queue.pattern.peek() >= 0 ? "pattern" : "item";
   }
 

@@ -1,4 +1,5 @@
 /** Sets of items, as a mask with a byte an item or as a list. */
+import type { OddCells } from "../protocol.ts";
 
 export const NO_ITEMS: Uint32Array = new Uint32Array(0);
 
@@ -54,4 +55,11 @@ export function ranked(
     }
   }
   return items.subarray(0, count);
+}
+
+/** The items whose cell in a column has a finding. */
+export function oddIn(cells: OddCells | undefined, name: string): Uint32Array {
+  const place = cells?.names.indexOf(name) ?? -1;
+  if (!cells || place < 0) return NO_ITEMS;
+  return cells.items.subarray(cells.starts[place], cells.starts[place + 1]);
 }

@@ -43,8 +43,11 @@ export class Queue {
   readonly current = computed(() => this.#stop.value?.item ?? null);
   /** The pattern that is up for one decision, or -1. */
   readonly pattern = computed(() => this.#patternAt(this.#stop.value));
+  /** The items between an episode's ends, once the reviewer has moved one. */
+  readonly stretch = signal<Uint32Array | null>(null);
   /** The current item, or its whole pattern. */
   readonly items = computed(() => {
+    if (this.stretch.value) return this.stretch.value;
     if (this.pattern.value >= 0) return this.#parts.screened.members(this.pattern.value);
     return this.current.value === null ? NO_ITEMS : Uint32Array.of(this.current.value);
   });
@@ -73,6 +76,7 @@ export class Queue {
     this.#trail.value = [];
     this.#retraced.value = [];
     this.#touched = false;
+    this.stretch.value = null;
     this.#stop.value = null;
   }
 
@@ -168,6 +172,7 @@ export class Queue {
     const here = this.#stop.peek();
     if (stop?.item === here?.item && stop?.whole === here?.whole) return;
     this.#parts.leaving();
+    this.stretch.value = null;
     this.#stop.value = stop;
   }
 

@@ -1,4 +1,4 @@
-import type { Kind, Params, Reply, Row } from "../protocol.ts";
+import type { BoundingBox, Kind, Params, Reply, Row } from "../protocol.ts";
 import { Cache, type CacheOptions } from "./cache.ts";
 import type { Link } from "./link.ts";
 import type { Screened } from "./screened.ts";
@@ -8,6 +8,13 @@ const COLUMN_VALUES_KEPT = 40_000_000;
 const COLUMN_VALUES_A_REQUEST = 1_000_000;
 const THUMBNAIL_SIZE = 192;
 const LARGE_PICTURE_SIZE = 640;
+/** The kernel sends no more pixels a side than this. */
+export const FULL_PICTURE_SIZE = 8192;
+
+export interface ShownPicture {
+  url: string;
+  boxes: BoundingBox[];
+}
 
 /** A gallery line, with the cells of the columns that were in view when it was fetched. */
 export interface Line extends Row {
@@ -44,15 +51,17 @@ export function createReplies(link: Link, screened: Screened, review: Verdicts) 
   }
 
   function pictures(size: number, capacity: number, batch: number) {
-    return cache<number, string>({
+    const whole = size > THUMBNAIL_SIZE;
+    return cache<number, ShownPicture>({
       load: async (items) =>
-        (await link.ask("pictures", { items, size })).map(({ bytes, mime }) =>
-          URL.createObjectURL(new Blob([bytes], { type: mime })),
-        ),
+        (await link.ask("pictures", { items, size, whole })).map(({ bytes, mime, boxes }) => ({
+          url: URL.createObjectURL(new Blob([bytes], { type: mime })),
+          boxes,
+        })),
       stamp: () => screened.overview.layout,
       capacity: () => capacity,
       batch: () => batch,
-      release: (url) => URL.revokeObjectURL(url),
+      release: ({ url }) => URL.revokeObjectURL(url),
     });
   }
 
@@ -98,6 +107,7 @@ export function createReplies(link: Link, screened: Screened, review: Verdicts) 
     lines,
     thumbnails: pictures(THUMBNAIL_SIZE, 800, 12),
     largePictures: pictures(LARGE_PICTURE_SIZE, 12, 1),
+    fullPictures: pictures(FULL_PICTURE_SIZE, 3, 1),
     biplot: (withoutFlagged: boolean) =>
       (withoutFlagged ? refittedBiplot : plainBiplot)({ withoutFlagged }),
     findings: single("findings", settled),
@@ -108,7 +118,14 @@ export function createReplies(link: Link, screened: Screened, review: Verdicts) 
     search: single("search", fit, 4),
     groups: single("groups", fit),
     axis: single("axis", fit, 4),
-    times: single("times", fit),
+    banding: single("banding", fit, 24),
+    timeline: single("timeline", fit),
+    bands: cache({
+      load: (names: string[]) => link.ask("bands", { names }),
+      stamp: fit,
+      capacity: () => 6,
+    }),
+    episodes: single("episodes", settled),
     quantiles: single("quantiles", fit, 8),
     switches: single("switches", fit),
     comparison: single("comparison", settled),

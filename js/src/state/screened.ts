@@ -51,6 +51,17 @@ export class Screened {
     return patterns;
   });
 
+  /** The flagged items as plots mark them: those in patterns, and the lone ones by strength. */
+  readonly flaggedByLook = computed(() => {
+    const [{ flaggedItems, flaggedPatterns }, flags] = [this.overview, this.flags.value];
+    const lone = flaggedItems.filter((_, place) => flaggedPatterns[place] < 0);
+    return {
+      members: flaggedItems.filter((_, place) => flaggedPatterns[place] >= 0),
+      weak: lone.filter((item) => flags[item] !== Flag.strong),
+      strong: lone.filter((item) => flags[item] === Flag.strong),
+    };
+  });
+
   constructor(link: Link, follower: Follower) {
     this.#link = link;
     this.#follower = follower;

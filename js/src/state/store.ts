@@ -113,6 +113,23 @@ export class Store {
     return ranked(mask, this.overview.flaggedItems, this.replies.order({}), most);
   }
 
+  /** Gives the function that brings back the selection and the queue's stop as they are now. */
+  bookmark(): () => void {
+    const { selection, queue } = this;
+    const [items, origin] = [selection.items.peek(), selection.origin.peek()];
+    const [item, whole, stretch] = [
+      queue.current.peek(),
+      queue.pattern.peek() >= 0,
+      queue.stretch.peek(),
+    ];
+    return () => {
+      if (selection.items.peek() === items) return;
+      selection.choose(items, "replace", origin === "kernel" ? "plot" : origin);
+      if (item !== null) queue.returnTo(item, whole);
+      queue.stretch.value = stretch;
+    };
+  }
+
   dispose(): void {
     this.decisions.annotate();
     this.#stopListening();

@@ -12,6 +12,7 @@ import { Gallery } from "./gallery/Gallery.tsx";
 import { Header } from "./Header.tsx";
 import { handleKey, KeyList } from "./keys.tsx";
 import { LargePlot } from "./LargePlot.tsx";
+import { LargeView } from "./pictures/LargeView.tsx";
 import { ReviewQueue } from "./queue/ReviewQueue.tsx";
 import { Tooltip } from "./Tooltip.tsx";
 import { useStore, View, ViewContext } from "./view.ts";
@@ -95,6 +96,7 @@ function Screen({ root }: { root: HTMLElement }) {
         <BoxPlots />
         <Drawer />
         <Gallery />
+        {overview.pictures && <LargeView />}
       </div>
       <Footer />
       <KeyList />

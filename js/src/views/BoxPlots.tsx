@@ -1,33 +1,43 @@
 import { useState } from "preact/hooks";
+import { SCALE_HEIGHT } from "../plot/lanes.ts";
 import type { Overview, Rule } from "../protocol.ts";
+import { oddIn } from "../state/items.ts";
 import { counted, px, whole } from "../text.ts";
 import { Boxes } from "./Boxes.tsx";
-import { Empty, Panel, Search } from "./controls.tsx";
+import { Empty, Panel, Search, Shortened } from "./controls.tsx";
+import { Levels } from "./Levels.tsx";
 import { Scroller } from "./Scroller.tsx";
 import { useSize, useView } from "./view.ts";
 
-const GAP = 12;
 const MOST_LANES = 10;
 /** Of more groups than that, the worst few are shown. */
 const WORST_LANES = 6;
+const MOST_NAMED = 3;
 
-/** Every screened column, worst first. */
+/** Every screened column, worst first: the numbers, and then the categories. */
 export function BoxPlots() {
   const view = useView();
   const { overview, worstColumns, replies } = view.store;
   const [query, setQuery] = useState("");
-  const columns = matching(worstColumns.value, query);
-  const lanes = overview.groups > MOST_LANES ? WORST_LANES : overview.groups;
+  const cells = overview.categories.length ? replies.oddCells({}) : undefined;
+  const numbers = matching(worstColumns.value, query);
+  const categories = matching(
+    overview.categories.map((name) => ({ name, odd: oddIn(cells, name) })),
+    query,
+  ).sort((a, b) => b.odd.length - a.odd.length);
+  const names = [...overview.columns.map(({ name }) => name), ...overview.categories];
+  const grouped = overview.groups > 1 && overview.columns.length > 0;
+  const lanes = grouped ? (overview.groups > MOST_LANES ? WORST_LANES : overview.groups) : 1;
   const [ref, , height] = useSize<HTMLDivElement>();
   // A few columns spread out to fill the panel.
-  const room = Math.floor(height / Math.max(1, overview.columns.length));
+  const room = Math.floor(height / Math.max(1, names.length));
   const within = (least: number, most: number, wanted: number) =>
     Math.max(least, Math.min(most, Math.floor(wanted)));
-  const laneHeight = lanes > 1 ? within(16, 32, (room - GAP) / lanes) : within(32, 44, room);
-  const blockHeight = lanes > 1 ? lanes * laneHeight + GAP : within(32, 72, room);
-  const labels = lanes > 1 ? replies.groups({})?.labels : undefined;
-  const longest = overview.columns.reduce((most, { name }) => Math.max(most, name.length), 5);
-
+  const laneHeight = within(grouped ? 16 : 22, 32, (room - SCALE_HEIGHT - 2) / lanes);
+  const blockHeight = grouped ? lanes * laneHeight + SCALE_HEIGHT + 4 : within(35, 72, room);
+  const labels = grouped ? replies.groups({})?.labels : undefined;
+  const longestOf = (texts: string[]) =>
+    texts.reduce((most, { length }) => Math.max(most, length), 0);
   const countWidth = overview.size < 10_000 ? 40 : 48;
 
   const groupsOf = (name: string) => {
@@ -36,34 +46,45 @@ export function BoxPlots() {
       ? worstFirst(groups, replies.fences.get(name)?.counts).slice(0, lanes)
       : groups;
   };
+  const notes = [
+    transformWords(overview),
+    grouped &&
+      overview.groups > lanes &&
+      `The worst ${lanes} of ${whole(overview.groups)} groups; open a ${overview.columnNoun} for all.`,
+  ].filter(Boolean);
 
   return (
     <Panel
       title="Box plots"
       area="boxes"
-      tools={<Search label="Find a column" value={query} onInput={setQuery} />}
+      tools={<Search label={`Find a ${overview.columnNoun}`} value={query} onInput={setQuery} />}
       footer={
-        overview.groups > lanes &&
-        `The worst ${lanes} of ${whole(overview.groups)} groups; open a column for all.`
+        notes.length > 0 && <span title={overview.transformed.join(", ")}>{notes.join(" ")}</span>
       }
     >
       <div class="ow-fill" ref={ref}>
-        {columns.length === 0 && (
-          <Empty>{query ? "No screened column matches." : "No numeric column is screened."}</Empty>
+        {numbers.length + categories.length === 0 && (
+          <Empty>
+            {query ? `No screened ${overview.columnNoun} matches.` : "Nothing to plot."}
+          </Empty>
         )}
-        <Scroller count={columns.length} lineHeight={blockHeight} resetKey={query}>
+        <Scroller
+          count={numbers.length + categories.length}
+          lineHeight={blockHeight}
+          resetKey={query}
+        >
           {({ lines, width }) => {
-            const nameWidth = Math.round(Math.min(width * 0.35, 22 + 7.6 * longest));
-            const groupWidth = labels
-              ? Math.min(
-                  72,
-                  12 + 6 * labels.reduce((most, { length }) => Math.max(most, length), 0),
-                )
-              : 0;
-            const blocks = lines.map((line) => {
-              const column = columns[line];
-              return { ...column, groups: groupsOf(column.name) };
-            });
+            const nameWidth = Math.round(
+              Math.min(width * 0.36, 22 + 7.4 * Math.max(5, longestOf(names))),
+            );
+            const groupWidth = labels ? Math.min(72, 14 + 7 * longestOf(labels)) : 0;
+            const blocks = lines
+              .filter((line) => line < numbers.length)
+              .map((line) => ({ ...numbers[line], groups: groupsOf(numbers[line].name) }));
+            const bars = lines
+              .slice(blocks.length)
+              .map((line) => categories[line - numbers.length]);
+            const [line, head] = [{ height: px(blockHeight) }, { width: px(nameWidth) }];
             return (
               <div class="ow-box-list">
                 {blocks.map(({ name, outliers, rule, groups }) => (
@@ -71,16 +92,18 @@ export function BoxPlots() {
                     class="ow-box-line"
                     key={name}
                     data-open={view.openColumn.value?.name === name}
-                    style={{ height: px(blockHeight) }}
+                    style={line}
                   >
                     <button
                       type="button"
                       class="ow-column-name"
-                      style={{ width: px(nameWidth) }}
+                      style={head}
+                      aria-label={name}
                       title={`${name}: open its histogram, quantiles and threshold`}
                       onClick={() => view.toggle({ column: name })}
                     >
-                      <span>{name}</span>
+                      <Shortened text={name} />
+                      <ScaleTag name={name} />
                     </button>
                     {labels && (
                       <div
@@ -88,30 +111,38 @@ export function BoxPlots() {
                         style={{ width: px(groupWidth), lineHeight: px(laneHeight) }}
                       >
                         {groups.map((group) => (
-                          <div key={group} title={labels[group]}>
-                            {labels[group]}
-                          </div>
+                          <Shortened key={group} text={labels[group]} />
                         ))}
                       </div>
                     )}
-                    <span
-                      class="ow-count"
-                      data-zero={outliers === 0}
+                    <Count
+                      count={outliers}
                       title={troubleWords(overview, outliers, rule)}
-                    >
-                      {shortCount(outliers)}
-                      {rule && "*"}
-                    </span>
+                      starred={!!rule}
+                    />
                   </div>
                 ))}
-                <div class="ow-over" style={{ left: px(nameWidth + groupWidth) }}>
-                  <Boxes
-                    blocks={blocks}
-                    width={Math.max(40, width - nameWidth - groupWidth - countWidth)}
-                    blockHeight={blockHeight}
-                    laneHeight={laneHeight}
-                  />
-                </div>
+                {bars.map(({ name, odd }) => {
+                  const banding = replies.banding({ name });
+                  return (
+                    <div class="ow-box-line" key={name} style={line}>
+                      <span class="ow-column-name" style={head}>
+                        <Shortened text={name} />
+                      </span>
+                      {banding && <Levels {...{ banding, odd }} />}
+                      <Count count={odd.length} title={`${counted(odd.length, "cell")} flagged`} />
+                    </div>
+                  );
+                })}
+                {blocks.length > 0 && (
+                  <div class="ow-over" style={{ left: px(nameWidth + groupWidth) }}>
+                    <Boxes
+                      scaled
+                      {...{ blocks, blockHeight, laneHeight }}
+                      width={Math.max(40, width - nameWidth - groupWidth - countWidth)}
+                    />
+                  </div>
+                )}
               </div>
             );
           }}
@@ -119,6 +150,45 @@ export function BoxPlots() {
       </div>
     </Panel>
   );
+}
+
+function Count({ count, title, starred }: { count: number; title: string; starred?: boolean }) {
+  return (
+    <span class="ow-count" data-zero={count === 0} title={title}>
+      {count < 10_000 ? count : `${Math.round(count / 1000)}k`}
+      {starred && "*"}
+    </span>
+  );
+}
+
+/** Says that a column is not drawn on a linear scale, and whether it is screened so as well. */
+function ScaleTag({ name }: { name: string }) {
+  const { overview, replies } = useView().store;
+  const scale = replies.columns.get(name)?.scale;
+  if (!scale) return null;
+  const [screened, kind] = [
+    overview.transformed.includes(name),
+    scale.kind === "log" ? "log" : "root",
+  ];
+  const title = screened
+    ? `Screened on a ${kind} scale`
+    : "Its tails are long, so it is drawn on a log scale";
+  return (
+    <small class="ow-scale-tag" data-screened={screened} title={title}>
+      {screened ? `${kind} scale` : "log axis"}
+    </small>
+  );
+}
+
+/** Which columns the choice of scale has changed. */
+export function transformWords({ transform, transforms, transformed, columns }: Overview): string {
+  const choice = transforms.find(({ name }) => name === transform)?.label;
+  if (transform === "none" || !choice) return "";
+  const lead = transform === "custom" ? "Another scale" : choice;
+  if (!transformed.length) return `${lead} changed nothing: no column is skewed.`;
+  const rest = transformed.length - MOST_NAMED;
+  const named = transformed.slice(0, MOST_NAMED).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+  return `${lead} changed ${transformed.length} of ${counted(columns.length, "column")}: ${named}.`;
 }
 
 export function matching<T extends { name: string }>(columns: T[], query: string): T[] {
@@ -134,8 +204,4 @@ export function troubleWords(overview: Overview, count: number, own: Rule | null
   if (own) return `${counted(count, "cell")} outside its own fences`;
   if (overview.rule) return `${counted(count, "cell")} outside the fences`;
   return `${counted(count, `flagged ${overview.noun}`)} beyond the whiskers`;
-}
-
-function shortCount(count: number): string {
-  return count < 10_000 ? String(count) : `${Math.round(count / 1000)}k`;
 }

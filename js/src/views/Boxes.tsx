@@ -1,17 +1,24 @@
 import { useMemo } from "preact/hooks";
-import { type Cells, count, pickCells, placeInLanes, type Tally, tally } from "../plot/cells.ts";
-import { drawLane, drawSelection, type Lane } from "../plot/lanes.ts";
-import { layer } from "../plot/layers.ts";
+import {
+  type Cells,
+  count,
+  type Extremes,
+  extremes,
+  pickCells,
+  placeInLanes,
+} from "../plot/cells.ts";
+import { drawLane, drawScale, drawSelection, type Lane, SCALE_HEIGHT } from "../plot/lanes.ts";
 import { type Context, currentRing } from "../plot/marks.ts";
 import { type Range, Ruler } from "../plot/ruler.ts";
+import { layer } from "../plot/shades.ts";
 import { boundsOf, fillLine, type Point } from "../plot/shapes.ts";
 import type { Column, Groups } from "../protocol.ts";
 import { Plot } from "./Plot.tsx";
-import { useView } from "./view.ts";
+import { useView, zoomKey } from "./view.ts";
 
 const HOVER_REACH = 6;
 /** This many items show a selection's distribution during a drag; on release all are counted. */
-const COUNTED_WHILE_DRAGGING = 50_000;
+export const COUNTED_WHILE_DRAGGING = 50_000;
 
 /** One column's box plots, a lane for each of the groups listed. */
 export interface Block {
@@ -24,21 +31,21 @@ interface Props {
   width: number;
   blockHeight: number;
   laneHeight: number;
+  /** Whether each block has its values written under it. */
+  scaled?: boolean;
 }
 
 interface Placement {
   key: string;
   grouping: Groups | null;
-  ruler: Ruler;
+  ruler: Ruler<Column>;
   cells: Cells;
-  all: Tally;
+  ends: Extremes;
   selected?: { items: Uint32Array; step: number; counts: Uint32Array };
 }
 
-export const zoomKey = (column: string) => `column ${column}`;
-
 /** Box plots one under another on a single canvas. */
-export function Boxes({ blocks, width, blockHeight, laneHeight }: Props) {
+export function Boxes({ blocks, width, blockHeight, laneHeight, scaled }: Props) {
   const view = useView();
   const { overview, replies, selection, queue } = view.store;
   const placements = useMemo(() => new WeakMap<Column, Placement>(), []);
@@ -52,7 +59,7 @@ export function Boxes({ blocks, width, blockHeight, laneHeight }: Props) {
     const column = replies.columns.get(name);
     const fences = replies.fences.get(name);
     if (!column || grouping === undefined) return [];
-    const zoom: Range | undefined = view.zooms.value[zoomKey(name)];
+    const zoom: Range | undefined = view.zooms.value[zoomKey("lane", column)];
     const key = JSON.stringify([width, zoom, groups]);
     let placement = placements.get(column);
     if (placement?.key !== key || placement.grouping !== grouping) {
@@ -63,26 +70,27 @@ export function Boxes({ blocks, width, blockHeight, laneHeight }: Props) {
       };
       placements.set(column, placement);
     }
-    const { ruler, all } = placement;
-    const top = index * blockHeight + (blockHeight - groups.length * laneHeight) / 2;
+    const { ruler, ends } = placement;
+    const used = groups.length * laneHeight + (scaled ? SCALE_HEIGHT - 2 : 0);
+    const top = index * blockHeight + (blockHeight - used) / 2;
     const fenced = overview.rule || overview.columns.find((each) => each.name === name)?.rule;
     const flagged = fenced
       ? null
-      : count(placement.cells, all.counts.length, overview.flaggedItems);
-    const lanes = groups.map((group, lane): Lane => {
-      const [counts, items] = [all.counts, all.items].map((cells) => laneOf(cells, lane, width));
-      const middle = top + (lane + 0.5) * laneHeight;
-      return {
-        column,
+      : count(placement.cells, groups.length * width, overview.flaggedItems);
+    const lanes = groups.map(
+      (group, lane): Lane => ({
         fences,
         group,
         ruler,
-        all: { counts, items },
-        middle,
+        extremes: {
+          lowest: laneOf(ends.lowest, lane, width),
+          highest: laneOf(ends.highest, lane, width),
+        },
+        middle: top + (lane + 0.5) * laneHeight,
         height: laneHeight,
         flagged: flagged ? laneOf(flagged, lane, width) : undefined,
-      };
-    });
+      }),
+    );
     return [{ name, index, placement, lanes }];
   });
 
@@ -90,7 +98,10 @@ export function Boxes({ blocks, width, blockHeight, laneHeight }: Props) {
   const still = useMemo(
     () =>
       layer({ width, height }, ratio, (ctx) => {
-        for (const lane of shown.flatMap(({ lanes }) => lanes)) drawLane(ctx, palette, lane);
+        for (const { lanes } of shown) {
+          for (const lane of lanes) drawLane(ctx, palette, lane);
+          if (scaled) drawScale(ctx, palette, lanes[lanes.length - 1]);
+        }
       }),
     [
       shown.length,
@@ -118,7 +129,7 @@ export function Boxes({ blocks, width, blockHeight, laneHeight }: Props) {
       });
       const lane = current === null ? undefined : lanes[Math.floor(cells[current] / width)];
       if (lane && current !== null) {
-        currentRing(ctx, palette, lane.ruler.at(lane.column.values[current]), lane.middle);
+        currentRing(ctx, palette, lane.ruler.at(lane.ruler.axis.values[current]), lane.middle, 5.5);
       }
     }
   }
@@ -145,7 +156,9 @@ export function Boxes({ blocks, width, blockHeight, laneHeight }: Props) {
       const lane = lanes.find(({ middle }) => Math.abs(y - middle) <= HOVER_REACH + 1);
       for (let step = 0; lane && step <= 2 * HOVER_REACH; step++) {
         const pixel = Math.floor(x) + (step % 2 ? -1 : 1) * Math.ceil(step / 2);
-        if (lane.all.counts[pixel]) return { item: lane.all.items[pixel], column: name };
+        const [low, high] = [lane.extremes.lowest[pixel], lane.extremes.highest[pixel]];
+        // Values are centred, so this is the one farther out.
+        if (low >= 0) return { item: lane.ruler.axis.values[high] > 0 ? high : low, column: name };
       }
     }
     return null;
@@ -157,7 +170,8 @@ export function Boxes({ blocks, width, blockHeight, laneHeight }: Props) {
       {...{ width, height, draw, pick, itemAt }}
       zoom={({ left, right }, anchor) => {
         const block = shown.find(({ index }) => index === Math.floor(anchor.y / blockHeight));
-        if (block) view.zoom({ [zoomKey(block.name)]: block.placement.ruler.between(left, right) });
+        const ruler = block?.placement.ruler;
+        if (ruler) view.zoom({ [zoomKey("lane", ruler.axis)]: ruler.between(left, right) });
       }}
     />
   );
@@ -169,16 +183,20 @@ export function fillRange(line: Uint8Array, outline: Point[]): void {
   line.fill(1, Math.max(0, Math.round(left)), Math.max(0, Math.round(right)));
 }
 
-function laneOf<T extends Uint8Array | Uint32Array>(cells: T, lane: number, width: number): T {
+function laneOf<T extends Uint8Array | Uint32Array | Int32Array>(
+  cells: T,
+  lane: number,
+  width: number,
+): T {
   return cells.subarray(lane * width, (lane + 1) * width) as T;
 }
 
-function place(ruler: Ruler, width: number, groups: number[], grouping: Groups | null) {
+function place(ruler: Ruler<Column>, width: number, groups: number[], grouping: Groups | null) {
   const laneOfGroup = new Int32Array(grouping?.labels.length ?? 1).fill(-1);
   groups.forEach((group, lane) => {
     laneOfGroup[group] = lane;
   });
   const lanes = grouping ? { codes: grouping.codes, laneOf: laneOfGroup } : undefined;
   const cells = placeInLanes(ruler, width, groups.length, lanes);
-  return { ruler, cells, all: tally(cells, groups.length * width) };
+  return { ruler, cells, ends: extremes(cells, groups.length * width, ruler.axis.values) };
 }

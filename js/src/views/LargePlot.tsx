@@ -1,7 +1,7 @@
 import { Biplot } from "./Biplot.tsx";
 import { CellMap } from "./CellMap.tsx";
 import { Tabs } from "./controls.tsx";
-import { RunChart } from "./RunChart.tsx";
+import { RunChart } from "./time/RunChart.tsx";
 import { type Stage, useView } from "./view.ts";
 
 const PLOTS = { "Run chart": RunChart, Biplot, Cells: CellMap };
@@ -13,7 +13,7 @@ export function LargePlot() {
   const hasNumbers = overview.columns.length > 0;
   const allowed: Record<Stage, boolean> = {
     "Run chart": hasNumbers && overview.time !== null,
-    Biplot: hasNumbers || readOnly,
+    Biplot: true,
     // A report does not say where in the input its rows lie.
     Cells: !readOnly,
   };

@@ -7,6 +7,7 @@ import { px } from "../text.ts";
 import { useView } from "./view.ts";
 
 const CLICK_DISTANCE = 4;
+const DOUBLE_CLICK_MS = 600;
 
 export interface Scene {
   width: number;
@@ -18,6 +19,8 @@ export interface Scene {
   itemAt(point: Point): { item: number; column?: string } | null;
   /** Zooms to a box of pixels; `anchor` is where the gesture began. */
   zoom(box: Box, anchor: Point): void;
+  /** Undoes the zoom, where forgetting it is not enough. */
+  unzoom?(): void;
 }
 
 interface Drag {
@@ -37,6 +40,7 @@ export function Plot(scene: Scene) {
   const ratio = view.pixelRatio.value;
   const tool = view.tool.value;
   const { width, height } = scene;
+  const beforeClicks = useRef<{ at: number; restore(): void } | null>(null);
   const outliner = useRef<(outline: Point[]) => void>(() => {});
 
   useLayoutEffect(() => {
@@ -85,17 +89,14 @@ export function Plot(scene: Scene) {
     });
   }
 
-  function release() {
+  function release(event: PointerEvent) {
     const going = drag.current;
     if (!going) return;
     drag.current = null;
     cancelAnimationFrame(going.frame);
     outliner.current([]);
-    if (!going.moved) {
-      const hit = scene.itemAt(going.path[0]);
-      if (hit) selection.choose([hit.item], going.how);
-      else if (going.how === "replace" && tool !== "zoom") selection.clear();
-    } else if (tool === "zoom") {
+    if (!going.moved) click(going, event.timeStamp);
+    else if (tool === "zoom") {
       scene.zoom(boundsOf(outlineOf(going)), going.path[0]);
       view.tool.value = "rectangle";
     } else {
@@ -104,6 +105,25 @@ export function Plot(scene: Scene) {
         selection.commit();
       });
     }
+  }
+
+  function click({ path, how }: Drag, at: number) {
+    if (!beforeClicks.current || at - beforeClicks.current.at > DOUBLE_CLICK_MS) {
+      beforeClicks.current = { at, restore: view.store.bookmark() };
+    }
+    const hit = scene.itemAt(path[0]);
+    if (hit) selection.choose([hit.item], how);
+    else if (how === "replace" && tool !== "zoom") selection.clear();
+  }
+
+  /** Its two clicks have each been taken for a choice, which is now taken back. */
+  function doubleClick() {
+    batch(() => {
+      beforeClicks.current?.restore();
+      beforeClicks.current = null;
+      view.zooms.value = {};
+      scene.unzoom?.();
+    });
   }
 
   function wheel(event: WheelEvent) {
@@ -136,9 +156,7 @@ export function Plot(scene: Scene) {
           view.hover.value = null;
         }}
         onWheel={wheel}
-        onDblClick={() => {
-          view.zooms.value = {};
-        }}
+        onDblClick={doubleClick}
       />
       <Outline setter={outliner} />
     </div>

@@ -1,6 +1,6 @@
 import { useMemo } from "preact/hooks";
 import { cellText, px, whole } from "../text.ts";
-import { Picture } from "./Picture.tsx";
+import { Picture } from "./pictures/Picture.tsx";
 import { ItemMark } from "./symbols.tsx";
 import { useView, type View } from "./view.ts";
 

@@ -9,6 +9,7 @@ interface Shortcut {
   act(view: View, root: HTMLElement): void;
   /** Whether it changes verdicts, which a held key must not do again and again. */
   rules?: boolean;
+  forPictures?: boolean;
 }
 
 const typeInto = (label: string) => (_: View, root: HTMLElement) => {
@@ -29,10 +30,20 @@ const SHORTCUTS: Shortcut[] = [
   { key: "Z", words: "Undo", rules: true, act: (v) => v.store.decisions.step("undo") },
   { key: "Shift+Z", words: "Redo", rules: true, act: (v) => v.store.decisions.step("redo") },
   {
+    key: "V",
+    words: "View the picture large",
+    forPictures: true,
+    act(view) {
+      if (view.enlarged.value) view.enlarged.value = null;
+      else view.enlarge();
+    },
+  },
+  {
     key: "Escape",
     words: "Clear the selection",
     act(view) {
       if (view.showKeys.value) view.showKeys.value = false;
+      else if (view.enlarged.value) view.enlarged.value = null;
       else view.store.selection.clear();
     },
   },
@@ -75,7 +86,10 @@ export function handleKey(event: KeyboardEvent, view: View, root: HTMLElement): 
 export function KeyList() {
   const view = useView();
   if (!view.showKeys.value) return null;
-  const keys = SHORTCUTS.filter(({ rules }) => !(rules && view.store.readOnly));
+  const keys = SHORTCUTS.filter(
+    ({ rules, forPictures }) =>
+      !(rules && view.store.readOnly) && (!forPictures || view.store.overview.pictures),
+  );
   return (
     <div class="ow-popover ow-keys" role="dialog" aria-label="Keys">
       <div class="ow-spread">

@@ -3,6 +3,7 @@ import { createContext, type RefObject } from "preact";
 import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Palette } from "../plot/palette.ts";
 import type { Range } from "../plot/ruler.ts";
+import type { Span } from "../protocol.ts";
 import type { Store } from "../state/store.ts";
 
 export type Tool = "rectangle" | "lasso" | "zoom";
@@ -18,6 +19,11 @@ export class View {
   readonly drawer = signal<Drawer | null>(null);
   /** The large plot, once one has been chosen. */
   readonly stage = signal<Stage | null>(null);
+  /** The biplot's axes and the column that colours it, which outlast a change of tab. */
+  readonly axes = signal<string[]>([]);
+  readonly colourBy = signal("");
+  /** The large view of the current picture, or of another `item` while the queue stays `at` one. */
+  readonly enlarged = signal<{ item?: number; at?: number | null } | null>(null);
   readonly showKeys = signal(false);
   /** The zoomed range of each axis that has one, by the axis's key. */
   readonly zooms = signal<Record<string, Range>>({});
@@ -38,6 +44,10 @@ export class View {
     this.zooms.value = { ...this.zooms.value, ...ranges };
   }
 
+  enlarge(item?: number): void {
+    this.enlarged.value = { item, at: this.store.queue.current.peek() };
+  }
+
   toggleKeys(): void {
     this.showKeys.value = !this.showKeys.value;
   }
@@ -46,6 +56,11 @@ export class View {
     const same = JSON.stringify(drawer) === JSON.stringify(this.drawer.value);
     this.drawer.value = same ? null : drawer;
   }
+}
+
+/** A zoom is a range of drawn values, so it holds only while their scale does. */
+export function zoomKey(place: string, { label, scale, centre }: Span): string {
+  return JSON.stringify([place, label, scale, centre]);
 }
 
 export const ViewContext = createContext<View | null>(null);

@@ -27,6 +27,9 @@ class Pictures(Protocol):
 
     def thumbnail(self, item: int, size: int) -> tuple[bytes, str]: ...
 
+    def picture_of(self, item: int) -> int:
+        """The item itself, or for a box the picture that it is on."""
+
     def boxes(self, item: int) -> Any: ...
 
 

@@ -1,6 +1,6 @@
 """The requests of `js/src/protocol/plots.ts`."""
 
-from ...views import cards, plots
+from ...views import levels, pictures, plots, timeline
 from ..session import Answer
 
 ANSWERS: dict[str, Answer] = {
@@ -9,8 +9,13 @@ ANSWERS: dict[str, Answer] = {
     "fences": lambda s, p: plots.fences(s.screening, p["names"]),
     "biplot": lambda s, p: plots.biplot(s.screening, p["withoutFlagged"]),
     "axis": lambda s, p: plots.axis(s.screening, p["name"]),
-    "times": lambda s, _: plots.times(s.screening),
+    "banding": lambda s, p: levels.banding(s.screening, p["name"]),
+    "timeline": lambda s, _: timeline.timeline(s.screening),
+    "bands": lambda s, p: timeline.bands(s.screening, p["names"]),
+    "episodes": lambda s, _: timeline.episodes(s.screening),
     "quantiles": lambda s, p: plots.quantiles(s.screening, p["name"], p["steps"]),
-    "pictures": lambda s, p: cards.pictures(s.screening, p["items"], p["size"]),
+    "pictures": lambda s, p: pictures.pictures(
+        s.screening, p["items"], p["size"], whole=p["whole"]
+    ),
 }
-SLOW = {"axis", "biplot"}
+SLOW = {"axis", "biplot", "bands"}

@@ -1,4 +1,6 @@
 import type { Evidence } from "../../protocol.ts";
+import { ClassNeighbours, CopiesSideBySide } from "../pictures/related.tsx";
+import { StretchPlot } from "../time/StretchPlot.tsx";
 import { useSize } from "../view.ts";
 import { LevelBars } from "./LevelBars.tsx";
 import { RelationPlot, SpreadPlot } from "./numbers.tsx";
@@ -12,6 +14,12 @@ export function EvidencePlot({ evidence }: { evidence: Evidence }) {
         return <RelationPlot {...{ evidence, width, height }} />;
       case "spread":
         return <SpreadPlot {...{ evidence, width, height }} />;
+      case "stretch":
+        return <StretchPlot {...{ evidence, width, height }} />;
+      case "copies":
+        return <CopiesSideBySide evidence={evidence} />;
+      case "classes":
+        return <ClassNeighbours evidence={evidence} />;
       case "levels":
         return <LevelBars evidence={evidence} />;
     }

@@ -1,20 +1,16 @@
-import { Picture } from "../Picture.tsx";
+import { FileName, Picture } from "../pictures/Picture.tsx";
 import { Scroller } from "../Scroller.tsx";
 import { ItemMark } from "../symbols.tsx";
-import { useSize, useStore } from "../view.ts";
+import { useSize, useView } from "../view.ts";
 import type { Listing } from "./listing.ts";
 
 const TILE_WIDTH = 104;
 const TILE_HEIGHT = 122;
 
-/** A path without its folders or its extension; a box keeps its number. */
-function shortName(id: string): string {
-  return id.replace(/^.*\//, "").replace(/\.[a-z]{3,4}(?=(#\d+)?$)/i, "");
-}
-
 /** Items as a grid of pictures, fetched as they scroll into view. */
 export function Thumbnails({ items, currentAt, resetKey, onPick }: Listing) {
-  const { replies, selection } = useStore();
+  const view = useView();
+  const { replies, selection } = view.store;
   const [ref, width] = useSize<HTMLDivElement>();
   const across = Math.max(1, Math.floor((width - 20) / TILE_WIDTH));
   const mask = selection.mask.value;
@@ -32,11 +28,12 @@ export function Thumbnails({ items, currentAt, resetKey, onPick }: Listing) {
         aria-current={index === currentAt}
         title={caption && `${caption.id}\n${caption.reason}`}
         onClick={(event) => onPick(index, event)}
+        onDblClick={() => view.enlarge(item)}
       >
         <Picture item={item} />
         <span class="ow-caption">
           <ItemMark item={item} />
-          <span>{caption && shortName(caption.id)}</span>
+          <FileName id={caption?.id} />
         </span>
       </button>
     );

@@ -4,9 +4,9 @@ import { capitalised, whole } from "../../text.ts";
 import { Button } from "../controls.tsx";
 import { EvidencePlot } from "../evidence/EvidencePlot.tsx";
 import { Icon } from "../icons.tsx";
+import { CardPictures } from "../pictures/CardPictures.tsx";
 import { FlagMark, ItemMark } from "../symbols.tsx";
 import { useStore } from "../view.ts";
-import { CardPictures } from "./CardPictures.tsx";
 import { Rulings } from "./Rulings.tsx";
 import { Shares } from "./Shares.tsx";
 
@@ -32,7 +32,9 @@ export function ItemCard({ item, card }: { item: number; card: Card }) {
       <div class="ow-facts">{facts.filter(Boolean).join(" · ")}</div>
       <p class="ow-reason">{card.reason || `Nothing stands out about this ${overview.noun}.`}</p>
       <Rulings item={item} rulings={card.verdicts} />
-      {overview.pictures && <CardPictures item={item} card={card} />}
+      {overview.pictures && card.evidence?.kind !== "copies" && (
+        <CardPictures item={item} card={card} />
+      )}
       {card.evidence && <EvidencePlot evidence={card.evidence} />}
       {card.pattern && (
         <button type="button" class="ow-part-of" onClick={() => queue.goTo(item, true)}>

@@ -3,7 +3,7 @@ import { capitalised, counted, whole } from "../../text.ts";
 import { Button, Shortened } from "../controls.tsx";
 import { EvidencePlot } from "../evidence/EvidencePlot.tsx";
 import { Icon } from "../icons.tsx";
-import { Picture } from "../Picture.tsx";
+import { FileName, Picture } from "../pictures/Picture.tsx";
 import { ItemMark } from "../symbols.tsx";
 import { useStore } from "../view.ts";
 import { Rulings } from "./Rulings.tsx";
@@ -29,8 +29,11 @@ export function PatternCard({ item, pattern, verdicts: rulings }: Props) {
   const facts = [
     counted(members.length, overview.noun),
     ruled > 0 && `${whole(ruled)} reviewed`,
-    apart > 0 && `${whole(apart)} more come${apart === 1 ? "s" : ""} up for another reason`,
+    apart > 0 &&
+      !queue.stretch.value &&
+      `${whole(apart)} more come${apart === 1 ? "s" : ""} up for another reason`,
   ];
+  const showsMembers = evidence?.kind === "copies" || evidence?.kind === "stretch";
   const Example = overview.pictures ? ExamplePicture : ExampleLine;
   return (
     <div class="ow-card" data-item={item} data-pattern={queue.pattern.value}>
@@ -67,13 +70,15 @@ export function PatternCard({ item, pattern, verdicts: rulings }: Props) {
           </Button>
         )}
       </div>
-      <div class="ow-examples" data-pictures={overview.pictures}>
-        {[...members.subarray(0, overview.pictures ? PICTURES : EXAMPLES)].map((member) => (
-          <button type="button" key={member} onClick={() => queue.goTo(member)}>
-            <Example item={member} said={description} />
-          </button>
-        ))}
-      </div>
+      {!showsMembers && (
+        <div class="ow-examples" data-pictures={overview.pictures}>
+          {[...members.subarray(0, overview.pictures ? PICTURES : EXAMPLES)].map((member) => (
+            <button type="button" key={member} onClick={() => queue.goTo(member)}>
+              <Example item={member} said={description} />
+            </button>
+          ))}
+        </div>
+      )}
     </div>
   );
 }
@@ -83,7 +88,7 @@ function ExamplePicture({ item }: { item: number }) {
   return (
     <>
       <Picture item={item} />
-      <Shortened text={caption?.id ?? ""} />
+      <FileName id={caption?.id} />
     </>
   );
 }

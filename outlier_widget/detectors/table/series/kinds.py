@@ -11,6 +11,19 @@ UNUSUAL_STRETCH = "unusual stretch"
 NOISE_CHANGE = "change in noise"
 BROKEN_RELATION = "broken relation"
 WRONG_TIME = "wrong time"
+#: Those that are about the readings, and not about their times.
+OF_READINGS = frozenset(
+    (
+        SPIKE,
+        LEVEL_SHIFT,
+        STUCK,
+        NO_READINGS,
+        UNTIMELY,
+        UNUSUAL_STRETCH,
+        NOISE_CHANGE,
+        BROKEN_RELATION,
+    )
+)
 
 
 @dataclass(slots=True)
