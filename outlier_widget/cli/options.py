@@ -59,6 +59,7 @@ _SHARED = [
     ),
     _column("--id", "The column that names each row."),
     _column("--column columns", "Screen only this column. Repeat for more.", multiple=True),
+    _column("--ignore", "Leave this column out. Repeat for more.", multiple=True),
     _column("--by", "Screen each group of this column against itself.", multiple=True),
     _column("--time", "The run chart's time. Give it twice for a date and a time.", multiple=True),
     _column("--image", "A column of image paths, for thumbnails."),

@@ -10,6 +10,8 @@ import polars as pl
 from ..support.arrays import Floats, Ints
 from .analysis import Analysis, Rule
 from .findings import Outcome
+from .scaler import Scaler
+from .wording import exactly
 
 
 class Detector(Rule):
@@ -42,7 +44,10 @@ class Explainer(Detector):
 
     @abstractmethod
     def explain(self, analysis: Analysis, item: int) -> pl.DataFrame:
-        """Each `column`'s `value`, `expected` value and `share` of the blame, largest first."""
+        """Each `column`'s `value`, `expected` value and `share` of the blame, largest first.
+
+        `text` and `expected_text` are the same two as the column would hold them.
+        """
 
     @abstractmethod
     def expected(self, analysis: Analysis, items: Ints, columns: Sequence[str]) -> pl.Series:
@@ -56,6 +61,14 @@ class Explainer(Detector):
     def features(self, analysis: Analysis, items: Ints) -> Floats:
         """Finite coordinates in which alike items are near each other, a row per item."""
 
+    def surprise(self, analysis: Analysis, items: Ints) -> Floats:
+        """How unexpected each cell is, in standard deviations; a line per screened column."""
+        return np.nan_to_num(np.abs(analysis.require(Scaler).standardise(analysis.data, items)))
+
+    def best_predictor(self, name: str) -> str | None:
+        """The one other column that says most about this one, if any says much."""
+        return None
+
 
 def shares_frame(
     names: Collection[str], values: Floats, expected: Floats, parts: Floats
@@ -68,5 +81,8 @@ def shares_frame(
             "expected": expected,
             "share": parts.astype(np.float64) / (parts.sum() or 1) + 0.0,
         }
+    )
+    frame = frame.with_columns(
+        text=exactly(frame["value"]), expected_text=exactly(frame["expected"].round_sig_figs(6))
     )
     return frame.sort("share", descending=True, maintain_order=True)

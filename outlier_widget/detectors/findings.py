@@ -64,6 +64,7 @@ class Findings:
     `score` is about in robust standard deviations. `describe` takes positions in these arrays and
     gives a line of `DESCRIPTION` for each. `pattern` is a position in `patterns`, or -1.
     `related` takes an item and how many are wanted, and gives items to show beside it, by heading.
+    Findings that are `telling` name a cause, and so come before an item's others of equal standing.
     """
 
     kind: str
@@ -74,6 +75,7 @@ class Findings:
     pattern: Ints | None = None
     patterns: Sequence[Pattern] = ()
     related: Callable[[int, int], dict[str, Ints]] | None = None
+    telling: bool = False
 
     def only(self, chosen: Bools) -> "Findings":
         lines = np.flatnonzero(chosen)

@@ -40,7 +40,7 @@ class Scaler(Rule):
     @classmethod
     def fit(cls, analysis: Analysis) -> Self:
         data, transforms = analysis.data, transforms_of(analysis)
-        overview = _overview(data, analysis.settings.seed)
+        overview = _overview(data)
         grouped = data.grouped if len(data.groups) > 1 else overview
         return cls(*fit_scales(grouped, overview, transforms), transforms)
 
@@ -120,16 +120,16 @@ def plot_sample(analysis: Analysis, without: Bools | None = None) -> Floats:
     items = data.fitted_items
     if without is not None and (~without[items]).sum() > 2:
         items = items[~without[items]]
-    size = min(MOST_PLOT_ROWS, max(LEAST_PLOT_ROWS, PLOT_SAMPLE_CELLS // len(data.names)))
+    size = min(MOST_PLOT_ROWS, max(LEAST_PLOT_ROWS, PLOT_SAMPLE_CELLS // max(len(data.names), 1)))
     sample = sample_of(items, size, analysis.settings.seed)
     return analysis.require(Scaler).standardise(data, sample)
 
 
-def _overview(data: Data, seed: int) -> SortedColumns:
+def _overview(data: Data) -> SortedColumns:
     """The whole table sorted, or a sample of it where that shows every column's scale."""
     if len(data) <= TALL:
         return data.whole
-    items = sample_of(data.fitted_items, OVERVIEW_ROWS, seed)
+    items = np.sort(data.sample(OVERVIEW_ROWS))
     sample = SortedColumns(data.columns, Groups.one(len(data)), items)
     q1, q3 = sample.summarise(lambda block: list(sorted_quantiles(block, [0.25, 0.75]).T), 2)
     return (

@@ -26,6 +26,7 @@ class Settings:
     """Every option of `screen`. `None` means the default."""
 
     columns: Sequence[str] | None = None
+    ignore: Sequence[str] | None = None
     id: str | None = None
     by: str | Sequence[str] | None = None
     time: str | Sequence[str] | None = None
@@ -46,9 +47,11 @@ class Settings:
         for option in ("exclude", "accepted"):
             if (rows := getattr(self, option)) is not None:
                 object.__setattr__(self, option, _positions(option, rows) or None)
-        if self.columns is not None:
-            columns = [self.columns] if isinstance(self.columns, str) else self.columns
-            object.__setattr__(self, "columns", list(columns))
+        for option in ("columns", "ignore"):
+            if (names := getattr(self, option)) is not None:
+                one = isinstance(names, str | Integral)
+                object.__setattr__(self, option, [names] if one else list(names))
+        object.__setattr__(self, "ignore", self.ignore or None)
         if not isinstance(self.seed, Integral) or self.seed < 0:
             raise InputError(f"seed must be a whole number from 0, not {self.seed!r}.")
         _require_one_of("flag_rule", self.flag_rule, FLAG_RULES + METHODS)

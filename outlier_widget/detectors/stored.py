@@ -1,6 +1,8 @@
 """Numbers as a limits file holds them. JSON has neither infinity nor NaN, so they are text."""
 
-from typing import Any
+from dataclasses import fields
+from types import UnionType
+from typing import Any, ClassVar, Self, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,3 +23,43 @@ def numbers_out(values: ArrayLike) -> Any:
 
 def numbers_in(content: Any) -> Floats:
     return np.array(content, dtype=np.float64)
+
+
+class Stored:
+    """A dataclass of arrays, plain values, tuples of them, and other things that have JSON."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    def to_json(self) -> Json:
+        return {field.name: _written(getattr(self, field.name)) for field in fields(self)}
+
+    @classmethod
+    def from_json(cls, content: Json) -> Self:
+        hints = get_type_hints(cls)
+        return cls(
+            **{field.name: _read(content[field.name], hints[field.name]) for field in fields(cls)}
+        )
+
+
+def _written(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        flat = numbers_out(value.ravel()) if value.dtype.kind == "f" else value.ravel().tolist()
+        return {"type": value.dtype.name, "shape": list(value.shape), "values": flat}
+    if isinstance(value, tuple):
+        return [_written(part) for part in value]
+    if isinstance(value, float):
+        return numbers_out(value)
+    return value.to_json() if hasattr(value, "to_json") else value
+
+
+def _read(content: Any, hint: Any) -> Any:
+    if content is None:
+        return None
+    origin = get_origin(hint)
+    if origin is np.ndarray or hint is Floats:
+        return numbers_in(content["values"]).astype(content["type"]).reshape(content["shape"])
+    if origin is tuple:
+        return tuple(_read(part, get_args(hint)[0]) for part in content)
+    if origin in (Union, UnionType):
+        return _read(content, get_args(hint)[0])
+    return hint.from_json(content) if hasattr(hint, "from_json") else hint(content)

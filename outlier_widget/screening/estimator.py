@@ -24,6 +24,7 @@ class OutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         self,
         *,
         columns: Sequence[str] | None = None,
+        ignore: Sequence[str] | None = None,
         by: str | Sequence[str] | None = None,
         threshold: Any = None,
         methods: Sequence[str] | None = None,
@@ -33,6 +34,7 @@ class OutlierDetector(OutlierMixin, BaseEstimator):  # type: ignore[misc]
         seed: int = 0,
     ) -> None:
         self.columns = columns
+        self.ignore = ignore
         self.by = by
         self.threshold = threshold
         self.methods = methods

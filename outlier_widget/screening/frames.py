@@ -101,7 +101,7 @@ def columns_frame(
         {
             "column": pl.Series(names).gather(line_column),
             "group": pl.Series(groups.labels, dtype=pl.String).gather(line_group),
-            "screened": screened,
+            "screened": np.isin(names, data.screened)[line_column],
             "note": notes.gather(line_column),
             "missing": np.concatenate(list(missing.values())),
             "lower": _fence(np.where(screened, fences.lower[at], np.inf)),

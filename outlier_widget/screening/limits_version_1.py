@@ -17,7 +17,8 @@ def _of_table(old: Json) -> Json:
     fit = old["fit"]
     methods = {method["name"]: method for method in fit["methods"]}
     rules = {"scales": fit["scaler"], "robust_distance": fit["model"], "methods": methods}
-    return old | {"for": "table", "fit": rules}
+    kinds: Json = {"categories": [], "dates": [], "durations": [], "wraps": {}}
+    return old | {"for": "table", "kinds": kinds, "fit": rules}
 
 
 def _of_images(old: Json) -> Json:

@@ -65,7 +65,9 @@ class MergedFindings:
     def _used_patterns(self, block: Findings) -> Iterator[tuple[int, PatternName]]:
         if block.pattern is not None:
             for place in np.flatnonzero(np.bincount(block.pattern + 1)[1:]).tolist():
-                yield place, (block.kind, block.patterns[place].key)
+                name = block.kind, block.patterns[place].key
+                if self._given_numbers is None or name in self._given_numbers:
+                    yield place, name
 
     @cached_property
     def numbers(self) -> dict[PatternName, int]:
@@ -144,6 +146,7 @@ class MergedFindings:
                 "item": self.items,
                 "outranked": loose != alone,
                 "weak pattern": ~loose & ~self._strong_lines,
+                "plain": np.array([not each.telling for each in self._blocks])[self._block_of],
                 "block": self._block_of,
                 "pattern size": np.append(self._counts, 0)[self.pattern],
                 "doubt": -self.score,

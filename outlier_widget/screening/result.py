@@ -345,6 +345,20 @@ class Screening(ScreenedData):
         leading = self.findings_of([item]).head(1).drop_nulls("column")
         return frames.blaming(shares, leading) if len(leading) else shares
 
+    def surprise(self, items: ArrayLike, names: Sequence[str]) -> Floats:
+        """By item and column, how unexpected each cell is, about in standard deviations.
+
+        It is 0 for a cell that is missing or not screened.
+        """
+        sizes = explainer(self._analysis).surprise(self._analysis, np.asarray(items, np.int64))
+        place = {name: at for at, name in enumerate(self.screened[: len(sizes)])}
+        padded = np.vstack([sizes, np.zeros(sizes.shape[1])])
+        return padded[[place.get(name, -1) for name in names]].T
+
+    def best_predictor(self, name: str) -> str | None:
+        """The one other column that says most about this one, if any says much."""
+        return explainer(self._analysis).best_predictor(name)
+
     def features(self, items: ArrayLike) -> Floats:
         """Finite coordinates in which alike items are near each other."""
         return explainer(self._analysis).features(self._analysis, np.asarray(items, dtype=np.int64))
@@ -372,7 +386,7 @@ class Screening(ScreenedData):
         counts, worst = self.counts, self.order[:ITEMS_IN_REPR]
         worst = worst[self.flagged[worst]]
         lines = [
-            f"Screening of {counts.total:,} items in {len(self.names):,} columns: "
+            f"Screening of {counts.total:,} items in {len(self.screened):,} columns: "
             f"{counts.flagged:,} flagged, {counts.strong:,} of them strong",
             *map("  {}: {}".format, self.labels_of(worst), self.reasons(worst)),
             *([self.sampling] if self.sampling else []),

@@ -87,8 +87,8 @@ class ScreenedData:
 
     @property
     def screened(self) -> tuple[str, ...]:
-        """The screened columns of every type."""
-        return self._data.names
+        """`names`, then the screened dates and categories."""
+        return self._data.screened
 
     @property
     def numbers(self) -> Sequence[Floats]:

@@ -1,8 +1,9 @@
 """From a table and the settings to the columns that get screened."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -10,10 +11,17 @@ import polars as pl
 from ..detectors.columns.data import Data, Pictures
 from ..detectors.columns.groups import Groups
 from ..detectors.settings import Settings, require_known
+from ..detectors.stored import Json
 from ..errors import InputError
 from ..stats.quantile_fences import DEFAULT_THRESHOLD
 from ..support.arrays import Floats
+from ..support.workers import threaded
 from ..tables import Column, Table, numeric_columns
+from ..tables.angles import Wrap, find_wrap
+from ..tables.categories import category_of
+from ..tables.columns import IGNORED
+from ..tables.moments import moments_of
+from ..tables.names import unpatterned
 from .missing_codes import (
     applied_codes,
     note_without_codes,
@@ -35,6 +43,38 @@ class Roles:
     time: pl.Series | None
     pictures: Pictures | None
     reserved: dict[str, str]
+
+
+@dataclass(frozen=True)
+class ColumnKinds:
+    """Which columns are something other than plain numbers. A later batch is read the same way."""
+
+    categories: tuple[str, ...]
+    dates: tuple[str, ...]
+    durations: tuple[str, ...]
+    wraps: Mapping[str, Wrap]
+
+    @classmethod
+    def of(cls, data: Data) -> Self:
+        categories = tuple(category.name for category in data.categories)
+        return cls(categories, tuple(data.dates), tuple(data.durations), data.wraps)
+
+    def within(self, names: Collection[str]) -> Self:
+        return replace(
+            self,
+            categories=tuple(name for name in self.categories if name in names),
+            dates=tuple(name for name in self.dates if name in names),
+        )
+
+    @classmethod
+    def from_json(cls, content: Json) -> Self:
+        wraps = {name: Wrap(**wrap) for name, wrap in content["wraps"].items()}
+        return cls(
+            tuple(content["categories"]),
+            tuple(content["dates"]),
+            tuple(content["durations"]),
+            wraps,
+        )
 
 
 def roles_of(table: Table, settings: Settings) -> Roles:
@@ -74,7 +114,8 @@ def prepare(table: Table, settings: Settings, set_aside: Mapping[str, str]) -> D
             "rows, screen a larger table and apply its limits()."
         )
     roles = roles_of(table, settings)
-    columns = numeric_columns(table, settings.columns, {**set_aside, **roles.reserved})
+    ignored = {table.require(name, "ignore").name: IGNORED for name in settings.ignore or ()}
+    columns = numeric_columns(table, settings.columns, {**set_aside, **ignored, **roles.reserved})
     notes = {column.name: column.note for column in columns}
     require_known("transform", settings.transform, list(notes))
     require_known("missing_codes", settings.missing_codes, list(notes))
@@ -87,10 +128,22 @@ def prepare(table: Table, settings: Settings, set_aside: Mapping[str, str]) -> D
         if note := note_without_codes(ordered[name][~np.isin(ordered[name], each)], values[name]):
             notes[name] = note
             del values[name]
-    if not values:
+    durations = [column.name for column in columns if column.kind == "duration"]
+    wraps = {name: find_wrap(name, values[name], seconds=name in durations) for name in values}
+    kinds = ColumnKinds(
+        categories=tuple(column.name for column in columns if column.kind == "category"),
+        dates=tuple(column.name for column in columns if column.kind == "date"),
+        durations=tuple(durations),
+        wraps={name: wrap for name, wrap in wraps.items() if wrap},
+    )
+    data = assemble(table, roles, values, notes, columns, sentinels, kinds, fitted)
+    if not data.screened:
         why = "; ".join(f"{name}: {note}" for name, note in list(notes.items())[:12])
-        raise InputError(f"No column can be screened ({why}). Give at least one numeric column.")
-    return assemble(table, roles, values, notes, columns, sentinels, fitted)
+        raise InputError(
+            f"No column can be screened ({why}). Give at least one column of numbers, dates or "
+            "categories that varies."
+        )
+    return data
 
 
 def assemble(
@@ -100,6 +153,7 @@ def assemble(
     notes: Mapping[str, str | None],
     columns: Sequence[Column],
     sentinels: pl.DataFrame,
+    kinds: ColumnKinds,
     fitted: np.ndarray | None = None,
 ) -> Data:
     text_notes = {
@@ -108,10 +162,23 @@ def assemble(
         if column.name in values and len(column.text_rows)
     }
     coded = applied_codes(sentinels)
+
+    def cells(name: str) -> pl.Series:
+        return unpatterned(table.frame.get_column(name))
+
+    dates = {name: moments_of(cells(name)) for name in kinds.dates}
+    cost = len(table) * len(kinds.categories)
     return Data(
         source=table,
         names=tuple(values),
-        columns=list(values.values()),
+        columns=[
+            kinds.wraps[name].unwrapped(line) if name in kinds.wraps else line
+            for name, line in values.items()
+        ],
+        categories=threaded(lambda name: category_of(name, cells(name)), kinds.categories, cost),
+        dates={name: seconds for name, seconds in dates.items() if seconds is not None},
+        durations=kinds.durations,
+        wraps=kinds.wraps,
         groups=roles.groups,
         ids=roles.ids,
         time=roles.time,

@@ -1,7 +1,7 @@
 """Takes in a table, at the fit and in each later batch."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -16,12 +16,13 @@ from ..detectors.settings import Settings
 from ..detectors.stored import Json
 from ..errors import InputError
 from ..tables import Column, Table, load_table, numeric_columns
+from ..tables.columns import CATEGORIES, DATES
 from ..tables.labels import places_among
 from ..tables.names import listed
 from ..tables.scan import Scan, should_stream
 from .inputs import path_source
 from .missing_codes import applied_codes, with_narrowed, without_codes
-from .table_columns import assemble, prepare, roles_of
+from .table_columns import ColumnKinds, assemble, prepare, roles_of
 
 ROLES = ("id", "by", "time", "image")
 LEAST_TEXT_COLUMN = 10  # fewer cells with no number among them may be a sensor's bad moment
@@ -56,7 +57,7 @@ class TableInput:
             names = [self.table.require(name, role).name for name in settings.names(role)]
             return names if len(names) > 1 else next(iter(names), None)
 
-        return TableSchema(codes, data.groups.labels), Settings(
+        return TableSchema(codes, data.groups.labels, ColumnKinds.of(data)), Settings(
             **{role: plain(role) for role in ROLES},
             methods=[name for name in settings.named_methods if name != "neighbours"],
             flag_rule=settings.flag_rule,
@@ -85,10 +86,11 @@ class TableSchema:
 
     codes: Mapping[str, tuple[float, ...]]
     groups: tuple[str | None, ...]
+    kinds: ColumnKinds
 
     @property
     def subject(self) -> str:
-        return listed(list(self.codes))
+        return listed([*self.codes, *self.kinds.dates, *self.kinds.categories])
 
     def open(self, data: Any, settings: Settings, **options: Any) -> TableInput | Scan:
         return open_table(data, settings, **options)
@@ -112,8 +114,17 @@ class TableSchema:
             name: None if name in values else roles.reserved.get(name, "not in the limits")
             for name in by_name
         }
+        kinds = self.kinds.within(by_name)
+        notes |= dict.fromkeys(kinds.categories, CATEGORIES) | dict.fromkeys(kinds.dates, DATES)
         found = pl.DataFrame(sentinels, SENTINEL_SCHEMA, orient="row")
-        return assemble(table, roles, values, notes, list(by_name.values()), found), settings
+        data = assemble(table, roles, values, notes, list(by_name.values()), found, kinds)
+        others = (*self.kinds.dates, *self.kinds.categories)
+        if lacking := [name for name in others if name not in data.screened]:
+            note = f"Absent or unreadable in this batch, and so not judged: {listed(lacking)}."
+            if not data.screened:
+                raise InputError(f"{note} Add or rename them.")
+            data = replace(data, notes=(*data.notes, note))
+        return data, settings
 
     def settings_for(self, table: Table, settings: Settings) -> Settings:
         """A batch needs the screened and grouping columns; ids, times and pictures are optional."""
@@ -153,7 +164,7 @@ class TableSchema:
             {"name": column["name"], "missing_codes": list(self.codes[column["name"]]), **column}
             for column in fences["columns"]
         ]
-        return fences | {"columns": columns}
+        return fences | {"columns": columns, "kinds": asdict(self.kinds)}
 
     @classmethod
     def from_json(cls, content: Json, rules: Mapping[str, Rule]) -> Self:
@@ -161,7 +172,7 @@ class TableSchema:
         scaler, groups = rules[Scaler.name], tuple(content["groups"])
         if not isinstance(scaler, Scaler) or scaler.centre.shape != (len(groups), len(codes)):
             raise ValueError("a column or group was added or removed")
-        return cls(codes, groups)
+        return cls(codes, groups, ColumnKinds.from_json(content["kinds"]))
 
 
 def _as_numbers(column: Column, table: Table) -> Column:
@@ -173,7 +184,9 @@ def _as_numbers(column: Column, table: Table) -> Column:
         numbers = cells.cast(pl.String).cast(pl.Float64, strict=False)
         text_rows = (numbers.is_null() & cells.is_not_null()).arg_true().to_numpy()
         if len(text_rows) < LEAST_TEXT_COLUMN or numbers.null_count() < len(cells):
-            return Column(column.name, numbers.to_numpy(), None, text_rows.astype(np.intp))
+            return Column(
+                column.name, numbers.to_numpy(), None, "number", text_rows.astype(np.intp)
+            )
     raise InputError(
         f"Column {column.name!r} held numbers when the limits were fitted, but here it is "
         f"{column.note}. Convert it to numbers."

@@ -27,6 +27,7 @@ def screen(
     data: Any,
     *,
     columns: Sequence[str] | None = None,
+    ignore: Sequence[str] | None = None,
     id: str | None = None,
     by: str | Sequence[str] | None = None,
     time: str | Sequence[str] | None = None,
@@ -45,7 +46,8 @@ def screen(
 
     Args:
         data: A file's path, a polars, pandas or Arrow frame, a LazyFrame, or an array.
-        columns: The columns to screen. By default, every numeric measurement.
+        columns: The columns to screen. By default, all but identifiers and free text.
+        ignore: Columns to leave out.
         id: The column that names each row.
         by: Screen each group of this column, or these columns, against itself.
         time: The column, or the date and time columns, for the run chart.
@@ -57,11 +59,12 @@ def screen(
         missing_codes: Values that mean missing, or a dict by column. `[]` applies none.
         exclude: Rows to leave out of the fits. They are still scored.
         accepted: Rows known to be sound. A pattern made mostly of them no longer flags.
-        seed: Fixes every random choice.
+        seed: Fixes the random choices of named methods, and the sample of a streamed table.
         executor: A `concurrent.futures` executor that scores Parquet files or a LazyFrame.
     """
     settings = Settings(
         columns=columns,
+        ignore=ignore,
         id=id,
         by=by,
         time=time,

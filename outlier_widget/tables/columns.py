@@ -1,32 +1,43 @@
 """Which columns can be screened, their values, and why the others cannot."""
 
+import re
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
 from ..errors import InputError
+from .categories import repeats_enough
 from .counters import Floats, label_note
 from .dates import holds_dates
+from .durations import holds_durations, parse_durations
 from .names import name_of, unpatterned
 from .numbers import PROBE_CELLS, column_mark, holds_numbers, is_padded, parse_numbers, probe
 from .table import Table
+
+Kind = Literal["number", "duration", "category", "date"]
+
+BOOLEAN, BINARY, CATEGORIES = "boolean (true or false)", "only 0 and 1", "categories"
+DATES, INDEX, IGNORED = "dates or times", "the frame's index", "ignored"
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
     """One input column.
 
-    `values` is read-only, with NaN for missing, or None if the column is not numeric.
-    `note` says why it is set aside, and is None if it can be screened.
+    `values` is read-only, with NaN for missing, or None if the column is not numeric. A duration
+    is in seconds. `note` says why it is not a measurement, and is None if it is one.
+    `kind` is what it is screened as, and None if it is set aside.
     `text_rows` are the cells of a numeric column that held text.
     """
 
     name: str
     values: Floats | None
     note: str | None
+    kind: Kind | None = None
     text_rows: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
 
 
@@ -37,19 +48,24 @@ def _floats(cells: pl.Series) -> Floats:
     return values
 
 
-def _kind_note(cells: pl.Series) -> str:
+def _kind_of(cells: pl.Series) -> tuple[str, Kind | None]:
+    """The note and kind of a column that holds no numbers."""
     if cells.null_count() == len(cells):
-        return "empty"
-    if cells.dtype == pl.Boolean:
-        return "boolean (true or false)"
+        return "empty", None
     if cells.dtype.is_temporal() or (cells.dtype == pl.String and holds_dates(cells)):
-        return "dates or times"
-    if cells.dtype == pl.String:
-        truths = probe(cells).str.to_lowercase().is_in(["true", "false"]).all()
-        return "boolean (true or false)" if truths else "text"
-    if isinstance(cells.dtype, pl.Categorical | pl.Enum):
-        return "categories"
-    return f"not numbers ({cells.dtype.base_type()})"
+        return DATES, "date"
+    if not (cells.dtype in (pl.String, pl.Boolean) or _is_enumerated(cells)):
+        return f"not numbers ({cells.dtype.base_type()})", None
+    sample = probe(cells).cast(pl.String).str.to_lowercase()
+    if sample.n_unique() == 1 and cells.drop_nulls().n_unique() == 1:
+        return "constant", None
+    if sample.is_in(["true", "false"]).all():
+        return BOOLEAN, "category"
+    return (CATEGORIES, "category") if repeats_enough(cells) else ("text", None)
+
+
+def _is_enumerated(cells: pl.Series) -> bool:
+    return isinstance(cells.dtype, pl.Categorical | pl.Enum)
 
 
 def _value_note(name: str, values: Floats, *, chosen: bool, padded: bool) -> str | None:
@@ -64,7 +80,7 @@ def _value_note(name: str, values: Floats, *, chosen: bool, padded: bool) -> str
         if sample.min() == sample.max():
             return "constant"
         if _is_binary(sample):
-            return "only 0 and 1"
+            return BINARY
     return None if chosen else label_note(name, values, sample, padded=padded)
 
 
@@ -74,20 +90,29 @@ def _is_binary(values: Floats) -> bool:
 
 def _column(cells: pl.Series, note: str | None, *, chosen: bool) -> Column:
     name, cells = cells.name, unpatterned(cells)
-    if chosen and isinstance(cells.dtype, pl.Categorical | pl.Enum):
+    if not chosen and re.fullmatch(r"__index_level_[0-9]+__", name):
+        note = note or INDEX
+    if chosen and _is_enumerated(cells):
         cells = cells.cast(pl.String)
+    kind: Kind | None = "number"
+    text_rows, padded = pl.Series(dtype=pl.UInt32), False
     if cells.dtype.is_numeric():
-        values = _floats(cells)
-        return Column(name, values, note or _value_note(name, values, chosen=chosen, padded=False))
-    if cells.dtype != pl.String or not holds_numbers(cells):
-        return Column(name, None, note or _kind_note(cells))
-    try:
-        numbers, text_rows = parse_numbers(cells, column_mark(cells, None))
-    except InputError as ambiguity:
-        return Column(name, None, note or str(ambiguity))
+        numbers = cells
+    elif holds_durations(cells):
+        (numbers, text_rows), kind = parse_durations(cells), "duration"
+    elif cells.dtype == pl.String and holds_numbers(cells):
+        try:
+            numbers, text_rows = parse_numbers(cells, column_mark(cells, None))
+        except InputError as ambiguity:
+            return Column(name, None, note or str(ambiguity))
+        padded = is_padded(cells)
+    else:
+        return Column(name, None, note) if note else Column(name, None, *_kind_of(cells))
     values = _floats(numbers)
-    note = note or _value_note(name, values, chosen=chosen, padded=is_padded(cells))
-    return Column(name, values, note, text_rows.to_numpy().astype(np.intp))
+    own = note or _value_note(name, values, chosen=chosen or kind == "duration", padded=padded)
+    if own:
+        kind = "category" if own == BINARY else None
+    return Column(name, values, own, kind, text_rows.to_numpy().astype(np.intp))
 
 
 def numeric_columns(

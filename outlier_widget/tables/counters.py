@@ -8,7 +8,16 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
-_ID = re.compile(r"(?:.* )?(?:id|uid|uuid|serial|zip|zipcode|postcode|barcode|sku)|id .*")
+_NUMBER = "(?: ?(?:no|nr|num|number|code))"
+_ID = re.compile(r"(?:.* )?(?:id|uid|uuid|pid|serial|code|ref)|id .*")
+# Under these names whole numbers are labels however far apart they lie.
+_LABEL = re.compile(
+    r"(?:.* )?(?:(?:zip|postal|postcode|plz|cep|pincode|fips|(?:tele|cell)?phone|tel|telefon|fax"
+    rf"|msisdn|ssn|isbn|ean|upc|gtin|imei|iban|barcode|sku){_NUMBER}? ?[0-9]*"
+    r"|(?:post|pin|area|country|mobile|cell|contact|account|acct|card|invoice|order|policy|ticket"
+    r"|customer|member|employee|patient|passport|licen[cs]e|tracking|serial|product|flight)"
+    rf"{_NUMBER})"
+)
 _COUNTER = re.compile(
     r"(?:.* )?(?:no|nr|num|number|key|index|idx|row|record|seq|sequence|counter|obs|observation)"
     r"|sample|run|case|item|line|step|unit|part|lot|batch|wafer|n|i|unnamed 0|column 0|"
@@ -18,9 +27,11 @@ _TIME = re.compile(r"(?:elapsed )?(?:time|t|ts|zeit|elapsed)(?: (?:s|ms|sec|min|
 # Ways to write a date as a number: its range, the microseconds in a unit, and the units to 1970.
 _STAMPS = [(2e4, 8e4, 864e8, 25_569), *((3e8 * k, 4e9 * k, 1e6 / k, 0) for k in (1, 1e3, 1e6, 1e9))]
 _DIGITS_OF_A_DATE = (19_000_101, 21_991_231)
+PADDED_LABEL = 10_000  # with leading zeros, five digits are a code and no longer a count or a time
+LONG_LABEL = 1e8  # nine digits, more than a measurement is usually known to
 
 
-def _words(name: str) -> str:
+def words_of(name: str) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
 
@@ -29,6 +40,23 @@ def _has_wild_value(values: Floats) -> bool:
     low, high = np.quantile(values, [0.25, 0.75], method="nearest")
     reach = 4 * max(high - low, 1)
     return bool(values.min() < low - reach or values.max() > high + reach)
+
+
+def _has_one_length(values: Floats) -> bool:
+    return bool(values.min() > 0 and len(f"{values.min():.0f}") == len(f"{values.max():.0f}"))
+
+
+def _looks_dialled(sample: Floats) -> bool:
+    """Whether long numbers of one length fill their range or share a few prefixes, as phone and
+    account numbers do, and do not gather around a middle."""
+    if len(sample) < 20 or sample.min() < LONG_LABEL or not _has_one_length(sample):
+        return False
+    if np.mean(sample % 10 == 0) > 0.3:
+        return False
+    inner = np.sort(sample)[len(sample) // 20 : -(len(sample) // 20)]
+    gaps = np.sort(np.diff(inner))
+    lumpy = gaps[-max(1, len(gaps) // 10) :].sum() > 0.9 * gaps.sum() > 0
+    return bool(lumpy or inner[-1] > 3 * inner[0])
 
 
 def _is_whole(values: Floats) -> bool:
@@ -59,7 +87,7 @@ def _is_stamp(values: Floats) -> bool:
 def as_dates(numbers: pl.Series) -> pl.Series:
     """Spreadsheet day numbers or Unix times as dates, if the column's name says they are."""
     filled = numbers.drop_nulls().cast(pl.Float64).drop_nans()
-    if len(filled) and _STAMP.fullmatch(_words(numbers.name)):
+    if len(filled) and _STAMP.fullmatch(words_of(numbers.name)):
         for low, high, micros, epoch in _STAMPS:
             if filled.is_between(low, high).all():
                 since = (numbers.cast(pl.Float64).fill_nan(None) - epoch) * (micros / 1000)
@@ -77,18 +105,29 @@ def _ticks(values: Floats) -> bool:
 def label_note(name: str, values: Floats, sample: Floats, *, padded: bool) -> str | None:
     """Why a column labels its rows and measures nothing, or None.
 
-    `sample` is a few of its finite values. A column with a wild value is never set aside.
+    `sample` is a few of its finite values. A mere guess never sets aside a wild value.
     """
-    words, whole = _words(name), _is_whole(sample)
+    words, whole = words_of(name), _is_whole(sample)
     if whole and _counts_rows(values, sample):
         return "a row counter"
     is_id = whole and bool(_ID.fullmatch(words))
+    if (
+        whole
+        and sample.min() >= 0
+        and (_LABEL.fullmatch(words) or (padded and sample.max() >= PADDED_LABEL))
+    ):
+        return "an id"
     counts = whole and (padded or bool(_COUNTER.fullmatch(words)))
     stamp, time = _STAMP.fullmatch(words), _TIME.fullmatch(words)
-    if not (is_id or counts or stamp or time):
+    dialled = whole and not (stamp or time) and _looks_dialled(sample)
+    if not (is_id or counts or stamp or time or dialled):
         return None
     values = values[~np.isnan(values)]
-    if len(values) < 3 or np.isinf(values).any() or _has_wild_value(values):
+    if len(values) < 3 or np.isinf(values).any():
+        return None
+    if (is_id or dialled) and _has_one_length(values) and _is_whole(values):
+        return "an id"
+    if _has_wild_value(values):
         return None
     if ((stamp or time) and _is_stamp(values)) or (time and words != "t" and _ticks(values)):
         return "dates or times"

@@ -36,7 +36,7 @@ def test_the_summary_names_the_oddest_row_and_writes_nothing():
     result = run("plant.csv", "--id", "day")
     assert result.exit_code == 0
     heading, first = result.stdout.splitlines()
-    assert heading == "plant.csv: 200 rows, 3 columns screened, 1 flagged, 1 strong; 1 decision"
+    assert heading == "plant.csv: 200 rows, 4 columns screened, 1 flagged, 1 strong; 1 decision"
     assert first.split()[:3] == ["1", "017", "heat"]
     assert [path.name for path in Path().iterdir()] == ["plant.csv"]
 

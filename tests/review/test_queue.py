@@ -14,8 +14,8 @@ from outlier_widget.review.queue.learner import Learner
 def hidden():
     """Rows 0 to 29 are a mild cluster that the screening ranks far from the top."""
     random = np.random.default_rng(0)
-    data = random.standard_t(5, (1500, 6))
-    data[:30] = 1.5 + 0.2 * random.normal(size=(30, 6))
+    data = random.normal(size=(1500, 6))
+    data[:30] = 1.1 + 0.2 * random.normal(size=(30, 6))
     return ow.screen(data)
 
 

@@ -28,9 +28,11 @@ def test_a_fifth_of_the_rows_cannot_mask_themselves(spread, seed):
     values = rng.normal(size=(1000, 10))
     direction = rng.normal(size=10) if seed else np.eye(10)[0]
     values[:200] = values[:200] * spread + 10 * direction / np.linalg.norm(direction)
-    strong = ow.screen(values @ (np.eye(10) + 0.3), seed=seed).strong
-    assert strong[:200].mean() >= 0.95
-    assert strong[200:].mean() <= 0.01
+    screening = ow.screen(values @ (np.eye(10) + 0.3), seed=seed)
+    assert screening.flagged[:200].all()
+    assert screening.flagged[200:].mean() <= 0.01
+    assert screening.strong.mean() <= 0.01
+    assert screening.patterns.select("kind", "count").rows() == [("separate group", 200)]
 
 
 def test_one_unexpected_cell_is_strong_in_a_wide_table():
@@ -92,12 +94,15 @@ def test_missing_cells_neither_raise_nor_hide_an_alarm():
 
 
 def test_rank_follows_score_with_strong_rows_first():
-    rows = ow.screen(np.exp(1.3 * correlated(2000, 12))).rows.sort("rank")
+    values = np.exp(1.3 * correlated(2000, 12))
+    values[5, 3] = 1e6
+    rows = ow.screen(values).rows.sort("rank")
     assert rows["rank"].to_list() == list(range(1, 2001))
     assert rows["score"].is_sorted(descending=True)
     assert 0 < rows["strong"].sum() < rows["flagged"].sum()
     assert rows["strong"].is_sorted(descending=True)
-    assert rows["flagged"].equals(rows["strong"] | rows["quantile_range"])
+    assert rows["flagged"].is_sorted(descending=True)
+    assert rows.filter("quantile_range")["flagged"].all()
 
 
 def test_the_same_seed_repeats_and_row_order_does_not_change_the_flags():
@@ -116,9 +121,9 @@ def test_water_faults_lead_the_queue(reference_data):
 
 
 @pytest.mark.parametrize(("name", "known"), [("hbk", range(14)), ("wood", [3, 5, 7, 18])])
-def test_published_outliers_are_the_strong_rows(reference_data, name, known):
-    strong = ow.screen(reference_data / f"multivariate/{name}.csv").strong
-    assert np.flatnonzero(strong).tolist() == list(known)
+def test_published_outliers_are_the_flagged_rows(reference_data, name, known):
+    flagged = ow.screen(reference_data / f"multivariate/{name}.csv").flagged
+    assert np.flatnonzero(flagged).tolist() == list(known)
 
 
 def test_ranking_beats_isolation_forest_on_labelled_sets(reference_data):

@@ -22,7 +22,7 @@ def test_a_wild_cell_does_not_bend_what_is_expected_of_the_others():
 
 def test_an_odd_combination_is_explained_as_that():
     screening = ow.screen(plant(), by="lot")
-    assert screening.rows["reason"][9].startswith("Each value is ordinary, but the combination")
+    assert screening.rows["reason"][9].startswith("heat is 18.5, where the rest of the row sugg")
     top = screening.explain(9).row(0, named=True)
     assert top["column"] == "heat"
     assert top["expected"] == pytest.approx(21.5, abs=0.15)
@@ -30,7 +30,7 @@ def test_an_odd_combination_is_explained_as_that():
 
 def test_shares_are_the_shapley_values_of_the_true_covariance():
     values = correlated(20_000, 4)
-    values[0] = row = np.array([3, -2, 0.5, 1])
+    values[0] = row = np.array([3, -0.5, 0.5, 1])
     precision = np.linalg.inv(0.7 ** np.abs(np.subtract.outer(range(4), range(4))))
     parts = row * (precision @ row)
     explained = ow.screen(values).explain(0)
@@ -72,7 +72,7 @@ def test_a_cluster_apart_in_one_column_is_not_called_a_combination():
     values = np.random.default_rng(0).normal(size=(1000, 3))
     values[:300, 1] += 12
     reasons = ow.screen(values).rows["reason"][:300]
-    assert reasons.str.starts_with("column_1 is unusually high").all()
+    assert reasons.str.starts_with("One of a group with column_1 of ").all()
 
 
 def test_a_huge_value_is_shown_without_a_rounding_tail():

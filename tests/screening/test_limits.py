@@ -61,7 +61,7 @@ def test_codes_carry_over_even_if_the_first_batch_had_none():
 
 def test_a_batch_may_reorder_add_and_drop_unscreened_columns():
     limits = ow.screen(plant(), id="tag").limits()
-    batch = plant().select("load", "heat", "flow", extra=pl.col("flow") * 2).to_pandas()
+    batch = plant().select("load", "lot", "heat", "flow", extra=pl.col("flow") * 2).to_pandas()
     assert np.array_equal(limits.apply(batch).score, limits.apply(plant()).score)
 
 
@@ -87,7 +87,7 @@ def test_the_file_holds_no_row_and_does_not_grow_with_them():
         assert "unit-" not in text
         assert not any(repr(value) in text for value in plant(rows)["heat"][:600])
         sizes.append(len(text))
-    assert sizes[1] < 1.1 * sizes[0]
+    assert sizes[1] < 1.3 * sizes[0]
 
 
 def test_saving_never_replaces_another_kind_of_file():

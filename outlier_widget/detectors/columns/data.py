@@ -1,4 +1,4 @@
-"""What a screening looks at: numeric columns, and the items' ids, groups and times."""
+"""What a screening looks at: numbers, categories, dates, and the items' ids, groups and times."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,7 +11,11 @@ import polars as pl
 from outlier_widget.dataset import Dataset
 from outlier_widget.stats import Threshold
 from outlier_widget.support.arrays import TALL, Floats, Ints, Selection
+from outlier_widget.tables.angles import Wrap
+from outlier_widget.tables.categories import Category
+from outlier_widget.tables.durations import DAY
 
+from .content import by_hash, row_hashes
 from .embeddings import Embeddings
 from .groups import Groups
 from .predictions import Predictions
@@ -63,6 +67,12 @@ class Data:
     captions: Mapping[str, pl.Series] = field(default_factory=dict)
     embeddings: Embeddings | None = None
     predictions: Predictions | None = None
+    # Screened too, but with no fences. Dates are in seconds since 1970.
+    categories: Sequence[Category] = ()
+    dates: Mapping[str, Floats] = field(default_factory=dict)
+    # Those of `names` that are in seconds, and those that are angles, held unwrapped.
+    durations: Collection[str] = ()
+    wraps: Mapping[str, Wrap] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.groups.codes)
@@ -70,6 +80,36 @@ class Data:
     @cached_property
     def fitted_items(self) -> Ints:
         return np.arange(len(self)) if self.fitted is None else self.fitted
+
+    @property
+    def screened(self) -> tuple[str, ...]:
+        """The names of the numbers, dates and categories."""
+        return (*self.names, *self.dates, *(category.name for category in self.categories))
+
+    @cached_property
+    def days(self) -> set[str]:
+        """The dates that have no time of day."""
+        return {name for name, seconds in self.dates.items() if not (seconds % DAY > 0).any()}
+
+    @cached_property
+    def by_content(self) -> tuple[Ints, Ints]:
+        """The items in an order that shuffling keeps, and a key that equal items share."""
+        return by_hash(row_hashes(self.contents, len(self)))
+
+    @property
+    def contents(self) -> list[np.ndarray]:
+        """Every screened column as numbers, and the groups."""
+        codes = [category.codes for category in self.categories]
+        groups = [self.groups.codes] * (len(self.groups) > 1)
+        return [*self.columns, *self.dates.values(), *codes, *groups]
+
+    def sample(self, size: int) -> Ints:
+        """At most `size` fitted items, chosen and ordered by their content."""
+        order = self.by_content[0]
+        if self.fitted is not None:
+            order = order[np.isin(order, self.fitted, kind="table")]
+        # Even steps take a fair share of a row that repeats.
+        return order if len(order) <= size else order[np.arange(size) * len(order) // size]
 
     @cached_property
     def whole(self) -> SortedColumns:

@@ -14,6 +14,12 @@ LEAST_BODY = 0.7  # the share of the rows that shape the fence however many lie 
 FENCE_ROUNDS = 4  # the fence has settled by then
 MAD_TO_SPREAD, NINTH_DECILE = 1.4826, 1.2816  # of a normal distribution
 LEAST_TAIL = 1e-15  # 1 less anything smaller is 1
+SHOULDER = 0.85  # a quantile of the distances that outliers seldom reach down to
+# A normal table's log distances from the median to there may be longer by this, and by chance.
+WIDER, NORMAL_SLACK = 0.15, 4.0
+TAIL_SHARE, TAIL_ROWS = 0.03, 5  # lie beyond the point from which a tail is extrapolated
+ROWS_PAST_END = 0.1  # are expected beyond a tail's end
+LEAST_SLOPE = 0.1  # of a tail, in log distance per log share; ties would make it flat
 
 
 def fence_reach(ordered: Floats) -> float:
@@ -57,3 +63,26 @@ def normal_cutoff(
     passed = np.flatnonzero(tails <= level * np.arange(1, len(tails) + 1) / len(squares))
     share = (passed[-1] + 1) / len(squares) if len(passed) else 1 / rows
     return float(scale * special.fdtri(width, freedom, 1 - max(level * share, LEAST_TAIL)))
+
+
+def looks_normal(squares: Floats, width: int) -> bool:
+    """Whether the bulk of these squared distances spreads little more than a normal table's."""
+    probs = np.array([0.5, SHOULDER])
+    middle, high = np.log(np.quantile(squares, probs) + LEAST_SQUARE)
+    normal = np.diff(np.log(special.chdtri(width, 1 - probs)))[0]
+    return bool(high - middle <= normal * (1 + NORMAL_SLACK / np.sqrt(len(squares))) + WIDER)
+
+
+def tail_end(squares: Floats, stands_for: float) -> float:
+    """Past where a power law, fitted to the shoulder of these, would put hardly a row.
+
+    Each of `squares` stands for so many rows of the table.
+    """
+    if not len(squares):
+        return np.inf
+    shares = np.array([1 - SHOULDER, max(TAIL_SHARE, TAIL_ROWS / len(squares))])
+    shares = shares if shares[1] < shares[0] / 2 else np.array([0.5, 0.2])
+    low, high = np.log(np.quantile(squares, 1 - shares) + LEAST_SQUARE)
+    slope = max((high - low) / np.log(shares[0] / shares[1]), LEAST_SLOPE)
+    beyond = len(squares) * stands_for * shares[1] / ROWS_PAST_END
+    return float(np.exp(min(high + slope * np.log(beyond), np.log(1e300))))

@@ -7,14 +7,14 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from outlier_widget.support.arrays import Floats, Ints, chunks, sample_of
+from outlier_widget.support.arrays import Floats, Ints, chunks
 
 from ...analysis import Analysis
 from ...detector import Explainer, shares_frame
-from ...findings import Findings, Outcome
+from ...findings import Findings, Outcome, squash
 from ...scaler import Scaler, plot_sample
 from ...stored import Json, numbers_out
-from ...wording import shown
+from ...wording import written_cells
 from ..fences import Fences
 from .covariance import Covariance
 from .model import Distances, Model, fit_model, sample_size
@@ -34,10 +34,12 @@ class RobustDistance(Explainer):
     model: Model
 
     @classmethod
-    def fit(cls, analysis: Analysis) -> Self:
-        data, seed = analysis.data, analysis.settings.seed
-        sample = sample_of(data.fitted_items, sample_size(len(data.names)), seed)
-        return cls(fit_model(analysis.require(Scaler).standardise(data, sample), len(data), seed))
+    def fit(cls, analysis: Analysis) -> Self | None:
+        data = analysis.data
+        if not data.names:
+            return None
+        sample = data.sample(sample_size(len(data.names)))
+        return cls(fit_model(analysis.require(Scaler).standardise(data, sample), len(data)))
 
     def distances(self, analysis: Analysis) -> Distances:
         def measure() -> Distances:
@@ -50,7 +52,7 @@ class RobustDistance(Explainer):
         found = self.distances(analysis)
         items = np.flatnonzero(found.strong)
         far = self.findings(analysis, items, np.sqrt(found.distance[items]))
-        return Outcome([far], found.oddness, {self.name: found.strong})
+        return Outcome([far], squash(found.level), {self.name: found.strong})
 
     def findings(self, analysis: Analysis, items: Ints, score: Floats) -> Findings:
         """That these items are far from the centre, by this or another measure."""
@@ -93,7 +95,9 @@ class RobustDistance(Explainer):
             block = self._expected(analysis, items[part])
             values[part] = block[places[part], np.arange(block.shape[1])]
         steps = analysis.require(Scaler).units[data.groups.codes[items], places]
-        return shown(values, steps).scatter(np.flatnonzero(places < 0), None)
+        return written_cells(data, data.names, places, values, steps).scatter(
+            np.flatnonzero(places < 0), None
+        )
 
     def _expected(self, analysis: Analysis, items: Ints) -> Floats:
         data, scaler = analysis.data, analysis.require(Scaler)

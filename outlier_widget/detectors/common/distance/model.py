@@ -7,7 +7,6 @@ import numpy as np
 
 from outlier_widget.support.arrays import Bools, Floats
 
-from ...findings import squash
 from .clusters import separated_clusters
 from .covariance import Covariance
 from .cutoffs import fence_reach, normal_cutoff, tail_fence
@@ -28,9 +27,9 @@ USUAL_TIE, TIE_VARIANCE = 0.25, 1.5
 
 
 class Distances(NamedTuple):
-    """`oddness` is in [0, 1); `distance` is the squared robust distance."""
+    """`level` is about 0 for a typical row; `distance` is the squared robust distance."""
 
-    oddness: Floats
+    level: Floats
     strong: Bools
     distance: Floats
 
@@ -49,16 +48,17 @@ class Model:
         distance, surprise = _measures(self.covariance, offset, pull)
         strong = (distance > self.distance_cutoff) | (surprise > self.surprise_cutoff)
         offset += self.covariance.centre[:, None]
-        return Distances(squash(self.oddness.level(offset, distance)), strong, distance)
+        return Distances(self.oddness.level(offset, distance), strong, distance)
 
 
 def sample_size(width: int) -> int:
     return int(np.clip(ROWS_PER_COLUMN * width, LEAST_SAMPLE, MOST_SAMPLE))
 
 
-def fit_model(block: Floats, rows: int, seed: int) -> Model:
+def fit_model(block: Floats, rows: int) -> Model:
     """Fit to `block`, a standardised sample of a table of `rows` rows."""
-    rng = np.random.default_rng(seed)
+    # The sample's order is already as good as random, and the result should follow from the data.
+    rng = np.random.default_rng(0)
     has_value = ~np.isnan(block).all(axis=0)
     block = block[:, has_value] if has_value.sum() > 1 else np.nan_to_num(block)
     ordered = np.sort(block)

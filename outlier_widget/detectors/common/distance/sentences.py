@@ -7,7 +7,7 @@ from outlier_widget.support.arrays import Bools, Ints
 
 from ...columns.data import Data
 from ...scaler import Scaler
-from ...wording import shown
+from ...wording import written_cells
 from .covariance import Covariance
 
 ORDINARY = 3.0  # in scales from the column's centre
@@ -27,8 +27,10 @@ def sentences(
     frame = pl.DataFrame(
         {
             "column": pl.Series(data.names).gather(top[0]),
-            "value": shown(data.values(items)[top], step / 10),
-            "expected": shown(scaler.restore(expected, codes)[top], step),
+            "value": written_cells(data, data.names, top[0], data.values(items)[top], step / 10),
+            "expected": written_cells(
+                data, data.names, top[0], scaler.restore(expected, codes)[top], step
+            ),
             "size": np.where(np.abs(fitted) > APART, fitted, block[top]),
             "present": (~missing).sum(axis=0),
             "all_ordinary": ~(np.abs(block) > ORDINARY).any(axis=0),

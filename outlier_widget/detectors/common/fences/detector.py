@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -19,7 +19,7 @@ from ...findings import Findings, Outcome
 from ...scaler import Scaler
 from ...settings import FENCES, QUICK_SETTINGS
 from ...stored import Json, numbers_in
-from ...wording import exactly, shown
+from ...wording import written_cells
 from .fitting import fit_bounds, thresholds_of
 
 OUTSIDE_FENCES = "outside fences"
@@ -104,14 +104,15 @@ class FencedCells:
         # Enough digits to tell the value from its fence.
         with np.errstate(over="ignore"):
             step = np.fmin(scale, self.beyond[lines] * 10)
+        written = partial(written_cells, self._data, self._data.names, self.columns[lines])
         frame = pl.DataFrame(
             {
                 "column": pl.Series(self._data.names, dtype=pl.String).gather(self.columns[lines]),
-                "value": exactly(values),
+                "value": written(values),
                 "lower": lower,
                 "upper": upper,
-                "rounded": shown(values, step / 10),
-                "fence": shown(np.where(high, upper, lower), step),
+                "rounded": written(values, step / 10),
+                "fence": written(np.where(high, upper, lower), step),
                 "side": pl.Series(["lower", "upper"]).gather(high.astype(np.int8)),
                 "infinite": np.isinf(values),
                 "more": np.bincount(self.items)[self.items[lines]] - 1,

@@ -1,0 +1,239 @@
+"""Flags the cells that contradict their row, and says what each should be."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+import polars as pl
+from scipy import special
+
+from outlier_widget.support.arrays import Bools, Floats, Ints, chunks
+from outlier_widget.support.workers import threaded
+
+from ...analysis import Analysis
+from ...common.distance import RobustDistance
+from ...common.fences import Fences
+from ...detector import Explainer
+from ...findings import Findings, Outcome
+from ...stored import Stored
+from ..separate_groups import SeparateGroups
+from ..spellings import UNEXPECTED_CATEGORY, Spellings
+from ..zeros import Zeros
+from .blame import NO_SLIP, Bar, Blame, blame
+from .inquiry import Inquiry
+from .numbers import NO_EVIDENCE, Surprise
+from .pairs import best_pairs
+from .predictor import Predictor
+from .reader import Layout, Reader
+from .relations import best_predictors
+from .shared import SharedCauses
+from .standing import Standing
+from .values import Possible
+
+UNEXPECTED_VALUE = "unexpected value"
+SAMPLE_ROWS, SAMPLE_CELLS, LEAST_SAMPLE = 6000, 250_000, 1000
+COUNTED_ROWS = 50_000  # of which pairs of levels are counted
+ODDS = 1.2  # the log of the odds against a mistake in a row, on the scale of the evidence
+LEAST_WIDTH = 4  # columns share those odds; in fewer, a cell is still no likelier to be wrong
+# At most this share and this many of a clean normal table's rows reach the size that counts.
+CHANCE, CHANCE_ROWS = 1.5e-5, 0.03
+DOUBTFUL = 3.5, 2.0, 3  # one residual, or a place that so many values pass, to doubt a far row
+SUSPECT = 1.5  # in evidence under the bar, from where a row is tried for slips
+TOGETHER = 1e-6  # the chance of a row's residuals, were they independent, that confirms it as odd
+ECHOES = 2  # times over that one departure shows among the residuals of related columns
+FEATURE_LEVELS = 32
+
+
+class Judged(NamedTuple):
+    """Each item's strongest evidence, and the wrong cells, whose `rows` are items."""
+
+    evidence: Floats
+    wrong: Blame
+
+
+@dataclass(frozen=True, eq=False)
+class Cells(Stored, Explainer):
+    name = "cells"
+    precedence = 70
+    needs = (Spellings, Zeros, SeparateGroups, Fences)
+
+    layout: Layout
+    predictor: Predictor
+    possible: Possible
+    predictors: Ints  # each column's best other, or -1
+    least_evidence: float
+    least_size: float
+    shared: SharedCauses
+    standing: Standing
+
+    @classmethod
+    def fit(cls, analysis: Analysis) -> Self | None:
+        data = analysis.data
+        size = int(np.clip(SAMPLE_CELLS // len(data.screened), LEAST_SAMPLE, SAMPLE_ROWS))
+        items = data.sample(size)
+        layout, block = Layout.fit(analysis, items)
+        reader, width = Reader(analysis, layout), max(len(layout.names), LEAST_WIDTH)
+        pairs = best_pairs(block, reader.sizes)
+        if any(pairs):
+            more = block if len(items) == len(data) else reader.block(data.sample(COUNTED_ROWS))
+            pairs = tuple(
+                p and p.counted(more, own) for p, own in zip(pairs, more.levels, strict=True)
+            )
+        predictor = Predictor.fit(block, pairs)
+        chance = min(CHANCE, CHANCE_ROWS / len(data)) / (2 * max(reader.width, 1))
+        bar = Bar(
+            ODDS + float(np.log(width)), float(-special.stdtrit(max(len(items) / 3, 1), chance))
+        )
+        doubtful = predictor.surprise(block).evidence[: reader.width] > bar.evidence - SUSPECT
+        sound = np.where(doubtful | np.isnan(block.numbers), np.nan, reader.raw(items))
+        predictors = best_predictors(predictor, block, len(layout.names))
+        unshared = SharedCauses((), np.empty(0))
+        rule = cls(
+            layout, predictor, Possible.fit(sound), predictors, *bar, unshared, Standing(1.0, 0.0)
+        )
+        evidence, wrong = rule._judged(analysis)
+        standing = Standing.fit(analysis, evidence - bar.evidence, wrong.rows)
+        return replace(rule, shared=SharedCauses.fit(wrong, reader), standing=standing)
+
+    @property
+    def bar(self) -> Bar:
+        return Bar(self.least_evidence, self.least_size)
+
+    def _reader(self, analysis: Analysis) -> Reader:
+        return analysis.kept(Reader, lambda: Reader(analysis, self.layout))
+
+    def _inquiry(self, analysis: Analysis, items: Ints) -> Inquiry:
+        wrong = self._judged(analysis).wrong
+        return Inquiry(self._reader(analysis), self.predictor, self.possible, wrong, items)
+
+    def _judged(self, analysis: Analysis) -> Judged:
+        def judge_all() -> Judged:
+            reader, count, width = (
+                self._reader(analysis),
+                len(analysis.data),
+                len(self.layout.names),
+            )
+            evidence = np.full(count, NO_EVIDENCE, dtype=np.float32)
+            if not width:
+                return Judged(evidence, Blame.nothing())
+
+            def judge_rows(rows: slice) -> Blame:
+                block = reader.block(rows)
+                first = self.predictor.surprise(block)
+                evidence[rows] = first.evidence[:width].max(axis=0)
+                at = np.flatnonzero(evidence[rows] > self.least_evidence - SUSPECT)
+                if not len(at):
+                    return Blame.nothing()
+                items, theirs = rows.start + at, Surprise(*(part[:, at] for part in first))
+                found = blame(self.predictor, reader, self.bar, items, block.take(at), theirs)
+                evidence[items] = np.maximum(evidence[items], found.evidence[: len(at)])
+                found = found.take(found.evidence > self.least_evidence)
+                return replace(found, rows=items[found.rows])
+
+            wrong = Blame.joined(threaded(judge_rows, chunks(count, width), count * width))
+            return Judged(evidence, wrong.take(np.argsort(wrong.rows, kind="stable")))
+
+        return analysis.kept(Judged, judge_all)
+
+    def second_opinion(self, analysis: Analysis, far: Ints) -> Bools:
+        """Which of these `far` items are doubtful, and in a second line which are plainly odd.
+
+        A robust distance knows nothing of skew, rounding or categories, which this model does.
+        """
+        reader = self._reader(analysis)
+        if not len(far) or not self.predictor.joint or reader.width < len(analysis.data.names):
+            return np.ones((2, len(far)), dtype=np.bool_)
+
+        def opinion(part: slice) -> Bools:
+            block = reader.block(far[part])
+            sizes = self.predictor.surprise(block).size[: reader.width]
+            places = np.abs(self.predictor.scaled(block.numbers))
+            together = np.square(sizes).sum(axis=0) > ECHOES * special.chdtri(
+                reader.width, TOGETHER
+            )
+
+            def beyond(residual: float, place: float, cells: int) -> Bools:
+                found: Bools = (sizes > residual).any(axis=0) | (
+                    (places > place).sum(axis=0) >= cells
+                )
+                found |= together
+                return found
+
+            return np.array([beyond(*DOUBTFUL), beyond(self.least_size, self.least_size, 2)])
+
+        return np.hstack([opinion(part) for part in chunks(len(far), reader.width)])
+
+    def judge(self, analysis: Analysis) -> Outcome:
+        evidence, wrong = self._judged(analysis)
+        reader = self._reader(analysis)
+        pattern, patterns, ordinary = self.shared.of(wrong, reader)
+        strong = self.standing.strong(analysis, wrong, self.least_evidence) & ~ordinary
+
+        def describe(lines: Ints) -> pl.DataFrame:
+            some = wrong.take(lines)
+            return pl.concat(
+                self._inquiry(analysis, some.rows[part]).words(some.take(part), self.predictors)
+                for part in chunks(len(lines), len(self.layout.names))
+            )
+
+        score = np.maximum(wrong.size, np.sqrt(2 * wrong.evidence))
+        found = Findings(UNEXPECTED_VALUE, wrong.rows, score, strong, describe, pattern, patterns)
+        numeric, slipped = wrong.columns < reader.width, wrong.slip != NO_SLIP
+        parts = [
+            replace(found, telling=True).only(slipped),
+            found.only(numeric & ~slipped),
+            replace(found, kind=UNEXPECTED_CATEGORY).only(~numeric),
+        ]
+        return Outcome(
+            parts, self.standing.oddness(analysis, evidence - np.float32(self.least_evidence))
+        )
+
+    def explain(self, analysis: Analysis, item: int) -> pl.DataFrame:
+        distance = analysis.rule(RobustDistance)
+        whole = distance.explain(analysis, item) if distance else None
+        return self._inquiry(analysis, np.array([item])).explanation(whole, self.bar)
+
+    def expected(self, analysis: Analysis, items: Ints, columns: Sequence[str]) -> pl.Series:
+        place = {name: at for at, name in enumerate(self.layout.names)}
+        places = np.array([place.get(name, -1) for name in columns], dtype=np.int64)
+        text = pl.repeat(None, len(items), dtype=pl.String, eager=True)
+        known = np.flatnonzero(places >= 0)
+        for part in chunks(len(known), len(place)) if len(known) else ():
+            at = known[part]
+            text = text.scatter(at, self._inquiry(analysis, items[at]).expected_texts(places[at]))
+        rest = np.flatnonzero(places < 0)
+        if len(rest) and (distance := analysis.rule(RobustDistance)):
+            names = [columns[at] for at in rest.tolist()]
+            text = text.scatter(rest, distance.expected(analysis, items[rest], names))
+        return text
+
+    def remarks(self, analysis: Analysis, items: Ints) -> pl.Series:
+        if not self.layout.names:
+            return pl.repeat("Nothing sets this row apart", len(items), eager=True)
+        return pl.concat(
+            self._inquiry(analysis, items[part]).remarks(self.predictors)
+            for part in chunks(len(items), len(self.layout.names))
+        )
+
+    def surprise(self, analysis: Analysis, items: Ints) -> Floats:
+        parts = chunks(len(items), len(self.layout.names))
+        return np.hstack([self._inquiry(analysis, items[part]).sizes() for part in parts])
+
+    def best_predictor(self, name: str) -> str | None:
+        names = self.layout.names
+        best = self.predictors[names.index(name)] if name in names else -1
+        return names[best] if best >= 0 else None
+
+    def features(self, analysis: Analysis, items: Ints) -> Floats:
+        """The numbers' normal scores, the dates, and an indicator for the commonest levels."""
+        distance, reader = analysis.rule(RobustDistance), self._reader(analysis)
+        parts = [distance.features(analysis, items).T] if distance else []
+        dates = [at for at, name in enumerate(self.layout.numbers) if name in analysis.data.dates]
+        if dates or self.layout.categories:
+            block = reader.block(items)
+            parts.append(np.nan_to_num(np.arcsinh(self.predictor.scaled(block.numbers)[dates])))
+            each = max(2, FEATURE_LEVELS // max(len(self.layout.categories), 1))
+            for line, levels in zip(block.levels, reader.levels, strict=False):
+                parts.append(line == np.arange(min(each, len(levels)))[:, None])
+        return np.ascontiguousarray(np.vstack(parts or [np.zeros(len(items))]).T, dtype=np.float32)

@@ -1,0 +1,62 @@
+"""Makes patterns of the wrong cells that are wrong in the same way."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from outlier_widget.support.arrays import Bools, Floats, Ints
+
+from ...findings import Pattern
+from ...stored import Stored
+from ..causes import gathered
+from .blame import NO_SLIP, SWAP, Blame
+from .reader import Reader
+from .words import pattern_words
+
+LEAST_SLIPS = 3
+# So many cells that differ from their rows in one way are an exception to the rule, not mistakes.
+LEAST_EXCEPTIONS, EXCEPTION_SHARE = 10, 0.005
+STANDS_OUT = 3.0  # times the usual size among those, from which a cell is odd even for one of them
+
+
+@dataclass(frozen=True, eq=False)
+class SharedCauses(Stored):
+    """The `keys` of the fit's patterns, and for each the size up to which a member is ordinary."""
+
+    keys: tuple[str, ...]
+    sizes: Floats
+
+    @classmethod
+    def fit(cls, wrong: Blame, reader: Reader) -> Self:
+        pattern, patterns = cls((), np.empty(0))._gathered(wrong, reader)
+        members = [wrong.take(pattern == place) for place in range(len(patterns))]
+        sizes = [STANDS_OUT * np.median(each.size) * (each.slip[0] == NO_SLIP) for each in members]
+        return cls(tuple(each.key for each in patterns), np.array(sizes, dtype=np.float64))
+
+    def of(self, wrong: Blame, reader: Reader) -> tuple[Ints, list[Pattern], Bools]:
+        """Each cell's pattern or -1, the patterns, and which cells are ordinary exceptions."""
+        pattern, patterns = self._gathered(wrong, reader)
+        known = dict(zip(self.keys, self.sizes, strict=True))
+        limit = np.array([*(known.get(each.key, 0) for each in patterns), 0])[pattern]
+        ordinary = wrong.size <= limit
+        return np.where(ordinary | (limit == 0), pattern, -1), patterns, ordinary
+
+    def _gathered(self, wrong: Blame, reader: Reader) -> tuple[Ints, list[Pattern]]:
+        swap, slipped = wrong.slip == SWAP, wrong.slip != NO_SLIP
+        one = np.where(swap, np.minimum(wrong.columns, wrong.other), wrong.columns)
+        way = np.where(swap, np.maximum(wrong.columns, wrong.other), wrong.way * ~slipped)
+        ways, causes = np.unique(np.array([one, wrong.slip, way]).T, axis=0, return_inverse=True)
+        names, words = reader.layout.names, [pattern_words(reader, *each) for each in ways.tolist()]
+        exceptions = max(LEAST_EXCEPTIONS, EXCEPTION_SHARE * len(reader.data))
+        # A swap has a line for each of its cells.
+        least = np.where(
+            ways[:, 1] == NO_SLIP, exceptions, LEAST_SLIPS * (1 + (ways[:, 1] == SWAP))
+        )
+        return gathered(
+            causes.ravel(),
+            words,
+            self.keys,
+            lambda at: Pattern(words[at], words[at], names[ways[at, 0]]),
+            least,
+        )

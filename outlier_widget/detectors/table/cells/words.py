@@ -1,0 +1,57 @@
+"""The sentences about wrong cells."""
+
+import numpy as np
+import polars as pl
+
+from outlier_widget.support.arrays import Bools, Ints
+
+from .blame import FACTORS, NO_SLIP, SWAP
+from .reader import Reader
+
+
+def _seems(factor: float) -> str:
+    if factor < 0:
+        return "seems to have the wrong sign"
+    return f"seems {max(factor, 1 / factor):,.0f} times too {'small' if factor > 1 else 'large'}"
+
+
+def _slip(factor: float) -> str:
+    undone = f"×{factor:.0f}" if factor > 1 else f"÷{1 / factor:.0f}"
+    return f"and {_seems(factor)}: {'turning it' if factor < 0 else undone} gives"
+
+
+def pattern_words(reader: Reader, column: int, slip: int, way: int) -> str:
+    """What follows "12 rows have". The `way` of a swap is its other column."""
+    names = reader.layout.names
+    if slip == SWAP:
+        return f"{names[column]} and {names[way]} that seem swapped"
+    if slip != NO_SLIP:
+        return f"a value of {names[column]} that {_seems(FACTORS[slip])}"
+    if column >= reader.width:
+        level = reader.levels[column - reader.width][way]
+        return f"{names[column]} {level!r}, where the rest of the row suggests another"
+    return f"{names[column]} far {'above' if way else 'below'} what the rest of the row suggests"
+
+
+def reasons(cells: pl.DataFrame, quoted: Bools, related: Bools, slips: Ints) -> pl.Series:
+    """`cells` has each `column`, `value` and `expected` as text, and the `other` column of a swap.
+
+    A cell is `related` if other columns say much about it.
+    """
+    value, expected = (
+        pl.when("quoted").then(pl.format("'{}'", name)).otherwise(name)
+        for name in ("value", "expected")
+    )
+    fact = pl.format("{} is {}", "column", value)
+    wording = pl.Series([*map(_slip, FACTORS), None, None]).gather(np.where(slips < 0, SWAP, slips))
+    frame = cells.with_columns(quoted=quoted, related=related, swap=slips == SWAP, slip=wording)
+    fits = pl.when("related").then(pl.lit("fits the rest of the row")).otherwise(pl.lit("is usual"))
+    return frame.select(
+        reason=pl.when("swap")
+        .then(pl.format("{} and {} is {}; swapped, both fit the row", fact, "other", expected))
+        .when(pl.col("slip").is_not_null())
+        .then(pl.format("{} {} {}, which {}", fact, "slip", expected, fits))
+        .when("related")
+        .then(pl.format("{}, where the rest of the row suggests {}", fact, expected))
+        .otherwise(pl.format("{}, where a usual value is {}", fact, expected))
+    ).to_series()
