@@ -8,12 +8,15 @@ from typing import TYPE_CHECKING, Any, Self
 import outlier_widget as ow
 
 from ..errors import InputError
+from .options import is_pattern
 
 if TYPE_CHECKING:
     from ..screening import Screening
 
+_FENCES = ("threshold", "tail", "q")
 _READING = ("sheet", "separator", "decimal", "encoding", "header", "date_order")
-_FOR_IMAGES = ("threshold", "tail", "q")
+_OF_IMAGES = ("classes", "splits", "boxes", "extractor", "pred_probs")
+_FOR_IMAGES = (*_OF_IMAGES, "image", "by", "columns", "methods", "flag_rule", "seed", *_FENCES)
 _FLAG_OF = {"columns": "column", "methods": "method"}
 
 
@@ -41,8 +44,12 @@ class Job:
         return cls(os.fspath(source), paths[0], paths[1], given)
 
     def holds_images(self) -> bool:
-        """Whether the source is a folder of images, and not one of Parquet files."""
+        """Whether the source is a set of images, and not a table or a folder of Parquet files."""
         folder = Path(self.source)
+        if self.options.keys() & {*_OF_IMAGES} or folder.suffix.lower() in (".yaml", ".yml"):
+            return True
+        if is_pattern(folder):
+            return True
         if not folder.is_dir():
             return False
         from ..images.folders import list_images
@@ -60,8 +67,8 @@ class Job:
         images = self.holds_images()
         if images:
             tables_only = {name: options[name] for name in options if name not in _FOR_IMAGES}
-            _refuse(tables_only, "only tables take that, and this is a folder of images")
-        reading = {name: options.pop(name) for name in _READING if name in options}
+            _refuse(tables_only, "only tables take that, and this is a set of images")
+        reading = _image_reading(options) if images else _taken(options, _READING)
         if self.limits:
             _refuse(options, "the saved limits already fix how to screen")
             limits = ow.Limits.load(self.limits)
@@ -69,12 +76,12 @@ class Job:
                 wanted = "a table" if images else "a folder of images"
                 raise InputError(f"{self.limits} holds the limits of {wanted}. Give it {wanted}.")
             if images:
-                return limits.apply(self.source)
+                return limits.apply(self.source, **reading)
             return limits.apply(self._data(reading, vars(limits.settings)))
         if threshold := _threshold(options):
             options["threshold"] = threshold
         if images:
-            return ow.screen_images(self.source, **options)
+            return ow.screen_images(self.source, **reading, **options)
         return ow.screen(self._data(reading, options), **options)
 
     def _data(self, reading: dict[str, Any], roles: dict[str, Any]) -> Any:
@@ -87,11 +94,38 @@ class Job:
         return load_table(self.source, as_text=as_text, labels=roles.get("by") or (), **reading)
 
 
+def _taken(options: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
+    return {name: options.pop(name) for name in names if name in options}
+
+
+def _image_reading(options: dict[str, Any]) -> dict[str, Any]:
+    """Take out of `options` those that say how to read images, with the files that they name."""
+    reading = _taken(options, (*_OF_IMAGES, "image"))
+    if reading.get("boxes") == "none":
+        reading["boxes"] = False
+    if (extractor := reading.get("extractor", "")) == "pixels":
+        reading["extractor"] = ow.images.FlattenExtractor()
+    elif extractor.lower().endswith(".npy"):
+        reading["extractor"] = _array(extractor)
+    if file := reading.get("pred_probs"):
+        reading["pred_probs"] = (
+            _array(file) if file.lower().endswith(".npy") else ow.read_table(file)
+        )
+    return reading
+
+
+def _array(file: str) -> Any:
+    import numpy as np  # --help should not wait for it
+
+    try:
+        return np.load(file)
+    except (ValueError, EOFError) as error:
+        raise InputError(f"{file} is not an array of numbers saved by numpy.save.") from error
+
+
 def _threshold(options: dict[str, Any]) -> Any:
     """Take the options about fences out of `options`, as one threshold or None."""
-    quantile: dict[str, Any] = {
-        name: options.pop(name) for name in ("tail", "q") if name in options
-    }
+    quantile = _taken(options, ("tail", "q"))
     named = options.pop("threshold", None)
     try:
         if named is None:

@@ -10,6 +10,17 @@ import click
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 
+class _Source(click.Path):
+    """A path that exists, or a glob pattern."""
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        return Path(value) if is_pattern(value) else super().convert(value, param, ctx)
+
+
+def is_pattern(source: str | Path) -> bool:
+    return any(sign in str(source) for sign in "*?[") and not Path(source).exists()
+
+
 def _number(text: str) -> float:
     try:
         number = float(text)
@@ -54,15 +65,30 @@ def _column(name: str, text: str, *, multiple: bool = False) -> Any:
 
 
 _SHARED = [
-    click.argument(
-        "source", metavar="FILE_OR_FOLDER", type=click.Path(exists=True, path_type=Path)
-    ),
+    click.argument("source", metavar="FILE_OR_FOLDER", type=_Source(exists=True, path_type=Path)),
     _column("--id", "The column that names each row."),
     _column("--column columns", "Screen only this column. Repeat for more.", multiple=True),
     _column("--ignore", "Leave this column out. Repeat for more.", multiple=True),
     _column("--by", "Screen each group of this column against itself.", multiple=True),
     _column("--time", "The run chart's time. Give it twice for a date and a time.", multiple=True),
     _column("--image", "A column of image paths, for thumbnails."),
+    _column("--classes", "Screen a table of image paths, whose classes are in this column."),
+    _column("--splits", "Likewise, the column that says train or test."),
+    click.option(
+        "--boxes",
+        metavar="PATH",
+        help="A COCO file, or a folder of YOLO or Pascal VOC files; none leaves out the set's own.",
+    ),
+    click.option(
+        "--extractor",
+        metavar="MODEL",
+        help="Embed the images: a model such as facebook/dinov2-small, pixels, or a .npy file.",
+    ),
+    click.option(
+        "--pred-probs",
+        type=click.Path(exists=True, dir_okay=False),
+        help="Your model's class probabilities, a row per image or box: a .npy file or a table.",
+    ),
     click.option("--tail", type=_number, metavar="P", help="The fences' quantile.  [default: 0.1]"),
     click.option(
         "--q", type=_number, metavar="Q", help="Quantile ranges to the fences.  [default: 3]"

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _READ_TABLE = re.compile(r"(?:ow\.)?read_table\(path, (\w+)=([^)]*)\)")
-_KEYWORD = re.compile(r"(?<=\s)(id|by|time|image|labels|threshold|missing_codes)=(?=[\s.,]|$)")
+_OPTIONS = "id|by|time|image|labels|threshold|missing_codes|classes|splits|extractor|pred_probs"
+_KEYWORD = re.compile(rf"(?<=\s)({_OPTIONS})=(?=[\s.,]|$)")
 
 
 def inert(text: str) -> str:

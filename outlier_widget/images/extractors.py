@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -22,6 +22,7 @@ from .thumbnails import to_picture
 Vectors = NDArray[np.float32]
 
 DEFAULT_MODEL = "facebook/dinov2-small"
+_CLASS_TOKENS = ("cls_token", "class_embedding")
 # Images that are not in memory already reach the extractor in batches of about this size.
 _BATCH_BYTES = 1 << 25
 
@@ -57,11 +58,15 @@ def _resample(image: Pixels, shape: tuple[int, ...]) -> Pixels:
 
 @dataclass(frozen=True)
 class PretrainedExtractor:
-    """Unit-length embeddings from a vision model on the Hugging Face hub or in a folder."""
+    """Unit-length embeddings from a vision model on the Hugging Face hub or in a folder.
+
+    `first_token` takes that token even if it is no summary, as limits of version 1 were fitted.
+    """
 
     model: str = DEFAULT_MODEL
     device: str = "cpu"
     batch_size: int = 32
+    first_token: bool = field(default=False, repr=False)
 
     def __call__(self, images: Any) -> Vectors:
         pixels = _each_image(images)
@@ -86,6 +91,11 @@ class PretrainedExtractor:
             processor, network = (
                 loader.from_pretrained(self.model, trust_remote_code=False) for loader in loaders
             )
+        except ImportError as error:
+            raise OutlierWidgetError(
+                f"The model {self.model!r} needs a library that is not installed; for a timm "
+                f"model, pip install timm. {' '.join(str(error).split())}"
+            ) from error
         except (OSError, ValueError) as error:
             raise InputError(f"The model {self.model!r} could not be loaded: {error}") from error
         return processor, getattr(network, "vision_model", network).to(self.device).eval()
@@ -103,11 +113,22 @@ class PretrainedExtractor:
             inputs = processor(pictures, return_tensors="pt", input_data_format="channels_last")
             with torch.inference_mode():
                 output = network(pixel_values=inputs["pixel_values"].to(self.device, network.dtype))
-            # A transformer's summary is its first token; its pooling layer may be untrained.
-            states = output.last_hidden_state
-            summary = states[:, 0] if states.ndim == 3 else states.mean(dim=(2, 3))
+            summary = self._summary(network, output)
             parts.append(torch.nn.functional.normalize(summary.float()).cpu().numpy())
         return np.concatenate(parts)
+
+    def _summary(self, network: Any, output: Any) -> Any:
+        """One vector per picture, as the model's own classifier would be given it."""
+        states, pooled = output.last_hidden_state, getattr(output, "pooler_output", None)
+        if network.config.model_type == "timm_wrapper":
+            return pooled
+        if states.ndim == 4:
+            return states.mean(dim=(2, 3))
+        # Where there is a class token, the pooling layer on top of it may be untrained.
+        names = (name for name, _ in network.named_parameters())
+        if self.first_token or any(name.endswith(_CLASS_TOKENS) for name in names):
+            return states[:, 0]
+        return states.mean(dim=1) if pooled is None else pooled.flatten(1)
 
 
 def _bounded(picture: Image.Image) -> Image.Image:
@@ -144,7 +165,8 @@ def embed(
         call = replace(extractor, shape=extractor.shape or usual).flatten
     elif isinstance(extractor, PretrainedExtractor):
         call, most = (lambda images: extractor.embed(images, ranges)), extractor.batch_size
-        kind = f"{extractor.model} {source.upright}" if cache and source.holds_files else None
+        if cache and source.holds_files:
+            kind = f"{extractor.model} {extractor.first_token} {source.upright}"
 
     rows: dict[int, Vectors] = {}
     with (

@@ -66,7 +66,7 @@ class Plan:
         return np.tile(blank.view(np.uint8), count).view(blank.dtype)
 
 
-class Job(NamedTuple):
+class Pending(NamedTuple):
     item: int
     image: Path | Pixels | str
     boxes: Boxes | None
@@ -83,7 +83,7 @@ class Run:
         return len(self.items)
 
 
-class Measured(NamedTuple):
+class MeasuredBatch(NamedTuple):
     """A record per image, box and channel; and why some images have no statistics."""
 
     records: Records
@@ -100,12 +100,12 @@ def join_records(parts: list[Records]) -> Records:
 
 
 @np.errstate(all="ignore")  # empty and constant regions are meant to give NaN
-def measure_batch(jobs: list[Job] | Run, plan: Plan) -> Measured:
+def measure_batch(jobs: list[Pending] | Run, plan: Plan) -> MeasuredBatch:
     if isinstance(jobs, Run):
         digests = list(map(decode.pixel_digest, jobs.images)) if plan.review else []
-        return Measured(_measure_alike(jobs.items, (), jobs.images, digests, plan), {})
+        return MeasuredBatch(_measure_alike(jobs.items, (), jobs.images, digests, plan), {})
     parts, problems, passing = [], {}, set()
-    waiting: dict[np.dtype[Any], list[tuple[Job, Pixels, str]]] = defaultdict(list)
+    waiting: dict[np.dtype[Any], list[tuple[Pending, Pixels, str]]] = defaultdict(list)
     cells = 0
     for job in jobs:
         pixels, digest = _load(job.image, plan)
@@ -124,7 +124,7 @@ def measure_batch(jobs: list[Job] | Run, plan: Plan) -> Measured:
                 parts.append(_measure_alike(items, boxes, images, names, plan))
             waiting.clear()
             cells = 0
-    return Measured(join_records(parts), problems, frozenset(passing))
+    return MeasuredBatch(join_records(parts), problems, frozenset(passing))
 
 
 def _load(image: Path | Pixels | str, plan: Plan) -> tuple[Pixels | Exception, str]:
@@ -142,7 +142,7 @@ def _load(image: Path | Pixels | str, plan: Plan) -> tuple[Pixels | Exception, s
         return error, digest
 
 
-def _aligned(job: Job, pixels: Pixels, plan: Plan) -> Job:
+def _aligned(job: Pending, pixels: Pixels, plan: Plan) -> Pending:
     """Annotations that give the width as the height were drawn before EXIF turned the picture."""
     if job.boxes and plan.upright and isinstance(job.image, Path):
         _, height, width = pixels.shape
@@ -151,7 +151,7 @@ def _aligned(job: Job, pixels: Pixels, plan: Plan) -> Job:
     return job
 
 
-def _unreadable_records(job: Job, digest: str, plan: Plan) -> Records:
+def _unreadable_records(job: Pending, digest: str, plan: Plan) -> Records:
     boxes = job.boxes if plan.per_target else None
     records = plan.blank_records(1 + len(boxes or ()))
     records["item"] = job.item

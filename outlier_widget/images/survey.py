@@ -15,7 +15,16 @@ from ..support.workers import run_batches
 from .boxes import Boxes, class_number
 from .cache import Cache, file_stamp
 from .decode import whole_files_only
-from .measure import BATCH_CELLS, Job, Measured, Plan, Records, Run, join_records, measure_batch
+from .measure import (
+    BATCH_CELLS,
+    MeasuredBatch,
+    Pending,
+    Plan,
+    Records,
+    Run,
+    join_records,
+    measure_batch,
+)
 from .ranges import Range, choose_range
 from .sources import Source
 
@@ -107,13 +116,13 @@ class _Pass:
 
     def _batches(
         self, items: Iterable[int], advance: Callable[[int], object]
-    ) -> Iterator[list[Job] | Run]:
+    ) -> Iterator[list[Pending] | Run]:
         stack = self._source.stack
         if stack is not None and isinstance(items, range) and not self._source.given_boxes:
             for part in slices(len(items), max(stack[0].size, _LEAST_IMAGE_CELLS), BATCH_CELLS):
                 yield Run(items[part], stack[part])
             return
-        batch: list[Job] = []
+        batch: list[Pending] = []
         weight = 0
         for item in items:
             image, boxes, label, name = self._source.entry(item)
@@ -133,7 +142,7 @@ class _Pass:
                     advance(1)
                     continue
                 weight += max(size, _LEAST_FILE_BYTES)
-            batch.append(Job(item, image, boxes))
+            batch.append(Pending(item, image, boxes))
             if weight >= BATCH_CELLS or len(batch) == _BATCH_IMAGES:
                 yield batch
                 batch, weight = [], 0
@@ -155,7 +164,7 @@ class _Pass:
             self._stamps[item] = path, stamp
         return False
 
-    def _remember(self, measured: Measured) -> None:
+    def _remember(self, measured: MeasuredBatch) -> None:
         if not self._stamps:
             return
         records = measured.records.take(np.argsort(measured.records["item"], kind="stable"))

@@ -162,7 +162,8 @@ def test_a_folder_of_images(plant):
     for number, image in enumerate(pixels):
         Image.fromarray(image).save(f"photos/cats/{number}.png")
     assert "cats/7.png" in run("photos", "--top", "1").stdout
-    assert "Leave out --by" in run("photos", "--by", "line").stderr
+    assert "Leave out --id" in run("photos", "--id", "day").stderr
+    assert "cats/7.png" in run("photos/*/*.png", "--by", "class", "--top", "1").stdout
     assert run("photos", "--threshold", "iqr:3", "--save-limits", "photos.json").exit_code == 0
     assert run("photos", "--limits", "photos.json").exit_code == 1
     assert "limits of a folder of images" in run("plant.csv", "--limits", "photos.json").stderr
@@ -219,3 +220,25 @@ def test_it_runs_as_a_program_in_an_ascii_terminal(plant):
     command = [sys.executable, "-m", "outlier_widget.cli", "screen", "plant.csv"]
     output = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "latin-1"})
     assert b"1 flagged" in output
+
+
+def test_images_take_classes_splits_boxes_and_a_model():
+    Path("boxes").mkdir()
+    pixels = np.random.default_rng(0).integers(256, size=(20, 16, 16, 3), dtype=np.uint8)
+    pixels[19] = pixels[1]
+    for number, image in enumerate(pixels):
+        Image.fromarray(image).save(f"{number}.png")
+    Path("boxes/4.txt").write_text("0 0.5 0.5 0.4 0.4\n" * 2)
+    paths, parts = [f"{number}.png" for number in range(20)], ["train"] * 15 + ["test"] * 5
+    pl.DataFrame({"file": paths, "kind": list("ab") * 10, "part": parts}).write_csv("set.csv")
+    chances = np.tile([[0.99, 0.01], [0.01, 0.99]], (10, 1))
+    chances[6] = chances[7]
+    pl.DataFrame(chances, ["a", "b"], orient="row").write_csv("chances.csv")
+    np.save("vectors.npy", np.random.default_rng(0).normal(size=(20, 8)))
+    options = "--classes kind --splits part --boxes boxes --pred-probs chances.csv --extractor"
+    printed = run("set.csv", *options.split(), "vectors.npy").stdout
+    assert "a leak between test and train" in printed
+    assert "Labelled a, but the model predicts b" in printed
+    assert "2 boxes around one object" in printed
+    Path("vectors.npy").write_text("1, 2, 3")
+    assert "not an array" in run("set.csv", "--extractor", "vectors.npy").stderr

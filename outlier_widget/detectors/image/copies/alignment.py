@@ -26,7 +26,7 @@ def emphasis(count: int) -> Floats:
     return np.asarray(np.hypot(*np.indices((count, count))), np.float32)
 
 
-def unit(spectra: Floats) -> Floats:
+def directions(spectra: Floats) -> Floats:
     """Emphasised spectra as lines of length 1, which neither brightness nor contrast changes."""
     lines = (spectra * emphasis(spectra.shape[-1])).reshape(len(spectra), -1)
     lines /= np.sqrt(np.einsum("ij,ij->i", lines, lines))[:, None] + TINY
@@ -50,7 +50,7 @@ def cropped(spectra: Floats, margins: Floats) -> Floats:
     return result
 
 
-def overlap(first: Floats, second: Floats, margins: Floats) -> tuple[Floats, Floats]:
+def shared_part(first: Floats, second: Floats, margins: Floats) -> tuple[Floats, Floats]:
     """The part that both show."""
     return cropped(first, margins.clip(min=0)), cropped(second, (-margins).clip(min=0))
 
@@ -66,7 +66,7 @@ def step(first: Floats, second: Floats) -> tuple[Floats, Floats]:
     """One step of Gauss and Newton: the margins, and the distance that would be left."""
     pairs, count, _ = first.shape
     weights = emphasis(count)
-    a, b = unit(first), unit(second)
+    a, b = directions(first), directions(second)
     middle = (a + b).reshape(pairs, count, count) / (2 * np.maximum(weights, 1))
     slopes = _slopes(count)
     changes = np.concatenate(
@@ -83,7 +83,7 @@ def step(first: Floats, second: Floats) -> tuple[Floats, Floats]:
 
 def refined(first: Floats, second: Floats, margins: Floats, count: int) -> tuple[Floats, Floats]:
     """Better margins by the first `count` waves, and the distance left in those."""
-    a, b = overlap(first, second, margins)
+    a, b = shared_part(first, second, margins)
     change, left = step(a[:, :count, :count], b[:, :count, :count])
     return (margins + change).clip(-WIDEST_MARGIN, WIDEST_MARGIN), left
 

@@ -13,7 +13,7 @@ from outlier_widget.stats.search import nearest_within
 from outlier_widget.support.arrays import Bools, Floats, Ints, slices
 from outlier_widget.support.workers import threaded
 
-from .alignment import FINEST, TINY, distance, overlap, refined, step, unit
+from .alignment import FINEST, TINY, directions, distance, refined, shared_part, step
 
 COARSE = 8  # waves a side that are searched; slight cropping leaves so few recognisable
 CANDIDATES = 4  # nearest pictures that are looked at closely
@@ -136,7 +136,7 @@ def _turned(spectra: Floats, flipped: Bools) -> Floats:
 def _candidates(coarse: Floats, seed: int) -> tuple[Ints, Ints, Bools, Floats]:
     """Pairs, whether one of them is mirrored, and each picture's ordinary distance."""
     count = len(coarse)
-    points = np.vstack([unit(coarse), unit(mirrored(coarse))])
+    points = np.vstack([directions(coarse), directions(mirrored(coarse))])
     # A picture that is its own mirror image takes up two places among the neighbours.
     found = nearest_within(points, min(2 * ORDINARY_RANK, len(points) - 1), count, seed)
     crowded = count > 2 * ORDINARY_RANK
@@ -163,7 +163,7 @@ def _look_closely(
         for count in (COARSE, FINEST):
             margins[rest] = refined(a, b, margins[rest], count)[0]
         sides = np.minimum(first["shape"], second["shape"])[rest, 1:]
-        found[rest] = distance(*overlap(a, b, margins[rest]), sides)
+        found[rest] = distance(*shared_part(a, b, margins[rest]), sides)
     return found, margins
 
 

@@ -22,7 +22,7 @@ from ...scaler import Scaler
 from ...stored import Json, numbers_in, numbers_out
 from ...wording import shown
 from ..items import images_of, within_kinds
-from .reasons import Account, Measure, kind_of
+from .reasons import Account, Quantity, kind_of
 from .score import (
     LEAST_COMPARED,
     Defect,
@@ -152,7 +152,7 @@ class ImageQuality(Explainer):
         measures, parts = seen.account(item, kind_of(seen.found, item) if flagged else None).blame()
         medians = analysis.require(Scaler).centre[data.groups.codes[item]]
         named = {measure.name for measure in measures}
-        statistics = map(Measure, data.names, data.values(np.array([item]))[:, 0], medians)
+        statistics = map(Quantity, data.names, data.values(np.array([item]))[:, 0], medians)
         measures += [each for each in statistics if each.name not in named]
         names, values, typical = zip(*measures, strict=True)
         parts = np.pad(parts, (0, len(names) - len(parts)))

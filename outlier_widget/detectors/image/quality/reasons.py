@@ -49,7 +49,7 @@ def kind_of(found: Measures, item: int) -> str:
     return FOREIGN if found.content[item] > found.look[item] else UNLIKE
 
 
-class Measure(NamedTuple):
+class Quantity(NamedTuple):
     """A quantity of one item, beside its group's."""
 
     name: str
@@ -75,31 +75,31 @@ class Account:
         self._looks = rule.looks(images.records.take([item]))
 
     @cached_property
-    def _features(self) -> tuple[list[Measure], Floats]:
+    def _features(self) -> tuple[list[Quantity], Floats]:
         """With the square of each one's departure."""
         values, typical = feature_values(self._looks)[0], self._rule.typical_features
-        measures = map(Measure, (feature.name for feature in FEATURES), values, typical)
+        measures = map(Quantity, (feature.name for feature in FEATURES), values, typical)
         return list(measures), self._rule.points(self._looks)[0] ** 2
 
     @cached_property
-    def _decisive(self) -> list[Measure] | None:
+    def _decisive(self) -> list[Quantity] | None:
         """What decided alone; None if the whole look did."""
         looks, rule, defect = self._looks, self._rule, self._found.defect[self._item]
         if self._kind in _FAULT_PLACES:
             at = _FAULT_PLACES[self._kind]
             return [
-                Measure(FAULTS[at].measure, FAULTS[at].value(looks)[0], rule.typical_faults[at])
+                Quantity(FAULTS[at].measure, FAULTS[at].value(looks)[0], rule.typical_faults[at])
             ]
         if self._kind == FOREIGN:
-            return [Measure("isolation of the embedding", self._found.content[self._item], 0)]
+            return [Quantity("isolation of the embedding", self._found.content[self._item], 0)]
         if defect == Defect.ODD_SIZE:
-            sides = map(Measure, ("width", "height"), (*looks.width, *looks.height), rule.sizes[0])
+            sides = map(Quantity, ("width", "height"), (*looks.width, *looks.height), rule.sizes[0])
             return [side for side in sides if side.value != side.typical]
         if defect == Defect.BLANK:
             return [self._features[0][0]._replace(value=self._images.records["mean"][self._item])]
         return [] if defect else None
 
-    def blame(self) -> tuple[list[Measure], Floats]:
+    def blame(self) -> tuple[list[Quantity], Floats]:
         """Measures, each with its part of the blame."""
         features, squares = self._features
         if (decisive := self._decisive) is None:
