@@ -22,6 +22,8 @@ from .thumbnails import to_picture
 Vectors = NDArray[np.float32]
 
 DEFAULT_MODEL = "facebook/dinov2-small"
+_MOST_ELONGATED = 4
+_LEAST_SIDE = 4  # a processor would take a side of 1 or 3 pixels for the channels
 _CLASS_TOKENS = ("cls_token", "class_embedding")
 # Images that are not in memory already reach the extractor in batches of about this size.
 _BATCH_BYTES = 1 << 25
@@ -110,7 +112,7 @@ class PretrainedExtractor:
                 _bounded(to_picture(image, ranges[image.dtype.name]).convert("RGB"))
                 for image in images[start : start + self.batch_size]
             ]
-            inputs = processor(pictures, return_tensors="pt", input_data_format="channels_last")
+            inputs = processor(pictures, return_tensors="pt")
             with torch.inference_mode():
                 output = network(pixel_values=inputs["pixel_values"].to(self.device, network.dtype))
             summary = self._summary(network, output)
@@ -133,8 +135,9 @@ class PretrainedExtractor:
 
 def _bounded(picture: Image.Image) -> Image.Image:
     """Processors scale the short side up, which would turn a thin strip into a huge picture."""
-    longest = 4 * min(picture.size)
-    return picture.resize((min(picture.width, longest), min(picture.height, longest)))
+    longest = _MOST_ELONGATED * min(picture.size)
+    width, height = (max(min(side, longest), _LEAST_SIDE) for side in picture.size)
+    return picture.resize((width, height))
 
 
 def embed(
