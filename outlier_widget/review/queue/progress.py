@@ -62,7 +62,7 @@ class Progress:
 
 
 class _Decisions(NamedTuple):
-    """Each decision is made once all of its items are reviewed."""
+    """A pattern's items are those on which it leads, and it is decided once all are reviewed."""
 
     total: int
     items: Ints
@@ -76,13 +76,9 @@ def _decisions_of(screening: Screening) -> _Decisions:
     if screening not in _decisions:
         flagged = np.flatnonzero(screening.flagged)
         leading = screening.pattern_of[flagged]
-        items, keys = [flagged], [np.where(leading < 0, -1 - flagged, leading)]
-        # A pattern that leads on none of its members is decided with them.
-        for pattern in np.setdiff1d(screening.patterns["pattern"].to_numpy(), leading).tolist():
-            items.append(screening.members(pattern))
-            keys.append(np.full(len(items[-1]), pattern))
-        distinct, numbers = np.unique(np.concatenate(keys), return_inverse=True)
-        _decisions[screening] = _Decisions(len(distinct), np.concatenate(items), numbers)
+        keys = np.where(leading < 0, -1 - flagged, leading)
+        distinct, numbers = np.unique(keys, return_inverse=True)
+        _decisions[screening] = _Decisions(len(distinct), flagged, numbers)
     return _decisions[screening]
 
 
