@@ -1,19 +1,23 @@
 """Sets the methods side by side, as Stimolo and Ortiz (2020) do."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from html import escape
 from itertools import combinations
 
 import numpy as np
 import polars as pl
 
-from ..stats.order import sorted_quantiles
-from ..support.arrays import Bools, Floats
+from ..stats.order import quantiles
+from ..support.arrays import Bools, Floats, slices
+from ..support.progress import steps, working
+from ..support.workers import threaded
+from .moments import Sums, sums_without
 from .screened import ScreenedData
 
 NOTHING = "nothing"
-WIDEST_DETERMINANT = 1000
+FIVE_NUMBERS = {"min": 0, "q1": 0.25, "median": 0.5, "q3": 0.75, "max": 1}
 
 
 @dataclass(frozen=True)
@@ -25,10 +29,32 @@ class Comparison:
 
     counts: pl.DataFrame
     overlaps: pl.DataFrame
-    statistics: pl.DataFrame
     variance: pl.DataFrame
     flags: Mapping[str, Bools]
     skipped: Mapping[str, str]
+    _columns: Mapping[str, Floats] = field(compare=False)
+    _sums: Mapping[str, Sums] = field(compare=False)
+
+    @cached_property
+    @working("Describing the data")
+    def statistics(self) -> pl.DataFrame:
+        """A line for each column without each set. Its quantiles take another pass per set."""
+        baseline, frames = self._sums[NOTHING].moments()["mean"], []
+        for name in steps(self._sums, "Describing the data"):
+            kept = ~self.flags[name] if name in self.flags else slice(None)
+            moments = self._sums[name].moments()
+            frames.append(
+                pl.DataFrame(
+                    {
+                        "without": pl.repeat(name, len(baseline), eager=True),
+                        "column": pl.Series(list(self._columns), dtype=pl.String),
+                        **{part: moments.pop(part) for part in ("count", "mean", "std")},
+                        **_five_numbers(list(self._columns.values()), kept),
+                        **moments,
+                    }
+                ).with_columns(mean_shift=pl.col("mean") - baseline)
+            )
+        return pl.concat(frames).fill_nan(None)
 
     def _tables(self) -> dict[str, pl.DataFrame]:
         return {"Flagged": self.counts, "Overlaps": self.overlaps, "Without each": self.variance}
@@ -66,62 +92,35 @@ def compare_methods(
         orient="row",
     )
     removals = {NOTHING: np.zeros(data.size, dtype=np.bool_), **flags}
-    described = [_describe(data, name, mask) for name, mask in removals.items()]
-    baseline = described[0][0]["mean"]
-    statistics = pl.concat(
-        frame.with_columns(mean_shift=pl.col("mean") - baseline) for frame, _ in described
+    sums = sums_without(data.numbers, removals)
+    variance = pl.DataFrame([_variance(name, each, sums[NOTHING]) for name, each in sums.items()])
+    columns = dict(zip(data.names, data.numbers, strict=True))
+    return Comparison(
+        counts, overlaps, variance.fill_nan(None), flags, dict(skipped), columns, sums
     )
-    shifts = statistics.group_by("without").agg(pl.col("mean_shift").pow(2).sum().sqrt())
-    variance = pl.concat(line for _, line in described).join(
-        shifts, on="without", maintain_order="left"
-    )
-    return Comparison(counts, overlaps, statistics.fill_nan(None), variance, flags, dict(skipped))
 
 
-def _describe(data: ScreenedData, name: str, removed: Bools) -> tuple[pl.DataFrame, pl.DataFrame]:
-    block = np.array([values[~removed] for values in data.numbers], dtype=np.float64)
-    present = np.isfinite(block)
-    block[~present] = np.nan
-    count = present.sum(axis=1)
-    with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
-        mean = np.nansum(block, axis=1) / count
-        offset = np.where(present, block - mean[:, None], 0)
-        squares = np.square(offset)
-        moment = squares.sum(axis=1) / count
-        variance = moment * count / (count - 1)
-        shape = {
-            "skewness": np.einsum("ij,ij->i", squares, offset) / count / moment**1.5,
-            "kurtosis": np.einsum("ij,ij->i", squares, squares) / count / moment**2 - 3,
-        }
-        log_determinant = _log_generalised_variance(offset[:, present.all(axis=0)])
-        determinant = np.exp(log_determinant)
-    ordered = np.sort(block) if block.shape[1] else np.full((len(block), 1), np.nan)
-    five = sorted_quantiles(ordered, [0, 0.25, 0.5, 0.75, 1]).T
-    statistics = pl.DataFrame(
-        {
-            "without": [name] * len(block),
-            "column": data.names,
-            "count": count,
-            "mean": mean,
-            "std": np.sqrt(variance),
-            **dict(zip(("min", "q1", "median", "q3", "max"), five, strict=True)),
-            **shape,
-        }
-    )
-    line = {
+@np.errstate(over="ignore", invalid="ignore")
+def _variance(name: str, sums: Sums, whole: Sums) -> dict[str, object]:
+    moments, log_determinant = sums.moments(), sums.log_generalised_variance()
+    return {
         "without": name,
-        "rows": block.shape[1],
-        "total_variance": variance.sum(),
-        "generalised_variance": determinant,
+        "rows": sums.rows,
+        "total_variance": np.square(moments["std"]).sum(),
+        "generalised_variance": np.exp(log_determinant),
         "log_generalised_variance": log_determinant,
+        "mean_shift": np.linalg.norm(moments["mean"] - whole.moments()["mean"]),
     }
-    return statistics, pl.DataFrame([line]).fill_nan(None)
 
 
-def _log_generalised_variance(complete: Floats) -> float:
-    """Of the rows with no missing cell; NaN if they are too few."""
-    width, count = complete.shape
-    if count <= width or width > WIDEST_DETERMINANT:
-        return np.nan
-    sign, value = np.linalg.slogdet(np.atleast_2d(np.cov(complete)))
-    return float(value) if sign > 0 else -np.inf
+def _five_numbers(columns: Sequence[Floats], kept: Bools | slice) -> dict[str, Floats]:
+    def measure(part: slice) -> Floats:
+        return quantiles(
+            np.transpose([each[kept] for each in columns[part]]), [*FIVE_NUMBERS.values()]
+        )
+
+    height = len(columns[0]) if columns else 0
+    found = threaded(measure, slices(len(columns), height), len(columns) * height)
+    return dict(
+        zip(FIVE_NUMBERS, np.hstack([np.empty((len(FIVE_NUMBERS), 0)), *found]), strict=True)
+    )

@@ -6,15 +6,18 @@ end with NaN. Everything here that takes a block costs O(k log m).
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import ceil, floor
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .arrays import Bools, Floats, Ints, as_table, copy_columns
+from .selection import WORTH_SELECTING, ranked
 
 QuantileRule = Literal["jmp", "numpy", "midpoint"]
 WHISKER_REACH = 1.5
+MOST_SELECTED = 5  # quantiles of one column; for more, a sort is quicker
 
 
 def sorted_block(X: ArrayLike) -> Floats:
@@ -114,8 +117,24 @@ def quantiles(x: ArrayLike, probs: ArrayLike, rule: QuantileRule = "jmp") -> Flo
     "midpoint" for the middle of the two values around numpy's position.
     """
     values = np.asarray(x, dtype=np.float64)
-    found = sorted_quantiles(sorted_block(values), probs, rule)
+    table = as_table(values)
+    if len(table) >= WORTH_SELECTING and np.size(probs) <= MOST_SELECTED:
+        found = np.array([_selected_quantiles(column, probs, rule) for column in table.T])
+    else:
+        found = sorted_quantiles(sorted_block(table), probs, rule)
     return found.T.reshape(np.shape(probs) + values.shape[1:])
+
+
+def _selected_quantiles(column: Floats, probs: ArrayLike, rule: QuantileRule) -> Floats:
+    column = np.ascontiguousarray(column)
+    if not (finite := np.isfinite(column)).all():
+        column = column.compress(finite)
+    position = quantile_positions(len(column), np.ravel(probs), rule)
+    if not len(column):
+        return position * np.nan
+    around = [ranked(column, [floor(place), ceil(place)]) for place in position]
+    below, above = np.reshape(around, (-1, 2)).T
+    return interpolate(below, above, position)
 
 
 @dataclass(frozen=True)

@@ -52,3 +52,12 @@ def test_fences_of_a_tall_table_are_those_of_a_sort(tail, q, margin):
         beyond = (values < lower) | (values > upper)
         assert np.array_equal(screening.outside(name), np.flatnonzero(beyond))
     assert len(screening.names) == len(COLUMNS) - 1
+
+
+@pytest.mark.parametrize("rule", ["weibull", "linear"])
+def test_quantiles_of_long_columns_are_numpys(rule):
+    table, probs = np.transpose([*COLUMNS.values()]), [0, 0.25, 0.5, 0.9, 1]
+    wanted = [np.quantile(line[np.isfinite(line)], probs, method=rule) for line in table.T]
+    found = ow.stats.quantiles(table, probs, {"weibull": "jmp", "linear": "numpy"}[rule])
+    np.testing.assert_allclose(found.T, wanted, rtol=1e-9)
+    assert np.isnan(ow.stats.quantiles(np.full(SIZE, np.nan), 0.5))

@@ -8,6 +8,7 @@ import numpy as np
 from outlier_widget.support.arrays import Bools, Floats, Ints
 
 from ...stored import Json, numbers_in, numbers_out
+from .many_gaps import MANY, solve_gaps
 
 # Wider tables are split into runs of neighbouring columns, so that cost stays linear in width.
 WIDEST_PART = 256  # a power of two
@@ -159,14 +160,31 @@ def _solve(matrices: Floats, sides: Floats) -> Floats:
     return joined[:, size:]
 
 
+def _crowded(missing: Bools) -> Ints:
+    """The rows with many gaps."""
+    if len(missing) <= MANY or not missing.any():
+        return np.empty(0, np.intp)
+    return np.flatnonzero(missing.sum(axis=0, dtype=np.uint16) > MANY)
+
+
+def _of_rows(block: Floats, rows: Ints) -> Floats:
+    return block if len(rows) == block.shape[1] else block.take(rows, axis=1)
+
+
 def _fill(offset: Floats, precision: Floats, pull: Floats) -> None:
     """Both blocks are contiguous, and are written in place."""
-    missing = np.flatnonzero(np.isnan(offset))
+    gaps = np.isnan(offset)
+    missing = np.flatnonzero(gaps)
     cells = offset.reshape(-1)
     cells[missing] = 0
     np.matmul(precision, offset, out=pull)
     if not len(missing):
         return
+    if len(rows := _crowded(gaps)):
+        found, solved = solve_gaps(precision, _of_rows(gaps, rows), _of_rows(pull, rows))
+        offset[:, slice(None) if len(rows) == gaps.shape[1] else rows] -= found
+        gaps[:, rows[solved]] = False
+        missing = np.flatnonzero(gaps)
     for rows, columns in _patterns(missing, offset.shape):
         places = columns * offset.shape[1] + rows
         corners = precision.take(_corner_places(len(precision), columns))
@@ -178,6 +196,14 @@ def _unseen_scatter(missing: Bools, precision: Floats) -> Floats:
     """The scatter that filling cells with their expected values leaves out."""
     width = len(precision)
     scatter = np.zeros(width * width)
+    if len(rows := _crowded(missing)):
+        # One random draw of each row's unseen part has that scatter on average.
+        signs = np.random.default_rng(0).integers(2, size=(width, len(rows)), dtype=np.bool_) - 0.5
+        sides = 2 * np.linalg.cholesky(precision) @ signs
+        draws, solved = solve_gaps(precision, _of_rows(missing, rows), sides)
+        scatter += (draws @ draws.T).ravel()
+        missing = missing.copy()
+        missing[:, rows[solved]] = False
     for _, columns in _patterns(np.flatnonzero(missing), missing.shape):
         places = _corner_places(width, columns)
         identity = np.broadcast_to(np.eye(len(columns))[:, :, None], places.shape)
