@@ -158,3 +158,12 @@ def test_a_spike_is_imputed_from_its_season_and_a_gap_harms_no_row(open_review):
     imputed = changes(data, review.cleaned("impute"))
     assert imputed == {(500, "heat"): pytest.approx(truth[500], abs=0.7)}
     assert review.cleaned().height == data.height - 1
+
+
+def test_blanking_the_sizeless_diamonds_empties_only_their_zeros(open_review, reference_data):
+    data = ow.read_table(reference_data / "known-errors" / "diamonds.csv.gz")
+    zeros = {(row, name): None for name in "xyz" for row in (data[name] == 0).arg_true()}
+    review = open_review(data)
+    review.label({row for row, _ in zeros}, "outlier")
+    assert len(zeros) == 35
+    assert changes(data, review.cleaned("blank")) == zeros

@@ -107,15 +107,16 @@ def _next_items(
     for block in _blocks(orders, k):
         if not options.second_opinion:
             block = block[~is_reviewed(snapshot.states[block])]
-        found = np.concatenate([found, block])
+        if not len(block):
+            continue
+        met = screening.pattern_of[found]
+        new = block[~np.isin(screening.pattern_of[block], met[met >= 0])]
+        found = np.concatenate([found, new])
         patterns = screening.pattern_of[found]
-        first = np.zeros(len(found), bool)
-        first[_firsts(np.where(patterns < 0, -1 - found, patterns))] = True
-        if len(members) < k + len(found):
-            members = np.concatenate([members, found[~first & (patterns >= 0)]])
-            members = members[_firsts(members)]
-        if len(found := found[first]) >= k:
-            break
+        if len(found := found[_firsts(np.where(patterns < 0, -1 - found, patterns))]) >= k:
+            return found[: max(k, 0)]
+        if len(members) < 2 * k:  # a member may be here twice, as it may be in two of the orders
+            members = np.concatenate([members, block[~np.isin(block, found)]])
     found = np.concatenate([found, members])
     return found[_firsts(found)][: max(k, 0)]
 
