@@ -34,6 +34,14 @@ def adbench_sets(reference_data):
             yield name, arrays["X"], arrays["y"].astype(bool)
 
 
+def thinned_sets(reference_data):
+    """The four other large sets, with outliers cut to 5%. Many lie inside the bulk."""
+    for name in ("fault", "satellite", "skin", "yeast"):
+        with np.load(reference_data / "adbench" / f"{name}.npz") as arrays:
+            truth = arrays["y"].astype(bool)
+            yield name, *_made_rare(arrays["X"], truth, (~truth).sum() // 20)
+
+
 def _made_rare(data, is_rare, count):
     kept = ~is_rare
     kept[np.random.default_rng(0).choice(np.flatnonzero(is_rare), count, replace=False)] = True
@@ -68,6 +76,7 @@ def report(title, sets, seeds=(0,), **options):
 def main():
     if folder := os.environ.get("OUTLIER_WIDGET_DATA"):
         report("ADBench", adbench_sets(Path(folder)), seeds=(0, 1, 2))
+        report("ADBench, thinned", thinned_sets(Path(folder)))
     else:
         print("ADBench is absent: set OUTLIER_WIDGET_DATA.")
     report("One digit made rare", ((str(digit), *rare_digits([digit])) for digit in range(10)))

@@ -77,8 +77,8 @@ def items_with_ids(screening: Screening, given: list[Any] | pl.Series) -> Ints:
 
 
 def checked_column(dataset: Dataset, column: Any) -> str:
-    names = [name_of(column), *([unnamed(column)] if isinstance(column, int) else [])]
-    for name in names:
+    position = [unnamed(int(column))] if isinstance(column, int | np.integer) else []
+    for name in (name_of(column), *position):
         if name in dataset.editable:
             return name
     raise InputError(

@@ -1,11 +1,10 @@
 """A review: verdicts, and the queue, cleaned data and exports that follow from them."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from ..errors import InputError
@@ -102,14 +101,7 @@ class Review:
     def notes(self) -> tuple[str, ...]:
         """The verdicts that are not in use, and why."""
         with self._shared.lock:
-            return (
-                *self._journal.notes(),
-                *(
-                    f"{path.name} may hold verdicts on this data, or on other data like it, and "
-                    "is not used. Pass it as labels= if it does."
-                    for path in self._doubtful
-                ),
-            )
+            return tuple(handover.unused_verdicts(self._screening, self._journal, self._doubtful))
 
     def rebind(self, screening: Screening) -> None:
         """Follow the same data under new settings. Verdicts and the undo history stay."""
@@ -372,15 +364,7 @@ class Review:
 
     def verdicts_of(self, item: int) -> list[dict[str, Any]]:
         """The verdicts standing on one item, oldest first, ready for JSON."""
-        snapshot, items = self._held()[1], np.array([item])
-        marks = Marks.joined([snapshot.current.on(items), snapshot.stale.on(items)])
-        found = [
-            {name: text for name, text in asdict(verdict).items() if name != "pattern"}
-            | {"time": verdict.time.isoformat(timespec="microseconds"), "stale": bool(stale)}
-            | {"mine": verdict.reviewer == self.reviewer}
-            for verdict, stale in zip(map(snapshot.verdict, marks.events), marks.stale, strict=True)
-        ]
-        return sorted(found, key=lambda verdict: verdict["time"])
+        return handover.verdict_records(self._held()[1], item, self.reviewer)
 
     def progress(self) -> Progress:
         return measure_progress(*self._held(), self.reviewer)

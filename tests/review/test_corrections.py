@@ -167,3 +167,19 @@ def test_blanking_the_sizeless_diamonds_empties_only_their_zeros(open_review, re
     review.label({row for row, _ in zeros}, "outlier")
     assert len(zeros) == 35
     assert changes(data, review.cleaned("blank")) == zeros
+
+
+def test_a_duration_is_imputed_and_previewed(open_review):
+    seconds = np.random.default_rng(0).normal(600, 30, 200).round()
+    seconds[1] = 3 * 86_400
+    review = open_review(pd.DataFrame({"wait": pd.to_timedelta(seconds, "s")}))
+    review.label(1, "outlier")
+    imputed = review.cleaned("impute")["wait"].dt.total_seconds()
+    assert imputed[1] == pytest.approx(600, abs=30)
+    assert review.preview("impute")["mean_after"].item() == pytest.approx(imputed.mean())
+
+
+def test_an_arrays_column_goes_by_its_position(open_review):
+    review = open_review(np.random.default_rng(0).normal(size=(50, 3)))
+    review.correct(np.int64(4), np.int64(1), np.float32(0.25))
+    assert review.cleaned()[4, 1] == 0.25

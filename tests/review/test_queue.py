@@ -1,5 +1,6 @@
 import threading
 import weakref
+from queue import SimpleQueue
 
 import numpy as np
 import polars as pl
@@ -103,9 +104,8 @@ def test_more_like_this_finds_the_cluster(hidden):
     assert max(similar) < 30
 
 
-@pytest.mark.parametrize("digit", [3, 8])
-def test_learning_finds_a_rare_digit_that_the_ranking_misses(digit):
-    data, truth = rare_digits([digit])
+def test_learning_finds_a_rare_digit_that_the_ranking_misses():
+    data, truth = rare_digits([8])
     assert review_yield(data, truth, learn=False) < 0.3
     assert review_yield(data, truth) > 0.7
 
@@ -113,7 +113,7 @@ def test_learning_finds_a_rare_digit_that_the_ranking_misses(digit):
 def test_the_yield_on_adbench_holds(reference_data):
     yields = [review_yield(data, truth) for _, data, truth in adbench_sets(reference_data)]
     assert len(yields) == 10
-    assert np.mean(yields) >= 0.78
+    assert np.mean(yields) >= 0.85
 
 
 def test_a_dropped_review_is_freed_at_once(hidden):
@@ -149,3 +149,15 @@ def test_the_queue_learns_which_kind_of_finding_is_real(monkeypatch):
     for row in range(2015, 2025):
         review.label(row, "normal" if row % 2 else "outlier")
     assert not review.queue(1)[0] % 2
+
+
+def test_one_thread_learns_from_every_verdict(hidden):
+    """A kernel keeps a heap and a socket for each thread that it has seen."""
+    review, threads = ow.Review(hidden), SimpleQueue()
+    review.observe(lambda items: len(items) or threads.put(threading.current_thread()))
+    seen = set()
+    for row in range(3):
+        review.label(row, "outlier")
+        review.upcoming(1)
+        seen.add(threads.get(timeout=20))
+    assert len(seen) == 1

@@ -1,8 +1,11 @@
 """What a repair does to each column."""
 
+from datetime import timedelta
+
 import numpy as np
 import polars as pl
 
+from ...dataset import Dataset
 from ...screening import Screening
 from ...support.arrays import Floats
 from .repairs import Repair
@@ -24,10 +27,19 @@ def preview_frame(screening: Screening, repair: Repair) -> pl.DataFrame:
             continue
         after = numbers[name].astype(np.float64)
         if edit:
-            after[edit.items] = edit.values.cast(pl.Float64, strict=False).to_numpy()
+            after[edit.items] = _as_numbers(repair.dataset, name, edit.values)
         (mean, std), (new_mean, new_std) = _moments(numbers[name]), _moments(after[repair.keep])
         lines.append((name, changed, mean, new_mean, std, new_std))
     return pl.DataFrame(lines, _SCHEMA, orient="row")
+
+
+def _as_numbers(dataset: Dataset, name: str, texts: pl.Series) -> Floats:
+    """A duration is screened in seconds."""
+    numbers = texts.cast(pl.Float64, strict=False)
+    for at in (numbers.is_null() & texts.is_not_null()).arg_true():
+        if isinstance(value := dataset.checked_value(name, texts[at]), timedelta):
+            numbers[at] = value.total_seconds()
+    return numbers.to_numpy()
 
 
 def _moments(values: Floats) -> tuple[object, object]:

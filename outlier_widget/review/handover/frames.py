@@ -1,6 +1,8 @@
 """The standing verdicts as frames: labels, conflicts, agreement and the audit table."""
 
+from dataclasses import asdict
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -54,6 +56,18 @@ def verdict_frame(
     frame = _item_columns(screening, marks.items).hstack(_verdict_columns(snapshot, marks))
     frame = frame.with_columns(fingerprint=identity.fingerprints(marks.items))
     return frame.sort("row", "column", "time", "reviewer")
+
+
+def verdict_records(snapshot: Snapshot, item: int, reviewer: str) -> list[dict[str, Any]]:
+    items = np.array([item])
+    marks = Marks.joined([snapshot.current.on(items), snapshot.stale.on(items)])
+    records = [
+        {name: text for name, text in asdict(verdict).items() if name != "pattern"}
+        | {"time": verdict.time.isoformat(timespec="microseconds"), "stale": bool(stale)}
+        | {"mine": verdict.reviewer == reviewer}
+        for verdict, stale in zip(map(snapshot.verdict, marks.events), marks.stale, strict=True)
+    ]
+    return sorted(records, key=lambda record: record["time"])
 
 
 def agreement_frame(snapshot: Snapshot) -> pl.DataFrame:

@@ -101,19 +101,6 @@ class Journal:
     def can_redo(self) -> bool:
         return bool(self._undone)
 
-    def notes(self) -> list[str]:
-        """What the file holds that is not in use."""
-        counts = {
-            "Incomplete lines in the verdict file, skipped: {:,}.": self.log.damaged_lines,
-            "Verdicts on items that are not in this data, kept: {:,}.": (
-                self.replay.unmatched_count()
-            ),
-            "Verdicts on values that have changed, stale until confirmed: {:,}.": len(
-                self.replay.snapshot.stale
-            ),
-        }
-        return [note.format(count) for note, count in counts.items() if count]
-
     def _write(self, rulings: Sequence[Ruling]) -> Ints:
         replay, step = self.replay, self._step()
         self._data = self._data or DataEvent.of(replay.identity.description)
