@@ -113,8 +113,15 @@ def _between(values: Floats, ends: Floats) -> Bools:
 
 def _following(explorer: Selecting, chart: Chart, draw: Callable[[Screening], None]) -> Any:
     """The chart's figure, drawn now and again whenever the explorer's settings change."""
-    draw(explorer.screening)
-    explorer.observe(lambda _: draw(explorer.screening), "screening")
+    if not explorer.screening.names:
+        raise InputError("This figure draws numeric columns, and none was screened.")
+
+    def redraw(_: object = None) -> None:
+        if explorer.screening.names:  # the last numeric column can be switched off
+            draw(explorer.screening)
+
+    redraw()
+    explorer.observe(redraw, "screening")
     return chart.figure
 
 

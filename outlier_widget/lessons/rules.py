@@ -20,7 +20,6 @@ from ..figures.charts import (
 from ..figures.drawings import jitter
 from ..stats.arrays import Floats
 from ..stats.order import sorted_block
-from .box_parts import BOX_RULE
 from .lesson import Lesson, Slider, Tile, counter, written
 from .samples import take, without_outliers
 
@@ -42,7 +41,8 @@ class ThreeRules(Lesson):
 
     def __init__(self, data: Any = None, column: str | None = None) -> None:
         sample = take(READINGS if data is None else data, column, 1, most=500)
-        odd = stats.quantile_range(sample.values, BOX_RULE.tail, BOX_RULE.q).flags
+        (lower,), (upper,) = stats.IQRThreshold().fences(sorted_block(sample.values))
+        odd = (sample.values < lower) | (sample.values > upper)
         if len(np.unique(sample.values[~odd])) > 1 and np.sum(~odd) >= FEWEST_OTHERS:
             sample = without_outliers(sample, odd)
         self._values, self._digits, count = sample.values, sample.digits, len(sample.values)

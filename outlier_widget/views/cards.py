@@ -16,6 +16,8 @@ from .gallery import sides_of
 
 MOST_SHARES, MOST_FENCED_SHARES = 4, 30
 LEAST_SHARE = 0.02
+#: A row of so few columns is shown whole, since its blameless values may show that it is real.
+WHOLE_ROW = 5
 #: With no finding on a cell, a correction is suggested only for one that takes this much blame.
 CLEAR_SHARE = 0.5
 MOST_OTHER_REASONS = 3
@@ -127,8 +129,10 @@ def _shares(screening: Screening, item: int, found: pl.DataFrame) -> list[Payloa
     shares = shares.with_columns(
         pl.col("share").fill_null(0), side=sides_of(screening, at, names)[0]
     )
-    kept = shares.filter(odd | (pl.col("share") >= LEAST_SHARE)).sort(~odd, maintain_order=True)
-    kept = kept.head(max(MOST_SHARES, min(found.height, MOST_FENCED_SHARES)))
+    kept = shares.sort(~odd, maintain_order=True)
+    if shares.height > WHOLE_ROW:
+        kept = kept.filter(odd | (pl.col("share") >= LEAST_SHARE))
+        kept = kept.head(max(MOST_SHARES, min(found.height, MOST_FENCED_SHARES)))
     suggested = dict(
         reversed(found.drop_nulls(["column", "expected"])["column", "expected"].rows())
     )

@@ -158,13 +158,26 @@ def test_a_spoiled_picture_leaves_the_box_plots(teach):
     expect(lesson.root.get_by_role("status")).to_contain_text("zeros is 0.5")
 
 
-def test_the_game_scores_verdicts_given_by_key(teach, lab):
+def test_a_perfect_game_takes_the_keys_that_it_announces(teach, lab):
     lesson = teach("ow.lessons.LabellingGame()")
-    inspector = lab.widget()
-    inspector.press("t")
-    expect(inspector.figure("reviewed")).to_have_text("1")
+    inspector, announced = lab.widget(), lab.value("w.decisions")
+    expect(lesson.root).to_contain_text(f"It takes {announced} decisions")
+    mistakes = lab.value("[f'P{row:03}' for row in w._planted]")
     lesson.root.get_by_role("button", name="Show my score").click()
-    lesson.shows({"Score": "10 of 80", "Mistakes missed": "7"})
+    for made in range(announced):
+        shown = inspector.current.inner_text()
+        if shown not in mistakes:  # a crate, which is large in every column
+            expect(inspector.root.locator(".ow-shares tbody tr")).to_have_count(5)
+        inspector.press("t" if shown in mistakes else "f")
+        if not made:
+            lesson.shows({"Score": "10 of 80"})
+            inspector.press("z")
+            lesson.shows({"Score": "0 of 80"})
+            expect(inspector.current).to_have_text(shown)
+            inspector.press("c")
+        expect(inspector.current.filter(has_text=shown)).to_have_count(0)
+    lesson.shows({"Score": "80 of 80", "Good parcels thrown out": "0"})
+    assert lab.value("w.explorer.review.progress().flagged_left") == 0
 
 
 def test_a_bqplot_figure_shares_the_selection(teach, lab):

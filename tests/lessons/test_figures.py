@@ -130,6 +130,11 @@ def test_the_figures_follow_a_change_of_settings():
     assert w.selection == [9]
 
 
+def test_a_table_of_categories_has_no_figure():
+    with pytest.raises(ow.InputError, match="numeric columns"):
+        ow.explore({"a": list("abc") * 30, "b": list("xy") * 45}).biplot_figure()
+
+
 def test_an_unknown_column_is_named():
     with pytest.raises(ow.InputError, match="z is not among"):
         explorer().box_plot_figure(["z"])

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import polars as pl
 import pytest
@@ -154,19 +156,55 @@ def test_following_a_hint_gives_the_right_answer():
     assert lessons.check("which extreme", pursuit.numbers["The cluster shows at"])
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_the_game_can_be_won_from_the_queue(seed, tmp_path):
-    game = lessons.LabellingGame(seed)
+def mistakes_in(game):
+    """The rows that break the two relations which the game states."""
     length, width, height, weight, price = game.data.drop("parcel").to_numpy().T
     ratios = np.array([length * width * height / 5000 / weight, (3 + 2 * weight) / price])
-    wrong = np.flatnonzero((np.abs(np.log(ratios)) > 0.3).any(axis=0))
-    flagged = np.flatnonzero(game.explorer.screening.flagged)
-    assert set(wrong) < set(flagged)
+    return np.flatnonzero((np.abs(np.log(ratios)) > 0.3).any(axis=0))
 
-    game.explorer.review.label(flagged, "outlier")
-    assert game.score().points == 80 - 5 * (len(flagged) - 8)
-    game.explorer.review.label(np.setdiff1d(flagged, wrong), "normal")
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_perfect_game_takes_the_decisions_that_it_announces(seed, tmp_path):
+    game = lessons.LabellingGame(seed)
+    review, wrong = game.explorer.review, mistakes_in(game)
+    review.flagged_first = True
+    announced = int(re.search(r"It takes (\d+) decisions", game.children[0].value)[1])
+    for _ in range(announced):
+        assert review.progress().flagged_left
+        (row,) = review.queue(1)
+        verdict = "outlier" if row in wrong else "normal"
+        if (pattern := review.screening.pattern_of[row]) < 0:
+            review.label([row], verdict)
+        else:
+            review.label_pattern(pattern, verdict)
+    assert review.progress().flagged_left == 0
     game.finish.click()
     assert game.numbers["Score"] == "80 of 80"
+    assert game.children[-1].value.count("✓ right") == 12
     game.close()
     assert not list(tmp_path.rglob("*.jsonl"))
+
+
+def test_the_score_counts_cells_and_corrections_and_follows_an_undo():
+    game = lessons.LabellingGame()
+    review = game.explorer.review
+    heavy, dear = game.data["weight_kg", "price"].to_numpy().argmax(0)
+    game.finish.click()
+
+    def points():
+        return int(game.numbers["Score"].split()[0])
+
+    review.label([heavy], "outlier", column="price")
+    assert points() == 0
+    review.label([heavy], "outlier", column="weight_kg")
+    assert points() == 10
+    review.correct([dear], "price")
+    assert points() == 20
+    review.label(np.setdiff1d(range(9), mistakes_in(game))[:1], "outlier", column="price")
+    assert points() == 15
+    for left in (20, 10, 0):
+        review.undo()
+        assert points() == left
+    review.label([heavy], "outlier")
+    review.label([heavy], "normal")
+    assert points() == 0
