@@ -12,6 +12,11 @@ rng = np.random.default_rng(0)
 X = rng.standard_t(6, size=({rows}, {columns})) @ rng.normal(size=({columns}, {columns}))
 """
 OUR_CELL = "import outlier_widget as ow\nw = ow.explore(X)\nw"
+TIME_CELL = """
+import outlier_widget as ow, polars as pl
+w = ow.explore(pl.DataFrame(X.cumsum(axis=0) / 100 + X).with_row_index("at"), time="at")
+w
+"""
 PEER_CELL = """
 import bqplot as bq, ipywidgets
 
@@ -31,8 +36,9 @@ ALL = "document.querySelectorAll"
 OUR_PAINT = f"""{ALL}('.ow-biplot canvas, .ow-id').length === 2 &&
     [...{ALL}('.ow-boxes canvas')].some((canvas) => canvas.getContext('2d')
         .getImageData(0, 0, canvas.width, 30).data.some(Boolean))"""
+TIME_PAINT = f"{ALL}('.ow-overview').length"
 PEER_PAINT = f"{ALL}('.bqplot .object_grp').length === 20000"
-OUR_BRUSH = f"{ALL}('.ow-tabs')[0].textContent"
+OUR_BRUSH = f"{ALL}('.ow-gallery .ow-tabs')[0].textContent"
 PEER_BRUSH = f"""{ALL}('.bqplot.figure')[1].querySelectorAll('[style*="red"]').length"""
 CELL_COUNTS = f"{ALL}('.ow-box-list')[0].textContent"
 CURRENT = f"{ALL}('.ow-id')[0]?.textContent ?? before"
@@ -111,14 +117,20 @@ def cases():
         first_paint(peer, PEER_CELL, PEER_PAINT, rows=10_000, columns=4)
         widget, page = ours.widget(), ours.page
 
-        def our_brush():
-            seconds = brush(page, widget.canvas("Biplot"), OUR_BRUSH)
+        def our_brush(plot="Biplot"):
+            if plot == "Run chart":
+                widget.root.get_by_role("img", name="Overview").dblclick()
+            seconds = brush(page, widget.canvas(plot), OUR_BRUSH)
             widget.press("Escape")
             return seconds
 
+        def peer_brush():
+            return brush(peer.page, peer.page.locator(".bqplot.figure").first, PEER_BRUSH)
+
         def slide():
-            widget.button("Fences").click()
             slider = widget.root.get_by_role("slider", name="Q")
+            if not slider.count():
+                widget.button("Fences").click()
             slider.focus()
             key = "PageDown" if float(slider.input_value()) > 2.5 else "PageUp"
             return timed(page, "keydown", CELL_COUNTS, lambda: page.keyboard.press(key))
@@ -127,7 +139,7 @@ def cases():
             "brush to linked highlight, 1,000,000 × 10",
             our_brush,
             PEER,
-            lambda: brush(peer.page, peer.page.locator(".bqplot.figure").first, PEER_BRUSH),
+            peer_brush,
             target=8,
         )
         yield Case("moving Q, 1,000,000 × 10", slide, "our brush", our_brush, target=0.5)
@@ -137,4 +149,13 @@ def cases():
             "our brush",
             our_brush,
             target=0.5,
+        )
+
+        first_paint(ours, TIME_CELL, TIME_PAINT, rows=1_000_000, columns=10)
+        yield Case(
+            "brush in the run chart, 1,000,000 × 10",
+            lambda: our_brush("Run chart"),
+            PEER,
+            peer_brush,
+            target=2,
         )

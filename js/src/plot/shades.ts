@@ -10,11 +10,19 @@ export interface Size {
 }
 
 /** A canvas of its own for a layer that changes less often than the plot is drawn. */
-export function layer(size: Size, ratio: number, draw: (ctx: Context) => void) {
-  const canvas = document.createElement("canvas");
-  canvas.width = Math.max(1, Math.round(size.width * ratio));
-  canvas.height = Math.max(1, Math.round(size.height * ratio));
+export function layer(
+  size: Size,
+  ratio: number,
+  draw: (ctx: Context) => void,
+  canvas = document.createElement("canvas"),
+) {
+  const [width, height] = [size.width, size.height].map((side) =>
+    Math.max(1, Math.round(side * ratio)),
+  );
+  // To set a size is to ask for new memory, even if it is the same size.
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const ctx = canvas.getContext("2d") as Context;
+  ctx.reset();
   ctx.scale(ratio, ratio);
   draw(ctx);
   return canvas;

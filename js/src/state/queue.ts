@@ -193,7 +193,7 @@ export class Queue {
   /** Items that the reviewer picked out are taken one by one. */
   #stopAt(item: number): Stop {
     const { screened, selection } = this.#parts;
-    const picked = selection.mask.value?.[item] === 1 && selection.origin.value !== "findings";
+    const picked = selection.listed.value?.[item] === 1 && selection.origin.value !== "findings";
     return { item, whole: !picked && screened.patternOf.value[item] >= 0 };
   }
 

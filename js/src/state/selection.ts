@@ -3,12 +3,18 @@ import { type Combine, combine, itemsOf, maskOf, NO_ITEMS } from "./items.ts";
 
 export type Origin = "plot" | "findings" | "gallery" | "kernel";
 
+/** Laying out a list costs more than all the plots do, so it follows a drag only this often. */
+const LISTED_EVERY_MS = 150;
+
 /** The one selection that every view draws and edits. */
 export class Selection {
   readonly #state = signal<{ mask: Uint8Array; items: Uint32Array } | null>(null);
   /** Null when nothing is selected. */
   readonly mask = computed(() => this.#state.value?.mask ?? null);
   readonly items = computed(() => this.#state.value?.items ?? NO_ITEMS);
+  /** The mask that lists show, which lags a little behind a drag. */
+  readonly listed = signal<Uint8Array | null>(null);
+  #listing: ReturnType<typeof setTimeout> | undefined;
   readonly origin = signal<Origin>("kernel");
   /** Whether the selection is still being dragged out, so that views may cut corners. */
   readonly dragging = signal(false);
@@ -40,12 +46,23 @@ export class Selection {
       this.#state.value = mask && items.length ? { mask, items } : null;
       this.origin.value = origin;
       this.dragging.value = this.#dragList !== null;
+      if (!this.#dragList || !this.listed.peek()) this.#list();
+      else this.#listing ??= setTimeout(() => this.#list(), LISTED_EVERY_MS);
     });
+  }
+
+  #list(): void {
+    clearTimeout(this.#listing);
+    this.#listing = undefined;
+    this.listed.value = this.mask.peek();
   }
 
   commit(): void {
     this.#dragList = null;
-    this.dragging.value = false;
+    batch(() => {
+      this.dragging.value = false;
+      this.#list();
+    });
     this.#committed(this.origin.peek());
   }
 

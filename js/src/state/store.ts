@@ -47,7 +47,7 @@ export class Store {
 
   readonly rankedSelection = computed(() => {
     const most = this.selection.dragging.value ? LISTED_WHILE_DRAGGING : undefined;
-    const mask = this.selection.mask.value;
+    const mask = this.selection.listed.value;
     return mask ? this.oddestFirst(mask, most) : NO_ITEMS;
   });
 

@@ -18,7 +18,7 @@ import { useView, zoomKey } from "./view.ts";
 
 const HOVER_REACH = 6;
 /** This many items show a selection's distribution during a drag; on release all are counted. */
-export const COUNTED_WHILE_DRAGGING = 50_000;
+export const COUNTED_WHILE_DRAGGING = 20_000;
 
 /** One column's box plots, a lane for each of the groups listed. */
 export interface Block {

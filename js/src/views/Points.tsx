@@ -20,7 +20,6 @@ const HOVER_REACH = 7;
 
 interface Props extends Pick<Scene, "label" | "zoom" | "unzoom"> {
   plane: Plane;
-  crowd: Tally;
   /** The axes; then the crowd, which a selection dims. */
   ground: HTMLCanvasElement;
   crowdLayer: HTMLCanvasElement;
@@ -38,12 +37,13 @@ interface Props extends Pick<Scene, "label" | "zoom" | "unzoom"> {
 export function useLayer(plane: Plane, draw: (ctx: Context) => void, inputs: unknown[]) {
   const view = useView();
   const [palette, ratio] = [view.palette.value, view.pixelRatio.value];
-  return useMemo(() => layer(plane, ratio, draw), [plane, palette, ratio, ...inputs]);
+  const canvas = useMemo(() => document.createElement("canvas"), []);
+  return useMemo(() => layer(plane, ratio, draw, canvas), [plane, palette, ratio, ...inputs]);
 }
 
 /** The flags, verdicts and selection of the items in a plane, over what its owner has drawn. */
 export function Points(props: Props) {
-  const { plane, crowd, ground, crowdLayer, over, hue, column, pickMore } = props;
+  const { plane, ground, crowdLayer, over, hue, column, pickMore } = props;
   const { members, weak, strong } = props.flagged;
   const { width, height } = plane;
   const view = useView();
@@ -69,8 +69,8 @@ export function Points(props: Props) {
     selected,
   ]);
   const current = queue.current.value;
-  // Only a hover needs these.
-  const lone = useMemo(() => [] as Tally[], [plane, weak, strong]);
+  // Only a hover needs these, so the first one counts them.
+  const hoverable = useMemo(() => [] as Tally[], [plane, weak, strong]);
 
   function draw(ctx: Context) {
     const put = (canvas: HTMLCanvasElement, dimmed = 1) => {
@@ -81,8 +81,8 @@ export function Points(props: Props) {
     put(ground);
     put(crowdLayer, hue ? 0.3 : 0.75);
     put(flagLayer, 0.7);
-    put(selectionLayer);
-    put(verdictLayer);
+    if (selected.length) put(selectionLayer);
+    if (marked.length) put(verdictLayer);
     over(ctx);
     const shown = current !== null && plane.cells[current] < width * height;
     if (shown) currentRing(ctx, palette, ...positionOf(plane, current));
@@ -98,11 +98,12 @@ export function Points(props: Props) {
   }
 
   function itemAt(point: Point) {
-    if (!lone.length) lone.push(tallyOf(plane, strong), tallyOf(plane, weak));
+    if (!hoverable.length)
+      hoverable.push(...[strong, weak, undefined].map((some) => tallyOf(plane, some)));
     const item =
-      nearest(plane, lone[0], point, HOVER_REACH - 2) ??
-      nearest(plane, lone[1], point, HOVER_REACH / 2) ??
-      nearest(plane, crowd, point, HOVER_REACH);
+      nearest(plane, hoverable[0], point, HOVER_REACH - 2) ??
+      nearest(plane, hoverable[1], point, HOVER_REACH / 2) ??
+      nearest(plane, hoverable[2], point, HOVER_REACH);
     return item === null ? null : { item, column };
   }
 

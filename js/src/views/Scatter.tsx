@@ -67,7 +67,7 @@ export function Scatter({ x, y, width, height, arrows, hue, column }: Props) {
   return (
     <Points
       label={`${y.label} against ${x.label}`}
-      {...{ plane, crowd, ground, crowdLayer, flagged, hue, column }}
+      {...{ plane, ground, crowdLayer, flagged, hue, column }}
       over={(ctx) => ctx.drawImage(arrowLayer, 0, 0, width, height)}
       zoom={(box) =>
         view.zoom({

@@ -129,7 +129,7 @@ export function Gallery() {
 
   const current = queue.current.value;
   const currentAt = useMemo(() => items.indexOf(current ?? -1), [items, current]);
-  const source = tab.value === "Selected" ? selection.items.value : tab.value;
+  const source = tab.value === "Selected" ? selection.listed.value : tab.value;
   const resetKey = useMemo(() => ({}), [source, matches.value, sorted.value]);
   const List = overview.pictures && asPictures.value ? Thumbnails : RowTable;
   return (

@@ -123,7 +123,7 @@ function Lines({ items, currentAt, onPick, lines, shown, style }: LinesProps) {
   useLayoutEffect(() => {
     names.value = JSON.parse(key);
   }, [key]);
-  const mask = selection.mask.value;
+  const mask = selection.listed.value;
   return lines.map((index) => {
     const item = items[index];
     const line = cache.get(item);

@@ -13,7 +13,7 @@ export function Thumbnails({ items, currentAt, resetKey, onPick }: Listing) {
   const { replies, selection } = view.store;
   const [ref, width] = useSize<HTMLDivElement>();
   const across = Math.max(1, Math.floor((width - 20) / TILE_WIDTH));
-  const mask = selection.mask.value;
+  const mask = selection.listed.value;
   const tile = (index: number) => {
     const item = items[index];
     const caption = replies.captions.get(item);

@@ -70,7 +70,6 @@ export function Pane({ timeline, column, shown, focus, x, width, height, last, z
     return { ...placed(timeline, runs, x, y, width, height), lines, bands, runs };
   }, [timeline, column, band, shown, x, height, last, expected]);
   const { y } = plane;
-  const crowd = useMemo(() => tallyOf(plane), [plane]);
 
   const clipped = (ctx: Context, draw: () => void, [from, to] = [left, right]) => {
     ctx.save();
@@ -118,7 +117,7 @@ export function Pane({ timeline, column, shown, focus, x, width, height, last, z
   const crowdLayer = useLayer(
     plane,
     (ctx) => {
-      if (!shown.joined) drawCrowd(ctx, plane, crowd, palette);
+      if (!shown.joined) drawCrowd(ctx, plane, tallyOf(plane), palette);
       else {
         const trace = (colour: string) => () => lines.map((line) => drawLine(ctx, colour, line, y));
         clipped(ctx, trace(palette.muted));
@@ -223,7 +222,7 @@ export function Pane({ timeline, column, shown, focus, x, width, height, last, z
     <Points
       label={`${name} against ${timeline.label}`}
       column={name}
-      {...{ plane, crowd, ground, crowdLayer, over, flagged, pickMore }}
+      {...{ plane, ground, crowdLayer, over, flagged, pickMore }}
       zoom={(box) => zoom([x.valueAt(box.left), x.valueAt(box.right)])}
       unzoom={() => zoom()}
     />

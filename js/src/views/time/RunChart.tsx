@@ -70,7 +70,8 @@ function Chart({ heading, timeline }: Tabbed & { timeline: Timeline }) {
   /** The reviewer's own window, and the stop at which it was set. */
   const [own, setOwn] = useState<{ stop: string; window?: Range }>();
   const focus = useFocus(timeline);
-  const stop = `${queue.current.value} ${queue.pattern.value}`;
+  const stopNow = () => `${queue.current.value} ${queue.pattern.value}`;
+  const stop = stopNow();
   const all = worstColumns.value.map(({ name }) => name);
 
   const followed = useRef({
@@ -79,7 +80,12 @@ function Chart({ heading, timeline }: Tabbed & { timeline: Timeline }) {
     window: undefined as Range | undefined,
   });
   // A brush moves the queue, and the plot must not then change under the pointer.
-  const brushed = selection.mask.value !== null && selection.origin.value === "plot";
+  const [mask, dragging] = [selection.mask.value, selection.dragging.value];
+  const brush = useRef({ mask, dragging, stop: "" });
+  if (mask !== brush.current.mask || dragging !== brush.current.dragging) {
+    brush.current = { mask, dragging, stop: mask && selection.origin.value === "plot" ? stop : "" };
+  }
+  const brushed = brush.current.stop === stop;
   const current = queue.current.value;
   const card = current === null ? undefined : replies.cards.get(current);
   if (focus && card && follows && !brushed && replies.episodes({})) {
@@ -97,7 +103,7 @@ function Chart({ heading, timeline }: Tabbed & { timeline: Timeline }) {
   const { window } = followed.current;
   const zoom = (range?: Range) => {
     followed.current.window = range && windowIn(timeline, range);
-    setOwn({ stop, window: followed.current.window });
+    setOwn({ stop: stopNow(), window: followed.current.window });
   };
 
   const wanted = [ticked, followed.current.names, all.slice(0, 1)]
