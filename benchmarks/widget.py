@@ -1,7 +1,10 @@
 """The widget beside bqplot, in JupyterLab and Chromium. The page does the timing."""
 
+import compileall
 import tempfile
+from pathlib import Path
 
+import outlier_widget
 from benchmarks.harness import Case, Seconds
 from tests.browser.harness import Lab, chromium, jupyter_server
 
@@ -98,6 +101,8 @@ def brush(page, plot, highlighted):
 
 
 def cases():
+    # pip does this for the peer, but not for a checkout, which may also be run with no bytecode.
+    compileall.compile_dir(Path(outlier_widget.__file__).parent, quiet=1)
     with (
         tempfile.TemporaryDirectory() as folder,
         chromium() as browser,

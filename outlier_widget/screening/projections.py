@@ -68,6 +68,8 @@ def biplot(analysis: Analysis, without: Bools | None = None) -> Biplot:
 def axis_names(data: Data) -> list[str]:
     width, count = len(data.names), len(data.fitted_items)
     names = list(EMBEDDING_AXES if data.embeddings else ())
+    if not width:
+        return names
     if count >= width + 2 and width <= WIDEST_EXACT:
         names.append(CLASSICAL)
     names.append(ROBUST)

@@ -97,7 +97,8 @@ class ScreenedData:
 
     @property
     def category_names(self) -> list[str]:
-        return []
+        """The screened columns of categories."""
+        return [category.name for category in self._data.categories]
 
     @property
     def transforms(self) -> dict[str, Transform]:

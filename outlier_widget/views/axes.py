@@ -19,7 +19,7 @@ PADDING = 0.02
 FENCE_REACH, FENCE_ROOM = 3.0, 0.12
 # Tails are long when all but `TAIL_SHARE` at each end span this many widths of the middle 80%.
 # A normal column spans 2, an exponential one 2.4. A few wild values are no tail.
-LONG_TAILS = 4.5
+LONG_TAILS = 3.5
 # A log scale turns about zero unless the bulk is farther from it than this many of its widths.
 NEAR_ZERO = 2.0
 

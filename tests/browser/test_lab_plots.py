@@ -1,5 +1,6 @@
 """The plots, the run chart and the pictures, under a real mouse and real keys."""
 
+import re
 from itertools import cycle
 
 from playwright.sync_api import expect
@@ -145,3 +146,20 @@ def test_a_stray_box_the_large_view_and_copies(show, lab):
     widget.region("Findings").get_by_role("button", name="Duplicate").click()
     expect(queue.locator(".ow-copies > button")).to_have_count(2)
     expect(queue.locator("[data-keep=true]")).to_contain_text("a_long_name_0007")
+
+
+def test_a_table_of_categories_alone_is_plotted_and_brushed(show, lab):
+    before = """
+shift = ["early", "late", "night"] * 100
+shift[7] = "erly"
+data = pl.DataFrame({"shift": shift, "line": ["east"] * 200 + ["west"] * 100})"""
+    show(before=before)
+    lab.run_cell(0, "w = ow.explore(data)\nw")
+    root = lab.page.locator(".outlier-widget")
+    expect(root.get_by_role("img", name="shift against line")).to_be_visible()
+    bars = root.get_by_role("region", name="Box plots")
+    expect(bars.locator("[data-flagged=true]")).to_have_attribute(
+        "title", re.compile("^erly: 1 row")
+    )
+    bars.get_by_role("button", name="west").click()
+    assert selected(lab) == list(range(200, 300))

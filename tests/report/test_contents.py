@@ -163,3 +163,15 @@ def test_any_screening_has_a_report(plant, screening):
 def test_a_report_is_named_as_a_web_page(review):
     with pytest.raises(ow.InputError, match=r"\.html"):
         review.report("report.csv")
+
+
+def test_every_box_of_a_flagged_picture_is_drawn():
+    pixels = np.random.default_rng(0).integers(0, 255, (20, 32, 32), np.uint8)
+    boxes = [[[2, 2, 12, 12], [16, 16, 28, 28]]] * 19 + [[[2, 2, 12, 12], [40, 2, 50, 12]]]
+    screening = ow.screen_images(pixels, boxes=boxes)
+    assert screening.order[0] == 59
+    picture = embedded(ow.Review(screening).report_html())["largePictures"][0]
+    assert [(box["item"], box["corners"][0]) for box in picture["boxes"]] == [
+        (None, 2 / 32),
+        (0, 40 / 32),
+    ]

@@ -125,9 +125,7 @@ def test_every_reply_has_its_declared_type_at_every_depth(open_page, plant, tmp_
     # An empty list would pass whatever its entries are declared to be.
     unchecked = {path for path, _ in lists} - {path for path, filled in lists if filled}
     assert {
-        path
-        for path in unchecked
-        if not path.endswith((".notes", ".skipped", ".categories", "fix.choices"))
+        path for path in unchecked if not path.endswith((".notes", ".skipped", "fix.choices"))
     } == set()
     source = [f"const kinds: Record<Kind, 0> = {literal(dict.fromkeys(ANSWERS, 0))};"]
     source += [

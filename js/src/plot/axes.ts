@@ -1,7 +1,7 @@
 import { numberWithin } from "../text.ts";
 import { type Context, crisp, paint, segment, widthOf, write } from "./marks.ts";
 import type { Palette } from "./palette.ts";
-import { GUTTER, type Ruler, type Tick } from "./ruler.ts";
+import { GUTTER, LETTER_WIDTH, type Ruler, type Tick } from "./ruler.ts";
 
 export const DOWN_SPACING = 42;
 const ACROSS_SPACING = 64;
@@ -72,7 +72,7 @@ export function drawDown(
 
 /** The room that the values of an upright axis take. */
 export function roomFor(y: Ruler, spacing = DOWN_SPACING): number {
-  return 8 + 6 * Math.max(2, ...y.ticks(spacing).map(({ text }) => text.length));
+  return 8 + LETTER_WIDTH * Math.max(2, ...y.ticks(spacing).map(({ text }) => text.length));
 }
 
 export function drawTitles(ctx: Context, palette: Palette, x: Ruler, y: Ruler): void {

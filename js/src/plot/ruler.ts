@@ -6,7 +6,8 @@ import { back, brief, forward, roundValues } from "./scale.ts";
 
 /** The strip at each end of an axis where points beyond the bulk sit. */
 export const GUTTER = 12;
-const LONGEST_LEVEL = 12;
+const [SHORTEST_LEVEL, LONGEST_LEVEL] = [4, 12];
+export const LETTER_WIDTH = 6;
 
 export type Range = [number, number];
 
@@ -120,10 +121,12 @@ export class Ruler<A extends Span = Span> {
   }
 
   #levelTicks(): Tick[] {
+    // Side by side, each name has only its own level's width.
+    const room = this.slope > 0 ? Math.floor(this.slope / LETTER_WIDTH) - 1 : LONGEST_LEVEL;
     return (this.axis.levels ?? [])
       .map(({ name, from, to }) => ({
         pixel: this.at((from + to) / 2),
-        text: elided(name, LONGEST_LEVEL),
+        text: elided(name, Math.max(SHORTEST_LEVEL, room)),
       }))
       .filter(({ pixel }) => !Number.isNaN(pixel));
   }
