@@ -8,6 +8,7 @@ import { MARGIN } from "./Pane.tsx";
 import { endsOf } from "./shading.ts";
 
 const NAMES = ["Start of the episode", "End of the episode"];
+const NARROWEST_HELD = 0.5;
 const STEPS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1 };
 
 /** Handles that set which readings the next verdict on an episode applies to. */
@@ -15,6 +16,8 @@ export function Ends({ timeline, x, focus }: { timeline: Timeline; x: Ruler; foc
   const { queue } = useStore();
   // A pause has no readings to take or leave.
   if (!focus.episode?.columns.length) return null;
+  // From so far off, a slip of one pixel would take in many times the episode.
+  if ((focus.found[1] - focus.found[0] + timeline.step) * x.slope < NARROWEST_HELD) return null;
   const run = runOf(timeline, focus.series);
   const [from, to] = within(timeline, run, focus.span);
   const places = [from, to - 1];
