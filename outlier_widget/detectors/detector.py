@@ -43,8 +43,8 @@ class Explainer(Detector):
     """A detector that can speak of any item, flagged or not."""
 
     @abstractmethod
-    def explain(self, analysis: Analysis, item: int) -> pl.DataFrame:
-        """Each `column`'s `value`, `expected` value and `share` of the blame, largest first.
+    def explain(self, analysis: Analysis, items: Ints) -> pl.DataFrame:
+        """By `item` and `column`, the `value`, the `expected` value and its `share` of the blame.
 
         `text` and `expected_text` are the same two as the column would hold them.
         """
@@ -71,18 +71,28 @@ class Explainer(Detector):
 
 
 def shares_frame(
-    names: Collection[str], values: Floats, expected: Floats, parts: Floats
+    items: Ints, names: Collection[str], values: Floats, expected: Floats, parts: Floats
 ) -> pl.DataFrame:
-    """The frame of `Explainer.explain`, from each column's part of an item's oddness."""
-    frame = pl.DataFrame(
-        {
-            "column": pl.Series(list(names), dtype=pl.String),
-            "value": pl.Series(values).fill_nan(None),
-            "expected": expected,
-            "share": parts.astype(np.float64) / (parts.sum() or 1) + 0.0,
-        }
-    )
-    frame = frame.with_columns(
+    """The frame of `Explainer.explain`. The arrays have a line per column, as parts of oddness."""
+    totals = parts.sum(axis=0)
+    shares = parts.astype(np.float64) / np.where(totals == 0, 1, totals) + 0.0
+    frame = numbers_frame(items, names, values, expected, shares)
+    return frame.with_columns(
         text=exactly(frame["value"]), expected_text=exactly(frame["expected"].round_sig_figs(6))
     )
-    return frame.sort("share", descending=True, maintain_order=True)
+
+
+def numbers_frame(
+    items: Ints, names: Collection[str], values: Floats, expected: Floats, shares: Floats
+) -> pl.DataFrame:
+    """That frame before its texts, a column after another."""
+    columns = np.arange(len(names)).repeat(len(items))
+    return pl.DataFrame(
+        {
+            "item": np.tile(items, len(names)).astype(np.int64),
+            "column": pl.Series(list(names), dtype=pl.String).gather(columns),
+            "value": pl.Series(values.ravel()).fill_nan(None),
+            "expected": pl.Series(expected.ravel()).fill_nan(None),
+            "share": shares.ravel(),
+        }
+    )

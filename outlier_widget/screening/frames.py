@@ -120,13 +120,16 @@ def _is_missing(column: pl.Series) -> np.ndarray:
     return (column.fill_nan(None) if column.dtype.is_float() else column).is_null().to_numpy()
 
 
-def blaming(shares: pl.DataFrame, finding: pl.DataFrame) -> pl.DataFrame:
-    """An explanation that agrees with a finding on a column that the explainer left blameless."""
-    named = pl.col("column") == finding["column"].item()
-    own = shares.filter(named)
-    if own["share"].sum():
+def blaming(shares: pl.DataFrame, leading: pl.DataFrame) -> pl.DataFrame:
+    """Explanations that agree with findings on columns that the explainer left blameless."""
+    cell = ["item", "column"]
+    passed_over = leading.join(shares.filter(pl.col("share") != 0), cell, "anti")
+    if passed_over.is_empty():
         return shares
-    if own.is_empty():
-        own = finding.select("column", text="value", expected_text="expected")
-    parts = own.with_columns(share=1.0), shares.filter(~named).with_columns(share=0.0)
-    return pl.concat(parts, how="diagonal").select(shares.columns)
+    added = passed_over.join(shares, cell, "anti")
+    added = added.select(*cell, text="value", expected_text="expected")
+    named = passed_over.select("item", named="column")
+    both = pl.concat([shares, added], how="diagonal")
+    both = both.join(named, "item", "left", maintain_order="left")
+    share = pl.coalesce((pl.col("column") == pl.col("named")).cast(pl.Float64), "share")
+    return both.with_columns(share=share).drop("named")

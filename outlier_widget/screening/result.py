@@ -14,7 +14,7 @@ from ..detectors.catalogue import explainer, outcomes
 from ..detectors.common.methods import flags_of
 from ..detectors.findings import DUPLICATE
 from ..detectors.settings import FENCES, QUICK_SETTINGS, Settings
-from ..support.arrays import Bools, Floats, Ints
+from ..support.arrays import Bools, Floats, Ints, chunks
 from ..support.files import PathLike
 from ..support.progress import working
 from . import frames
@@ -320,9 +320,11 @@ class Screening(ScreenedData):
             pl.col("expected", "lower", "upper").drop_nulls().first()
         )
         rest = np.setdiff1d(wanted, cells["item"].to_numpy())
-        columns = [self.explain_item(item)["column"][0] for item in rest.tolist()]
-        if not columns:
+        if not len(rest):
             return cells
+        columns = (
+            self.explanations(rest).filter(pl.col("item").is_first_distinct())["column"].to_list()
+        )
         expected = explainer(self._analysis).expected(self._analysis, rest, columns)
         likeliest = pl.DataFrame({"item": rest, "column": columns, "expected": expected})
         return pl.concat([cells, likeliest], how="diagonal")
@@ -341,9 +343,16 @@ class Screening(ScreenedData):
         return list(texts)
 
     def explain_item(self, item: int) -> pl.DataFrame:
-        shares = explainer(self._analysis).explain(self._analysis, item)
-        leading = self.findings_of([item]).head(1).drop_nulls("column")
-        return frames.blaming(shares, leading) if len(leading) else shares
+        return self.explanations([item]).drop("item")
+
+    def explanations(self, items: ArrayLike) -> pl.DataFrame:
+        """The lines of `explain` for one item or more, by ascending `item`."""
+        wanted, rule = np.unique(np.asarray(items, dtype=np.int64)), explainer(self._analysis)
+        parts = chunks(len(wanted), len(self.screened))
+        shares = pl.concat(rule.explain(self._analysis, wanted[part]) for part in parts)
+        leading = self.findings_of(wanted).unique("item", keep="first").drop_nulls("column")
+        shares = frames.blaming(shares, leading)
+        return shares.sort("item", "share", descending=[False, True], maintain_order=True)
 
     def surprise(self, items: ArrayLike, names: Sequence[str]) -> Floats:
         """By item and column, how unexpected each cell is, about in standard deviations.

@@ -1,5 +1,6 @@
 """The queue's cards: one item, or one pattern, with its evidence and the corrections on offer."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -31,10 +32,15 @@ TYPICAL_PICTURES = 4
 def cards(review: Review, items: Sequence[int], *, drawn: bool = True) -> list[Payload]:
     """Without `drawn` there is no evidence, and so nothing of any other item."""
     screening, at = review.screening, np.asarray(items, dtype=np.int64)
-    found = screening.findings_of(at)
+    if not len(at):
+        return []
+    found, findings = screening.findings_of(np.unique(at)), defaultdict(list)
+    for finding in found.to_dicts():
+        findings[finding["item"]].append(finding)
+    shares = _shares(screening, np.unique(at), found)
     return [
         caption
-        | _explained(screening, item, found.filter(item=item), drawn=drawn)
+        | _explained(screening, item, findings[item], shares[item], drawn=drawn)
         | {
             "context": _context(screening, item),
             "methods": _methods(screening, item),
@@ -46,11 +52,15 @@ def cards(review: Review, items: Sequence[int], *, drawn: bool = True) -> list[P
     ]
 
 
-def _explained(screening: Screening, item: int, found: pl.DataFrame, *, drawn: bool) -> Payload:
-    shares = _shares(screening, item, found)
-    kind = found["kind"][0] if found.height else None
-    cells = found.drop_nulls("column").unique("column", keep="first", maintain_order=True)
-    blamed = cells.select("column", "expected").rows()
+def _explained(
+    screening: Screening, item: int, found: list[Payload], shares: list[Payload], *, drawn: bool
+) -> Payload:
+    kind = found[0]["kind"] if found else None
+    blamed = [
+        (name, value)
+        for name, value in _firsts(found, "column", "expected").items()
+        if name is not None
+    ]
     # A picture speaks for itself, where a guess at the statistic to blame would mislead.
     if not blamed and shares and shares[0]["column"] in screening.dataset.editable:
         clear = kind is not None and shares[0]["share"] >= CLEAR_SHARE
@@ -58,14 +68,21 @@ def _explained(screening: Screening, item: int, found: pl.DataFrame, *, drawn: b
     column, expected = blamed[0] if blamed else (None, None)
     subject = Subject(screening, np.array([item]), kind, column, expected)
     # Of one kind, a finding's sentence already counts the others.
-    others = found.unique("kind", keep="first", maintain_order=True)["reason"][1:]
+    others = list(_firsts(found, "kind", "reason").values())[1:]
     return {
         "kind": kind,
-        "also": others.head(MOST_OTHER_REASONS).to_list(),
+        "also": others[:MOST_OTHER_REASONS],
         "shares": shares,
         "evidence": evidence(subject) if drawn else None,
         "fixes": _fixes(screening, item, blamed) if drawn else [],
     }
+
+
+def _firsts(found: list[Payload], key: str, value: str) -> Payload:
+    firsts: Payload = {}
+    for finding in found:
+        firsts.setdefault(finding[key], finding[value])
+    return firsts
 
 
 def _fixes(screening: Screening, item: int, blamed: list[tuple[str, str | None]]) -> list[Payload]:
@@ -121,45 +138,49 @@ def _can_split(screening: Screening, column: str | None, members: Ints) -> bool:
     return len(members) >= LEAST_GROUP * cells.gather(members).n_unique()
 
 
-def _shares(screening: Screening, item: int, found: pl.DataFrame) -> list[Payload]:
-    """The columns most to blame. Every cell with a finding is among them."""
-    shares = screening.explain_item(item).fill_nan(None)
-    names, at = shares["column"].to_list(), np.array([item])
-    odd = pl.col("column").is_in(found["column"].drop_nulls().implode())
-    shares = shares.with_columns(
-        pl.col("share").fill_null(0), side=sides_of(screening, at, names)[0]
-    )
-    kept = shares.sort(~odd, maintain_order=True)
-    if shares.height > WHOLE_ROW:
-        kept = kept.filter(odd | (pl.col("share") >= LEAST_SHARE))
-        kept = kept.head(max(MOST_SHARES, min(found.height, MOST_FENCED_SHARES)))
-    suggested = dict(
-        reversed(found.drop_nulls(["column", "expected"])["column", "expected"].rows())
+def _shares(screening: Screening, items: Ints, found: pl.DataFrame) -> dict[int, list[Payload]]:
+    """Each item's columns most to blame. Every cell with a finding is among them."""
+    cell = ["item", "column"]
+    odd = found.group_by(cell).agg(suggested=pl.col("expected").drop_nulls().first(), odd=True)
+    lines = screening.explanations(items).fill_nan(None).with_columns(pl.col("share").fill_null(0))
+    lines = lines.join(odd, cell, "left", maintain_order="left")
+    lines = lines.join(found["item"].value_counts(), "item", "left", maintain_order="left")
+    most = pl.col("count").fill_null(0).clip(MOST_SHARES, MOST_FENCED_SHARES)
+    whole = pl.len().over("item") <= WHOLE_ROW
+    kept = (
+        lines.with_columns(most=pl.when(whole).then(WHOLE_ROW).otherwise(most))
+        .filter(whole | pl.col("odd") | (pl.col("share") >= LEAST_SHARE))
+        .sort(pl.col("odd").is_null(), maintain_order=True)
+        .filter(pl.int_range(pl.len()).over("item") < pl.col("most"))
     )
     value, expected = (kept[name].to_numpy() for name in ("value", "expected"))
     step = np.nan_to_num(np.abs(value - expected), nan=np.inf)
-    rounded = zip(
-        *(shown(each, step).replace("NaN", "") for each in (value, expected)), strict=True
-    )
-    own = set(screening.dataset.editable)
-    return [
-        {
-            "column": name,
-            "value": _cell_text(screening, name, item, value_text) if name in own else value_text,
-            "expected": suggested.get(name) or line.get("expected_text") or expected_text,
-            "share": line["share"],
-            "side": line["side"],
-        }
-        for line, (value_text, expected_text) in zip(kept.to_dicts(), rounded, strict=True)
-        for name in [line["column"]]
-    ]
-
-
-def _cell_text(screening: Screening, name: str, item: int, rounded: str) -> str:
-    """As it was typed, unless that is a long float."""
-    cells = cells_of(screening, name).gather([item])
-    text = as_text(cells)[0] or ""
-    return rounded if cells.dtype.is_float() and len(text) > len(rounded) + 4 > 4 else text
+    texts, rounded = (shown(each, step).replace("NaN", "").to_list() for each in (value, expected))
+    owners, columns = kept["item"].to_numpy(), kept["column"].to_numpy()
+    names = list(dict.fromkeys(columns))
+    sides, own = sides_of(screening, items, names), set(screening.dataset.editable)
+    side = np.zeros(kept.height, np.int64)
+    for place, name in enumerate(names):
+        at = np.flatnonzero(columns == name)
+        side[at] = sides[items.searchsorted(owners[at]), place]
+        if name in own:
+            cells = cells_of(screening, name).gather(owners[at])
+            for line, typed in zip(at, as_text(cells).fill_null(""), strict=True):
+                # As it was typed, unless that is a long float.
+                if not (cells.dtype.is_float() and len(typed) > len(texts[line]) + 4 > 4):
+                    texts[line] = typed
+    shares = defaultdict(list)
+    for place, each in enumerate(kept.to_dicts()):
+        shares[each["item"]].append(
+            {
+                "column": each["column"],
+                "value": texts[place],
+                "expected": each["suggested"] or each["expected_text"] or rounded[place],
+                "share": each["share"],
+                "side": int(side[place]),
+            }
+        )
+    return shares
 
 
 def _methods(screening: Screening, item: int) -> list[str]:

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from outlier_widget.support.arrays import Floats, Ints, chunks
+from outlier_widget.support.workers import threaded
 
 from ...analysis import Analysis
 from ...detector import Explainer, shares_frame
@@ -76,16 +77,25 @@ class RobustDistance(Explainer):
             block[np.abs(block) < NEGLIGIBLE] = 0
             return block
 
-        scaler = analysis.require(Scaler)
-        return analysis.kept("matrix", lambda: np.hstack(scaler.over_rows(analysis.data, filled)).T)
+        def whole() -> Floats:
+            data, scaler = analysis.data, analysis.require(Scaler)
+            lines = np.empty((len(data.names), len(data)))
 
-    def explain(self, analysis: Analysis, item: int) -> pl.DataFrame:
-        data, items = analysis.data, np.array([item])
-        values, block = data.values(items)[:, 0], analysis.require(Scaler).standardise(data, items)
+            def fill(rows: slice) -> None:
+                lines[:, rows] = filled(scaler.standardise(data, rows))
+
+            threaded(fill, chunks(len(data), len(lines)), lines.size)
+            return lines.T
+
+        return analysis.kept("matrix", whole)
+
+    def explain(self, analysis: Analysis, items: Ints) -> pl.DataFrame:
+        data = analysis.data
+        values, block = data.values(items), analysis.require(Scaler).standardise(data, items)
         parts = np.where(np.isnan(block), 0, np.multiply(*self.model.covariance.offsets(block)))
         infinite = np.isinf(values)
-        shares = infinite if infinite.any() else parts[:, 0]
-        return shares_frame(data.names, values, self._expected(analysis, items)[:, 0], shares)
+        parts = np.where(infinite.any(axis=0), infinite, parts)
+        return shares_frame(items, data.names, values, self._expected(analysis, items), parts)
 
     def expected(self, analysis: Analysis, items: Ints, columns: Sequence[str]) -> pl.Series:
         data = analysis.data

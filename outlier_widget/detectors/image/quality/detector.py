@@ -145,7 +145,10 @@ class ImageQuality(Explainer):
         notes = [] if analysis.frozen else _notes(seen, grouped=bool(analysis.settings.by))
         return Outcome(findings, squash(level), {self.name: flagged}, notes)
 
-    def explain(self, analysis: Analysis, item: int) -> pl.DataFrame:
+    def explain(self, analysis: Analysis, items: Ints) -> pl.DataFrame:
+        return pl.concat(self._explained(analysis, item) for item in items.tolist())
+
+    def _explained(self, analysis: Analysis, item: int) -> pl.DataFrame:
         """What the score measures, and then the statistics, which take no blame."""
         data, seen = analysis.data, self.assessment(analysis)
         flagged = self.outcome(analysis).flags[self.name][item]
@@ -156,7 +159,8 @@ class ImageQuality(Explainer):
         measures += [each for each in statistics if each.name not in named]
         names, values, typical = zip(*measures, strict=True)
         parts = np.pad(parts, (0, len(names) - len(parts)))
-        return shares_frame(names, np.array(values, float), np.array(typical, float), parts)
+        lines = np.array([values, typical, parts], float)[:, :, None]
+        return shares_frame(np.array([item]), names, *lines)
 
     def expected(self, analysis: Analysis, items: Ints, columns: Sequence[str]) -> pl.Series:
         data, scaler = analysis.data, analysis.require(Scaler)

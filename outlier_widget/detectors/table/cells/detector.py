@@ -189,10 +189,10 @@ class Cells(Stored, Explainer):
             parts, self.standing.oddness(analysis, evidence - np.float32(self.least_evidence))
         )
 
-    def explain(self, analysis: Analysis, item: int) -> pl.DataFrame:
+    def explain(self, analysis: Analysis, items: Ints) -> pl.DataFrame:
         distance = analysis.rule(RobustDistance)
-        whole = distance.explain(analysis, item) if distance else None
-        return self._inquiry(analysis, np.array([item])).explanation(whole, self.bar)
+        whole = distance.explain(analysis, items) if distance else None
+        return self._inquiry(analysis, items).explanation(whole, self.bar)
 
     def expected(self, analysis: Analysis, items: Ints, columns: Sequence[str]) -> pl.Series:
         place = {name: at for at, name in enumerate(self.layout.names)}

@@ -7,6 +7,7 @@ import polars as pl
 
 from outlier_widget.support.arrays import Bools, Floats, Ints
 
+from ...detector import numbers_frame
 from ...findings import CERTAIN_LEVEL
 from ...wording import written_cells
 from .blame import FACTORS, NO_SLIP, SWAP, Bar, Blame
@@ -143,57 +144,56 @@ class Inquiry:
         ).to_series()
 
     def explanation(self, whole: pl.DataFrame | None, bar: Bar) -> pl.DataFrame:
-        """The frame of `explain` for the one row. `whole` is that of its robust distance."""
-        data, places = self._reader.data, self._places
-        names, item = data.screened, int(self._items[0])
+        """The frame of `explain`. `whole` is that of the robust distance."""
+        data, places, items = self._reader.data, self._places, self._items
+        names, count = data.screened, len(items)
         lines = [*data.columns, *data.dates.values()]
-        numeric, columns = np.arange(len(names)) < len(lines), np.arange(len(lines))
-        values = np.array([line[item] for line in lines])
-        expected, distance = self._screened(self._expected, np.nan)[:, 0], np.zeros(len(names))
+        values, distance = np.full((len(names), count), np.nan), np.zeros((len(names), count))
+        values[: len(lines)] = np.reshape([line[items] for line in lines], (len(lines), count))
+        expected = self._screened(self._expected, np.nan)
         if whole is not None:
-            order = data.places_of(whole["column"].to_list())
-            distance[order] = whole["share"]
-            expected[order] = np.where(places[order] < 0, whole["expected"], expected[order])
-        levels = [(*each.levels, None)[each.codes[item]] for each in data.categories]
-        text = written_cells(data, names, columns, values).append(
-            pl.Series(levels, dtype=pl.String)
+            width = len(data.names)
+            distance[:width], fitted = (
+                whole[part].to_numpy().reshape(width, count) for part in ("share", "expected")
+            )
+            expected[:width] = np.where(places[:width, None] < 0, fitted, expected[:width])
+        columns = np.arange(len(lines)).repeat(count)
+        text = written_cells(data, names, columns, values[: len(lines)].ravel())
+        for each in data.categories:
+            levels = [each.levels[code] if code >= 0 else None for code in each.codes[items]]
+            text.append(pl.Series(levels, dtype=pl.String))
+        for name, rows in data.text_rows.items():
+            at = np.flatnonzero(np.isin(items, rows))
+            typed = pl.Series(map(str, data.source.frame[name].gather(items[at])), dtype=pl.String)
+            text = text.scatter(names.index(name) * count + at, typed)
+        expected_text = written_cells(data, names, columns, expected[: len(lines)].ravel())
+        expected_text.append(
+            self._reader.texts(places[len(lines) :].repeat(count), expected[len(lines) :].ravel())
         )
-        for name, items in data.text_rows.items():
-            if item in items:
-                text[names.index(name)] = str(data.source.frame[name][item])
-        expected_text = written_cells(data, names, columns, expected[numeric])
-        expected_text.append(self._reader.texts(places[~numeric], expected[~numeric]))
-        numbers = np.full((2, len(names)), np.nan)
-        numbers[:, numeric] = values, expected[numeric]
+        expected[len(lines) :] = np.nan
         for name, wrap in data.wraps.items():
-            numbers[:, names.index(name)] = wrap.wrapped(numbers[:, names.index(name)])
-        frame = pl.DataFrame(
-            {
-                "column": names,
-                "value": pl.Series(numbers[0]).fill_nan(None),
-                "expected": pl.Series(numbers[1]).fill_nan(None),
-                "share": self._shares(distance, bar),
-                "text": text,
-                "expected_text": expected_text,
-            }
-        )
-        return frame.sort("share", descending=True, maintain_order=True)
+            for numbers in (values, expected):
+                numbers[names.index(name)] = wrap.wrapped(numbers[names.index(name)])
+        frame = numbers_frame(items, names, values, expected, self._shares(distance, bar))
+        return frame.with_columns(text=text, expected_text=expected_text)
 
     def _shares(self, distance: Floats, bar: Bar) -> Floats:
         """The shares of the robust distance, unless they pass over the cell that is to blame."""
         evidence = np.where(self._certain, bar.evidence + CERTAIN_LEVEL, self._surprise.evidence)
-        habitual = self._reader.often_empty
+        habitual, rows = self._reader.often_empty, self._rows
         evidence[habitual] -= self._certain[habitual] * (CERTAIN_LEVEL + DOUBTED / 2)
         evidence = self._screened(evidence + CERTAIN_LEVEL * self._blamed[: len(evidence)], -np.inf)
-        blamed, sizes = int(evidence.argmax()), self.sizes()[:, 0]
-        if len(self._wrong.rows) and not self._certain[self._reader.width :].any():
-            blamed = int(np.flatnonzero(self._places == self._wrong.columns[0])[0])
-        doubted = evidence[blamed, 0] > bar.evidence - DOUBTED and sizes[blamed] > DOUBTED_SIZE
-        top = distance.argmax()
-        as_good = not len(self._wrong.rows) and evidence[top, 0] > evidence[blamed, 0] - AS_GOOD
-        if distance.any() and (not doubted or top == blamed or as_good):
-            return distance
-        parts: Floats = np.square(sizes, dtype=np.float64)
-        if doubted:
-            parts[blamed] = max(parts[blamed], LEAD * np.delete(parts, blamed).max(initial=0))
-        return parts / (parts.sum() or 1)
+        blamed, sizes = evidence.argmax(axis=0), self.sizes()
+        owners, firsts = np.unique(self._owners, return_index=True)
+        named = ~self._certain[self._reader.width :, owners].any(axis=0)
+        first_wrong = (self._places[:, None] == self._wrong.columns[firsts]).argmax(axis=0)
+        blamed[owners[named]] = first_wrong[named]
+        lead, top = evidence[blamed, rows], distance.argmax(axis=0)
+        doubted = (lead > bar.evidence - DOUBTED) & (sizes[blamed, rows] > DOUBTED_SIZE)
+        as_good = ~np.isin(rows, owners) & (evidence[top, rows] > lead - AS_GOOD)
+        parts = np.square(sizes, dtype=np.float64)
+        own, parts[blamed, rows] = parts[blamed, rows], 0
+        parts[blamed, rows] = np.where(doubted, np.maximum(own, LEAD * parts.max(axis=0)), own)
+        totals = parts.sum(axis=0)
+        stands = distance.any(axis=0) & (~doubted | (top == blamed) | as_good)
+        return np.where(stands, distance, parts / np.where(totals == 0, 1, totals))
