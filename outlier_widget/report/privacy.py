@@ -71,7 +71,8 @@ def blended(values: Floats, groups: Ints) -> Floats:
     sizes = np.bincount(groups[known], minlength=int(groups.max(initial=0)) + 1)
     sizes[sizes < SMALL_GROUP] = 0
     order = np.flatnonzero(known & (sizes[groups] > 0))
-    order = order[np.lexsort((values[order], groups[order]))]
+    order = order[np.argsort(values[order])]
+    order = order[np.argsort(groups[order], kind="stable")]
     result = np.full(len(values), np.nan)
     if not len(order):
         return result

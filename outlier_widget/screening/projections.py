@@ -8,6 +8,7 @@ from .. import stats
 from ..detectors.analysis import Analysis
 from ..detectors.columns.data import Data
 from ..detectors.common.distance import RobustDistance
+from ..detectors.common.methods import method_run
 from ..detectors.scaler import Scaler, plot_sample
 from ..errors import InputError
 from ..support.arrays import Bools, Floats, sample_of
@@ -91,7 +92,8 @@ def axis(analysis: Analysis, name: str) -> Floats:
     matrix = distance.matrix(analysis)
     try:
         if name == CLASSICAL:
-            return np.sqrt(stats.mahalanobis(matrix).scores)
+            run = method_run(analysis, "mahalanobis")  # limits may have been saved without it
+            return np.sqrt((stats.mahalanobis(matrix) if isinstance(run, str) else run).scores)
         sample = sample_of(data.fitted_items, KURTOSIS_ROWS, analysis.settings.seed)
         found = analysis.kept("kurtosis axes", lambda: stats.kurtosis_directions(matrix[sample]))
     except stats.NotApplicable as reason:

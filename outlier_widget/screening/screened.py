@@ -147,11 +147,10 @@ class ScreenedData:
         summary: dict[str, Any] = dict(zip(names, found[:, :, 0], strict=True))
         return BoxSummary(**summary | {"count": summary["count"].astype(np.int64)})
 
-    def column_quantiles(self, column: int | slice, probs: ArrayLike) -> Floats:
-        """JMP's quantiles over all groups, of one screened column or a line each for several."""
-        lines = self._data.whole.buckets[0].blocks[column, 0]
-        quantiles: Floats = sorted_quantiles(np.atleast_2d(lines), probs)
-        return quantiles[0] if lines.ndim == 1 else quantiles
+    def column_quantiles(self, column: int, probs: ArrayLike) -> Floats:
+        """JMP's quantiles of one screened column, over all groups."""
+        quantiles: Floats = sorted_quantiles(self._data.whole.finite(column)[None], probs)[0]
+        return quantiles
 
     # Fences
 

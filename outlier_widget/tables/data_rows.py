@@ -24,7 +24,7 @@ _FOOTER_ROWS = 12
 def _footer_label(frame: pl.DataFrame, row: int) -> str | None:
     """The text that shows a last row to be a total or a remark, if it is one."""
     cells = {name: cell for name, cell in frame.row(row, named=True).items() if cell is not None}
-    name, word = next(iter(cells.items()))
+    name, word = next(iter(cells.items()), ("", None))
     if not isinstance(word, str) or word[0].isdigit():
         return None
     above = frame[name].slice(max(0, row - 200), min(row, 200)).drop_nulls()
@@ -124,7 +124,7 @@ def data_rows(
     """The rows that are data, and their positions among all."""
     _refuse_second_table(frame, options)
     rows = pl.int_range(frame.height, dtype=pl.UInt32, eager=True)
-    if (blank := blank_rows(frame)) is not None:
+    if (blank := blank_rows(frame)) is not None and not blank.all():
         count = counted(int(blank.sum()), "empty row")
         notes.append(f"Skipped {count}; row numbers do not count them.")
         frame, rows = frame.filter(~blank), rows.filter(~blank)

@@ -262,7 +262,7 @@ def _names(head: _Head, header: int) -> tuple[list[str], int]:
     # Below several levels, pandas gives the names of its index a row of their own.
     if has_levels and below < len(head.rows) and head.filled[below].any():
         count = int(head.filled[below].sum())
-        unnamed_so_far = not any(names[:count]) or (above < header - 1 and count == 1)
+        unnamed_so_far = not any(names[:count]) or count == 1 < below - above - 1
         if head.word[below, :count].all() and unnamed_so_far and count < len(names):
             names[:count], below = head.rows[below][:count], below + 1
     return names, below
@@ -303,6 +303,9 @@ def find_layout(rows: Sequence[Sequence[str]], header: int | bool | None) -> Lay
             if units := [cell for cell in head.rows[first] if cell]:
                 notes.append(f"Skipped a row of labels below the header: {listed(units, 4)}.")
             first += 1
+        # Nothing but separators: a batch in which every reading is missing.
+        if first == len(rows) and len(rows[-1]) > 1:
+            first = int(head.used[-1]) + 1
     names = [name or unnamed(position) for position, name in enumerate(names)]
     refuse_repeats(names)
     return Layout(names, first, header_row, notes)

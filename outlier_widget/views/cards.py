@@ -106,6 +106,20 @@ def pattern_card(screening: Screening, pattern: int, *, drawn: bool = True) -> P
         return None
     line = screening.patterns.row(by_predicate=pl.col("pattern") == pattern, named=True)
     column, members = line["column"], np.flatnonzero(screening.pattern_of == pattern)
+    return {
+        "kind": line["kind"],
+        "description": line["description"],
+        "count": line["count"],
+        "column": column,
+        **(_offer(screening, line, members) if drawn else {"evidence": None, "fix": None}),
+        "canSplit": _can_split(screening, column, members),
+        "canIgnore": column in screening.switchable and len(screening.screened) > 1,
+    }
+
+
+def _offer(screening: Screening, line: Payload, members: Ints) -> Payload:
+    """A pattern's evidence, and the correction on offer."""
+    pattern, column = line["pattern"], line["column"]
     found = screening.findings_of(sample_of(members, PROBED_MEMBERS, 0)).filter(pattern=pattern)
     expected = found["expected"].unique()
     value = expected[0] if len(expected) == 1 else None
@@ -116,16 +130,7 @@ def pattern_card(screening: Screening, pattern: int, *, drawn: bool = True) -> P
     fix = None
     if column in screening.dataset.editable and mistaken:
         fix = _fix(screening, column, value, suggested=not expected.has_nulls())
-    return {
-        "kind": line["kind"],
-        "description": line["description"],
-        "count": line["count"],
-        "column": column,
-        "evidence": evidence(subject) if drawn else None,
-        "fix": fix if drawn else None,
-        "canSplit": _can_split(screening, column, members),
-        "canIgnore": column in screening.switchable and len(screening.screened) > 1,
-    }
+    return {"evidence": evidence(subject), "fix": fix}
 
 
 def _can_split(screening: Screening, column: str | None, members: Ints) -> bool:

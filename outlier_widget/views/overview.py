@@ -6,6 +6,7 @@ import numpy as np
 
 from ..screening import FENCES, METHODS, Screening
 from ..screening.missing_codes import code_notes
+from ..stats import quantiles
 from ..support.arrays import Ints
 from ..tables.names import counted
 from .captions import plotted_names, time_label
@@ -22,6 +23,8 @@ REPAIRS = {
     "clip": "Clip them to the fences",
     "impute": "Put in the expected values",
 }
+
+DIGITS_SAMPLE = 10_000  # rows; only the order of size of their range matters
 
 
 def overview(screening: Screening, version: int = 0, fit: int = 0, layout: int = 0) -> Payload:
@@ -93,7 +96,9 @@ def _rescanned(screening: Screening) -> str | None:
 
 def _digits(screening: Screening) -> list[int]:
     """How many significant digits it takes to tell each column's usual values apart."""
-    low, high = screening.column_quantiles(slice(None), [0.1, 0.9]).T
+    step = 1 + screening.size // DIGITS_SAMPLE
+    sample = [values[::step] for values in screening.numbers]
+    low, high = quantiles(np.transpose(sample), [0.1, 0.9]) if sample else np.empty((2, 0))
     with np.errstate(all="ignore"):
         shared = np.nan_to_num(np.log10(np.abs(high) / (high - low)), posinf=0)
     return list(np.clip(np.ceil(shared) + 3, 5, 15).astype(int).tolist())

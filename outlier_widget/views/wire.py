@@ -10,12 +10,15 @@ import numpy as np
 DTYPES = ("uint8", "uint32", "int32", "float32", "float64")
 # Databricks drops a message of 5 MB, and a host may add a third by sending buffers as base64.
 MOST_BYTES = 3_000_000
+_PLAIN = frozenset({str, int, bool, type(None)})
 
 
 def encode(payload: Any) -> tuple[Any, list[memoryview]]:
     buffers: list[memoryview] = []
 
     def pack(value: Any) -> Any:
+        if type(value) in _PLAIN:
+            return value
         if isinstance(value, bytes):
             value = np.frombuffer(value, dtype=np.uint8)
         if isinstance(value, np.ndarray):
@@ -30,7 +33,7 @@ def encode(payload: Any) -> tuple[Any, list[memoryview]]:
         if isinstance(value, Mapping):
             return {key: pack(entry) for key, entry in value.items()}
         if isinstance(value, list | tuple):
-            return [pack(entry) for entry in value]
+            return [entry if type(entry) in _PLAIN else pack(entry) for entry in value]
         return value
 
     return pack(payload), buffers

@@ -23,6 +23,7 @@ from ...wording import written_cells
 from .fitting import fit_bounds, thresholds_of
 
 OUTSIDE_FENCES = "outside fences"
+USUAL_WIDTH = 18  # in scales, between the default fences of a normal column
 
 
 class FencedCells:
@@ -84,9 +85,23 @@ class FencedCells:
         sides: Ints = above.astype(np.int8) - below
         return sides
 
-    def findings(self, scale: Floats) -> Findings:
-        """`scale` is that of each group and column, in the user's units."""
-        steps = scale[self.places]
+    def widths(self, analysis: Analysis) -> Floats:
+        """How far apart each cell's fences are, or would usually be where that says nothing."""
+        with np.errstate(invalid="ignore", over="ignore"):
+            width: Floats = (self.upper - self.lower)[self.places]
+            if (usable := np.isfinite(width) & (width > 0)).all():
+                return width
+            return np.where(usable, width, USUAL_WIDTH * self.scales(analysis))
+
+    def scales(self, analysis: Analysis) -> Floats:
+        """The scale of each cell's group and column, in the user's units."""
+        scales: Floats = analysis.require(Scaler).units[self.places]
+        return scales
+
+    def findings(self, analysis: Analysis) -> Findings:
+        # Fences that decide alone need no scales until they are worded.
+        alone = analysis.settings.deciding_methods == (FENCES,)
+        steps = self.widths(analysis) / USUAL_WIDTH if alone else self.scales(analysis)
         with np.errstate(over="ignore"):
             score = self.beyond / steps
         return Findings(
@@ -94,7 +109,7 @@ class FencedCells:
             self.items,
             score,
             np.isinf(self.values),
-            lambda lines: self._describe(lines, steps[lines]),
+            lambda lines: self._describe(lines, self.scales(analysis)[lines]),
         )
 
     def _describe(self, lines: Ints, scale: Floats) -> pl.DataFrame:
@@ -170,7 +185,7 @@ class Fences(Detector):
 
     def judge(self, analysis: Analysis) -> Outcome:
         cells = self.cells(analysis)
-        found = [cells.findings(analysis.require(Scaler).units)] if len(cells.items) else []
+        found = [cells.findings(analysis)] if len(cells.items) else []
         named = FENCES in analysis.settings.named_methods
         # A long tail passes a fence as easily as an error does, so the fences order nothing.
         return Outcome(
@@ -223,7 +238,7 @@ class Infinities(Detector):
         infinite = np.isinf(cells.values)
         if not infinite.any():
             return Outcome()
-        return Outcome([cells.findings(np.ones(cells.lower.shape)).only(infinite)])
+        return Outcome([cells.findings(analysis).only(infinite)])
 
     def to_json(self) -> Json:
         return {}

@@ -13,7 +13,6 @@ from outlier_widget.support.progress import steps
 from ...analysis import Analysis
 from ...detector import Detector
 from ...findings import Findings, Outcome, squash
-from ...scaler import Scaler
 from ...settings import FENCES, QUICK_SETTINGS
 from ...stored import Json
 from ..distance import RobustDistance
@@ -22,7 +21,6 @@ from .rule_json import rule_in, rule_out
 from .runs import MethodFit, MethodRun, run_method
 
 STRONG_LEVEL = 2.5758  # in MADs of the log score: the upper half percent of a normal
-USUAL_WIDTH = 18  # in scales, between the default fences of a normal column
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +37,7 @@ class NamedMethods(Detector):
     @classmethod
     def fit(cls, analysis: Analysis) -> Self | None:
         settings = analysis.settings
-        runs = [_run(analysis, name) for name in steps(settings.named_methods) if name != FENCES]
+        runs = [method_run(analysis, name) for name in steps(settings.named_methods) if name != FENCES]
         if not runs and not settings.deciding_methods:
             return None
         return cls(tuple(run.fit for run in runs if isinstance(run, MethodRun) and run.fit.rule))
@@ -59,7 +57,7 @@ class NamedMethods(Detector):
         flagged = combine.reduce([flags[name] for name in deciding])
         fenced = analysis.require(Fences).outcome(analysis)
         found = list(fenced.findings)
-        runs = [_run(analysis, name) for name in deciding if name != FENCES]
+        runs = [method_run(analysis, name) for name in deciding if name != FENCES]
         if ran := [run for run in runs if isinstance(run, MethodRun)]:
             level = np.mean([run.level for run in ran], axis=0)
             oddness, strong = squash(level), level > STRONG_LEVEL
@@ -95,14 +93,14 @@ def flags_of(analysis: Analysis, methods: Sequence[str]) -> tuple[dict[str, Bool
     for name in steps(methods, "Running the methods"):
         if name == FENCES:
             flags[name] = analysis.require(Fences).cells(analysis).flags
-        elif isinstance(run := _run(analysis, name), str):
+        elif isinstance(run := method_run(analysis, name), str):
             skipped[name] = run
         else:
             flags[name] = run.flags
     return flags, skipped
 
 
-def _run(analysis: Analysis, name: str) -> MethodRun | str:
+def method_run(analysis: Analysis, name: str) -> MethodRun | str:
     """A method's result or why it has none. It is kept while other methods are ticked."""
 
     def run() -> MethodRun | str:
@@ -130,10 +128,7 @@ def _by_farthest_cell(analysis: Analysis) -> tuple[Floats, Bools]:
     with np.errstate(invalid="ignore", over="ignore"):
         width = (cells.upper - cells.lower)[cells.places]
         strong[cells.items[cells.beyond > width]] = True
-        if not (usable := np.isfinite(width) & (width > 0)).all():
-            usual = USUAL_WIDTH * analysis.require(Scaler).scale[cells.places]
-            width = np.where(usable, width, usual)
-        np.fmax.at(farthest, cells.items, cells.beyond / width)
+        np.fmax.at(farthest, cells.items, cells.beyond / cells.widths(analysis))
     oddness = np.full(count, squash(np.zeros(1))[0])
     oddness[cells.items] = squash(np.log1p(farthest[cells.items]))
     return oddness, strong
