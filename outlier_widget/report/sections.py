@@ -1,5 +1,6 @@
 """The written parts of the report, which need no script."""
 
+from ..detectors.common.methods import QUICK_ROWS
 from ..review import Review
 from ..screening import FENCES, Screening
 from ..tables.names import counted
@@ -44,7 +45,7 @@ def comparison(review: Review) -> Html:
     screening = review.screening
     may_add = bool(screening.switchable and screening.names) and not screening.sampling
     added = QUICK_METHODS if may_add and set(screening.settings.named_methods) <= {FENCES} else ()
-    compared = screening.compare([*_methods_that_ran(screening), *added])
+    compared = screening.compare([*_methods_that_ran(screening), *added], quick=True)
     shown, done = methods.comparison(compared), review.progress()
     lines = []
     for at, method in enumerate(shown["methods"]):
@@ -57,13 +58,14 @@ def comparison(review: Review) -> Html:
         return section("Method comparison", table(headings, [lines[0][:3]], [1, 2]))
     headings += [f"Also {method['label']}" for method in shown["methods"]]
     extra = " and ".join(label_of(name) for name in added if name in compared.flags)
+    sampled = f", fitted to a sample of {QUICK_ROWS:,}" if screening.size > QUICK_ROWS else ""
     variance = [[name, *map(_number, rest)] for name, *rest in shown["variance"]["lines"]]
     return section(
         "Method comparison",
         tag(
             "p",
             f"{shown['union']:,} are flagged by any method, {shown['intersection']:,} by all. ",
-            f"{extra} ran for this comparison only. " if extra else None,
+            f"{extra} ran for this comparison only{sampled}. " if extra else None,
             " ".join(shown["skipped"]),
         ),
         table(headings, lines, range(1, len(headings))),

@@ -89,11 +89,15 @@ def axis(analysis: Analysis, name: str) -> Floats:
     distance = analysis.require(RobustDistance)
     if name == ROBUST:
         return np.sqrt(distance.distances(analysis).distance)
+    # Limits may have been saved without that method.
+    if name == CLASSICAL and not isinstance(
+        run := method_run(analysis, "mahalanobis", quick=True), str
+    ):
+        return np.sqrt(run.scores)
     matrix = distance.matrix(analysis)
     try:
         if name == CLASSICAL:
-            run = method_run(analysis, "mahalanobis")  # limits may have been saved without it
-            return np.sqrt((stats.mahalanobis(matrix) if isinstance(run, str) else run).scores)
+            return np.sqrt(stats.mahalanobis(matrix).scores)
         sample = sample_of(data.fitted_items, KURTOSIS_ROWS, analysis.settings.seed)
         found = analysis.kept("kurtosis axes", lambda: stats.kurtosis_directions(matrix[sample]))
     except stats.NotApplicable as reason:

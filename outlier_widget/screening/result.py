@@ -208,13 +208,16 @@ class Screening(ScreenedData):
         return self.explain_item(int(self.items_of([row])[0]))
 
     @working("Comparing the methods")
-    def compare(self, methods: Sequence[str] | None = None) -> Comparison:
-        """Set methods side by side: those named to `screen`, or else the fences and three more."""
+    def compare(self, methods: Sequence[str] | None = None, *, quick: bool = False) -> Comparison:
+        """Set methods side by side: those named to `screen`, or else the fences and three more.
+
+        With `quick`, a method that has not run yet is fitted to at most 100,000 of the rows.
+        """
         if methods is None:
             named, may_fit = self.settings.named_methods, self._analysis.frozen is None
             methods = PAPER_METHODS if set(named) <= {FENCES} and may_fit else named
         others = Settings(methods=[name for name in methods if name not in self.method_flags])
-        flags, skipped = flags_of(self._analysis, others.named_methods)
+        flags, skipped = flags_of(self._analysis, others.named_methods, quick=quick)
         known = self.method_flags | flags
         chosen = {name: known[name] for name in methods if name in known}
         return compare_methods(self, chosen, skipped)

@@ -183,7 +183,8 @@ def _as_numbers(column: Column, table: Table) -> Column:
     if cells.dtype in (pl.String, pl.Null) or cells.null_count() == len(cells):
         numbers = cells.cast(pl.String).cast(pl.Float64, strict=False)
         text_rows = (numbers.is_null() & cells.is_not_null()).arg_true().to_numpy()
-        if len(text_rows) < LEAST_TEXT_COLUMN or numbers.null_count() < len(cells):
+        one_word = cells.drop_nulls().n_unique() == 1  # such as a dead sensor's ERR
+        if len(text_rows) < LEAST_TEXT_COLUMN or one_word or numbers.null_count() < len(cells):
             return Column(
                 column.name, numbers.to_numpy(), None, "number", text_rows.astype(np.intp)
             )

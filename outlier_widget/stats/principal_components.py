@@ -51,12 +51,12 @@ class PCOutRule:
         return self.component_scaling.in_place(self.components @ self.scaling.columns_of(X)).T
 
     def scores(self, X: ArrayLike) -> Floats:
-        return self._judge(X).scores
+        return self.judge(X).scores
 
     def flags(self, X: ArrayLike) -> Bools:
-        return self._judge(X).flags
+        return self.judge(X).flags
 
-    def _judge(self, X: ArrayLike) -> "PCOut":
+    def judge(self, X: ArrayLike) -> "PCOut":
         return _weigh(self, _norms(np.square(self.component_scores(X).T), self.kurtosis_weights))
 
 

@@ -170,3 +170,10 @@ def test_a_name_that_looks_like_a_pattern_is_only_a_name(column, name):
     assert screening.rows.filter("flagged")["id"].to_list() == ["unit-5", "unit-9"]
     assert name in screening.columns["column"]
     assert np.array_equal(screening.limits().apply(frame).flagged, screening.flagged)
+
+
+def test_a_quick_comparison_of_a_tall_table_is_near_the_exact_one():
+    screening, names = ow.screen(correlated(130_000, 3)), ["mahalanobis", "pcout"]
+    exact, quick = (screening.compare(names, quick=quick).flags for quick in (False, True))
+    for name in names:
+        assert (exact[name] & quick[name]).sum() > 0.85 * (exact[name] | quick[name]).sum()

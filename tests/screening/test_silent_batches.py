@@ -37,6 +37,13 @@ def test_a_dead_sensor_is_flagged_as_one_pattern(dead):
     assert screening.patterns["description"].to_list() == ["100 rows have no reading of heat"]
 
 
+def test_a_file_of_empty_rows_or_of_a_sensors_error_word_is_flagged(tmp_path):
+    fitted = readings().select("flow", "heat")
+    for lines in (",\n" * 300, "".join(f"{flow},ERR\n" for flow in fitted["flow"])):
+        (tmp_path / "batch.csv").write_text("flow,heat\n" + lines)
+        assert judged(tmp_path / "batch.csv", fitted).flagged.sum() == lines.count("\n")
+
+
 def test_a_sensor_that_dies_late_or_on_one_line_is_flagged_there():
     late = judged(blanked(readings(300, 1), "heat", pl.int_range(300) >= 270))
     assert np.flatnonzero(late.flagged).tolist() == list(range(270, 300))

@@ -388,6 +388,15 @@ def test_pandas_two_level_header(tmp_path, upper, lower, index):
     )
 
 
+def test_pandas_two_level_header_with_named_levels(tmp_path):
+    columns = pd.MultiIndex.from_product([["in", "out"], ["min", "max"]], names=["side", "kind"])
+    values = np.random.default_rng(0).normal(size=(12, 4)).round(3)
+    pd.DataFrame(values, columns=columns).rename_axis("day").to_csv(tmp_path / "a.csv")
+    found = read_table(tmp_path / "a.csv")
+    assert found.columns == ["day", "in min", "in max", "out min", "out max"]
+    np.testing.assert_array_equal(found[:, 1:], values)
+
+
 @pytest.mark.parametrize("copies", [1, 100])
 def test_points_between_thousands_in_a_tab_export(tmp_path, copies):
     rows = ["a\t980", "b\t1.018", "c\t995"] * copies

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from outlier_widget.support.arrays import Floats, Ints, chunks
+from outlier_widget.support.arrays import Floats, Ints, Selection, chunks
 from outlier_widget.support.workers import threaded
 
 from ...analysis import Analysis
@@ -65,26 +65,25 @@ class RobustDistance(Explainer):
             lambda lines: self.remarks(analysis, items[lines]).to_frame("reason"),
         )
 
-    def matrix(self, analysis: Analysis) -> Floats:
-        """The standardised table, a row per item, with each missing cell at its expected value."""
+    def filled(self, analysis: Analysis, items: Selection) -> Floats:
+        """Standardised, a line per column, with each missing cell at its expected value."""
         covariance = self.model.covariance
+        block = analysis.require(Scaler).standardise(analysis.data, items)
+        if (missing := np.isnan(block)).any():
+            block[missing] = (covariance.offsets(block)[0] + covariance.centre[:, None])[missing]
+        block[np.abs(block) < NEGLIGIBLE] = 0
+        return block
 
-        def filled(block: Floats) -> Floats:
-            if (missing := np.isnan(block)).any():
-                block[missing] = (covariance.offsets(block)[0] + covariance.centre[:, None])[
-                    missing
-                ]
-            block[np.abs(block) < NEGLIGIBLE] = 0
-            return block
+    def matrix(self, analysis: Analysis) -> Floats:
+        """The whole table `filled`, a row per item."""
 
         def whole() -> Floats:
-            data, scaler = analysis.data, analysis.require(Scaler)
-            lines = np.empty((len(data.names), len(data)))
+            lines = np.empty((len(analysis.data.names), len(analysis.data)))
 
             def fill(rows: slice) -> None:
-                lines[:, rows] = filled(scaler.standardise(data, rows))
+                lines[:, rows] = self.filled(analysis, rows)
 
-            threaded(fill, chunks(len(data), len(lines)), lines.size)
+            threaded(fill, chunks(len(analysis.data), len(lines)), lines.size)
             return lines.T
 
         return analysis.kept("matrix", whole)

@@ -1,5 +1,5 @@
 """The published methods that a user names, which then decide in place of the default rule."""
 
-from .detector import NamedMethods, flags_of, method_run
+from .detector import QUICK_ROWS, NamedMethods, flags_of, method_run
 
-__all__ = ["NamedMethods", "flags_of", "method_run"]
+__all__ = ["QUICK_ROWS", "NamedMethods", "flags_of", "method_run"]

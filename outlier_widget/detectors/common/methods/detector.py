@@ -7,8 +7,9 @@ from typing import Self
 import numpy as np
 
 from outlier_widget.stats import NotApplicable
-from outlier_widget.support.arrays import Bools, Floats
+from outlier_widget.support.arrays import Bools, Floats, chunks
 from outlier_widget.support.progress import steps
+from outlier_widget.support.workers import threaded
 
 from ...analysis import Analysis
 from ...detector import Detector
@@ -20,6 +21,7 @@ from ..fences import Fences
 from .rule_json import rule_in, rule_out
 from .runs import MethodFit, MethodRun, run_method
 
+QUICK_ROWS = 100_000
 STRONG_LEVEL = 2.5758  # in MADs of the log score: the upper half percent of a normal
 
 
@@ -37,7 +39,9 @@ class NamedMethods(Detector):
     @classmethod
     def fit(cls, analysis: Analysis) -> Self | None:
         settings = analysis.settings
-        runs = [method_run(analysis, name) for name in steps(settings.named_methods) if name != FENCES]
+        runs = [
+            method_run(analysis, name) for name in steps(settings.named_methods) if name != FENCES
+        ]
         if not runs and not settings.deciding_methods:
             return None
         return cls(tuple(run.fit for run in runs if isinstance(run, MethodRun) and run.fit.rule))
@@ -87,25 +91,33 @@ class NamedMethods(Detector):
         )
 
 
-def flags_of(analysis: Analysis, methods: Sequence[str]) -> tuple[dict[str, Bools], dict[str, str]]:
+def flags_of(
+    analysis: Analysis, methods: Sequence[str], *, quick: bool = False
+) -> tuple[dict[str, Bools], dict[str, str]]:
     """What each of these methods flags, and why the others could not run."""
     flags, skipped = {}, {}
     for name in steps(methods, "Running the methods"):
         if name == FENCES:
             flags[name] = analysis.require(Fences).cells(analysis).flags
-        elif isinstance(run := method_run(analysis, name), str):
+        elif isinstance(run := method_run(analysis, name, quick=quick), str):
             skipped[name] = run
         else:
             flags[name] = run.flags
     return flags, skipped
 
 
-def method_run(analysis: Analysis, name: str) -> MethodRun | str:
-    """A method's result or why it has none. It is kept while other methods are ticked."""
+def method_run(analysis: Analysis, name: str, *, quick: bool = False) -> MethodRun | str:
+    """A method's result or why it has none. It is kept while other methods are ticked.
+
+    `quick` fits a taller table on QUICK_ROWS of its rows, and so needs no copy of it.
+    """
+    quick = quick and len(analysis.data) > QUICK_ROWS and name != "neighbours"
 
     def run() -> MethodRun | str:
         if analysis.frozen is None:
             try:
+                if quick:
+                    return _sampled_run(analysis, name)
                 return run_method(name, matrix(), analysis.data.fitted, analysis.settings.seed)
             except NotApplicable as reason:
                 return str(reason)
@@ -118,7 +130,17 @@ def method_run(analysis: Analysis, name: str) -> MethodRun | str:
     def matrix() -> Floats:
         return analysis.require(RobustDistance).matrix(analysis)
 
-    return analysis.kept((MethodRun, name), run)
+    return analysis.kept((MethodRun, name, quick), run)
+
+
+def _sampled_run(analysis: Analysis, name: str) -> MethodRun:
+    data, distance = analysis.data, analysis.require(RobustDistance)
+    sample = distance.filled(analysis, data.sample(QUICK_ROWS)).T
+    fit = run_method(name, sample, None, analysis.settings.seed).fit
+    parts, cells = chunks(len(data), len(data.names)), len(data) * len(data.names)
+    runs = threaded(lambda rows: fit.apply(distance.filled(analysis, rows).T), parts, cells)
+    scores, flags = zip(*((run.scores, run.flags) for run in runs), strict=True)
+    return MethodRun(fit, np.concatenate(scores), np.concatenate(flags))
 
 
 def _by_farthest_cell(analysis: Analysis) -> tuple[Floats, Bools]:

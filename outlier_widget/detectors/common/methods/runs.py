@@ -21,7 +21,11 @@ class MethodFit:
     spread: float
 
     def apply(self, matrix: Floats) -> "MethodRun":
-        return MethodRun(self, self.rule.scores(matrix), self.rule.flags(matrix))
+        if isinstance(self.rule, stats.PCOutRule):  # its flags are not a cut of its scores
+            judged = self.rule.judge(matrix)
+            return MethodRun(self, judged.scores, judged.flags)
+        scores = self.rule.scores(matrix)
+        return MethodRun(self, scores, scores > self.rule.cutoff)
 
 
 @dataclass(frozen=True)
