@@ -1,15 +1,20 @@
 """The default `screen` beside Isolation Forest, polars, and itself on harder inputs."""
 
+import os
 import subprocess
 import sys
+import tempfile
 from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 import outlier_widget as ow
 
-from .harness import Case
+from .harness import Case, PeerMissing, Seconds
+
+RELEASED = "OUTLIER_WIDGET_RELEASED"
 
 
 @cache
@@ -20,6 +25,8 @@ def table(rows, width, kind="clean"):
     values[:, ::200] *= 4
     if kind == "gappy":
         values[rng.random(values.shape) < 0.05] = np.nan
+    elif kind == "half empty":
+        values[rng.random(values.shape) < 0.5] = np.nan
     elif kind == "tied":
         values = np.maximum(np.round(values - 0.5), 0)
     elif kind == "skewed":
@@ -52,6 +59,21 @@ def fences(*shape, **options):
     return ow.screen(table(*shape), methods=["quantile_range"], **options).cells
 
 
+def timed_in(folder, shape, work):
+    """Seconds of `work` in a fresh Python that takes the package from `folder`."""
+    if folder is None:
+        raise PeerMissing(f"release 0.1.0 (name the folder it is installed in as {RELEASED})")
+    program = (
+        "import time, polars as pl, outlier_widget as ow; s = ow.screen(pl.read_ipc('t.arrow')); "
+        f"start = time.perf_counter(); {work}; print(time.perf_counter() - start)"
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        table(*shape).write_ipc(Path(scratch, "t.arrow"))
+        environment = os.environ | {"PYTHONPATH": str(Path(folder).resolve())}
+        command = [sys.executable, "-c", program]
+        return Seconds(float(subprocess.check_output(command, cwd=scratch, env=environment)))
+
+
 def importing(names):
     subprocess.run([sys.executable, "-c", f"import {names}"], check=True)
 
@@ -75,6 +97,15 @@ def cases():
             yield Case(
                 work, partial(screen, *shape, kind), "ours, clean", partial(screen, *shape), 1 / 1.5
             )
+    gappy, full = partial(screen, 10_000, 200, "half empty"), partial(screen, 10_000, 200)
+    yield Case("screen, 10,000 × 200, half missing", gappy, "ours, clean", full, 1 / 3)
+    folders = Path(ow.__file__).parents[1], os.environ.get(RELEASED)
+    for name, shape, work in (
+        ("compare", (2000, 100), "s.compare().statistics"),
+        ("report", huge, "ow.Review(s, 'v.jsonl').report('r.html')"),
+    ):
+        ours, released = (partial(timed_in, folder, shape, work) for folder in folders)
+        yield Case(f"{name}, {shape[0]:,} × {shape[1]}", ours, "release 0.1.0", released, 5, 3)
     tenth = partial(screen, *large)
     yield Case("screen, 1,000,000 × 20", partial(screen, *huge), "ours, a tenth", tenth, 1 / 12)
     by_polars = partial(polars_fences, *huge)

@@ -1,11 +1,13 @@
 """Reading files and frames, beside the libraries that do the parsing."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+import outlier_widget as ow
 from benchmarks.harness import Case
 from outlier_widget.tables import load_table, numeric_columns, read_table
 
@@ -29,6 +31,22 @@ def cases():
                 "polars.read_csv, told the dialect",
                 lambda dialect=dialect: pl.read_csv(path, **dialect),
                 target,
+            )
+        for suffix in ("csv", "parquet"):
+            path, target = (Path(folder, f"{name}.{suffix}") for name in ("input", "cleaned"))
+            write = getattr(pl.DataFrame, f"write_{suffix}")
+            write(tall, path)
+            screening = ow.screen(path, methods=["quantile_range"])
+            review = ow.Review(screening, Path(folder, f"{suffix}.jsonl"))
+            review.label(range(0, tall.height, 1000), "outlier")
+            yield Case(
+                f"save_cleaned, 1,000,000 × 20 {suffix}",
+                partial(review.save_cleaned, target),
+                "polars filter and write",
+                lambda write=write, target=target: write(
+                    tall.filter(pl.int_range(pl.len()) % 1000 > 0), target.with_stem("peer")
+                ),
+                2 if suffix == "csv" else 0.8,
             )
     yield Case(
         "choose a frame's numeric columns, 1,000,000 × 20",

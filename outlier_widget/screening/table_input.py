@@ -18,6 +18,7 @@ from ..errors import InputError
 from ..tables import Column, Table, load_table, numeric_columns
 from ..tables.columns import CATEGORIES, DATES
 from ..tables.labels import places_among
+from ..tables.layout import STATUS
 from ..tables.names import listed
 from ..tables.scan import Scan, should_stream
 from .inputs import path_source
@@ -183,8 +184,8 @@ def _as_numbers(column: Column, table: Table) -> Column:
     if cells.dtype in (pl.String, pl.Null) or cells.null_count() == len(cells):
         numbers = cells.cast(pl.String).cast(pl.Float64, strict=False)
         text_rows = (numbers.is_null() & cells.is_not_null()).arg_true().to_numpy()
-        one_word = cells.drop_nulls().n_unique() == 1  # such as a dead sensor's ERR
-        if len(text_rows) < LEAST_TEXT_COLUMN or one_word or numbers.null_count() < len(cells):
+        dead = all(STATUS.fullmatch(str(word)) for word in cells.drop_nulls().unique())
+        if len(text_rows) < LEAST_TEXT_COLUMN or dead or numbers.null_count() < len(cells):
             return Column(
                 column.name, numbers.to_numpy(), None, "number", text_rows.astype(np.intp)
             )

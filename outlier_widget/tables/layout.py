@@ -20,7 +20,7 @@ _FAR_SPANS = 3  # a value this many ranges beyond the next rows is not one of th
 
 _UNIT = re.compile(rf"[(\[].*[)\]]|.*[°%µμ²³‰Ω].*|{UNIT}|[$€£]", re.IGNORECASE)
 # What a logger writes in place of a reading.
-_STATUS = re.compile(
+STATUS = re.compile(
     r"[<>#*].*|err(?:or)?(?:[^a-z].*)?|fail(?:ed|ure)?|fault|(?:bad|not?)(?: .*)?|off(?:line)?"
     r"|invalid|over(?:load|flow|range)?|bdl|n\.?d\.?",
     re.IGNORECASE,
@@ -105,7 +105,7 @@ class _Head:
         return self.is_units(row) and not (words and _QUANTITY.fullmatch(words[-1]))
 
     def has_status(self, row: int) -> bool:
-        return any(map(_STATUS.fullmatch, self.words_over_values(row)))
+        return any(map(STATUS.fullmatch, self.words_over_values(row)))
 
     def describes_columns(self, row: int) -> bool:
         """Whether a row below the names has units or descriptions, and no readings."""

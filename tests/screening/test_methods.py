@@ -173,7 +173,9 @@ def test_a_name_that_looks_like_a_pattern_is_only_a_name(column, name):
 
 
 def test_a_quick_comparison_of_a_tall_table_is_near_the_exact_one():
-    screening, names = ow.screen(correlated(130_000, 3)), ["mahalanobis", "pcout"]
-    exact, quick = (screening.compare(names, quick=quick).flags for quick in (False, True))
+    table, names = correlated(130_000, 3), ["mahalanobis", "pcout"]
+    table[::50, 0] += 12
+    exact, quick = (ow.screen(table).compare(names, quick=quick).flags for quick in (False, True))
     for name in names:
-        assert (exact[name] & quick[name]).sum() > 0.85 * (exact[name] | quick[name]).sum()
+        assert quick[name][::50].all()
+        assert quick[name].sum() == pytest.approx(exact[name].sum(), rel=0.05)
