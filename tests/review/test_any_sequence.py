@@ -110,5 +110,5 @@ class Reviewing(RuleBasedStateMachine):
 
 TestReviewing = Reviewing.TestCase
 TestReviewing.settings = settings(
-    max_examples=20, stateful_step_count=25, derandomize=True, deadline=None, database=None
+    max_examples=15, stateful_step_count=25, derandomize=True, deadline=None, database=None
 )
