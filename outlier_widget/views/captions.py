@@ -34,7 +34,7 @@ def names_of(screening: Screening, items: Ints) -> pl.Series:
 def _name_parts(screening: Screening, items: Ints) -> list[pl.Series]:
     times, groups = screening.times, screening.groups
     if times is None:
-        return [cells.gather(items) for cells in _naming_columns(screening)]
+        return [cells.gather(items) for cells in naming_columns(screening)]
     group = pl.Series(groups.labels, dtype=pl.String).gather(groups.codes[items])
     label = pl.repeat(time_label(screening), len(items), eager=True)
     return (
@@ -42,7 +42,10 @@ def _name_parts(screening: Screening, items: Ints) -> list[pl.Series]:
     )
 
 
-def _naming_columns(screening: Screening) -> list[pl.Series]:
+def naming_columns(screening: Screening) -> list[pl.Series]:
+    """The text columns that `names_of` reads."""
+    if screening.ids is not None or screening.times is not None:
+        return []
     frame = screening.dataset.frame
     texts = [
         name
@@ -51,7 +54,8 @@ def _naming_columns(screening: Screening) -> list[pl.Series]:
         and name not in screening.names
     ]
     columns = [frame.get_column(name) for name in texts[:MOST_NAME_PARTS]]
-    probes = [as_text(probe(cells)).fill_null("").to_list() for cells in columns]
+    # Neighbours, since a date tells apart rows that lie far from each other, but not these.
+    probes = [as_text(cells.head(PROBED_ROWS)).fill_null("").to_list() for cells in columns]
     for count in range(1, len(columns) + 1):
         names = list(map(" ".join, zip(*probes[:count], strict=True)))
         if len(set(names)) >= DISTINCT_SHARE * len(names):
@@ -92,18 +96,21 @@ def plotted_names(screening: Screening) -> list[str]:
     ] or list(screening.names[:1])
 
 
+def own_names(screening: Screening) -> list[str]:
+    """The user's own columns: those of a table, or the pictures' class."""
+    dataset = screening.dataset
+    framed = set(dataset.frame.columns)
+    return [name for name in dataset.editable if name in framed or dataset.classes is not None]
+
+
 def shown_names(screening: Screening) -> list[str]:
     """The user's own columns, then those that we measured."""
-    dataset = screening.dataset
-    own = [
-        name for name in dataset.editable if name in dataset.frame or dataset.classes is not None
-    ]
-    return list(dict.fromkeys([*own, *plotted_names(screening)]))
+    return list(dict.fromkeys([*own_names(screening), *plotted_names(screening)]))
 
 
 def cells_of(screening: Screening, name: str) -> pl.Series:
     """One of `shown_names`, as it came in. The only one that the frame lacks is the class."""
     dataset = screening.dataset
-    if name not in dataset.frame and dataset.classes is not None:
+    if dataset.classes is not None and name not in dataset.frame:
         return unpatterned(dataset.classes)
     return unpatterned(dataset.frame.get_column(name))

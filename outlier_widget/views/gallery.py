@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..review import HAS_CELL_VERDICT, Review
 from ..screening import Screening
 from ..support.arrays import Floats, Ints
-from .captions import as_text, captions, cells_of, names_of, probe, shown_names
+from .captions import as_text, captions, cells_of, names_of, naming_columns, probe, shown_names
 from .common import Payload, item_list
 
 #: In robust standard deviations: where a cell's tint begins, and where it is full.
@@ -41,7 +41,9 @@ def _most_blamed_first(names: list[str], cells: pl.DataFrame) -> list[str]:
 def fields(screening: Screening) -> Payload:
     names = [name for name in shown_names(screening) if name not in screening.settings.names("id")]
     if len(names) > MOST_KEPT_IN_ORDER:
-        names = _most_blamed_first(names, _odd_cells(screening))
+        # What already heads each line goes last.
+        heading = {*screening.settings.names("time"), *(c.name for c in naming_columns(screening))}
+        names = _most_blamed_first(sorted(names, key=heading.__contains__), _odd_cells(screening))
     editable, numbers = set(screening.dataset.editable), set(screening.names)
     some = probe(pl.int_range(screening.size, eager=True)).to_numpy()
     titles = zip(names_of(screening, some), screening.labels_of(some), strict=True)

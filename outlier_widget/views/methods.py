@@ -12,10 +12,10 @@ from .common import Payload, grid, item_list, label_of
 COMBINED = ("union", "intersection")
 VARIANCE_HEADINGS = {
     "without": "Without",
-    "rows": "Rows",
+    "rows": "Left",
     "mean_shift": "Shift of the mean",
     "total_variance": "Total variance",
-    "log_generalised_variance": "Log generalised variance",
+    "log_generalised_variance": "Log gen. variance",
 }
 STATISTICS_HEADINGS = {
     name: label_of(name)

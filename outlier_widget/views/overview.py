@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
+import polars as pl
 
 from ..screening import FENCES, METHODS, Screening
 from ..screening.missing_codes import code_notes
 from ..stats import quantiles
 from ..support.arrays import Ints
 from ..tables.names import counted
-from .captions import plotted_names, time_label
+from .captions import cells_of, own_names, plotted_names, probe, time_label
 from .common import Payload, choices, item_list, label_of
 from .gallery import oddest_flagged
 from .rules import describe, fences_of
@@ -17,6 +18,7 @@ from .rules import describe, fences_of
 FLAG_RULES = {"default": "Default", "any": "Any ticked method", "all": "Every ticked method"}
 TRANSFORMS = {"none": "As they are", "log": "Log scale", "sqrt": "Square root"}
 PER_COLUMN = "custom"
+MOST_GROUPS, LEAST_GROUP = 50, 10  # the latter is the items in a group, on average
 REPAIRS = {
     "drop": "Drop the true outliers",
     "blank": "Blank their bad cells",
@@ -65,7 +67,7 @@ def overview(screening: Screening, version: int = 0, fit: int = 0, layout: int =
         "groups": len(screening.groups),
         "time": None if screening.times is None else time_label(screening),
         "pictures": screening.pictures is not None,
-        "grouping": _grouping(screening),
+        "by": [str(name) for name in screening.settings.names("by")],
         "axes": choices({name: label_of(name) for name in screening.axis_names}),
         "rule": describe(thresholds.get(None)),
         "switchable": bool(screening.switchable),
@@ -80,10 +82,17 @@ def overview(screening: Screening, version: int = 0, fit: int = 0, layout: int =
     }
 
 
-def _grouping(screening: Screening) -> Payload | None:
-    if by := screening.settings.names("by"):
-        return {"label": " and ".join(map(str, by)), "on": True}
-    return None if screening.dataset.classes is None else {"label": "class", "on": False}
+def groupings(screening: Screening) -> list[str]:
+    """The columns with so few values that each value's items could be screened by themselves."""
+    if "by" not in screening.changeable:
+        return []
+    most = min(MOST_GROUPS, screening.size // LEAST_GROUP)
+    return [
+        name
+        for name in own_names(screening)
+        if (cells := cells_of(screening, name)).dtype != pl.Object and not cells.dtype.is_nested()
+        if probe(cells).n_unique() <= most and 1 < cells.n_unique() <= most
+    ]
 
 
 def _rescanned(screening: Screening) -> str | None:

@@ -22,11 +22,8 @@ def settings_from(review: Review, changes: Mapping[str, Any]) -> dict[str, Any]:
         settings["missing_codes"] = _missing_codes(screening, changes["codes"])
     if (transform := changes.get("transform", PER_COLUMN)) != PER_COLUMN:
         settings["transform"] = None if transform == "none" else transform
-    if "grouped" in changes:
-        settings["by"] = "class" if changes["grouped"] else None
-    if "splitBy" in changes:
-        by = [*screening.settings.names("by"), changes["splitBy"]]
-        settings["by"] = by if len(by) > 1 else by[0]
+    if (by := changes.get("by")) is not None:
+        settings["by"] = by if len(by) > 1 else next(iter(by), None)
     if "time" in changes:
         settings["time"] = changes["time"]
     if "rescan" in changes:

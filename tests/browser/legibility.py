@@ -37,14 +37,15 @@ _FAULTS = """(root) => {
             if (spills && box.left < box.right) faults.push(`spills: ${words}`);
             // These have an opaque ground, and are meant to cover what lies under them.
             const layer = parent.closest(".ow-popover, .ow-lead, .ow-line-head, .ow-table thead");
-            texts.push({ ...box, words, layer });
+            texts.push({ ...box, node, words, layer });
         }
     }
     texts.forEach((one, place) => {
         for (const other of texts.slice(place + 1)) {
             const across = Math.min(one.right, other.right) - Math.max(one.left, other.left);
             const down = Math.min(one.bottom, other.bottom) - Math.max(one.top, other.top);
-            if (one.layer === other.layer && across > SLACK && down > SLACK) {
+            const apart = one.node !== other.node && one.layer === other.layer;
+            if (apart && across > SLACK && down > SLACK) {
                 faults.push(`overlap: ${one.words} / ${other.words}`);
             }
         }

@@ -67,7 +67,7 @@ def test_images_can_be_screened_within_their_classes(lab, show):
         before="from sklearn.datasets import load_digits; digits = load_digits()",
     )
     widget.button("Methods").click()
-    widget.root.get_by_label("Screen each class").check()
+    widget.root.get_by_label("Screen within").select_option(label="class")
     widget.button("Fences").click()
     widget.root.get_by_label("Threshold").select_option("zscore")
     lab.wait_for("w.screening.settings.by == 'class' and w.screening.cells.height")

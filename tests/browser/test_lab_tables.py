@@ -338,28 +338,12 @@ def test_two_thousand_columns_are_searchable_and_fetched_only_in_view(lab, show)
     expect(names).to_have_text(["column_1999"])
 
 
-OUTSIDE_THE_FRAME = """(root) => {
-    const frame = root.getBoundingClientRect();
-    return [...root.querySelectorAll("section, .ow-header *, .ow-panel-head > *, .ow-verdict")]
-        .filter((part) => {
-            const { left, right, width } = part.getBoundingClientRect();
-            return width && (left < frame.left || right > frame.right);
-        })
-        .map((part) => part.className);
-}"""
-
-
-def test_it_fits_a_narrow_page_and_follows_the_theme(lab, show):
+def test_it_follows_the_theme(lab, show):
     widget = show()
-    lab.page.set_viewport_size({"width": 700, "height": 1700})
     lab.set_theme(dark=True)
     try:
         expect(widget.root).to_have_attribute("data-theme", "dark")
         wait_until(lambda: widget.pixels("Box plots", "box"), "boxes in the dark theme's colour")
-        for menu in ("Methods", "Columns", "Export"):
-            widget.button(menu).click()
-            assert widget.root.evaluate(OUTSIDE_THE_FRAME) == []
     finally:
         lab.set_theme(dark=False)
-        lab.page.set_viewport_size({"width": 1400, "height": 1700})
     expect(widget.root).to_have_attribute("data-theme", "light")

@@ -86,3 +86,48 @@ def test_frozen_limits_cannot_be_configured(open_page, plant):
     assert page.ask("overview")["frozen"]
     assert page.ask("cards", items=[7])[0]["shares"][0]["column"] == "flow"
     assert len(page.ask("biplot", withoutFlagged=False)["x"]["values"]) == 50
+
+
+def test_unticking_the_fences_stops_them_flagging_and_any_next_choice_works(open_page, plant):
+    page = open_page(plant)
+    before = page.widget.screening
+    overview = page.configure(methods=[])
+    assert (overview["rule"], page.widget.screening.cells.height) == (None, 0)
+    assert not overview["methods"][0]["chosen"]
+    for choice in overview["flagRules"]:
+        if choice["name"] in ("default", "any", "all", "quantile_range", "pcout"):
+            page.configure(methods=[], flagRule="default")
+            assert page.configure(flagRule=choice["name"])["flagRule"] == choice["name"]
+    page.configure(methods=["quantile_range"], flagRule="default")
+    assert page.ask("pythonLine") == before.python_line()
+
+
+def test_groups_can_be_chosen_and_given_up(open_page, plant):
+    page = open_page(plant.with_columns(lot=pl.format("lot {}", pl.int_range(300) % 3)), by="lot")
+    assert page.configure(by=[])["groups"] == 1
+    assert page.ask("groupings") == ["lot"]
+    assert page.configure(by=["lot"])["groups"] == 3
+
+
+@pytest.mark.parametrize("images", [False, True])
+def test_whatever_a_frozen_screening_offers_is_answered(open_page, plant, images):
+    data = np.random.default_rng(0).integers(0, 255, (40, 16, 16), np.uint8) if images else plant
+    fitted = ow.screen_images(data) if images else ow.screen(data)
+    page = open_page(fitted.limits().apply(data))
+    overview = page.ask("overview")
+    assert overview["frozen"]
+    assert (overview["switchable"], overview["transforms"], page.ask("groupings")) == (
+        False,
+        [],
+        [],
+    )
+    page.label([7], "outlier")
+    for kind in ("findings", "fields", "oddCells", "progress", "pythonLine"):
+        page.ask(kind)
+    for repair in overview["repairs"]:
+        page.ask("preview", how=repair["name"])
+        page.ask("cleaned", how=repair["name"])
+    for axis in overview["axes"]:
+        page.ask("axis", name=axis["name"])
+    page.ask("biplot", withoutFlagged=True)
+    page.ask("export", format="html")

@@ -56,8 +56,8 @@ export interface Overview {
   groups: number;
   time: string | null;
   pictures: boolean;
-  /** What the groups are, or could be, made by: columns, or the class. */
-  grouping: { label: string; on: boolean } | null;
+  /** The columns that make the groups. */
+  by: string[];
   axes: Choice[];
   /** Null if there are no fences. */
   rule: Rule | null;
@@ -100,8 +100,7 @@ export interface Changes {
   flagRule?: string;
   transform?: string;
   codes?: Code[];
-  grouped?: boolean;
-  splitBy?: string;
+  by?: string[];
   time?: string | string[] | null;
   rescan?: boolean;
 }
@@ -109,6 +108,8 @@ export interface Changes {
 export interface SettingRequests {
   overview: [Nothing, Overview];
   switches: [Nothing, { name: string; on: boolean; usable: boolean; note: string | null }[]];
+  /** The columns that could make groups. */
+  groupings: [Nothing, string[]];
   comparison: [Nothing, Comparison];
   statistics: [{ without: string }, Grid];
   overlap: [{ methods: string[]; every: boolean }, Uint32Array];

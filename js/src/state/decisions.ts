@@ -99,6 +99,9 @@ export class Decisions {
     const items = this.targets.peek().filter((each) => this.#verdicts.isMine(each));
     if (!items.length) return;
     await this.#sending(item, draft, (remarks) => this.#verdicts.save("annotate", items, remarks));
+    // A value that is being typed is no part of a note.
+    const { value, whole } = draft;
+    if (value && this.drafts.of(item).value === undefined) this.drafts.edit(item, { value, whole });
   }
 
   /** Called by the queue as it leaves a stop. */

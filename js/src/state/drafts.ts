@@ -22,9 +22,11 @@ export class Drafts {
     return this.#drafts.value.get(item ?? -1) ?? {};
   }
 
-  /** The items whose note or cause is not saved. */
+  /** The items whose value, note or cause is not saved. */
   get waiting(): number[] {
-    return [...this.#drafts.value].filter(([, d]) => d.note?.trim() || d.cause).map(([i]) => i);
+    return [...this.#drafts.value]
+      .filter(([, d]) => d.note?.trim() || d.cause || d.value)
+      .map(([i]) => i);
   }
 
   edit(item: number, fields: Draft): void {

@@ -10,8 +10,8 @@ export type Health = "idle" | "waiting" | "silent" | "lost" | "closed";
 export class Link {
   readonly health = signal<Health>("idle");
   readonly error = signal<{ words: string; cancelled?: boolean; retry?(): void } | null>(null);
-  /** Something that the kernel did out of sight, to be said once. */
-  readonly news = signal<string | null>(null);
+  /** Something that was just done, to be said once. */
+  readonly news = signal<{ words: string; undo?(): void } | null>(null);
   readonly work = signal<Work | null>(null);
   readonly #kernel: Kernel;
   #open = 0;

@@ -128,6 +128,7 @@ export function createReplies(link: Link, screened: Screened, review: Verdicts) 
     episodes: single("episodes", settled),
     quantiles: single("quantiles", fit, 8),
     switches: single("switches", fit),
+    groupings: single("groupings", () => screened.overview.layout),
     comparison: single("comparison", settled),
     statistics: single("statistics", settled),
     progress: single("progress", verdicts),

@@ -32,6 +32,7 @@ export class Screened {
   #unsent: Changes = {};
   #settling: ReturnType<typeof setTimeout> | undefined;
   #changesAwaited = 0;
+  #news: Link["news"]["value"] = null;
 
   readonly known = computed(() => this.#overview.value !== null);
 
@@ -93,9 +94,17 @@ export class Screened {
 
   /** Changes settings. Changes made while the kernel works are merged, and the last one wins. */
   configure(changes: Changes): void {
+    this.#news = null;
     this.#unsent = merged(this.#unsent, changes);
     this.asked.value = merged(this.asked.peek(), changes);
     this.#sendChanges();
+  }
+
+  /** As `configure`, and says so once it is done, with a way back. */
+  configureAndTell(changes: Changes, words: string, reverse: Changes): void {
+    const undo = () => this.configure(reverse);
+    this.configure(changes);
+    this.#news = { words, undo };
   }
 
   /** A request made under the old settings may fail for that alone, and is then made again. */
@@ -129,6 +138,8 @@ export class Screened {
         if (this.overview === overview) this.#follower.takeFences(names, fences);
       });
       this.#link.error.value = null;
+      // An offer to undo an earlier change would undo this one too.
+      if (this.#news || this.#link.news.peek()?.undo) this.#link.news.value = this.#news;
     } finally {
       this.asked.value = this.#unsent;
     }

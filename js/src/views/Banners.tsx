@@ -96,14 +96,24 @@ export function Notices() {
   const dismiss = () => {
     link.news.value = null;
   };
+  const news = link.news.value;
   const banners = [
-    link.news.value && (
+    news && (
       <Banner
         key="news"
         tone="info"
-        action={<Button icon="cross" title="Dismiss" onClick={dismiss} />}
+        action={
+          <>
+            {news.undo && (
+              <Button look="outlined" onClick={news.undo}>
+                Undo that
+              </Button>
+            )}
+            <Button icon="cross" title="Dismiss" onClick={dismiss} />
+          </>
+        }
       >
-        {link.news.value}
+        {news.words}
       </Banner>
     ),
     stale > 0 && (

@@ -13,7 +13,7 @@ const EXPORTS: [ExportFormat, string][] = [
 function handOver({ link }: Store, asked: Promise<Export>): void {
   asked.then((made) => {
     if ("savedAt" in made) {
-      link.news.value = `The cleaned data is saved in ${made.savedAt}`;
+      link.news.value = { words: `The cleaned data is saved in ${made.savedAt}` };
       return;
     }
     const href = URL.createObjectURL(new Blob([made.bytes]));

@@ -28,7 +28,7 @@ export function Footer() {
 }
 
 function Saved() {
-  const { verdicts, decisions, queue } = useStore();
+  const { verdicts, decisions, queue, overview } = useStore();
   const review = verdicts.review.value;
   const { waiting } = decisions.drafts;
   const left = waiting.filter((item) => item !== queue.current.value);
@@ -38,7 +38,7 @@ function Saved() {
     return (
       <>
         <Icon name="warning" />
-        Not saved: {counted(left.length, "note")} with no verdict
+        Not saved: what you typed on {counted(left.length, overview.noun)}
         <Button look="link" onClick={() => queue.goTo(left[0], decisions.drafts.of(left[0]).whole)}>
           Show
         </Button>
@@ -46,6 +46,7 @@ function Saved() {
     );
   }
   if (waiting.length > 0) {
+    if (decisions.draft.value) return <>Enter saves this value</>;
     const ruled = verdicts.isMine(waiting[0]);
     return <>{ruled ? "Enter saves this note" : "This note will be saved with your verdict"}</>;
   }

@@ -70,14 +70,7 @@ export function MethodsMenu() {
           />
         </Field>
       )}
-      {overview.grouping && (
-        <Check
-          checked={asked.grouped ?? overview.grouping.on}
-          onChange={(grouped) => store.configure({ grouped })}
-        >
-          <span>Screen each {overview.grouping.label} against itself</span>
-        </Check>
-      )}
+      <GroupChoice />
       <Check checked={!!verdicts.review.value?.learn} onChange={(on) => verdicts.set("learn", on)}>
         The queue learns from verdicts
       </Check>
@@ -86,6 +79,26 @@ export function MethodsMenu() {
         Compare the methods…
       </Button>
     </Menu>
+  );
+}
+
+function GroupChoice() {
+  const store = useStore();
+  const by = store.screened.asked.value.by ?? store.overview.by;
+  const offered = (store.replies.groupings({}) ?? []).map((name) => [name]);
+  const choices = new Map(
+    [[], by, ...offered].map((names) => [JSON.stringify(names), names.join(" and ") || "All"]),
+  );
+  if (choices.size === 1) return null;
+  return (
+    <Field label="Screen within">
+      <Select
+        label="Screen within"
+        value={JSON.stringify(by)}
+        choices={[...choices].map(([name, label]) => ({ name, label }))}
+        onChange={(names) => store.configure({ by: JSON.parse(names) })}
+      />
+    </Field>
   );
 }
 

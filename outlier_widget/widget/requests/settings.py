@@ -20,6 +20,7 @@ def _configure(session: Session, params: Params) -> Payload:
 ANSWERS: dict[str, Answer] = {
     "overview": lambda s, _: s.overview(),
     "switches": lambda s, _: overview.switches(s.screening),
+    "groupings": lambda s, _: overview.groupings(s.screening),
     "comparison": lambda s, _: methods.comparison(s.compared()),
     "statistics": lambda s, p: methods.statistics(s.compared(), p["without"]),
     "overlap": lambda s, p: methods.overlap(s.compared(), p["methods"], every=p["every"]),

@@ -21,6 +21,11 @@ export function Cell({ item, line, field: { name, numeric, editable } }: Props) 
   const [value, side] = [line.values[at], line.sides[at]];
   const ruled = line.cellVerdicts.find(({ column }) => column === name);
   const [original, corrected] = [String(value ?? ""), ruled?.value ?? null];
+  const isCode = store.overview.codes.some(
+    (code) =>
+      code.applied && code.column === name && value !== null && code.value === Number(value),
+  );
+  const about = isCode ? `${original} is taken to mean missing` : original || "Empty";
   const text = cellText(value, store.digitsOf(name));
 
   function finish(typed: string | null) {
@@ -37,9 +42,10 @@ export function Cell({ item, line, field: { name, numeric, editable } }: Props) 
       data-column={name}
       data-numeric={numeric}
       data-odd={corrected === null && (side !== 0 || line.blamed.includes(name))}
+      data-code={isCode}
       data-corrected={corrected !== null}
       style={{ "--surprise": line.surprises[at] }}
-      title={corrected === null ? original || "Empty" : `Corrected from ${original || "empty"}`}
+      title={corrected === null ? about : `Corrected from ${original || "empty"}`}
       onDblClick={() => setEditing(editable && !store.readOnly)}
     >
       {editing && (

@@ -20,8 +20,7 @@ interface Props {
 
 /** Items with one cause, up for one decision. */
 export function PatternCard({ item, pattern, verdicts: rulings }: Props) {
-  const store = useStore();
-  const { overview, queue, selection, verdicts, canConfigure } = store;
+  const { overview, queue, screened, selection, verdicts, canConfigure } = useStore();
   const { description, column, evidence } = pattern;
   const members = queue.items.value;
   const ruled = members.filter((member) => verdicts.isRuled(member)).length;
@@ -55,7 +54,13 @@ export function PatternCard({ item, pattern, verdicts: rulings }: Props) {
           <Button
             look="outlined"
             title={`Screen each value of ${column} against itself`}
-            onClick={() => store.configure({ splitBy: column })}
+            onClick={() =>
+              screened.configureAndTell(
+                { by: [...overview.by, column] },
+                `Each value of ${column} is now screened against itself.`,
+                { by: overview.by },
+              )
+            }
           >
             Split by <Shortened text={column} />
           </Button>
@@ -63,8 +68,14 @@ export function PatternCard({ item, pattern, verdicts: rulings }: Props) {
         {canConfigure && column !== null && pattern.canIgnore && (
           <Button
             look="outlined"
-            title="Screen again without this column. Columns brings it back."
-            onClick={() => store.configure({ columns: { [column]: false } })}
+            title="Screen again without this column."
+            onClick={() =>
+              screened.configureAndTell(
+                { columns: { [column]: false } },
+                `${column} is no longer screened. Your verdicts stay.`,
+                { columns: { [column]: true } },
+              )
+            }
           >
             Ignore <Shortened text={column} />
           </Button>
