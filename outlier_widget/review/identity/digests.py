@@ -11,6 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ...support.arrays import Bools, Ints
+from ...tables.names import unpatterned
 from .spellings import spelt_values
 
 Digests = NDArray[np.uint64]
@@ -105,7 +106,7 @@ def _text_words(cells: pl.Series, missing: Words) -> Digests:
 
 
 def _cell_words(cells: pl.Series, missing: Words = ()) -> Digests:
-    kind = cells.dtype
+    cells, kind = unpatterned(cells), cells.dtype
     if kind.is_numeric() or kind in (pl.Boolean, pl.Null):
         return _number_words(cells)
     if kind in (pl.Date, pl.Datetime):
