@@ -7,6 +7,7 @@ from typing import Self, TypeVar
 
 import numpy as np
 
+from ..errors import InputError
 from ..stats.order import sorted_quantiles
 from ..support.arrays import TALL, Bools, Floats, Ints, Selection, chunks, sample_of
 from ..support.workers import threaded
@@ -25,6 +26,8 @@ OVERVIEW_ROWS = 10_000  # of a tall table; their quartiles are within about 1% o
 LEAST_OVERVIEW_VALUES = 1000
 # A plot's axes settle long before these many.
 PLOT_SAMPLE_CELLS, LEAST_PLOT_ROWS, MOST_PLOT_ROWS = 4_000_000, 1000, 20_000
+
+LEAST_REFIT_ROWS = 3  # two axes take three points
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,8 +121,11 @@ def plot_sample(analysis: Analysis, without: Bools | None = None) -> Floats:
     """A standardised sample large enough to place the axes of a plot."""
     data = analysis.data
     items = data.fitted_items
-    if without is not None and (~without[items]).sum() > 2:
-        items = items[~without[items]]
+    if without is not None and len(items := items[~without[items]]) < LEAST_REFIT_ROWS:
+        raise InputError(
+            f"A refit needs {LEAST_REFIT_ROWS} or more {data.source.noun}s that are not flagged, "
+            f"and there are {len(items)}. Widen the fences, or untick the refit."
+        )
     size = min(MOST_PLOT_ROWS, max(LEAST_PLOT_ROWS, PLOT_SAMPLE_CELLS // max(len(data.names), 1)))
     sample = sample_of(items, size, analysis.settings.seed)
     return analysis.require(Scaler).standardise(data, sample)

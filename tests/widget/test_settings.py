@@ -131,3 +131,8 @@ def test_whatever_a_frozen_screening_offers_is_answered(open_page, plant, images
         page.ask("axis", name=axis["name"])
     page.ask("biplot", withoutFlagged=True)
     page.ask("export", format="html")
+
+
+def test_a_refit_that_cannot_be_made_says_why(open_page, plant):
+    page = open_page(plant, threshold=ow.ConstantThreshold(0, 1))
+    assert "there are 0" in page.error("biplot", withoutFlagged=True)
