@@ -190,7 +190,7 @@ def assemble(
         with_codes={c.name: c.values for c in columns if c.name in coded and c.values is not None},
         fitted=fitted,
         switchable=[
-            c.name for c in columns if c.values is not None and c.name not in roles.reserved
+            c.name for c in columns if c.could_be_screened and c.name not in roles.reserved
         ],
         usual_threshold=DEFAULT_THRESHOLD,
     )

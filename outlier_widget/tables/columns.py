@@ -22,6 +22,7 @@ Kind = Literal["number", "duration", "category", "date"]
 
 BOOLEAN, BINARY, CATEGORIES = "boolean (true or false)", "only 0 and 1", "categories"
 DATES, INDEX, IGNORED = "dates or times", "the frame's index", "ignored"
+NOT_CHOSEN = "not chosen"
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,12 @@ class Column:
     note: str | None
     kind: Kind | None = None
     text_rows: NDArray[np.intp] = field(default_factory=lambda: np.empty(0, np.intp))
+
+    @property
+    def could_be_screened(self) -> bool:
+        """Whether it is, or was left out only by the user or by a guess that they can overrule."""
+        varied = self.values is not None and self.note not in ("constant", "empty")
+        return varied or self.kind is not None or self.note in (IGNORED, NOT_CHOSEN)
 
 
 def _floats(cells: pl.Series) -> Floats:
@@ -133,6 +140,6 @@ def numeric_columns(
     result = []
     for cells in table.frame:
         unchosen = columns is not None and cells.name not in chosen
-        note = notes.get(cells.name, "not chosen" if unchosen else None)
+        note = notes.get(cells.name, NOT_CHOSEN if unchosen else None)
         result.append(_column(cells, note, chosen=cells.name in chosen))
     return result

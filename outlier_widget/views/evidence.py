@@ -47,7 +47,10 @@ class Subject:
 
     @cached_property
     def predictor(self) -> str | None:
-        return None
+        """A number or a category; a date would make a category of each day."""
+        screening = self.screening
+        name = None if self.column is None else screening.best_predictor(self.column)
+        return name if name in (*screening.names, *screening.category_names) else None
 
     def numbers(self, name: str | None) -> Floats | None:
         names = self.screening.names
@@ -186,7 +189,7 @@ def _spread(subject: Subject) -> Payload | None:
 
 
 def _levels(subject: Subject) -> Payload | None:
-    if (name := subject.column) is None or subject.numbers(name) is not None:
+    if (name := subject.column) is None or name not in subject.screening.category_names:
         return None
     own = _common_levels(subject.texts(name, subject.items))["level"].to_list()[:2]
     among, caption = _comparable(subject)

@@ -79,7 +79,7 @@ def _letters(cells: pl.Series) -> int:
 def rows(review: Review, items: Sequence[int], names: Sequence[str]) -> list[Payload]:
     screening, at = review.screening, np.asarray(items, dtype=np.int64)
     values = [_values(cells_of(screening, name).gather(at)) for name in names]
-    sides, tints = sides_of(screening, at, names), np.zeros((len(at), len(names)))
+    sides, tints = sides_of(screening, at, names), _tint(screening.surprise(at, names))
     blamed = (
         screening.odd_cells(at).group_by("item").agg(pl.col("column").unique(maintain_order=True))
     )

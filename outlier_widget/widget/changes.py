@@ -7,6 +7,7 @@ from ..errors import InputError
 from ..review import Review
 from ..screening import FENCES, Screening
 from ..stats.quantile_fences import DEFAULT_THRESHOLD
+from ..tables.names import name_of
 from ..views.overview import PER_COLUMN, ticked_methods
 from ..views.rules import NO_FENCES, Rule, describe, fences_of, threshold_from
 
@@ -17,7 +18,7 @@ def settings_from(review: Review, changes: Mapping[str, Any]) -> dict[str, Any]:
     screening = review.screening
     settings = _flagging(screening, changes)
     if "columns" in changes:
-        settings["columns"] = _columns(screening, changes["columns"])
+        settings |= _columns(screening, changes["columns"])
     if "codes" in changes:
         settings["missing_codes"] = _missing_codes(screening, changes["codes"])
     if (transform := changes.get("transform", PER_COLUMN)) != PER_COLUMN:
@@ -74,12 +75,16 @@ def _threshold(screening: Screening, rules: Mapping[str | None, Rule | None]) ->
     return thresholds if thresholds.keys() - {None} else thresholds.get(None)
 
 
-def _columns(screening: Screening, switched: Mapping[str, bool]) -> list[str]:
-    screened = set(screening.screened)
+def _columns(screening: Screening, switched: Mapping[str, bool]) -> dict[str, Any]:
+    """By `ignore` if possible. Only `columns` overrules the guess that one is an id."""
+    screened, settings = set(screening.screened), screening.settings
     names = [name for name in screening.column_notes if switched.get(name, name in screened)]
     if not names:
         raise InputError("At least one column must stay on.")
-    return names
+    ignored = list(map(name_of, settings.ignore or ()))
+    if settings.columns is not None or {*names} - screened - {*ignored}:
+        return {"columns": names, "ignore": None}
+    return {"ignore": [name for name in dict.fromkeys([*ignored, *switched]) if name not in names]}
 
 
 def _missing_codes(screening: Screening, codes: Sequence[Mapping[str, Any]]) -> dict[str, Any]:

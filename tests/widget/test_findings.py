@@ -1,0 +1,159 @@
+"""The list of findings, the cards' evidence, the gallery and the way out."""
+
+import io
+from datetime import date, timedelta
+from decimal import Decimal
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+from PIL import Image
+
+import outlier_widget as ow
+from outlier_widget.widget import downloads
+
+
+@pytest.fixture
+def cars():
+    """Row 7 is ten times too light, three rows misspell their fuel, and twelve have no grip."""
+    rng = np.random.default_rng(0)
+    length, grip = rng.uniform(3.5, 5, 400).round(2), rng.uniform(20, 30, 400).round(1)
+    weight = (400 * length - 300 + rng.normal(0, 20, 400)).round()
+    fuel = rng.choice(["petrol", "diesel"], 400)
+    weight[7], fuel[30:33], grip[100:112] = weight[7] / 10, "petrl", 0
+    return pl.DataFrame(
+        {
+            "make": rng.choice(["Alder", "Birch", "Cedar"], 400),
+            "model": [f"type {row}" for row in range(400)],
+            "length": length,
+            "weight": weight,
+            "fuel": fuel,
+            "grip": grip,
+        }
+    )
+
+
+def test_each_flagged_row_is_under_one_finding(open_page, cars):
+    page = open_page(cars)
+    entries = page.ask("findings")
+    listed = np.concatenate([entry["items"] for entry in entries])
+    assert sorted(listed) == page.widget.screening.rows.filter("flagged")["row"].to_list()
+    patterns = [sorted(entry["items"]) for entry in entries if entry["pattern"]]
+    assert sorted(patterns) == [[30, 31, 32], list(range(100, 112))]
+
+
+def test_a_card_draws_the_cell_against_what_predicts_it(open_page, cars):
+    (card,) = open_page(cars).ask("cards", items=[7])
+    shown, (fix,) = card["evidence"], card["fixes"]
+    assert card["name"] == f"{cars[7, 'make']} type 7"
+    assert (shown["x"]["label"], shown["y"]["label"]) == ("length", "weight")
+    assert (*shown["odd"]["x"], *shown["odd"]["y"]) == cars["length", "weight"].row(7)
+    assert shown["expected"]["y"] == float(fix["value"])
+    assert float(fix["value"]) == pytest.approx(400 * cars[7, "length"] - 300, rel=0.05)
+    assert set(zip(*shown["crowd"].values(), strict=True)) <= {*cars["length", "weight"].rows()}
+
+
+def test_a_categorys_card_counts_its_levels(open_page, cars):
+    pattern = open_page(cars).ask("cards", items=[30])[0]["pattern"]
+    levels = pattern["evidence"]["levels"]
+    assert {level["name"]: level["count"] for level in levels} == dict(
+        cars["fuel"].value_counts().rows()
+    )
+    assert [level["name"] for level in levels if level["odd"]] == ["petrl"]
+    assert (pattern["fix"]["value"], pattern["fix"]["suggested"]) == ("petrol", True)
+
+
+def test_a_pattern_that_has_changed_meanwhile_is_not_ruled_on(open_page, cars):
+    page = open_page(cars)
+    page.configure(columns={"grip": False})
+    with pytest.raises(AssertionError, match="settings changed"):
+        page.label(list(range(100, 112)), "outlier", scope="pattern")
+    assert page.widget.review.labels.is_empty()
+
+
+def test_the_map_holds_the_findings_cells_and_the_gaps(open_page, cars):
+    page = open_page(cars.with_columns(cars["length"].scatter(range(200, 400), None)))
+    cells = page.ask("oddCells")
+    mapped = {
+        (int(item), name)
+        for name, items in zip(
+            cells["names"], np.split(cells["items"], cells["starts"][1:-1]), strict=True
+        )
+        for item in items
+    }
+    assert mapped == {*page.widget.screening.findings.drop_nulls("column")["row", "column"].rows()}
+    gaps = cells["gaps"].reshape(len(cells["names"]), -1)[cells["names"].index("length")]
+    assert gaps.tolist() == [0] * 100 + [255] * 100
+
+
+def test_the_gallery_shows_sorts_and_searches_columns_of_any_type(open_page, plant):
+    rows = range(300)
+    data = plant.with_columns(
+        pl.Series("account", [2**62 + row for row in rows]),
+        pl.Series("^on$", [date(2024, 1, 1) + timedelta(row % 9) for row in rows]),
+        pl.Series("wait", [timedelta(minutes=row % 7) for row in rows]),
+        pl.Series("parts", [[row % 3] for row in rows]),
+        pl.Series("price", [Decimal(row % 11) / 4 for row in rows]),
+        pl.Series("narrow", [0.1, None, 0.3] * 100, pl.Float32),
+        pl.Series("nothing", [None] * 300),
+    )
+    page = open_page(data, id="day")
+    names = [field["name"] for field in page.ask("fields")["columns"]]
+    assert {*names} == {*data.columns} - {"day"}
+    (line,) = page.ask("rows", items=[3], names=data.columns[4:])
+    assert line["values"] == [str(2**62 + 3), "2024-01-04", "0:03:00", "[0]", "0.75", 0.1, None]
+    for name in names:
+        assert sorted(page.ask("sorted", name=name, descending=True)) == list(rows)
+    assert page.ask("sorted", name="flow", descending=True)[0] == 7
+    assert page.ask("sorted", name="narrow", descending=False)[-1] % 3 == 1
+    assert page.ask("search", text="Day 29").tolist() == [29, *range(290, 300)]
+    assert len(page.ask("oddCells")["names"]) == data.width
+
+
+def test_a_table_of_categories_alone_can_be_reviewed(open_page, cars):
+    page = open_page(cars["make", "fuel"])
+    overview = page.ask("overview")
+    assert (overview["columns"], overview["screened"]) == ([], 2)
+    assert page.ask("cards", items=[30, 0])[0]["fixes"][0]["value"] == "petrol"
+    assert page.correct([30, 31, 32], "fuel", scope="pattern")["corrected"] == 3
+    assert "petrl" in page.widget.review.report_html()
+
+
+def test_the_cleaned_download_is_the_file_with_only_the_decided_changes(open_page, cars):
+    cars.write_csv("cars.csv", separator=";", decimal_comma=True)
+    page = open_page("cars.csv")
+    page.correct([30], "fuel")
+    page.label([7], "outlier")
+    file = page.ask("cleaned", how="drop")
+    lines = Path("cars.csv").read_text().splitlines()
+    lines[31] = lines[31].replace("petrl", "petrol")
+    assert file["name"] == "cars-cleaned.csv"
+    assert file["bytes"].tobytes().decode().splitlines() == lines[:8] + lines[9:]
+
+
+def test_a_large_export_goes_to_a_new_file(open_page, plant, monkeypatch):
+    page = open_page(plant)
+    whole = pl.read_csv(io.BytesIO(page.ask("cleaned", how="drop")["bytes"].tobytes()))
+    monkeypatch.setattr(downloads, "LARGEST_DOWNLOAD", 100)
+    places = [page.ask("cleaned", how="drop")["savedAt"] for _ in range(2)]
+    assert places == ["data-cleaned.csv", "data-cleaned-2.csv"]
+    assert pl.read_csv(places[1]).equals(whole)
+
+
+def test_an_image_set_shows_no_constant_statistic_and_exports_a_folder(open_page):
+    rng = np.random.default_rng(0)
+    for number in range(30):
+        path = Path("photos", ("cat", "dog")[number % 2], f"{number:02}.png")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(rng.integers(60, 200, (24, 24, 3), np.uint8)).save(path)
+    page = open_page("photos", ow.explore_images)
+    overview, frame = page.ask("overview"), page.widget.screening.dataset.frame
+    assert all(frame[column["name"]].n_unique() > 1 for column in overview["columns"])
+    assert [repair["name"] for repair in overview["repairs"]] == ["drop"]
+    assert page.ask("cards", items=[0])[0]["fixes"][0]["choices"] == ["cat", "dog"]
+    page.correct([0], "class", "dog")
+    page.label([1], "outlier")
+    saved = Path(page.ask("cleaned", how="drop")["savedAt"])
+    assert saved == Path("photos-cleaned")
+    assert (len([*saved.glob("cat/*")]), (saved / "dog/00.png").exists()) == (13, True)
