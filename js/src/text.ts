@@ -47,3 +47,8 @@ export function elided(text: string, most: number): string {
   const ending = Math.floor(most / 2);
   return `${letters.slice(0, most - ending - 1).join("")}…${letters.slice(-ending).join("")}`;
 }
+
+/** A correction, which the verdict file spells in its column's type. */
+export function correctionText(value: string, numeric: boolean): string {
+  return numeric ? value.replace(/^(-?\d+)\.0$/, "$1") : value;
+}

@@ -306,11 +306,11 @@ class Screening(ScreenedData):
         return self._found.kinds(self._found.leading(np.asarray(items, dtype=np.int64)))
 
     def odd_cells(self, items: ArrayLike) -> pl.DataFrame:
-        """The `item`, `column` and `score` of the findings on some items' cells."""
+        """The `item` and `column` of the findings on some items' cells."""
         found = self._found
         lines = found.lines_of(np.asarray(items, dtype=np.int64))
         cells = found.describe(lines).select("column", item=found.items[lines])
-        return cells.with_columns(score=found.score[lines]).drop_nulls("column")
+        return cells.drop_nulls("column")
 
     def blamed(self, items: ArrayLike) -> pl.DataFrame:
         """The cells to repair in some items: `item`, `column`, `expected`, `lower` and `upper`.

@@ -101,6 +101,14 @@ def _for_long_tails(sample: Floats) -> Scale | None:
     wild = max(WILD_VALUES, int(TAIL_SHARE * len(sample)))
     if sample[-1 - wild] - sample[wild] <= LONG_TAILS * (high - low):
         return None
+    return log_scale(sample)
+
+
+def log_scale(sample: Floats) -> Scale:
+    """A signed logarithm that suits some sorted values, which are not all the same."""
+    low, middle, high = _deciles(sample)
+    if low == high:
+        low, high = sample[0], sample[-1]
     origin = 0.0
     if abs(middle) > NEAR_ZERO * (high - low):
         origin = round(middle, -math.floor(math.log10(high - low)))

@@ -11,6 +11,7 @@ from ..detectors.findings import DUPLICATE
 from ..detectors.table.series.kinds import OF_READINGS
 from ..screening import Screening
 from ..support.arrays import Floats, Ints, sample_of
+from .axes import Scale, log_scale
 from .captions import as_text, cells_of
 from .common import Payload, item_list
 
@@ -82,8 +83,21 @@ def _range(crowd: Floats, *marked: Floats) -> tuple[float, float]:
     return float(near.min() - pad), float(near.max() + pad)
 
 
-def _scale(label: str, span: tuple[float, float], levels: list[str] | None = None) -> Payload:
-    return {"label": label, "range": span, "levels": levels}
+def _axis(label: str, crowd: Floats, *marked: Floats) -> tuple[Payload, Scale | None]:
+    """Linear, unless a marked value would then be off the scale."""
+    low, high = span = _range(crowd, *marked)
+    odd, scale = np.concatenate(marked), None
+    if (np.isfinite(odd) & ((odd < low) | (odd > high))).any():
+        scale = log_scale(np.sort(crowd))
+        span = _range(scale.forward(crowd), scale.forward(odd))
+    axis = {"label": label, "scale": scale and scale.described(), "centre": 0, "domain": span}
+    return axis, scale
+
+
+def _level_axis(label: str, names: list[str]) -> Payload:
+    levels = [{"name": name, "from": at - 0.5, "to": at + 0.5} for at, name in enumerate(names)]
+    domain = -0.5, len(names) - 0.5
+    return {"label": label, "scale": None, "centre": 0, "domain": domain, "levels": levels}
 
 
 def _common_levels(texts: pl.Series) -> pl.DataFrame:
@@ -135,11 +149,10 @@ def _relation(subject: Subject) -> Payload | None:
         return None
     crowd_x, crowd_y, odd_x, odd_y = crowd_x[known], y[crowd][known], odd_x[shown], y[odd][shown]
     expected = subject.expected_number
-    across = (-0.45, len(levels) - 0.55) if levels else _range(crowd_x, odd_x)
     return {
         "kind": "relation",
-        "x": _scale(other, across, levels),
-        "y": _scale(str(subject.column), _range(crowd_y, odd_y, np.array([expected], float))),
+        "x": _level_axis(other, levels) if levels else _axis(other, crowd_x, odd_x)[0],
+        "y": _axis(str(subject.column), crowd_y, odd_y, np.array([expected], float))[0],
         "crowd": {"x": crowd_x, "y": crowd_y},
         "odd": {"x": odd_x, "y": odd_y},
         "expected": None if expected is None else {"x": odd_x[0], "y": expected},
@@ -176,12 +189,13 @@ def _spread(subject: Subject) -> Payload | None:
     usual, odd = usual[np.isfinite(usual)], odd[~np.isnan(odd)]
     if not len(usual):
         return None
-    span = _range(usual, odd, np.array([subject.expected_number], float))
-    # Values that differ only in their last bits cannot be cut into bins.
-    edges = np.linspace(*span, BINS + 1)
+    axis, scale = _axis(str(subject.column), usual, odd, np.array([subject.expected_number], float))
+    crowd = scale.forward(crowd) if scale else crowd
+    # As edges, since numpy refuses to cut values that differ only in their last bits into bins.
+    edges = np.linspace(axis["domain"][0], axis["domain"][1], BINS + 1)
     return {
         "kind": "spread",
-        "x": _scale(str(subject.column), span),
+        "x": axis,
         "counts": np.histogram(crowd[np.isfinite(crowd)], edges)[0].astype(np.uint32),
         "odd": odd,
         "expected": subject.expected_number,

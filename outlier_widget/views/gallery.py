@@ -33,9 +33,15 @@ def oddest_flagged(screening: Screening) -> Ints:
     return items[np.argsort(-screening.score[items], kind="stable")]
 
 
-def _most_blamed_first(names: list[str], cells: pl.DataFrame) -> list[str]:
-    counts = dict(cells["column"].value_counts().rows())
-    return sorted(names, key=lambda name: -counts.get(name, 0))
+def _most_blamed_first(screening: Screening, names: list[str], cells: pl.DataFrame) -> list[str]:
+    """By the decisions that a column leads, so that a long tail counts once."""
+    leading = cells.unique("item", keep="first")
+    items = leading["item"].to_numpy()
+    patterns = screening.pattern_of[items]
+    decided = leading.select("column", decision=np.where(patterns < 0, -1 - items, patterns))
+    counts = dict(decided.unique()["column"].value_counts().rows())
+    blamed = set(cells["column"].unique())
+    return sorted(names, key=lambda name: (-counts.get(name, 0), name not in blamed))
 
 
 def fields(screening: Screening) -> Payload:
@@ -43,7 +49,9 @@ def fields(screening: Screening) -> Payload:
     if len(names) > MOST_KEPT_IN_ORDER:
         # What already heads each line goes last.
         heading = {*screening.settings.names("time"), *(c.name for c in naming_columns(screening))}
-        names = _most_blamed_first(sorted(names, key=heading.__contains__), _odd_cells(screening))
+        names = _most_blamed_first(
+            screening, sorted(names, key=heading.__contains__), _odd_cells(screening)
+        )
     editable, numbers = set(screening.dataset.editable), set(screening.names)
     some = probe(pl.int_range(screening.size, eager=True)).to_numpy()
     titles = zip(names_of(screening, some), screening.labels_of(some), strict=True)
@@ -132,15 +140,13 @@ def _cell_verdicts(review: Review, item: int) -> list[Payload]:
 
 def odd_cells(screening: Screening) -> Payload:
     cells = _odd_cells(screening)
-    names = _most_blamed_first(shown_names(screening), cells)
+    names = _most_blamed_first(screening, shown_names(screening), cells)
     place = pl.col("column").replace_strict(names, range(len(names)), default=None)
     cells = cells.with_columns(place=place.cast(pl.Int64)).drop_nulls("place").sort("place")
     return {
         "names": names,
         "starts": item_list(cells["place"].to_numpy().searchsorted(np.arange(len(names) + 1))),
         "items": item_list(cells["item"]),
-        # Never zero, since the map takes that for no finding.
-        "surprises": np.maximum(_tint(cells["score"].to_numpy()), 0.01).astype(np.float32),
         "gaps": np.concatenate([_gaps(screening, name) for name in names]),
     }
 

@@ -54,7 +54,7 @@ def test_a_value_is_accepted_typed_or_edited_and_the_export_has_it(lab, show):
 
     line.locator("[data-column=fuel]").dblclick()
     lab.page.keyboard.type("gas\n")
-    expect(line.locator("[data-corrected=true]")).to_have_text(["1,234", "gas"])
+    expect(line.locator("[data-corrected=true]")).to_have_text(["1234", "gas"])
     with lab.page.expect_download() as download:
         widget.choose("Export", "Cleaned data")
     assert download.value.suggested_filename == "fleet-cleaned.csv"

@@ -61,7 +61,7 @@ def test_a_categorys_card_counts_its_levels(open_page, cars):
         cars["fuel"].value_counts().rows()
     )
     assert [level["name"] for level in levels if level["odd"]] == ["petrl"]
-    assert (pattern["fix"]["value"], pattern["fix"]["suggested"]) == ("petrol", True)
+    assert [(fix["value"], fix["suggested"]) for fix in pattern["fixes"]] == [("petrol", True)]
 
 
 def test_a_pattern_that_has_changed_meanwhile_is_not_ruled_on(open_page, cars):

@@ -102,6 +102,8 @@ def table_replies(open_page, plant):
     page.configure(methods=["quantile_range", "mcd"])
     yield "cards", page.ask("cards", items=[7, 40])
     yield "cards", open_page(plant).ask("cards", items=[7, 40])
+    fuel = pl.Series("fuel", ["petrl"] * 3 + ["petrol"] * 147 + ["diesel"] * 150)
+    yield "cards", open_page(plant.with_columns(fuel)).ask("cards", items=[0])
     stuck = pl.when(at.is_between(100, 160)).then(60).otherwise("heat")
     page = open_page(data.with_columns(heat=stuck, acid=(10 * plant["acid"]).exp()), time="at")
     yield "episodes", page.ask("episodes")
@@ -124,9 +126,7 @@ def test_every_reply_has_its_declared_type_at_every_depth(open_page, plant, tmp_
     lists = [found for kind, reply in replies for found in lists_in(reply, kind)]
     # An empty list would pass whatever its entries are declared to be.
     unchecked = {path for path, _ in lists} - {path for path, filled in lists if filled}
-    assert {
-        path for path in unchecked if not path.endswith((".notes", ".skipped", "fix.choices"))
-    } == set()
+    assert {path for path in unchecked if not path.endswith((".notes", ".skipped"))} == set()
     source = [f"const kinds: Record<Kind, 0> = {literal(dict.fromkeys(ANSWERS, 0))};"]
     source += [
         f'const {kind}{place}: Reply<"{kind}"> = {literal(reply)};'

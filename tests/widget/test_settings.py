@@ -74,8 +74,10 @@ def test_a_code_can_be_overruled_in_one_column_and_restored(open_page, plant):
     assert applied(page.configure(codes=[code | {"applied": True}])) == {"flow": True, "heat": True}
 
 
-def test_only_measurements_can_be_switched_on(open_page, plant):
-    page = open_page(plant.with_columns(lot=np.arange(300) % 3), by="lot", columns=["flow"])
+def test_any_column_without_another_job_can_be_switched_on(open_page, plant):
+    page = open_page(
+        plant.with_columns(lot=np.arange(300) % 3), id="day", by="lot", columns=["flow"]
+    )
     usable = [column["name"] for column in page.ask("switches") if column["usable"]]
     assert usable == ["flow", "heat", "acid"]
     assert len(page.configure(columns={"acid": True})["columns"]) == 2

@@ -1,12 +1,8 @@
 /** What a card draws to show its finding; `outlier_widget/views/evidence.py` makes it. */
 
-/** Numbers over a range, or else categories, of which a point holds the place. */
-export interface Scale {
-  label: string;
-  range: [number, number];
-  levels: string[] | null;
-}
+import type { Span } from "./plots.ts";
 
+/** In the user's units; a category is its place among the levels. */
 export interface Points {
   x: Float64Array;
   y: Float64Array;
@@ -15,8 +11,8 @@ export interface Points {
 /** The cell against the column that best predicts it. */
 export interface Relation {
   kind: "relation";
-  x: Scale;
-  y: Scale;
+  x: Span;
+  y: Span;
   crowd: Points;
   /** The item, or some members of its pattern. */
   odd: Points;
@@ -26,7 +22,7 @@ export interface Relation {
 /** The column's own histogram, where no other column says much about it. */
 export interface Spread {
   kind: "spread";
-  x: Scale;
+  x: Span;
   counts: Uint32Array;
   odd: Float64Array;
   expected: number | null;

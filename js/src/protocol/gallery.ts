@@ -51,7 +51,6 @@ export interface OddCells {
   names: string[];
   starts: Uint32Array;
   items: Uint32Array;
-  surprises: Float32Array;
   /** For each column in turn, the share of empty cells in equal stretches of rows, out of 255. */
   gaps: Uint8Array;
 }

@@ -50,7 +50,9 @@ export interface PatternCard {
   count: number;
   column: string | null;
   evidence: Evidence | null;
-  fix: Fix | null;
+  fixes: Fix[];
+  /** The oddest members' cells, and what the first fix would make of them. */
+  examples: { item: number; value: string; expected: string | null }[];
   canSplit: boolean;
   canIgnore: boolean;
 }

@@ -109,6 +109,11 @@ export class Store {
     return this.overview.columns.find((column) => column.name === name)?.digits ?? 5;
   }
 
+  /** Goes through the current pattern's members one by one. */
+  lookInside(): void {
+    if (this.queue.pattern.peek() >= 0) this.selection.choose(this.queue.items.peek());
+  }
+
   oddestFirst(mask: Uint8Array, most?: number): Uint32Array {
     return ranked(mask, this.overview.flaggedItems, this.replies.order({}), most);
   }

@@ -1,7 +1,8 @@
-import { type Context, currentRing, paint } from "../plot/marks.ts";
+import { type Context, paint } from "../plot/marks.ts";
 import { boundsOf, type Point } from "../plot/shapes.ts";
 import type { OddCells } from "../protocol.ts";
-import { px, whole } from "../text.ts";
+import { Flag } from "../state/screened.ts";
+import { capitalised, px } from "../text.ts";
 import { Empty, Panel, Shortened, type Tabbed } from "./controls.tsx";
 import { Plot } from "./Plot.tsx";
 import { Scroller } from "./Scroller.tsx";
@@ -9,6 +10,7 @@ import { useSize, useView } from "./view.ts";
 
 const [THINNEST, THICKEST] = [16, 28];
 const MARK_WIDTH = 3;
+const [WEAK, STRONG, SELECTED] = [1, 2, 3];
 const EDGE = 8;
 const HOVER_REACH = 4;
 
@@ -22,11 +24,12 @@ export function CellMap({ heading }: Tabbed) {
   const longest = names.reduce((most, { length }) => Math.max(most, length), 4);
   const legend = (
     <div class="ow-legend">
-      <span>
-        All {whole(overview.size)} {overview.noun}s, in order →
+      <span>{capitalised(overview.noun)}s in order →</span>
+      <span class="ow-mark">
+        <i class="ow-swatch" data-look="strong" /> Strong
       </span>
       <span class="ow-mark">
-        <i class="ow-swatch" data-odd="true" /> Odd cell
+        <i class="ow-swatch" data-look="flagged" /> Flagged
       </span>
       <span class="ow-mark">
         <i class="ow-swatch" /> Empty
@@ -70,7 +73,8 @@ function Marks({ cells, lines, lineHeight, width }: Props) {
   const view = useView();
   const { overview, selection, queue } = view.store;
   const [palette, mask, current] = [view.palette.value, selection.mask.value, queue.current.value];
-  const { names, starts, items, surprises, gaps } = cells;
+  const { names, starts, items, gaps } = cells;
+  const flags = view.store.flags.value;
   const [from, to] = view.zooms.value.cells ?? [0, overview.size];
   const span = width - 2 * EDGE;
   const across = (item: number) => EDGE + ((item + 0.5 - from) * span) / (to - from);
@@ -95,23 +99,24 @@ function Marks({ cells, lines, lineHeight, width }: Props) {
       ctx.globalAlpha = share && 0.15 + (0.35 * share) / 255;
       if (share && end > start) ctx.fillRect(start, top, end - start, height);
     });
-    // A pixel shows the oddest of its cells, and whether any of them is selected.
-    const [oddest, selected] = [new Float32Array(width), new Uint8Array(width)];
+    // A pixel shows the most pressing of its cells.
+    const looks = new Uint8Array(width);
     each(line, (cell) => {
-      const pixel = Math.round(across(items[cell]));
-      oddest[pixel] = Math.max(oddest[pixel], surprises[cell]);
-      if (mask?.[items[cell]]) selected[pixel] = 1;
+      const [item, pixel] = [items[cell], Math.round(across(items[cell]))];
+      const strong = flags[item] === Flag.strong;
+      looks[pixel] = Math.max(looks[pixel], mask?.[item] ? SELECTED : strong ? STRONG : WEAK);
     });
-    oddest.forEach((surprise, pixel) => {
-      if (!surprise) return;
-      ctx.fillStyle = selected[pixel] ? palette.select : palette.flag;
-      ctx.globalAlpha = selected[pixel] || (0.4 + 0.6 * surprise) * (mask ? 0.6 : 1);
-      ctx.fillRect(pixel - markWidth / 2, top, markWidth, height);
-    });
+    for (const look of [WEAK, STRONG, SELECTED]) {
+      ctx.fillStyle = look === SELECTED ? palette.select : palette.flag;
+      ctx.globalAlpha = look === SELECTED ? 1 : (look === WEAK ? 0.35 : 1) * (mask ? 0.6 : 1);
+      // One path, so that marks that overlap do not darken.
+      ctx.beginPath();
+      looks.forEach((here, pixel) => {
+        if (here === look) ctx.rect(pixel - markWidth / 2, top, markWidth, height);
+      });
+      ctx.fill();
+    }
     ctx.globalAlpha = 1;
-    each(line, (cell) => {
-      if (items[cell] === current) currentRing(ctx, palette, across(current), top + height / 2);
-    });
   }
 
   function pick(outline: Point[]) {
@@ -143,6 +148,8 @@ function Marks({ cells, lines, lineHeight, width }: Props) {
       {...{ width, pick, itemAt }}
       draw={(ctx) => {
         for (const [place, line] of lines.entries()) drawLine(ctx, line, place * lineHeight + 1.5);
+        ctx.fillStyle = palette.text;
+        if (current !== null) ctx.fillRect(Math.round(across(current)), 0, 1, ctx.canvas.height);
       }}
       zoom={({ left, right }) => {
         const first = Math.max(0, Math.floor(itemOf(left)));

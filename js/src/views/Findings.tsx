@@ -8,8 +8,11 @@ import { useStore } from "./view.ts";
 export function Findings() {
   const { replies, overview } = useStore();
   const entries = replies.findings({});
+  const heading = (
+    <>Findings {!!entries?.length && <span class="ow-muted">{whole(entries.length)}</span>}</>
+  );
   return (
-    <Panel title="Findings" area="findings">
+    <Panel title="Findings" area="findings" heading={heading}>
       {entries?.length === 0 && <Empty>No {overview.noun} is flagged.</Empty>}
       <div class="ow-entries">
         {entries?.map((entry) => (

@@ -41,12 +41,13 @@ export function Scroller(props: Props) {
   const lines = Array.from({ length: Math.max(0, last - first) }, (_, line) => first + line);
   const viewport = { lines, left: scroll.left, width };
 
-  useLayoutEffect(() => ref.current?.scrollTo({ top: 0 }), [resetKey]);
   useLayoutEffect(() => {
     if (reveal === undefined || reveal < 0 || height <= 0) return;
     const [least, most] = [(reveal + 1) * lineHeight - height, reveal * lineHeight];
     ref.current?.scrollTo({ top: Math.max(least, Math.min(most, top * scale)) / scale });
   }, [reveal]);
+  // This comes last: a list that was just sorted starts at its top, wherever `reveal` has moved.
+  useLayoutEffect(() => ref.current?.scrollTo({ top: 0 }), [resetKey]);
 
   return (
     <div

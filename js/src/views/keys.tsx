@@ -25,6 +25,8 @@ const SHORTCUTS: Shortcut[] = [
   { key: "C", words: "Correct to the value shown", rules: true, act: (v) => acceptFix(v.store) },
   { key: "E", words: "Type the right value", rules: true, act: typeInto("Right value") },
   { key: "N", words: "Type a note", rules: true, act: typeInto("Note") },
+  { key: "L", words: "Look inside a pattern", act: (v) => v.store.lookInside() },
+  { key: "/", words: "Find by id", act: typeInto("Find by id") },
   { key: "J", words: "Next item", act: (v) => v.store.queue.forward() },
   { key: "K", words: "Previous item", act: (v) => v.store.queue.back() },
   { key: "Z", words: "Undo", rules: true, act: (v) => v.store.decisions.step("undo") },

@@ -100,7 +100,7 @@ function Quantiles({ name, digits }: Props) {
       <input
         type="text"
         aria-label="Quantile steps"
-        placeholder="Steps in %: 5, or 1 50 99"
+        placeholder="Steps in %"
         title="One number gives even steps; several give those percentages"
         value={text}
         onInput={(event) => setText(event.currentTarget.value)}
@@ -127,13 +127,13 @@ function Threshold({ name, rule: own, outliers, digits }: Props) {
       {fences && <Field label="Lower fence">{fence(fences.lower[0])}</Field>}
       {canConfigure && (
         <>
-          <RuleKind oneColumn rule={rule} none="Same threshold as the rest" onChange={setRule} />
+          <RuleKind oneColumn rule={rule} none="As the others" onChange={setRule} />
           {rule && <RuleNumbers rule={rule} onChange={setRule} />}
         </>
       )}
       {canConfigure && overview.switchable && (
         <Button look="outlined" onClick={() => store.configure({ columns: { [name]: false } })}>
-          Stop screening this column
+          Ignore this column
         </Button>
       )}
     </div>

@@ -1,7 +1,7 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { type Field, State } from "../../protocol.ts";
 import type { Line } from "../../state/replies.ts";
-import { cellText } from "../../text.ts";
+import { cellText, correctionText } from "../../text.ts";
 import { Shortened } from "../controls.tsx";
 import { SideMark, StateMark } from "../symbols.tsx";
 import { useStore } from "../view.ts";
@@ -20,7 +20,8 @@ export function Cell({ item, line, field: { name, numeric, editable } }: Props) 
   if (!line || at < 0) return <span class="ow-cell" role="gridcell" />;
   const [value, side] = [line.values[at], line.sides[at]];
   const ruled = line.cellVerdicts.find(({ column }) => column === name);
-  const [original, corrected] = [String(value ?? ""), ruled?.value ?? null];
+  const [original, saved] = [String(value ?? ""), ruled?.value ?? null];
+  const corrected = saved && correctionText(saved, numeric);
   const isCode = store.overview.codes.some(
     (code) =>
       code.applied && code.column === name && value !== null && code.value === Number(value),

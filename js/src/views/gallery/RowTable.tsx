@@ -11,7 +11,7 @@ import { edgesOf, pagesIn, widthOf } from "./columns.ts";
 import type { Listing } from "./listing.ts";
 
 const LINE_HEIGHT = 25;
-const MARK_WIDTH = 22;
+const MARK_WIDTH = 26;
 const REASON_WIDTH = 480;
 const NO_COLUMNS: Field[] = [];
 
@@ -34,7 +34,8 @@ export function RowTable({ items, currentAt, resetKey, sorting, onSort, onPick }
     const scroller = ref.current?.firstElementChild;
     if (at < 0 || !scroller || clicked.current === current) return;
     const least = edges[at + 1] - (scroller.clientWidth - leadWidth);
-    const wanted = least <= 0 ? 0 : Math.max(least, scroller.scrollLeft);
+    const whole = edges.find((edge) => edge >= least) as number;
+    const wanted = least <= 0 ? 0 : Math.max(whole, scroller.scrollLeft);
     scroller.scrollLeft = Math.min(edges[at], wanted);
   }, [blamed, current, edges]);
 

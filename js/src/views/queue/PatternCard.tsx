@@ -20,7 +20,8 @@ interface Props {
 
 /** Items with one cause, up for one decision. */
 export function PatternCard({ item, pattern, verdicts: rulings }: Props) {
-  const { overview, queue, screened, selection, verdicts, canConfigure } = useStore();
+  const store = useStore();
+  const { overview, queue, screened, verdicts, canConfigure } = store;
   const { description, column, evidence } = pattern;
   const members = queue.items.value;
   const ruled = members.filter((member) => verdicts.isRuled(member)).length;
@@ -47,7 +48,12 @@ export function PatternCard({ item, pattern, verdicts: rulings }: Props) {
       {ruled === members.length && <Rulings rulings={rulings} />}
       {evidence && <EvidencePlot evidence={evidence} />}
       <div class="ow-actions">
-        <Button look="outlined" icon="search" onClick={() => selection.choose(members)}>
+        <Button
+          look="outlined"
+          icon="search"
+          title="Rule on them one by one (L)"
+          onClick={() => store.lookInside()}
+        >
           Look inside
         </Button>
         {canConfigure && column !== null && pattern.canSplit && (
@@ -85,7 +91,7 @@ export function PatternCard({ item, pattern, verdicts: rulings }: Props) {
         <div class="ow-examples" data-pictures={overview.pictures}>
           {[...members.subarray(0, overview.pictures ? PICTURES : EXAMPLES)].map((member) => (
             <button type="button" key={member} onClick={() => queue.goTo(member)}>
-              <Example item={member} said={description} />
+              <Example item={member} cell={pattern.examples.find((each) => each.item === member)} />
             </button>
           ))}
         </div>
@@ -104,14 +110,19 @@ function ExamplePicture({ item }: { item: number }) {
   );
 }
 
-function ExampleLine({ item, said }: { item: number; said: string }) {
+function ExampleLine({ item, cell }: { item: number; cell?: Pattern["examples"][number] }) {
   const caption = useStore().replies.captions.get(item);
   return (
     <>
       <ItemMark item={item} />
-      <span>
-        {caption?.name || caption?.id}{" "}
-        {caption?.reason !== said && <span class="ow-muted">{caption?.reason}</span>}
+      <Shortened text={caption?.name || caption?.id || ""} />
+      <span class="ow-last ow-spread">
+        <Shortened text={cell?.value ?? ""} />
+        {cell?.expected && (
+          <>
+            → <Shortened text={cell.expected} />
+          </>
+        )}
       </span>
     </>
   );

@@ -1,17 +1,19 @@
 import { type Ruling, State } from "../../protocol.ts";
-import { capitalised, VERDICT_WORDS } from "../../text.ts";
+import { capitalised, correctionText, VERDICT_WORDS } from "../../text.ts";
 import { Button } from "../controls.tsx";
 import { StateMark } from "../symbols.tsx";
 import { useStore } from "../view.ts";
 
 /** The verdicts that stand on an item. The reviewer's own can be removed, if `item` is given. */
 export function Rulings({ item, rulings }: { item?: number; rulings: Ruling[] }) {
-  const { verdicts, decisions, readOnly } = useStore();
+  const { verdicts, decisions, overview, readOnly } = useStore();
   const causes = verdicts.review.value?.causes;
   return rulings.map((ruling) => {
     const { verdict, column, value, reviewer, time, note, stale, mine } = ruling;
     const cause = causes?.find(({ name }) => name === ruling.cause)?.label;
-    const said = value === null ? VERDICT_WORDS[verdict] : `corrected to ${value}`;
+    const numeric = overview.columns.some(({ name }) => name === column);
+    const right = value && correctionText(value, numeric);
+    const said = right === null ? VERDICT_WORDS[verdict] : `corrected to ${right || "a blank"}`;
     const state = stale ? State.stale : value === null ? State[verdict] : State.corrected;
     return (
       <div key={JSON.stringify(ruling)} class="ow-ruling" title={new Date(time).toLocaleString()}>

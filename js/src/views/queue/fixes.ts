@@ -1,20 +1,27 @@
 import type { Fix } from "../../protocol.ts";
 import type { Store } from "../../state/store.ts";
+import { correctionText } from "../../text.ts";
 
 /** The corrections on offer at the current stop; cells that have one already come last. */
-export function fixesOf({ queue, replies, overview }: Store): Fix[] {
+export function fixesOf({ queue, replies }: Store): (Fix & { made: boolean })[] {
   const item = queue.current.value;
   const card = item === null ? undefined : replies.cards.get(item);
   if (!card) return [];
-  if (queue.pattern.value >= 0) return card.pattern?.fix ? [card.pattern.fix] : [];
   const made = (fix: Fix) =>
     card.verdicts.findLast((r) => r.column === fix.column && r.value !== null && !r.stale);
-  const editable = card.fixes.filter(({ column }) => overview.editable.includes(column));
+  const whole = queue.pattern.value >= 0;
+  const fixes = whole ? (card.pattern?.fixes ?? []) : card.fixes;
+  const again = (fix: Fix) =>
+    whole
+      ? fix
+      : {
+          ...fix,
+          value: correctionText(made(fix)?.value ?? "", !fix.choices.length),
+          suggested: false,
+        };
   return [
-    ...editable.filter((fix) => !made(fix)),
-    ...editable
-      .filter(made)
-      .map((fix) => ({ ...fix, value: made(fix)?.value ?? null, suggested: false })),
+    ...fixes.filter((fix) => !made(fix)).map((fix) => ({ ...fix, made: false })),
+    ...fixes.filter(made).map((fix) => ({ ...again(fix), made: true })),
   ];
 }
 
@@ -23,5 +30,5 @@ export function acceptFix(store: Store): void {
   const [fix, another] = fixesOf(store);
   const typed = store.decisions.draft.value?.trim();
   if (!fix || (typed === undefined ? !fix.suggested : !typed)) return;
-  store.decisions.correct(fix.column, typed ?? fix.value, another?.suggested);
+  store.decisions.correct(fix.column, typed ?? fix.value, another?.suggested && !another.made);
 }

@@ -1,0 +1,68 @@
+"""The small table on a card: the columns to blame, with their values and what was expected."""
+
+import re
+from collections import defaultdict
+
+import numpy as np
+import polars as pl
+
+from ..detectors.wording import shown
+from ..screening import Screening
+from ..support.arrays import Ints
+from .captions import as_text, cells_of
+from .common import Payload
+from .gallery import sides_of
+
+MOST_SHARES, MOST_FENCED_SHARES = 4, 6
+LEAST_SHARE = 0.02
+#: A row of so few columns is shown whole, since its blameless values may show that it is real.
+WHOLE_ROW = 5
+LONGEST_FRACTION = 7  # letters; a longer one is rounded
+
+
+def shares_of(screening: Screening, items: Ints, found: pl.DataFrame) -> dict[int, list[Payload]]:
+    """Each item's columns most to blame. Cells with a finding come first."""
+    cell = ["item", "column"]
+    odd = found.group_by(cell).agg(suggested=pl.col("expected").drop_nulls().first(), odd=True)
+    lines = screening.explanations(items).fill_nan(None).with_columns(pl.col("share").fill_null(0))
+    lines = lines.join(odd, cell, "left", maintain_order="left")
+    lines = lines.join(found["item"].value_counts(), "item", "left", maintain_order="left")
+    most = pl.col("count").fill_null(0).clip(MOST_SHARES, MOST_FENCED_SHARES)
+    whole = pl.len().over("item") <= WHOLE_ROW
+    kept = (
+        lines.with_columns(most=pl.when(whole).then(WHOLE_ROW).otherwise(most))
+        .filter(whole | pl.col("odd") | (pl.col("share") >= LEAST_SHARE))
+        .sort(pl.col("odd").is_null(), maintain_order=True)
+        .filter(pl.int_range(pl.len()).over("item") < pl.col("most"))
+    )
+    value, expected = (kept[name].to_numpy() for name in ("value", "expected"))
+    step = np.nan_to_num(np.abs(value - expected), nan=np.inf)
+    texts, rounded = (shown(each, step).replace("NaN", "").to_list() for each in (value, expected))
+    owners, columns = kept["item"].to_numpy(), kept["column"].to_numpy()
+    names = list(dict.fromkeys(columns))
+    sides, own = sides_of(screening, items, names), set(screening.dataset.editable)
+    side = np.zeros(kept.height, np.int64)
+    for place, name in enumerate(names):
+        at = np.flatnonzero(columns == name)
+        side[at] = sides[items.searchsorted(owners[at]), place]
+        if name in own:
+            cells = cells_of(screening, name).gather(owners[at])
+            for line, typed in zip(at, as_text(cells).fill_null(""), strict=True):
+                texts[line] = _brief(typed, texts[line]) if typed else ""
+    shares = defaultdict(list)
+    for place, each in enumerate(kept.to_dicts()):
+        shares[each["item"]].append(
+            {
+                "column": each["column"],
+                "value": texts[place],
+                "expected": _brief(each["suggested"] or each["expected_text"], rounded[place]),
+                "share": each["share"],
+                "side": int(side[place]),
+            }
+        )
+    return shares
+
+
+def _brief(text: str | None, rounded: str) -> str:
+    is_long = text and len(text) > LONGEST_FRACTION and re.fullmatch(r"-?\d+\.\d+", text)
+    return rounded if not text or (is_long and rounded) else text
