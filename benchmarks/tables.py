@@ -46,7 +46,7 @@ def cases():
                 lambda write=write, target=target: write(
                     tall.filter(pl.int_range(pl.len()) % 1000 > 0), target.with_stem("peer")
                 ),
-                2 if suffix == "csv" else 0.8,
+                1 if suffix == "csv" else 0.8,
             )
     yield Case(
         "choose a frame's numeric columns, 1,000,000 × 20",

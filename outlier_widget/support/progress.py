@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from .progress_bar import Bar, Status
+from .progress_bar import ProgressBar, Status
 
 Item = TypeVar("Item")
 
@@ -48,10 +48,10 @@ class _Stage:
         return self.within + (1 - self.within) * INNER_SHARE * share
 
 
-class Job:
+class RunningJob:
     """Work that someone waits for. Any thread may ask for its `status` or `cancel` it."""
 
-    def __init__(self, parent: "Job | None" = None) -> None:
+    def __init__(self, parent: "RunningJob | None" = None) -> None:
         self._parent, self._cancelled = parent, False
         self._stages: list[_Stage] = []
         self._decided = threading.Lock()  # taken by the first of `cancel` and `commit`
@@ -102,7 +102,7 @@ class Job:
                 loops[-1].within = loops[-1].with_inner(1.0)
 
 
-def current_job() -> Job | None:
+def current_job() -> RunningJob | None:
     return getattr(_thread, "job", None)
 
 
@@ -118,7 +118,7 @@ def commit() -> None:
 
 
 @contextmanager
-def running(job: Job) -> Iterator[Job]:
+def running(job: RunningJob) -> Iterator[RunningJob]:
     """Do the block as `job`. Whoever made the job shows its status, if anyone does."""
     earlier = current_job()
     job.adopt_thread()
@@ -132,7 +132,7 @@ def running(job: Job) -> Iterator[Job]:
 def working(title: str, *, show: bool = True) -> Iterator[None]:
     """Name a stretch of work, as a block or a decorator. The outermost one draws the bar."""
     outer = current_job()
-    with running(outer or Job()) as job, job._stage(title):
+    with running(outer or RunningJob()) as job, job._stage(title):
         if outer or not show:
             yield
         else:
@@ -141,12 +141,12 @@ def working(title: str, *, show: bool = True) -> Iterator[None]:
 
 
 @contextmanager
-def _drawn(job: Job) -> Iterator[None]:
+def _drawn(job: RunningJob) -> Iterator[None]:
     """A thread draws, since a call into polars or LAPACK cannot report."""
     ended = threading.Event()
 
     def draw() -> None:
-        with closing(Bar()) as bar:
+        with closing(ProgressBar()) as bar:
             waited = ended.wait(QUIET_SECONDS)
             while not waited:
                 bar.draw(job.status)
@@ -170,9 +170,12 @@ def progress_meter(
     Outside `working` the meter draws as it advances, so a generator may hold it open.
     """
     outer = current_job()
-    job, drawn = outer or Job(), time.monotonic() + QUIET_SECONDS
+    job, drawn = outer or RunningJob(), time.monotonic() + QUIET_SECONDS
     shown = f"{title} {total:,} {unit}" if unit else title
-    with job._stage(shown if progress is True else None, total) as stage, closing(Bar()) as bar:
+    with (
+        job._stage(shown if progress is True else None, total) as stage,
+        closing(ProgressBar()) as bar,
+    ):
 
         def advance(count: int) -> None:
             nonlocal drawn

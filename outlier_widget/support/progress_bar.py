@@ -16,7 +16,7 @@ class Status(NamedTuple):
     share: float | None
 
 
-class Bar:
+class ProgressBar:
     """It appears at the first `draw`."""
 
     def __init__(self) -> None:

@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from ..errors import InputError
-from .progress import Job, current_job, steps
+from .progress import RunningJob, current_job, steps
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -32,13 +32,15 @@ def thread_pool() -> Iterator[ThreadPoolExecutor]:
 
     However the block ends, waiting tasks are dropped and running ones stop at their next step.
     """
-    job = Job(current_job())
+    job = RunningJob(current_job())
     with ExitStack() as cleanup:
         # The limit is global, so only the first of overlapping pools sets and lifts it.
         if _limiting_blas.acquire(blocking=False):
             cleanup.callback(_limiting_blas.release)
             cleanup.enter_context(_native_pools().limit(limits=1, user_api="blas"))
-        pool = ThreadPoolExecutor(thread_count(), initializer=lambda: Job(job).adopt_thread())
+        pool = ThreadPoolExecutor(
+            thread_count(), initializer=lambda: RunningJob(job).adopt_thread()
+        )
         cleanup.callback(pool.shutdown, cancel_futures=True)
         cleanup.callback(job.cancel)
         yield pool

@@ -18,7 +18,7 @@ from ..errors import InputError
 from .data_rows import blank_rows
 from .dialect import TextHead, split_lines, too_many_fields
 from .file_table import file_table, may_be_labels
-from .layout import Layout
+from .layout import FileLayout
 from .numbers import MISSING_WORDS, Mark
 from .options import Options
 from .origins import stamp_of
@@ -38,7 +38,7 @@ class _Body:
 
     source: Path | bytes
     head: TextHead
-    layout: Layout
+    layout: FileLayout
 
     @property
     def first_line(self) -> int:

@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 
 from ..errors import InputError
-from .layout import HEAD_ROWS, Layout, find_layout
+from .layout import HEAD_ROWS, FileLayout, find_layout
 from .numbers import is_number
 from .options import Options
 from .size import check_size
@@ -73,7 +73,7 @@ class TextHead:
         stray = any('"' in cell for row in self.rows for cell in row)
         return self.separator != " " and not stray and not any(map(loose_quote.search, self.lines))
 
-    def layout(self, options: Options, size: int) -> Layout:
+    def layout(self, options: Options, size: int) -> FileLayout:
         """Where the table is in a file of this `size`."""
         named_rows = options.header is not False and self._name_row_names()
         layout = find_layout(self.rows, options.header)
@@ -123,7 +123,7 @@ def _is_one_column(lines: list[str], options: Options) -> bool:
     return all(re.fullmatch(r"[^,]*|-?[0-9.]+,[0-9]+", line) for line in filled[1:])
 
 
-def _refuse_unnamed_fields(head: TextHead, layout: Layout) -> None:
+def _refuse_unnamed_fields(head: TextHead, layout: FileLayout) -> None:
     """A row longer than the header has its values under the wrong names, or may have."""
     start = layout.first_data_row
     named = head.rows[start if layout.header_row is None else layout.header_row]

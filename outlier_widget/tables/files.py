@@ -15,7 +15,7 @@ from .delimited import read_delimited
 from .file_table import FileTable
 from .numbers import Mark
 from .options import Options
-from .origins import Origin, remember
+from .origins import SourceFile, remember
 from .parquet import scan_parquet
 from .size import check_size
 from .workbook import read_workbook
@@ -58,7 +58,7 @@ def _read_columnar(scan: pl.LazyFrame) -> tuple[FileTable, None]:
     return FileTable(frame, frame), None
 
 
-def _read(path: Path, options: Options, notes: list[str]) -> tuple[FileTable, Origin | None]:
+def _read(path: Path, options: Options, notes: list[str]) -> tuple[FileTable, SourceFile | None]:
     if (scan := scan_parquet(path)) is not None:
         return _read_columnar(scan)
     if path.is_dir():
@@ -78,7 +78,7 @@ def _read(path: Path, options: Options, notes: list[str]) -> tuple[FileTable, Or
 
 
 @working("Reading the file")
-def read_file(path: Path, options: Options) -> tuple[FileTable, Origin | None, list[str]]:
+def read_file(path: Path, options: Options) -> tuple[FileTable, SourceFile | None, list[str]]:
     """The table, a way to write it back, and a note on everything that was skipped or assumed."""
     notes: list[str] = []
     try:

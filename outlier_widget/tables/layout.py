@@ -31,7 +31,7 @@ _RULE = re.compile(r"[-=:+]+")
 
 
 @dataclass(frozen=True)
-class Layout:
+class FileLayout:
     names: list[str]
     first_data_row: int
     header_row: int | None
@@ -268,7 +268,7 @@ def _names(head: _Head, header: int) -> tuple[list[str], int]:
     return names, below
 
 
-def find_layout(rows: Sequence[Sequence[str]], header: int | bool | None) -> Layout:
+def find_layout(rows: Sequence[Sequence[str]], header: int | bool | None) -> FileLayout:
     """Lay out a table from its first rows. `header` is as `read_table` takes it."""
     if not any(cell.strip() for row in rows for cell in row):
         raise InputError("The file is empty. Export the table again.")
@@ -308,4 +308,4 @@ def find_layout(rows: Sequence[Sequence[str]], header: int | bool | None) -> Lay
             first = int(head.used[-1]) + 1
     names = [name or unnamed(position) for position, name in enumerate(names)]
     refuse_repeats(names)
-    return Layout(names, first, header_row, notes)
+    return FileLayout(names, first, header_row, notes)

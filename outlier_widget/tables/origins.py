@@ -4,7 +4,7 @@ import gzip
 import re
 import weakref
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,14 +12,14 @@ from typing import Any
 import polars as pl
 
 from ..errors import InputError
-from ..support.files import write_whole
+from ..support.files import drafted
 from .file_table import FileTable
 from .rebuild import Edit, Mask
 from .writing import is_packed
 
 
 @dataclass(frozen=True, eq=False)
-class Origin(ABC):
+class SourceFile(ABC):
     """A file that can be written again with only some rows and cells changed."""
 
     path: Path
@@ -31,7 +31,8 @@ class Origin(ABC):
         """Whether the target's name allows this file's format."""
 
     @abstractmethod
-    def rewritten(self, keep: Mask, edits: Mapping[int, Edit]) -> bytes: ...
+    def rewritten(self, keep: Mask, edits: Mapping[int, Edit]) -> Sequence[bytes | memoryview]:
+        """The new file, in parts."""
 
     def write(self, target: Path, keep: Mask, edits: Mapping[int, Edit]) -> None:
         if not self.path.exists() or stamp_of(self.path) != self.stamp:
@@ -39,8 +40,9 @@ class Origin(ABC):
                 f"{self.path} has changed or gone since it was read, so its cells cannot be "
                 "copied. Screen it again, or save in another format, such as .parquet."
             )
-        content = self.rewritten(keep, edits)
-        write_whole(target, gzip.compress(content) if is_packed(target) else content)
+        parts = self.rewritten(keep, edits)
+        with drafted(target) as draft, draft.open("wb") as file:
+            file.writelines([gzip.compress(b"".join(parts))] if is_packed(target) else parts)
 
 
 def stamp_of(path: Path) -> tuple[int, int]:
@@ -51,7 +53,7 @@ def stamp_of(path: Path) -> tuple[int, int]:
 @dataclass(frozen=True)
 class _Read:
     path: Path
-    origin: Origin | None
+    origin: SourceFile | None
 
 
 # polars frames cannot be hashed, so they go by their id for as long as they live.
@@ -59,7 +61,7 @@ _frames: dict[int, _Read] = {}
 _columns_read: dict[Path, frozenset[str]] = {}
 
 
-def remember(frame: pl.DataFrame, path: Path, origin: Origin | None) -> None:
+def remember(frame: pl.DataFrame, path: Path, origin: SourceFile | None) -> None:
     """Note the file of a frame that is handed to the user."""
     _frames[id(frame)] = _Read(path, origin)
     weakref.finalize(frame, _frames.pop, id(frame), None)
@@ -71,7 +73,7 @@ def note_output(path: Path) -> None:
     _columns_read[path.absolute()] = frozenset()
 
 
-def recall(data: object, names: Collection[str]) -> tuple[tuple[Path, ...], Origin | None]:
+def recall(data: object, names: Collection[str]) -> tuple[tuple[Path, ...], SourceFile | None]:
     """The file that `read_table` made this frame of.
 
     A filtered or converted copy is another object, so it may be from any file with its columns.

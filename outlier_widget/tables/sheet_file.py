@@ -12,7 +12,7 @@ from typing import Any
 import polars as pl
 
 from ..errors import InputError
-from .origins import Origin
+from .origins import SourceFile
 from .rebuild import Edit, Mask
 
 _RANGE = re.compile(r"(\$?[A-Z]{0,3}\$?)([0-9]+)(?::(\$?[A-Z]{0,3}\$?)([0-9]+))?")
@@ -26,7 +26,7 @@ def is_xlsx(path: Path) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class SheetFile(Origin):
+class SheetFile(SourceFile):
     """`top` rows and `left` columns of the sheet come before the first cell below the header."""
 
     sheet: str
@@ -38,7 +38,7 @@ class SheetFile(Origin):
         # The macros of an .xlsm file are dropped, so the copy is a plain workbook.
         return suffix == ".xlsx" and (not self.path.exists() or is_xlsx(self.path))
 
-    def rewritten(self, keep: Mask, edits: Mapping[int, Edit]) -> bytes:
+    def rewritten(self, keep: Mask, edits: Mapping[int, Edit]) -> list[bytes]:
         from openpyxl import load_workbook
         from openpyxl.utils.exceptions import IllegalCharacterError
 
@@ -71,7 +71,7 @@ class SheetFile(Origin):
         _keep_all_digits(book)
         file = io.BytesIO()
         book.save(file)
-        return file.getvalue()
+        return [file.getvalue()]
 
 
 def _write(cell: Any, value: Any, *, as_number: bool) -> None:

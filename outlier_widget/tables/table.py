@@ -25,7 +25,7 @@ from .frames import from_pandas_column, is_from, snapshot
 from .names import listed, name_of, no_such_column, unnamed, unpatterned
 from .numbers import column_mark, holds_numbers, parse_numbers
 from .options import Options
-from .origins import Origin, files_of_query, note_output, recall
+from .origins import SourceFile, files_of_query, note_output, recall
 from .parquet import parquet_style
 from .rebuild import Edit, Mask, rebuild
 from .spelling import spelt_like
@@ -44,7 +44,7 @@ class Table:
     path: Path | None = None
     notes: tuple[str, ...] = ()
     inputs: tuple[Path, ...] = ()
-    origin: Origin | None = None
+    origin: SourceFile | None = None
 
     kind: ClassVar[str] = "table"
     noun: ClassVar[str] = "row"

@@ -2,18 +2,20 @@
 
 import codecs
 import gzip
-import io
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from ..errors import InputError
+from ..support.arrays import Ints, slices
 from .dialect import split_lines
 from .layout import HEAD_ROWS
-from .origins import Origin
+from .origins import SourceFile
 from .rebuild import Edit, Mask
 from .size import MAX_TEXT_BYTES, check_bytes
 from .spelling import plain_text, spelt_like
@@ -80,8 +82,26 @@ def decoded(raw: bytes, encoding: str) -> str:
         ) from None
 
 
+def _line_bounds(content: bytes) -> Ints:
+    """Where each line of UTF-8 starts and the last ends, without any mark before or after them."""
+    start = len(codecs.BOM_UTF8) * content.startswith(codecs.BOM_UTF8)
+    codes = np.frombuffer(content, np.uint8, len(content.rstrip(b"\x1a\0")))
+
+    def places(letter: str) -> Ints:
+        parts = slices(len(codes), 1, BLOCK_BYTES)
+        return np.concatenate([at.start + np.flatnonzero(codes[at] == ord(letter)) for at in parts])
+
+    ends = places("\n")
+    if b"\r" in content:
+        returns = places("\r")
+        alone = returns[codes.take(returns + 1, mode="clip") != ord("\n")]
+        ends = np.sort(np.concatenate([ends, alone])) if len(alone) else ends
+    bounds = np.concatenate([[start], ends + 1])
+    return bounds if bounds[-1] == len(codes) else np.append(bounds, len(codes))
+
+
 @dataclass(frozen=True, eq=False)
-class TextFile(Origin):
+class TextFile(SourceFile):
     encoding: str
     separator: str
     first_line: int
@@ -96,21 +116,32 @@ class TextFile(Origin):
             ) and self.separator != " "
         return suffix not in BINARY_SUFFIXES
 
-    def rewritten(self, keep: Mask, edits: Mapping[int, Edit]) -> bytes:
-        text = decoded(raw_bytes(self.path), self.encoding)
-        content = text.removeprefix("\ufeff")
-        start, end = text[: len(text) - len(content)], content[len(content.rstrip("\x1a\0")) :]
-        lines = io.StringIO(content.removesuffix(end), newline="").readlines()
-        records = self._records(lines[self.first_line :])
-        rows = self.table.rows.to_numpy()
-        examples = [self._cells(records[row]) for row in rows[self._probed]]
+    def rewritten(self, keep: Mask, edits: Mapping[int, Edit]) -> Sequence[bytes | memoryview]:
+        """The stretches between changed rows are copied without being parsed."""
+        content, plain = raw_bytes(self.path), self.encoding == "utf-8"
+        content = content if plain else decoded(content, self.encoding).encode()
+        bounds, rows = self._record_bounds(content), self.table.rows.to_numpy()
+
+        def record(row: int) -> str:
+            return content[bounds[row] : bounds[row + 1]].decode()
+
+        changed: dict[int, str] = {}
+        examples = [self._cells(record(row)) for row in rows[self._probed]]
         for at, (items, values) in edits.items():
-            for row, new in zip(rows[items], self._spelt(at, values, examples), strict=True):
-                records[row] = self._replaced(records[row], self.table.columns[at], new)
-        for row in rows[~keep].tolist():
-            records[row] = ""
+            for row, new in zip(
+                rows[items].tolist(), self._spelt(at, values, examples), strict=True
+            ):
+                old = changed.get(row) or record(row)
+                changed[row] = self._replaced(old, self.table.columns[at], new)
+        changed |= dict.fromkeys(rows[~keep].tolist(), "")
+        parts: list[bytes | memoryview] = []
+        whole, done = memoryview(content), 0
+        for row in sorted(changed):
+            parts += [whole[done : bounds[row]], changed[row].encode()]
+            done = bounds[row + 1]
+        parts.append(whole[done:])
         try:
-            return "".join([start, *lines[: self.first_line], *records, end]).encode(self.encoding)
+            return parts if plain else [b"".join(parts).decode().encode(self.encoding)]
         except UnicodeError as error:
             raise InputError(
                 f"A correction cannot be written in {self.encoding}, the encoding of {self.path} "
@@ -121,20 +152,19 @@ class TextFile(Origin):
     def _probed(self) -> slice:
         return slice(None, None, max(1, len(self.table.rows) // HEAD_ROWS))
 
-    def _records(self, lines: list[str]) -> list[str]:
-        """The lines, with those of a cell that spans several joined."""
-        records = lines
-        if any('"' in line for line in lines):
-            reader = split_lines((line.replace("\0", "") for line in lines), self.separator)
-            ends = [reader.line_num for _ in reader]
-            records = ["".join(lines[a:b]) for a, b in zip([0, *ends], ends, strict=False)]
-        height = self.table.height
-        if len(records) < height or any(record.strip() for record in records[height:]):
+    def _record_bounds(self, content: bytes) -> Ints:
+        """Where each row below the header starts, and where the last one ends."""
+        bounds, height = _line_bounds(content)[self.first_line :], self.table.height
+        if len(bounds) != height + 1 and b'"' in content:  # a cell may span several lines
+            lines = (content[a:b].decode().replace("\0", "") for a, b in pairwise(bounds.tolist()))
+            reader = split_lines(lines, self.separator)
+            bounds = bounds[[0, *(reader.line_num for _ in reader)]]
+        if len(bounds) <= height or content[bounds[height] : bounds[-1]].decode().strip():
             raise InputError(
                 f"The quotes or line ends of {self.path} are too irregular to copy it row by row. "
                 "Save as .xlsx or .parquet."
             )
-        return records
+        return bounds
 
     def _cells(self, record: str) -> list[str]:
         cells: list[str] = next(split_lines([record.replace("\0", "")], self.separator), [])

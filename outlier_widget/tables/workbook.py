@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 import fnmatch
+import logging
 import re
 import zipfile
 from functools import partial
@@ -11,7 +12,7 @@ import polars as pl
 
 from ..errors import InputError
 from .file_table import file_table
-from .layout import HEAD_ROWS, Layout, find_layout
+from .layout import HEAD_ROWS, FileLayout, find_layout
 from .names import listed
 from .numbers import MISSING_WORDS, holds_numbers, is_number, is_padded
 from .options import Options
@@ -86,7 +87,7 @@ def _choose_sheet(
 
 
 def _read_body(
-    book: "ExcelReader", sheet: str, layout: Layout, options: Options
+    book: "ExcelReader", sheet: str, layout: FileLayout, options: Options
 ) -> tuple[pl.DataFrame, int]:
     """The rows below the header, and how many empty columns lie to their left."""
     load = partial(
@@ -158,6 +159,9 @@ def read_workbook(path: Path, options: Options, notes: list[str]) -> SheetFile:
     import fastexcel
 
     stamp = stamp_of(path)
+    # With no handler, Python would print the reader's remark on every empty column.
+    log, silence = logging.getLogger("fastexcel"), logging.NullHandler()
+    log.addHandler(silence)
     try:
         _check_workbook_size(path)
         book = fastexcel.read_excel(path.read_bytes())
@@ -173,6 +177,8 @@ def read_workbook(path: Path, options: Options, notes: list[str]) -> SheetFile:
             f"It cannot be opened as a workbook ({str(error).splitlines()[0]}). "
             "Save it again, without a password, as .xlsx or CSV."
         ) from None
+    finally:
+        log.removeHandler(silence)
     notes += layout.notes
     table = file_table(frame, options, notes)
     return SheetFile(path.absolute(), stamp, table, sheet, layout.first_data_row, left)

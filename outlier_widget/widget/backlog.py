@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..support.progress import Job, running
+from ..support.progress import RunningJob, running
 from ..support.progress_bar import Status
 
 #: Sends one message, with its buffers, to every page.
@@ -25,7 +25,7 @@ PATIENCE_SECONDS = 0.4  # most requests end within this, and a Cancel waits no l
 class Task:
     request: str
     slow: bool
-    job: Job = field(default_factory=Job)
+    job: RunningJob = field(default_factory=RunningJob)
     messages: list[tuple[dict[str, Any], list[memoryview]]] = field(default_factory=list)
     changed: set[str] = field(default_factory=set)
     settled: threading.Event = field(default_factory=threading.Event)

@@ -7,7 +7,7 @@ import pytest
 
 import outlier_widget as ow
 from outlier_widget.support import progress, progress_bar
-from outlier_widget.support.progress import Cancelled, Job, running, steps, working
+from outlier_widget.support.progress import Cancelled, RunningJob, running, steps, working
 from outlier_widget.support.workers import THREADED_CELLS, threaded
 
 TABLE = np.random.default_rng(0).normal(size=(300, 4))
@@ -29,7 +29,7 @@ def wait_for(text, capsys):
     return False
 
 
-class Watched(Job):
+class Watched(RunningJob):
     """Records its status at every chance to stop, and is cancelled at the `last`."""
 
     def __init__(self, last=None):
@@ -61,7 +61,7 @@ def test_quick_or_silenced_work_shows_nothing(monkeypatch, capsys):
 
 def test_inner_loops_move_the_share_and_never_take_it_back(monkeypatch):
     monkeypatch.setattr(progress, "REDRAW_SECONDS", -1)
-    with running(Job()) as job:
+    with running(RunningJob()) as job:
         shares = [
             job.status.share
             for _ in steps(range(2), "Outer")

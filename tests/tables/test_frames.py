@@ -76,7 +76,8 @@ def test_any_pandas_type_is_read_and_comes_back_unchanged():
     table = load_table(frame)
     columns = numeric_columns(table)
     assert [column.values.tolist() for column in columns[:13]] == [[3, 5, 40]] * 13
-    assert all(column.note and column.values is None for column in columns[13:])
+    others = [column for column in columns[13:] if column.name != "wait"]  # a duration is a number
+    assert all(column.note and column.values is None for column in others)
     pd.testing.assert_frame_equal(table.cleaned([True, False, True], {}), frame.iloc[[0, 2]])
 
 
