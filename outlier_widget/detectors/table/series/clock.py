@@ -60,7 +60,7 @@ class Clock:
             items, whole = items[order.to_numpy()], False
             at = self.at[items]
         wall = self.wall if whole else self.wall[items]
-        return Lanes(items, bounds, at, wall, in_order=whole)
+        return Lanes(items, bounds, at, wall, self.dated, in_order=whole)
 
     def skips_an_hour(self, before: Floats, after: Floats, step: Floats) -> Bools:
         """Whether each gap is only the hour that a clock put forward leaves out."""

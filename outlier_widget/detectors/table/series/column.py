@@ -51,11 +51,9 @@ class ColumnRule:
     blank_limit: Floats
 
     @classmethod
-    def fit(
-        cls, name: str, follows: Bools, lanes: Lanes, readings: Floats, dated: bool
-    ) -> "ColumnRule":
+    def fit(cls, name: str, follows: Bools, lanes: Lanes, readings: Floats) -> "ColumnRule":
         limit = runs.stuck_limit(*_read(lanes, readings, np.isfinite(readings)))
-        habits = fit_habits(*_read(lanes, readings, _sound(lanes, readings, limit)[0]), dated)
+        habits = fit_habits(*_read(lanes, readings, _sound(lanes, readings, limit)[0]))
         blank = runs.blank_limit(lanes, np.isnan(readings))
         return cls(name, follows, follows, habits, *np.where(follows, [limit, blank], np.inf))
 

@@ -10,6 +10,7 @@ import polars as pl
 from ....support.arrays import Bools, Floats, Ints
 from ...findings import Findings, Outcome, Pattern, squash
 from ...wording import exactly, shown
+from .kinds import NO_READINGS
 
 LINES = pl.Schema(
     {
@@ -59,6 +60,8 @@ class Course:
         return np.isin(items, self.lines.filter(kind=kind)["item"].to_numpy())
 
     def outcome(self) -> Outcome:
+        # An absence says least, so it leads on no row that has anything else.
+        kinds = self.lines.partition_by("kind", as_dict=True)
         found = [
             Findings(
                 str(kind),
@@ -69,7 +72,9 @@ class Course:
                 lines["pattern"].to_numpy(),
                 self.patterns,
             )
-            for (kind,), lines in sorted(self.lines.partition_by("kind", as_dict=True).items())
+            for (kind,), lines in sorted(
+                kinds.items(), key=lambda each: (each[0] == (NO_READINGS,), each[0])
+            )
         ]
         return Outcome(found, np.where(self.level > 0, squash(self.level), 0))
 

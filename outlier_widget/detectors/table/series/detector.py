@@ -80,7 +80,7 @@ class TimeSeries(Detector):
             follows &= lanes.step > 0
             if not follows.any():
                 return None
-            rule = ColumnRule.fit(name, follows, lanes, readings, clock.dated)
+            rule = ColumnRule.fit(name, follows, lanes, readings)
             # A lone column has no others to be judged by.
             governs = remembers | (rule.habits.season.period > 0) | (len(names) == 1)
             return replace(rule, governs=follows & governs)

@@ -102,11 +102,11 @@ def beyond_usual(count: Ints, highest: Floats, heaviest: float = HEAVIEST_TAIL) 
     return np.asarray(high * np.maximum(exponential, (above * count / length / STRAYS) ** power))
 
 
-def fit_habits(lanes: Lanes, readings: Floats, dated: bool) -> Habits:
+def fit_habits(lanes: Lanes, readings: Floats) -> Habits:
     count = len(lanes.counts)
     units = Units.fit(lanes, readings)
     values = units.of(lanes, readings)
-    season = fit_season(lanes, values, dated)
+    season = fit_season(lanes, values)
     rest = values if (seasonal := season.at(lanes)) is None else values - seasonal
     shape = (len(Measure), 2, count)
     habits = Habits(

@@ -24,6 +24,7 @@ class Lanes:
     bounds: Ints
     at: Floats
     wall: Floats
+    dated: bool
     in_order: bool = False  # whether places and items are the same thing
     _kept: dict[Hashable, object] = field(default_factory=dict)
 
@@ -109,7 +110,7 @@ class Lanes:
         places = np.flatnonzero(kept) if kept.dtype == np.bool_ else kept
         at = self.at[places]
         wall = at if self.wall is self.at else self.wall[places]
-        return Lanes(self.items[places], np.searchsorted(places, self.bounds), at, wall)
+        return Lanes(self.items[places], np.searchsorted(places, self.bounds), at, wall, self.dated)
 
     def runs(self, linked: Bools) -> tuple[Ints, Ints]:
         """The starts and stops of runs of two or more places, each `linked` to the one before."""

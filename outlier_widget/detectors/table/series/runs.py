@@ -5,9 +5,11 @@ import numpy as np
 from ....support.arrays import Bools, Floats, Ints
 from .kinds import NO_READINGS, STUCK, Span
 from .lanes import Lanes, nth_largest_by
+from .periods import WEEK
 
 RECURS = 5  # what happens this many times in a series is usual for it
-READINGS_PER_RECURRENCE = 2000  # in a long series it must happen more often
+READINGS_PER_RECURRENCE = 2000  # in a long series it must happen more often,
+MOST_WEEKS, LEAST_BETWEEN = 0.7, 20  # or with dates in most weeks, if they hold so many readings
 TIMES_USUAL = 2.5
 LEAST_RUN = 6  # readings, or usual steps
 ODDS = 1000  # against a run of equal readings by chance, in a whole series
@@ -16,7 +18,11 @@ UNEVEN = 10  # times the spread of a series' steps: beyond what random arrivals 
 
 
 def _usual_longest(lanes: Lanes, places: Ints, lengths: Floats) -> Floats:
-    nth = np.maximum(RECURS, lanes.counts // READINGS_PER_RECURRENCE)
+    nth = lanes.counts // READINGS_PER_RECURRENCE
+    if lanes.dated:
+        weeks = (lanes.ends[1] - lanes.ends[0]) / WEEK
+        nth = np.minimum(MOST_WEEKS * weeks, lanes.counts // LEAST_BETWEEN).astype(np.int64)
+    nth = np.maximum(nth, RECURS)
     return TIMES_USUAL * nth_largest_by(lanes.lane[places], lengths, nth)
 
 

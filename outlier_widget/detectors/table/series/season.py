@@ -81,7 +81,7 @@ class Season:
         return np.asarray(first + (along - knot) * (second - first), np.float32)
 
 
-def fit_season(lanes: Lanes, values: Floats, dated: bool) -> Season:
+def fit_season(lanes: Lanes, values: Floats) -> Season:
     """Try each cycle from the shortest, and keep it where it beats the one before."""
     count, step, held = len(lanes.counts), lanes.step, lanes.counts > 0
     sample, some = lanes, values
@@ -99,7 +99,7 @@ def fit_season(lanes: Lanes, values: Floats, dated: bool) -> Season:
     nothing, gain = np.zeros(count, np.float32), np.ones((KNOTS, count), np.float32)
     slots = np.ones(count, np.int64)
     best = Season(np.zeros(count), origin, slots, nothing, nothing, gain, began, span)
-    periods = set(CALENDAR) if dated else set()
+    periods = set(CALENDAR) if lanes.dated else set()
     for period in sorted(periods | own_period(lanes, values, periods)):
         steps = period / np.where(step > 0, step, np.inf)
         usable = (np.rint(steps) >= 2) & (span >= LEAST_CYCLES * period)
@@ -114,7 +114,7 @@ def fit_season(lanes: Lanes, values: Floats, dated: bool) -> Season:
     if best.period.any():
         best = _with_gain(best, sample, some, tame)
         best = _with_scatter(best, sample, some)
-    return _with_wandering_peaks(best, sample, some) if dated else best
+    return _with_wandering_peaks(best, sample, some) if lanes.dated else best
 
 
 def _medians(cells: Ints, values: Floats, count: int) -> Floats:
