@@ -4,6 +4,7 @@ from .exercises import check as check
 from .game import LabellingGame as LabellingGame
 from .image_statistics import ImageStatistics as ImageStatistics
 from .masked_cluster import Masking as Masking
+from .moments import InTime as InTime
 from .pcout_steps import PCOutSteps as PCOutSteps
 from .projection_pursuit import ProjectionPursuit as ProjectionPursuit
 from .rules import ThreeRules as ThreeRules

@@ -14,6 +14,7 @@ from ..detectors.catalogue import explainer, outcomes
 from ..detectors.common.methods import flags_of
 from ..detectors.findings import DUPLICATE
 from ..detectors.settings import FENCES, QUICK_SETTINGS, Settings
+from ..detectors.table.series import expected_in_time, explained_in_time, surprise_in_time
 from ..support.arrays import Bools, Floats, Ints, chunks
 from ..support.files import PathLike
 from ..support.progress import working
@@ -333,8 +334,9 @@ class Screening(ScreenedData):
         return pl.concat([cells, likeliest], how="diagonal")
 
     def expected(self, items: Ints, column: str) -> pl.Series:
-        """As text, what the rest of each item suggests for one column; null if nothing does."""
-        return explainer(self._analysis).expected(self._analysis, items, [column] * len(items))
+        """As text, what each item's other cells or its time suggest for one column, or null."""
+        texts = explainer(self._analysis).expected(self._analysis, items, [column] * len(items))
+        return expected_in_time(self._analysis, items, column, texts)
 
     def reasons(self, items: ArrayLike) -> list[str]:
         """A sentence for each item, flagged or not."""
@@ -354,7 +356,7 @@ class Screening(ScreenedData):
         parts = chunks(len(wanted), len(self.screened))
         shares = pl.concat(rule.explain(self._analysis, wanted[part]) for part in parts)
         leading = self.findings_of(wanted).unique("item", keep="first").drop_nulls("column")
-        shares = frames.blaming(shares, leading)
+        shares = frames.blaming(explained_in_time(self._analysis, shares), leading)
         return shares.sort("item", "share", descending=[False, True], maintain_order=True)
 
     def surprise(self, items: ArrayLike, names: Sequence[str]) -> Floats:
@@ -362,7 +364,8 @@ class Screening(ScreenedData):
 
         It is 0 for a cell that is missing or not screened.
         """
-        sizes = explainer(self._analysis).surprise(self._analysis, np.asarray(items, np.int64))
+        analysis, wanted = self._analysis, np.asarray(items, np.int64)
+        sizes = surprise_in_time(analysis, wanted, explainer(analysis).surprise(analysis, wanted))
         place = {name: at for at, name in enumerate(self.screened[: len(sizes)])}
         padded = np.vstack([sizes, np.zeros(sizes.shape[1])])
         return padded[[place.get(name, -1) for name in names]].T

@@ -210,7 +210,7 @@ class ScreenedData:
         return self._analysis.kept((Band, name), lambda: part.band(name, np.arange(self.size)))
 
     @property
-    def time_candidate(self) -> str | None:
+    def time_candidate(self) -> str | list[str] | None:
         """The column that is plainly a time axis, when `time` is not given and could be."""
         if self.times is not None or self._analysis.frozen is not None:
             return None

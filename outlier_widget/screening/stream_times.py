@@ -99,4 +99,12 @@ def _whole_table(
         parts.append(pl.DataFrame([batch.get_column(name) for name in kept]))
     frame = pl.concat(parts, rechunk=True)
     table, groups = Table(frame, frame), replace(data.groups, codes=codes)
-    return Data(table, data.names, columns, groups, time=table.times(settings.time))
+    return Data(
+        table,
+        data.names,
+        columns,
+        groups,
+        time=table.times(settings.time),
+        durations=data.durations,
+        wraps=data.wraps,
+    )

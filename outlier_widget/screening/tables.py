@@ -50,7 +50,7 @@ def screen(
         ignore: Columns to leave out.
         id: The column that names each row.
         by: Screen each group of this column, or these columns, against itself.
-        time: The column, or the date and time columns, for the run chart.
+        time: The column, or the date and time columns, to judge readings by their moment.
         image: A column of image paths, for thumbnails.
         threshold: The rule for the fences, or a dict of rules by column.
         methods: Names of functions in `ow.stats` to run.

@@ -221,3 +221,14 @@ def test_a_stale_brush_goes_and_a_reload_does_not_bring_it_back(teach, lab):
     expect(lab.page.locator(".bqplot path.dot[style*='fill: none']")).to_have_count(3)
     expect(lab.page.locator(".bqplot .selector .overlay")).to_have_count(2)
     assert lab.value("e.selection") == [1, 2, 3]
+
+
+def test_a_value_is_wrong_at_dawn_and_right_at_noon(teach):
+    lesson = teach("ow.lessons.InTime()")
+    conclusion = lesson.root.locator(".lesson-conclusion")
+    expect(conclusion).to_contain_text("ordinary for its column and wrong for its moment")
+    lesson.page.screenshot(path="/tmp/time/lesson.png")
+    lesson.type("Hour", "85")
+    expect(conclusion).to_contain_text("ordinary for its column and for its moment")
+    lesson.drag(lesson.handle(), lesson.place(0.5, 0.99))
+    expect(conclusion).to_contain_text("extreme for its column")

@@ -272,3 +272,25 @@ def test_image_statistics(name):
         claims["Not flagged"] = lesson.numbers["Outside"] == "0 of 6"
         holds(lesson, claims, every=True)
     assert lesson.conclusion.startswith("Flagged")
+
+
+@pytest.mark.parametrize("own", [False, True])
+def test_in_time(own):
+    hours = np.arange(240)
+    cycle = 10 + 50 * (hours % 24 == 6) if own else 15 - 7 * np.cos(2 * np.pi * (hours - 4) / 24)
+    load = cycle + np.random.default_rng(0).normal(0, 0.5, 240)
+    backwards = {"at": hours[::-1], "load": load[::-1]}
+    lesson = lessons.InTime(backwards, time="at") if own else lessons.InTime()
+    assert own or "ordinary for its column and wrong for its moment" in lesson.conclusion
+    seen = set()
+    for at, value in product((54, 64), (9.0, 10.0, 22.0, 35.0, 60.0)):
+        lesson.moment.value, lesson.point.y = at, [value]
+        value = lesson.point.y[0]
+        low, high = box_fences(np.where(lesson._steps == at, value, lesson._values))
+        assert lesson.point.x[0] == at
+        assert float(lesson.numbers["Expected at this moment"]) == pytest.approx(cycle[at], abs=1)
+        wrong, inside = abs(value - cycle[at]) > 3, low <= value <= high
+        claims = {"wrong for its moment": wrong, "ordinary for its column": inside}
+        holds(lesson, claims | {"extreme for its column": not inside}, every=True)
+        seen.add(lesson.conclusion)
+    assert len(seen) >= 3

@@ -116,3 +116,5 @@ def test_only_a_plain_time_axis_is_offered(table):
     assert offered(table.select("flow", born=births)) is None
     assert offered(table.with_columns(left=pl.col("at") + timedelta(minutes=5))) is None
     assert offered(table, time="at") is None
+    apart = table.select("flow", day=pl.col("at").dt.date(), clock=pl.col("at").dt.time())
+    assert offered(apart) == ["day", "clock"]

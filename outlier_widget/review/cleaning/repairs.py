@@ -170,6 +170,11 @@ def _repaired(screening: Screening, items: Ints, column: str, how: str) -> pl.Da
         return cells.clear()
     values = screening.numbers[screening.names.index(column)][items]
     lower, upper = (side[screening.groups.codes[items]] for side in screening.fence_bounds(column))
+    if screening.settings.threshold is None and (band := screening.expected_band(column)):
+        lower, upper = (
+            np.nan_to_num(band.lower[items], nan=-np.inf),
+            np.nan_to_num(band.upper[items], nan=np.inf),
+        )
     clipped = np.clip(values, lower, upper)
     moved = pl.Series(np.where(clipped != values, clipped, np.nan)).fill_nan(None)
     return cells.with_columns(new=plain_text(moved))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ....support.arrays import Bools, Floats, Ints
+from ...stored import Stored
 from . import runs
 from .habits import Habits, fit_habits
 from .kinds import UNTIMELY, UNUSUAL_STRETCH, Span
@@ -37,7 +38,7 @@ class Episode:
 
 
 @dataclass(frozen=True)
-class ColumnRule:
+class ColumnRule(Stored):
     """It `follows` some series, and `governs` those that nothing else need judge.
 
     The limits are lengths of runs.

@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 
 from ....support.arrays import Bools, Floats, Ints
+from ...columns.data import Data
 from ...findings import Findings, Outcome, Pattern, squash
-from ...wording import exactly, shown
+from ...wording import written_cells
 from .kinds import NO_READINGS
 
 LINES = pl.Schema(
@@ -59,7 +60,7 @@ class Course:
     def has(self, kind: str, items: Ints) -> Bools:
         return np.isin(items, self.lines.filter(kind=kind)["item"].to_numpy())
 
-    def outcome(self) -> Outcome:
+    def outcome(self, data: Data) -> Outcome:
         # An absence says least, so it leads on no row that has anything else.
         kinds = self.lines.partition_by("kind", as_dict=True)
         found = [
@@ -68,7 +69,7 @@ class Course:
                 lines["item"].to_numpy(),
                 lines["score"].to_numpy(),
                 lines["strong"].to_numpy(),
-                partial(_describe, lines),
+                partial(self._describe_some, data, lines),
                 lines["pattern"].to_numpy(),
                 self.patterns,
             )
@@ -78,14 +79,23 @@ class Course:
         ]
         return Outcome(found, np.where(self.level > 0, squash(self.level), 0))
 
+    def _describe_some(self, data: Data, lines: pl.DataFrame, some: Ints) -> pl.DataFrame:
+        return self.describe(data, lines[some])
 
-def _describe(lines: pl.DataFrame, some: Ints) -> pl.DataFrame:
-    lines = lines[some]
-    expected = lines["expected_number"]
-    rounded = shown(expected.fill_null(0).to_numpy(), lines["step"].fill_null(1).to_numpy())
-    return lines.select(
-        "column",
-        "reason",
-        value=pl.coalesce("value", exactly(lines["number"].fill_nan(None))),
-        expected=pl.coalesce("expected", pl.when(expected.is_finite()).then(rounded)),
-    )
+    @staticmethod
+    def describe(data: Data, lines: pl.DataFrame) -> pl.DataFrame:
+        """Some `lines` as a finding's description."""
+        columns = lines["column"].replace_strict(
+            data.names, range(len(data.names)), default=0, return_dtype=pl.Int64
+        )
+        write = partial(written_cells, data, data.names or ("",), columns.to_numpy())
+        expected = lines["expected_number"].to_numpy()
+        expected = np.where(np.isfinite(expected), expected, np.nan)
+        return lines.select(
+            "column",
+            "reason",
+            value=pl.coalesce("value", write(lines["number"].to_numpy())),
+            expected=pl.coalesce(
+                "expected", write(expected, lines["step"].fill_null(1).to_numpy())
+            ),
+        )

@@ -11,7 +11,7 @@ from ...analysis import Analysis
 from ...columns.groups import Groups
 from ...detector import Detector
 from ...findings import Outcome
-from ...stored import Json
+from ...stored import Stored
 from . import runs
 from .axis import Axis
 from .calendar_parts import restates_the_time
@@ -22,12 +22,11 @@ from .following import Following, Part, by_column, column_of
 from .relation import Relation
 from .row_wise import ChosenFences, without_what_time_explains
 from .stations import LEAST_READINGS, has_memory, is_steady, series_of, station_column
-from .stored import rule_in, rule_out
 from .words import Dial
 
 
 @dataclass(frozen=True, eq=False)
-class TimeSeries(Detector):
+class TimeSeries(Stored, Detector):
     """A series is a `by` group, or a value of the `station` column within one.
 
     `span` is the time that the fit covered. `step` and `gap_limit` have a value per series. The
@@ -71,7 +70,7 @@ class TimeSeries(Detector):
             for name in data.names
             if clock.dated and restates_the_time(lanes, column_of(data, name))
         )
-        names = [name for name in data.names if name != station and name not in calendar]
+        names = [name for name in data.names if name not in (station, *calendar, *data.wraps)]
 
         def fit_column(name: str) -> ColumnRule | None:
             readings = lanes.ordered(column_of(data, name))
@@ -153,7 +152,7 @@ class TimeSeries(Detector):
             notes = [f"Without its {lacking}, this batch is judged in no order."]
         elif self.station:
             notes = [f"Each value of {self.station} is followed as a series of its own."]
-        return replace(course.outcome() if course else Outcome(), notes=notes)
+        return replace(course.outcome(analysis.data) if course else Outcome(), notes=notes)
 
     def amends(self, analysis: Analysis, other: Detector, outcome: Outcome) -> Outcome:
         course = self.course(analysis)
@@ -162,14 +161,9 @@ class TimeSeries(Detector):
             return outcome
         anywhere = np.array(list(governed.values())).max(axis=0)
         governed |= dict.fromkeys(self.calendar, anywhere)
+        if self.station in analysis.data.screened:
+            governed[self.station] = anywhere
         return without_what_time_explains(analysis, other.name, outcome, governed, course.lane)
-
-    def to_json(self) -> Json:
-        return rule_out(self)
-
-    @classmethod
-    def from_json(cls, content: Json) -> Self:
-        return rule_in(cls, content)
 
 
 def time_rule(analysis: Analysis) -> TimeSeries | None:

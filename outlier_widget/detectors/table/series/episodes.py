@@ -1,6 +1,6 @@
 """Episodes as findings: those that are one event become one pattern, with a sentence."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -70,6 +70,7 @@ class Writer:
     lanes: Lanes
     labels: Sequence[str | None]
     dial: Dial
+    durations: Collection[str]
     patterns: list[Pattern] = field(default_factory=list)
     _shared: dict[str, int] = field(default_factory=dict)
     _parts: list[pl.DataFrame] = field(default_factory=list)
@@ -118,7 +119,9 @@ class Writer:
             at = max(range(len(event)), key=lambda at: event[at].span.excess)
             lead, partners = event[at], [name for name in related if name != names[at]]
             period = float(rules[lead.column].habits.season.period[lane])
-            facts = Facts(lead.span, *_telling(lead), period, partners)
+            facts = Facts(
+                lead.span, *_telling(lead), period, partners, " s" * (lead.column in self.durations)
+            )
             if len(event) == 1:
                 words = sentence(lead.column, facts, self.dial, start, end)
             else:

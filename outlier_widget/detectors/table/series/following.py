@@ -71,7 +71,7 @@ class Following:
             lines = [column_of(data, name) for name in related]
             episodes = self.relation.judge(lanes, lines, episodes, oddness)
 
-        writer = Writer(self.time, lanes, self.labels, self.dial)
+        writer = Writer(self.time, lanes, self.labels, self.dial, data.durations)
         writer.add_episodes(episodes, self.rules, related)
         writer.add_gaps(axis.clock, self.gap_limit)
         writer.add_wrong_times(axis.wrong, axis.instead, self.time_name)

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ....support.arrays import Bools, Floats, Ints
+from ...stored import Stored
 from .lanes import Lanes
 from .measures import NOISE_LEFT, WIDTHS, Measure, Measured, changes, measure, tamed
 from .season import Season, fit_season
@@ -37,7 +38,7 @@ SD_PER_CHANGE = np.sqrt(np.pi) / 2  # of normal noise, per mean change between r
 
 
 @dataclass(frozen=True)
-class Habits:
+class Habits(Stored):
     """Arrays with a value per series, last.
 
     `reach` and `limit` are distances from `middle`, by measure and then side: down, up.

@@ -6,7 +6,7 @@ import polars as pl
 from ....errors import InputError
 from ....tables import Table
 from ....tables.counters import as_dates
-from ....tables.dates import holds_dates
+from ....tables.dates import holds_clock_times, holds_dates
 from ...columns.data import Data
 from .clock import IN_ORDER, Clock
 from .stations import LEAST_READINGS, is_steady
@@ -15,10 +15,11 @@ TRIED_ROWS = 20_000  # from the top; reading every date of a long table would ke
 MOSTLY_DATED = 0.9
 
 
-def plain_time_axis(data: Data) -> str | None:
+def plain_time_axis(data: Data) -> str | list[str] | None:
     """The only column of dates that runs in order or at an even pace.
 
-    Birthdays do neither. Of a date and a timestamp that both do, the finer is the axis.
+    Birthdays do neither. Of a date and a timestamp that both do, the finer is the axis. A date
+    that repeats is joined to the one column of clock times.
     """
     if not isinstance(data.source, Table):
         return None
@@ -27,18 +28,27 @@ def plain_time_axis(data: Data) -> str | None:
     distinct = {each.name: _distinct_times(table, each.name) for each in head if _is_dated(each)}
     most = max(distinct.values(), default=0)
     finest = [name for name, count in distinct.items() if 2 * count > most]
-    return finest[0] if len(finest) == 1 else None
+    if len(finest) != 1:
+        return None
+    clocks = [each.name for each in head if _is_clock(each)]
+    if len(clocks) == 1 and _distinct_times(table, [*finest, *clocks]) > most:
+        return [*finest, *clocks]
+    return finest[0]
+
+
+def _is_clock(column: pl.Series) -> bool:
+    return column.dtype == pl.Time or (column.dtype == pl.String and holds_clock_times(column))
 
 
 def _is_dated(column: pl.Series) -> bool:
     if column.dtype == pl.String:
-        return holds_dates(column)
+        return holds_dates(column) and not _is_clock(column)
     if column.dtype.is_integer() or column.dtype.is_float():
         column = as_dates(column)
     return column.dtype in (pl.Date, pl.Datetime)
 
 
-def _distinct_times(table: Table, name: str) -> int:
+def _distinct_times(table: Table, name: str | list[str]) -> int:
     """0 for dates that are no axis."""
     try:
         at = Clock.of(table.times(name)).at

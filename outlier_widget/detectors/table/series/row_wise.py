@@ -11,7 +11,7 @@ from ....support.arrays import Bools, Ints
 from ...analysis import Analysis, Rule
 from ...common.fences import Fences
 from ...findings import Findings, Outcome
-from ...stored import Json
+from ...stored import Stored
 
 #: Those that take a daily peak or the end of a trend for an outlier. The others judge text,
 #: categories, codes and copies, of which time knows nothing.
@@ -20,7 +20,7 @@ JUDGES_OF_ROWS = frozenset({"robust_distance", "crowds"})
 
 
 @dataclass(frozen=True)
-class ChosenFences(Rule):
+class ChosenFences(Stored, Rule):
     """The columns whose fences the user set. They flag whatever the time."""
 
     name = "chosen_fences"
@@ -35,13 +35,6 @@ class ChosenFences(Rule):
             return cls(tuple(name for name in names if name in threshold))
         return cls(() if threshold is None else names)
 
-    def to_json(self) -> Json:
-        return {"columns": list(self.columns)}
-
-    @classmethod
-    def from_json(cls, content: Json) -> Self:
-        return cls(tuple(content["columns"]))
-
 
 def without_what_time_explains(
     analysis: Analysis, judge: str, outcome: Outcome, governed: Mapping[str, Bools], lane: Ints
@@ -51,9 +44,11 @@ def without_what_time_explains(
         return outcome
     data = analysis.data
     # By column and series, with a last line for other columns and a last place for no series.
-    table = np.zeros((len(data.names) + 1, len(next(iter(governed.values()))) + 1), np.bool_)
-    table[data.places_of(list(governed)), :-1] = list(governed.values())
-    mostly = 2 * table.sum(axis=0) >= len(data.names)
+    place = {name: at for at, name in enumerate(data.screened)}
+    table = np.zeros((len(place) + 1, len(next(iter(governed.values()))) + 1), np.bool_)
+    table[[place[name] for name in governed], :-1] = list(governed.values())
+    numbers = table[: len(data.names)]
+    mostly = 2 * numbers.sum(axis=0) >= len(numbers)
     if judge == Fences.name:
         table[data.places_of(analysis.require(ChosenFences).columns)] = False
 
@@ -63,12 +58,10 @@ def without_what_time_explains(
             fenced = analysis.require(Fences).cells(analysis)
             recurring = fenced.items[table[fenced.columns, lane[fenced.items]]]
             return findings.only(~mostly[lane[items]] & ~np.isin(items, recurring))
-        if not len(items) or (judge != "cells" and table[:-1, lane[items]].all()):
+        if not len(items) or (judge != "cells" and numbers.all(axis=0).take(lane[items]).all()):
             return findings.only(np.zeros(len(items), np.bool_))
         names = findings.describe(np.arange(len(items)))["column"]
-        places = names.replace_strict(
-            data.names, range(len(data.names)), default=-1, return_dtype=pl.Int64
-        )
+        places = names.replace_strict(place, default=-1, return_dtype=pl.Int64)
         return findings.only(~table[places.to_numpy(), lane[items]])
 
     found, oddness = [kept(findings) for findings in outcome.findings], outcome.oddness
@@ -77,5 +70,5 @@ def without_what_time_explains(
         for findings in found:
             silent[findings.items] = False
         oddness = np.where(silent, 0, oddness)
-    notes = () if judge == Fences.name and table[:-1, :-1].all() else outcome.notes
+    notes = () if judge == Fences.name and numbers[:, :-1].all() else outcome.notes
     return replace(outcome, findings=found, oddness=oddness, notes=notes)

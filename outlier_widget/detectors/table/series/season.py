@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ....support.arrays import Bools, Floats, Ints, Selection
+from ...stored import Stored
 from .lanes import Lanes, counting, quantiles_by
 from .periods import CALENDAR, DAY, HOUR, LEAST_CYCLES, own_period
 
@@ -26,7 +27,7 @@ SURELY_NOISIER = 1.5  # standard errors by which a slot's scatter must pass the 
 
 
 @dataclass(frozen=True)
-class Season:
+class Season(Stored):
     """Per series: a `period` (0 for none), cut into `slots` from `origin`.
 
     The slots of all series lie end to end in `profile`, and in `scatter`, which is the standard

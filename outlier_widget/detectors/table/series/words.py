@@ -61,6 +61,7 @@ class Facts:
     both_ways: bool
     period: float
     partners: Sequence[str]
+    unit: str
 
 
 def number(value: float, beside: float, read: bool = False) -> str:
@@ -89,7 +90,7 @@ def joined(names: Sequence[str]) -> str:
 def sentence(name: str, facts: Facts, dial: Dial, start: Any, end: Any) -> str:
     span, when = facts.span, dial.during(start, end)
     if span.kind == kinds.STUCK:
-        return f"{name} was stuck at {_rounded(facts.value, STUCK_DIGITS, read=True)} {when}"
+        return f"{name} was stuck at {_rounded(facts.value, STUCK_DIGITS, read=True)}{facts.unit} {when}"
     if span.kind == kinds.NO_READINGS:
         return f"{name} had no readings {when}"
     if span.kind == kinds.NOISE_CHANGE:
@@ -103,6 +104,7 @@ def sentence(name: str, facts: Facts, dial: Dial, start: Any, end: Any) -> str:
         )
     read = span.kind != kinds.LEVEL_SHIFT
     value, expected = number(facts.value, facts.expected, read), number(facts.expected, facts.value)
+    value, expected = value + facts.unit, expected + facts.unit
     if span.kind == kinds.BROKEN_RELATION:
         left = f"left its usual relation with {joined(facts.partners)}"
         return f"{name} {left} {when}: it was {value} where about {expected} was expected"

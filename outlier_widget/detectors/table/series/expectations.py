@@ -1,0 +1,78 @@
+"""What time expects of any cell, in place of what the rest of its row suggests."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from ....support.arrays import Floats, Ints
+from ...analysis import Analysis
+from ...wording import written
+from .column import Band
+from .detector import time_rule
+from .following import column_of
+
+PRECISION = 0.1  # of the band's width, to which an expected value is given
+
+
+def _bands(
+    analysis: Analysis, items: Ints, names: list[str], blind: bool
+) -> Iterator[tuple[str, Ints, Band, Floats]]:
+    """For each column that time governs: which of the items, their band, and its width in SDs."""
+    rule = time_rule(analysis)
+    if (
+        rule is None
+        or (part := rule.part(analysis)) is None
+        or not (course := rule.course(analysis))
+    ):
+        return
+    lane = course.lane[items]
+    for name in names:
+        column = part.whole.rules.get(name)
+        if column and len(some := np.flatnonzero((lane >= 0) & column.governs[lane])):
+            band = part.band(name, items[some], blind=blind)
+            yield name, some, band, column.habits.chance[lane[some]]
+
+
+def expected_in_time(analysis: Analysis, items: Ints, column: str, texts: pl.Series) -> pl.Series:
+    """`texts`, or what the readings around these cells suggest. The cells have no say in it."""
+    for _, some, band, _ in _bands(analysis, items, [column], blind=True):
+        known = np.isfinite(band.expected)
+        steps = PRECISION * (band.upper - band.lower)[known]
+        found = written(analysis.data, column, band.expected[known], steps)
+        texts = texts.scatter(some[known], found)
+    return texts
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def surprise_in_time(analysis: Analysis, items: Ints, sizes: Floats) -> Floats:
+    """`sizes` has a line per screened column, in standard deviations."""
+    data = analysis.data
+    for name, some, band, deviations in _bands(analysis, items, list(data.names), blind=False):
+        error = column_of(data, name)[items[some]] - band.expected
+        room = np.where(error > 0, band.upper, band.lower) - band.expected
+        sizes[data.names.index(name), some] = np.nan_to_num(deviations * error / room, posinf=1e6)
+    return sizes
+
+
+def explained_in_time(analysis: Analysis, shares: pl.DataFrame) -> pl.DataFrame:
+    """Lines of `explain` by `item`. Where time found a cell wrong, it has the whole blame."""
+    rule = time_rule(analysis)
+    if rule is None or (course := rule.course(analysis)) is None:
+        return shares
+    found = course.lines.filter(pl.col("item").is_in(shares["item"].implode()))
+    found = found.drop_nulls("expected_number").unique(["item", "column"], keep="first")
+    if found.is_empty():
+        return shares
+    texts = course.describe(analysis.data, found)["expected"]
+    found = found.select("item", "column", "score", "expected_number", instead=texts)
+    score = pl.col("score").fill_null(0)
+    return (
+        shares.join(found, ["item", "column"], "left", maintain_order="left")
+        .with_columns(
+            expected=pl.coalesce("expected_number", "expected"),
+            expected_text=pl.coalesce("instead", "expected_text"),
+            share=(score / score.sum().over("item")).fill_nan(pl.col("share")),
+        )
+        .select(shares.columns)
+    )
