@@ -21,7 +21,7 @@ from ..figures.charts import (
     put_segments,
 )
 from ..figures.drawings import bulk_span, jitter
-from ..screening import screen
+from ..screening.tables import screen
 from ..stats.arrays import Floats
 from ..tables import load_table
 from .box_parts import BOX_RULE

@@ -227,7 +227,6 @@ def test_a_value_is_wrong_at_dawn_and_right_at_noon(teach):
     lesson = teach("ow.lessons.InTime()")
     conclusion = lesson.root.locator(".lesson-conclusion")
     expect(conclusion).to_contain_text("ordinary for its column and wrong for its moment")
-    lesson.page.screenshot(path="/tmp/time/lesson.png")
     lesson.type("Hour", "85")
     expect(conclusion).to_contain_text("ordinary for its column and for its moment")
     lesson.drag(lesson.handle(), lesson.place(0.5, 0.99))

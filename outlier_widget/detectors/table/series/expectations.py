@@ -60,7 +60,7 @@ def explained_in_time(analysis: Analysis, shares: pl.DataFrame) -> pl.DataFrame:
     rule = time_rule(analysis)
     if rule is None or (course := rule.course(analysis)) is None:
         return shares
-    found = course.lines.filter(pl.col("item").is_in(shares["item"].implode()))
+    found = course.lines.filter(pl.col("item").is_in(shares["item"].cast(pl.Int64).implode()))
     found = found.drop_nulls("expected_number").unique(["item", "column"], keep="first")
     if found.is_empty():
         return shares

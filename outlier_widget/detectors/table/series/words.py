@@ -90,7 +90,8 @@ def joined(names: Sequence[str]) -> str:
 def sentence(name: str, facts: Facts, dial: Dial, start: Any, end: Any) -> str:
     span, when = facts.span, dial.during(start, end)
     if span.kind == kinds.STUCK:
-        return f"{name} was stuck at {_rounded(facts.value, STUCK_DIGITS, read=True)}{facts.unit} {when}"
+        value = _rounded(facts.value, STUCK_DIGITS, read=True)
+        return f"{name} was stuck at {value}{facts.unit} {when}"
     if span.kind == kinds.NO_READINGS:
         return f"{name} had no readings {when}"
     if span.kind == kinds.NOISE_CHANGE:
