@@ -70,7 +70,9 @@ _SHARED = [
     _column("--column columns", "Screen only this column. Repeat for more.", multiple=True),
     _column("--ignore", "Leave this column out. Repeat for more.", multiple=True),
     _column("--by", "Screen each group of this column against itself.", multiple=True),
-    _column("--time", "The run chart's time. Give it twice for a date and a time.", multiple=True),
+    _column(
+        "--time", "Judge each reading by its moment. Twice for a date and a time.", multiple=True
+    ),
     _column("--image", "A column of image paths, for thumbnails."),
     _column("--classes", "Screen a table of image paths, whose classes are in this column."),
     _column("--splits", "Likewise, the column that says train or test."),

@@ -98,7 +98,7 @@ class InTime(Lesson):
         )
         self._follow(self.moment, dragged=[self.point])
 
-    def _series(self, values: Floats) -> dict[str, Floats]:
+    def _series(self, values: Floats) -> dict[str, Any]:
         return {"step": self._steps, "value": values}
 
     @staticmethod

@@ -7,12 +7,13 @@ import numpy as np
 from ....support.arrays import Bools, Floats, Ints, Selection
 from ...stored import Stored
 from .lanes import Lanes, counting, quantiles_by
-from .periods import CALENDAR, DAY, HOUR, LEAST_CYCLES, own_period
+from .periods import CALENDAR, DAY, HOUR, LEAST_CYCLES, YEAR, own_period
 
 LEAST_IN_SLOT = 3  # readings, so that one odd reading is not the median
 MOST_SLOTS = 2016  # a week of five minutes
 FITTED_READINGS = 12 * MOST_SLOTS  # of one series
 FINER = 8  # slots per step, for a cycle that is no whole number of steps
+JITTER = 0.05  # of a step: a day that is so nearly a whole number of them is one
 WORTHWHILE = 0.9  # a profile must leave less than this share of the scatter
 ROUGHER = 1.2  # nor make the squared changes more than this many times as large
 KNOTS = 4  # stretches of a series, each with its own height of cycle
@@ -105,9 +106,9 @@ def fit_season(lanes: Lanes, values: Floats) -> Season:
         steps = period / np.where(step > 0, step, np.inf)
         usable = (np.rint(steps) >= 2) & (span >= LEAST_CYCLES * period)
         usable &= sample.counts >= 2 * np.maximum(np.minimum(span / period, MOST_SLOTS), 1)
-        if period not in periods:
-            finer = np.clip(span / period // FINER, 1, FINER)
-            steps *= np.where(np.isclose(steps, np.rint(steps)), 1, finer)
+        if period != YEAR:  # whose months are uneven, but come round exactly
+            whole = np.abs(steps - np.rint(steps)) < (JITTER if period in periods else 1e-9)
+            steps *= np.where(whole, 1, np.clip(span / period // FINER, 1, FINER))
         if usable.any():
             slots = np.where(usable, np.minimum(np.rint(steps), MOST_SLOTS), 1).astype(np.int64)
             rival = replace(best, period=period * usable, slots=slots)
