@@ -171,6 +171,12 @@ def _of_rows(block: Floats, rows: Ints) -> Floats:
     return block if len(rows) == block.shape[1] else block.take(rows, axis=1)
 
 
+def _without(missing: Bools, rows: Ints) -> Bools:
+    others = np.ones(missing.shape[1], np.bool_)
+    others[rows] = False
+    return missing & others
+
+
 def _fill(offset: Floats, precision: Floats, pull: Floats) -> None:
     """Both blocks are contiguous, and are written in place."""
     gaps = np.isnan(offset)
@@ -183,8 +189,7 @@ def _fill(offset: Floats, precision: Floats, pull: Floats) -> None:
     if len(rows := _crowded(gaps)):
         found, solved = solve_gaps(precision, _of_rows(gaps, rows), _of_rows(pull, rows))
         offset[:, slice(None) if len(rows) == gaps.shape[1] else rows] -= found
-        gaps[:, rows[solved]] = False
-        missing = np.flatnonzero(gaps)
+        missing = np.flatnonzero(_without(gaps, rows[solved]))
     for rows, columns in _patterns(missing, offset.shape):
         places = columns * offset.shape[1] + rows
         corners = precision.take(_corner_places(len(precision), columns))
@@ -198,12 +203,11 @@ def _unseen_scatter(missing: Bools, precision: Floats) -> Floats:
     scatter = np.zeros(width * width)
     if len(rows := _crowded(missing)):
         # One random draw of each row's unseen part has that scatter on average.
-        signs = np.random.default_rng(0).integers(2, size=(width, len(rows)), dtype=np.bool_) - 0.5
-        sides = 2 * np.linalg.cholesky(precision) @ signs
+        coins = np.random.default_rng(0).integers(2, size=(width, len(rows)), dtype=np.bool_)
+        sides = (2 * np.linalg.cholesky(precision)).astype(np.float32) @ (coins - np.float32(0.5))
         draws, solved = solve_gaps(precision, _of_rows(missing, rows), sides)
         scatter += (draws @ draws.T).ravel()
-        missing = missing.copy()
-        missing[:, rows[solved]] = False
+        missing = _without(missing, rows[solved])
     for _, columns in _patterns(np.flatnonzero(missing), missing.shape):
         places = _corner_places(width, columns)
         identity = np.broadcast_to(np.eye(len(columns))[:, :, None], places.shape)
