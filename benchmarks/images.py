@@ -16,7 +16,7 @@ from PIL import Image
 import outlier_widget as ow
 from benchmarks import image_peers
 from benchmarks.harness import Case, PeerMissing, Seconds
-from benchmarks.planted_images import crop, sample_photographs
+from benchmarks.planted_images import crop, garments, sample_photographs
 
 REPEATS = 3
 
@@ -88,21 +88,23 @@ def cases():
         for number in range(500):
             picture = Image.fromarray(crop(sample_photographs(), rng, (640, 480)))
             picture.save(Path(folder, f"{number}.jpg"), quality=90)
+        classes = rng.integers(5, size=500)
         yield Case(
-            "screen_images, 500 JPEGs of 640 × 480, no cache",
-            lambda: ow.screen_images(folder, cache=False, progress=False).rows,
+            "screen_images, 500 JPEGs of 640 × 480 in 5 classes, no cache",
+            lambda: ow.screen_images(folder, classes=classes, cache=False, progress=False).rows,
             "cleanvision",
             partial(peer, "cleanvision", "files", folder),
             3,
             REPEATS,
         )
 
-        many = np.concatenate([small, small[..., ::-1], small[..., ::-1, :], small[:, ::-1]])
+        # Look-alikes are the most work for the search for copies.
+        many = np.concatenate([garments(), garments()[:40_000, ::-1]])
         yield Case(
-            "screen_images, 40,000 images of 3 × 32 × 32",
+            "screen_images, 100,000 images of 28 × 28",
             lambda: ow.screen_images(many, progress=False).rows,
-            "ours on 4,000",
-            lambda: ow.screen_images(many[:4000], progress=False).rows,
+            "ours on 10,000",
+            lambda: ow.screen_images(many[:10_000], progress=False).rows,
             1 / 12,
             REPEATS,
         )

@@ -122,20 +122,19 @@ def look(gray: Gray) -> Columns:
     count, _, height, width = stack.pixels.shape
     sizes = stack.sizes if stack.ragged else stack.sizes[:1]
     down, across = _cell_weights(sizes[:, 0], height), _cell_weights(sizes[:, 1], width)
-    pooled = np.zeros((6, count, GRID, GRID), np.float32)
-    waves_down, waves_across = wave_weights(sizes[:, 0], height), wave_weights(sizes[:, 1], width)
-    spectrum = np.zeros((count, WAVES, WAVES), np.float32)
-    row_tones = np.empty((count, height, GRID), np.float32)
-    column_tones = np.zeros((count, GRID, width), np.float32)
+    # One product takes both each row's cells and its waves.
+    along = np.hstack([across, wave_weights(sizes[:, 1], width)]).transpose(0, 2, 1).copy()
+    by_row = np.empty((count, height, GRID + WAVES), np.float32)
+    by_column = np.zeros((6, count, GRID, width), np.float32)
     for rows, strip in gray.strips():
         maps = _local_maps(strip, 255 * gray.level)
         if not stack.eight_bit:
             maps[~np.isfinite(maps)] = 0
-        tones, bands = maps[0, :, :-2, :-2], down[:, :, rows] @ maps[:, :, :-2, :-2]
-        pooled += bands @ across.transpose(0, 2, 1)
-        column_tones += bands[0]
-        row_tones[:, rows] = tones @ across.transpose(0, 2, 1)
-        spectrum += waves_down[:, :, rows] @ tones @ waves_across.transpose(0, 2, 1)
+        by_column += down[:, :, rows] @ maps[:, :, :-2, :-2]
+        np.matmul(maps[0, :, :-2, :-2], along, out=by_row[:, rows])
+    pooled = by_column @ along[:, :, :GRID]
+    row_tones, column_tones = by_row[:, :, :GRID], by_column[0]
+    spectrum = wave_weights(sizes[:, 0], height) @ by_row[:, :, GRID:]
     cells = pooled.reshape(6, count, -1)
     energies = np.sqrt(cells[1:5].mean(axis=2)).T
     plain, bars = np.maximum(

@@ -21,6 +21,8 @@ def margins(lines: Floats, lengths: Ints) -> Floats:
     tone = lines[:, :1, :1]
     ends = np.hstack([lines[:, 0], lines[np.arange(count), lengths - 1]])
     chosen = np.flatnonzero((np.abs(ends - tone[:, 0]) < PLAIN).all(axis=1))
+    if not len(chosen):
+        return found
     gaps, length = np.abs(lines[chosen] - tone[chosen]), lengths[chosen]
     busy = (gaps > PLAIN).any(axis=2) & (np.arange(room) < length[:, None])
     first, last = busy.argmax(axis=1), room - 1 - busy[:, ::-1].argmax(axis=1)

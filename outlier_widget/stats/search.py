@@ -11,7 +11,7 @@ from ..support.workers import threaded
 BLOCK_CELLS = 1 << 19  # distances held at a time by one thread
 LEAST_BLOCK = 64  # points; fewer would read a large reference again for little work
 CENTRE_SAMPLE = 64
-LEAF, TREES = 1024, 6  # a point is compared with at most their product of others
+LEAF, TREES = 800, 6  # a point is compared with at most their product of others
 
 
 class Nearest(NamedTuple):
@@ -109,5 +109,6 @@ def _leaves(points: Floats, members: Ints, rng: np.random.Generator) -> Iterator
     sample -= sample.mean(axis=0)
     direction = sample.T @ (sample @ (sample[0] - sample[1]))
     order = np.argsort(points[members] @ direction)
-    for half in np.array_split(members[order], 2):
+    leaves = -(-len(members) // LEAF)  # cut between whole leaves, so that all are about full
+    for half in np.split(members[order], [len(members) * (leaves // 2) // leaves]):
         yield from _leaves(points, half, rng)
