@@ -25,6 +25,8 @@ def _of_images(old: Json) -> Json:
     lower, upper = (numbers_in(old["bounds"][side]).T for side in ("lower", "upper"))
     for rule in filter(None, [*old["rule"]["by_group"], *old["rule"]["pooled"]]):
         rule |= {"bars_are_rare": False, "black": "zeros"}
+        rule["edges"].append("inf")  # nothing was "grainy"
+        rule["typical_faults"].append(0)
     if (extractor := old["options"].get("extractor")) and extractor["kind"] == "pretrained":
         extractor["first_token"] = True
     return {

@@ -12,6 +12,7 @@ from .looks import Looks, logged
 
 # By how much a fault must pass the ordinary, in logarithms: 0.8 is about twice, and 2 seven times.
 EXPOSURE_MARGIN, NOISE_MARGIN, BLUR_MARGIN, SHAPE_MARGIN, SIZE_MARGIN = 0.9, 1.1, 0.8, 0.8, 2.0
+GRAIN_MARGIN, HEAVY_GRAIN = 0.75, 0.1  # a lesser margin will do, as so heavy a grain is plain
 MISSING_MARGIN = 0.2  # as a share of the pixels
 DARK, BLOWN_OUT = 0.25, 0.5  # the brightest and the darkest tone at which anyone would say so
 UNSEEN_GRAIN = 0.006  # a level and a half
@@ -35,6 +36,7 @@ class Fault:
     plain: Callable[[Floats], Bools] = np.isfinite
 
 
+# Limits hold these by position.
 FAULTS = (
     Fault(
         "dark",
@@ -101,5 +103,15 @@ FAULTS = (
         lambda x: x.missing,
         np.asarray,
         MISSING_MARGIN,
+    ),
+    # Specks leave some parts of a small picture calm, and so are missed as noise.
+    Fault(
+        "grainy",
+        "Grainy or speckled",
+        "grain",
+        lambda x: x.grain[:, 2],
+        logged(UNSEEN_GRAIN),
+        GRAIN_MARGIN,
+        lambda v: v > HEAVY_GRAIN,
     ),
 )
