@@ -148,9 +148,14 @@ def look(gray: Gray) -> Columns:
         "bends": energies[:, 2:],
         # The mixed difference multiplies white noise by 6.
         "grain": np.sqrt(np.sort(cells[5], axis=1)[:, _GRAIN_RANKS]) / 6,
-        "spectrum": spectrum,
+        "spectrum": _in_half_precision(spectrum),
         **_colour(stack, sizes),
     }
+
+
+def _in_half_precision(values: NDArray[Any]) -> NDArray[np.float16]:
+    """Finite even for data far outside its stated range."""
+    return np.nan_to_num(values.astype(np.float16))
 
 
 def _local_maps(strip: Pixels, white: float) -> NDArray[np.float32]:
@@ -216,5 +221,5 @@ def _colour(stack: Stack, sizes: NDArray[np.int64]) -> Columns:
     return {
         "black": black,
         "colour": np.vstack([hues.mean(axis=2), hues.std(axis=2), trend]).T,
-        "tints": np.einsum("hnyaxb->nhyx", blocks) * np.float32(TINT_GRID / GRID) ** 2,
+        "tints": _in_half_precision(np.einsum("hnyaxb->nhyx", blocks) * (TINT_GRID / GRID) ** 2),
     }

@@ -52,6 +52,21 @@ def test_one_shape_in_two_colours_and_blank_pictures_are_no_copies(scenes):
     assert ow.screen_images(stack).duplicates.is_empty()
 
 
+@pytest.mark.parametrize("count", [12, 100])
+def test_pictures_of_one_fixed_scene_are_no_copies(scenes, count):
+    stack = np.repeat(scenes(1, (96, 96)), count, axis=0)
+    for number, picture in enumerate(stack):
+        top, left = divmod(number * 37 % 100, 10)
+        picture[9 * top : 9 * top + 9, 9 * left : 9 * left + 9] = 255
+    assert ow.screen_images(stack).duplicates.is_empty()
+
+
+def test_values_far_outside_their_range_are_still_compared(scenes):
+    stack = scenes(10) * 1e4
+    stack[1] = stack[0, :, ::-1]
+    assert groups(ow.screen_images(stack, value_range=(0, 1))) == [[0, 1]]
+
+
 def test_leaks_and_disagreeing_classes_say_so_and_rank_higher(scenes):
     stack = scenes(40)
     stack[[1, 39, 5]] = stack[[0, 2, 4]]

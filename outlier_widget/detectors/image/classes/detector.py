@@ -1,7 +1,7 @@
 """Doubts the class of each picture among the pictures, and of each box among the boxes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -19,7 +19,7 @@ from ...stored import Json, numbers_in, numbers_out
 from ..items import images_of
 from ..quality import ImageQuality
 from .evidence import LEAST_CLASS, Evidence, gather, with_rivals
-from .features import Components, pixel_features
+from .features import Components, joined, pixel_features
 from .odds import (
     PRIOR_PULL,
     RIGHT_FLAGS,
@@ -55,22 +55,17 @@ class Labelled:
         """Boxes have none."""
         return self._analysis.data.embeddings if self.items[0] < self.images.image_count else None
 
-    @cached_property
     def blocks(self) -> list[tuple[Floats, float]]:
         if self.embeddings:
             return [(self.embeddings.vectors[self.items], 1.0)]
         return pixel_features(self.images.records, self.items)
 
-    def times(self, centre: Floats, matrix: Floats) -> Floats:
-        return np.asarray((np.hstack([block for block, _ in self.blocks]) - centre) @ matrix)
-
     @cached_property
-    def components(self) -> Components:
-        return Components.of(self.blocks, self._analysis.settings.seed)
-
-    @cached_property
-    def points(self) -> Floats:
-        return self.times(self.components.centre, self.components.axes)
+    def projection(self) -> tuple[Components, Floats]:
+        """The components, and each item's place on them. The wide features are let go."""
+        blocks = self.blocks()
+        components = Components.of(blocks, self._analysis.settings.seed)
+        return components, (joined(blocks) - components.centre) @ components.axes
 
     def noise_model(self, evidence: Evidence, pull: float = PRIOR_PULL) -> NoiseModel:
         counts = np.bincount(self.given, minlength=len(self.names)) + 1
@@ -92,11 +87,11 @@ class Labelled:
             )
 
         def related(item: int, count: int) -> dict[str, Ints]:
-            place, found = self.items.searchsorted(item), {}
+            place, points, found = self.items.searchsorted(item), self.projection[1], {}
             for label in (self.given[place], suggested[place]):
                 others = near = np.flatnonzero((self.given == label) & ~flagged)
                 if k := min(count, len(others)):
-                    near = others[nearest(self.points[[place]], self.points[others], k)[0][0]]
+                    near = others[nearest(points[[place]], points[others], k)[0][0]]
                 found[self.names[int(label)]] = self.items[near[:k]]
             return found
 
@@ -116,7 +111,7 @@ class LinearRule:
     noise: NoiseModel
 
     def judge(self, seen: Labelled) -> Findings:
-        scores = seen.times(self.centre, self.slopes) + self.offsets
+        scores = (joined(seen.blocks()) - self.centre) @ self.slopes + self.offsets
         odds, suggested = self.noise.judge(_single_source(scores, seen.given))
         return seen.findings(odds, suggested, is_strong(odds))
 
@@ -161,12 +156,11 @@ class WrongClasses(Detector):
             if len(names) < 2:
                 continue
             seen = _among(analysis, items, classes, names)
-            evidence, line = gather(
-                seen.points, seen.given, fitted[seen.items], analysis.settings.seed
-            )
+            components, points = seen.projection
+            evidence, line = gather(points, seen.given, fitted[seen.items], analysis.settings.seed)
             _held_out(analysis)[kind] = seen, evidence
             noise = seen.noise_model(Evidence(evidence.classes, evidence.scores[:, :, :1]))
-            centre, slopes = seen.components.centre, seen.components.axes @ line.slopes
+            centre, slopes = components.centre, components.axes @ line.slopes
             rules[kind] = LinearRule(names.to_list(), centre, slopes, line.offsets, noise)
         return cls(rules)
 
@@ -183,7 +177,8 @@ class WrongClasses(Detector):
                 right = RIGHT_FLAGS if seen.embeddings else RIGHT_FLAGS_BY_PIXELS
                 skilled = tells_apart(odds, model)
                 flagged = worth_flagging(odds, right) if skilled else is_strong(odds)
-                findings.append(seen.findings(odds, suggested, flagged))
+                found = seen.findings(odds, suggested, flagged)
+                findings.append(replace(found, strong=found.strong & skilled))
                 if not skilled and len(odds) >= LEAST_FOR_NOTE:
                     notes.append(_weak_note(kind, seen))
             elif rule := self.rules.get(kind):

@@ -47,6 +47,10 @@ def pixel_features(records: Records, items: Ints) -> list[tuple[Floats, float]]:
     ]
 
 
+def joined(blocks: list[tuple[Floats, float]]) -> Floats:
+    return np.hstack([block for block, _ in blocks])
+
+
 def _edges(spectra: Floats) -> Floats:
     """How strongly each part of a thumbnail changes in each of four directions."""
     heights = waves_at(centres(WAVES + 1), WAVES)

@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import connected_components
 
 from outlier_widget.images import ImageSet
 from outlier_widget.images.measure import Records
-from outlier_widget.images.spectra import mirrored
+from outlier_widget.images.spectra import WAVES, mirrored
 from outlier_widget.stats.search import nearest_within
 from outlier_widget.support.arrays import Bools, Floats, Ints, slices
 from outlier_widget.support.workers import threaded
@@ -18,6 +18,7 @@ from .alignment import FINEST, TINY, directions, distance, refined, shared_part,
 COARSE = 8  # waves a side that are searched; slight cropping leaves so few recognisable
 CANDIDATES = 4  # nearest pictures that are looked at closely
 ORDINARY_RANK = 16  # a neighbour this far down is taken for no copy
+LEAST_CROWD = 8  # fewer pictures may all be copies, and so show nothing ordinary
 # Distances run from 0 to about 1, which is that between unrelated photographs. A copy must be:
 FARTHEST = 0.25  # at most this far, which allows for a thumbnail saved at JPEG quality 30,
 OF_NEIGHBOURS = 0.27  # and within this share of the distance to its ordinary neighbours,
@@ -54,6 +55,8 @@ def pixel_matches(records: Records, items: Ints, seed: int) -> Matches:
     first, second, flipped, ordinary = _candidates(coarse, seed)
     usual = float(np.median(ordinary))
     allowed = np.clip(OF_NEIGHBOURS * ordinary, OF_THE_SET * usual, FARTHEST)
+    # With fewer pixels than waves, alignment can make much of little.
+    allowed *= np.minimum(records["shape"][items, 1:].min(axis=1) / WAVES, 1)
     allowed = np.minimum(allowed[first], allowed[second])
 
     def judge(part: slice) -> tuple[Floats, Floats]:
@@ -139,8 +142,8 @@ def _candidates(coarse: Floats, seed: int) -> tuple[Ints, Ints, Bools, Floats]:
     points = np.vstack([directions(coarse), directions(mirrored(coarse))])
     # A picture that is its own mirror image takes up two places among the neighbours.
     found = nearest_within(points, min(2 * ORDINARY_RANK, len(points) - 1), count, seed)
-    crowded = count > 2 * ORDINARY_RANK
-    ordinary = found.distances[:, -1] if crowded else np.ones(count)
+    rank = min(2 * ORDINARY_RANK, count - 1)
+    ordinary = found.distances[:, rank - 1] if count >= LEAST_CROWD else np.ones(count)
     near = found.positions[:, : CANDIDATES + 1].astype(np.int64)
     own = np.broadcast_to(np.arange(count)[:, None], near.shape)
     flipped, other = np.divmod(near, count)

@@ -22,7 +22,7 @@ from ...scaler import Scaler
 from ...stored import Json, numbers_in, numbers_out
 from ...wording import shown
 from ..items import images_of, within_kinds
-from .reasons import Account, Quantity, kind_of
+from .reasons import Accounts, Quantity, kind_of
 from .score import (
     LEAST_COMPARED,
     Defect,
@@ -66,12 +66,17 @@ class Assessment:
         self._rules.append(rule)
         return rule
 
-    def account(self, item: int, kind: str | None) -> Account:
-        return Account(self.images, self.found, self._rules[self._rule_of[item]], item, kind)
+    def accounts(self, items: Ints, kind: str | None) -> Accounts:
+        """Of items that one rule judged."""
+        return Accounts(self.images, self.found, self._rules[self._rule_of[items[0]]], items, kind)
 
     def describe(self, kind: str | None, items: Ints, lines: Ints | slice) -> pl.DataFrame:
-        reasons = [self.account(item, kind).reason for item in items[lines].tolist()]
-        return pl.DataFrame({"reason": reasons}, {"reason": pl.String})
+        items = items[lines]
+        texts = np.empty(len(items), dtype=object)
+        for code in np.unique(self._rule_of[items]):
+            own = self._rule_of[items] == code
+            texts[own] = list(map(self.accounts(items[own], kind).reason, range(own.sum())))
+        return pl.DataFrame({"reason": texts.tolist()}, {"reason": pl.String})
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,10 +157,11 @@ class ImageQuality(Explainer):
         """What the score measures, and then the statistics, which take no blame."""
         data, seen = analysis.data, self.assessment(analysis)
         flagged = self.outcome(analysis).flags[self.name][item]
-        measures, parts = seen.account(item, kind_of(seen.found, item) if flagged else None).blame()
+        items, kind = np.array([item]), kind_of(seen.found, item) if flagged else None
+        measures, parts = seen.accounts(items, kind).blame(0)
         medians = analysis.require(Scaler).centre[data.groups.codes[item]]
         named = {measure.name for measure in measures}
-        statistics = map(Quantity, data.names, data.values(np.array([item]))[:, 0], medians)
+        statistics = map(Quantity, data.names, data.values(items)[:, 0], medians)
         measures += [each for each in statistics if each.name not in named]
         names, values, typical = zip(*measures, strict=True)
         parts = np.pad(parts, (0, len(names) - len(parts)))

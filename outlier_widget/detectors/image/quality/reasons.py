@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from outlier_widget.images import ImageSet
-from outlier_widget.support.arrays import Floats
+from outlier_widget.support.arrays import Floats, Ints
 
 from .faults import FAULTS
 from .features import FEATURES, feature_values
@@ -50,7 +50,7 @@ def kind_of(found: Measures, item: int) -> str:
 
 
 class Quantity(NamedTuple):
-    """A quantity of one item, beside its group's."""
+    """Something measured of one item, beside its group's median."""
 
     name: str
     value: float
@@ -61,61 +61,62 @@ class Quantity(NamedTuple):
         return f"{_number(self.value)}, where {_number(self.typical)} is typical"
 
 
-class Account:
-    """Why one item got its score. Its reason and its explanation are both read from here.
+class Accounts:
+    """Why some items that one rule judged got their scores, a line each.
 
-    `kind` is what it was flagged for, if it was.
+    An item's reason and its explanation are both read from here. `kind` is what they were flagged
+    for, if they were.
     """
 
     def __init__(
-        self, images: ImageSet, found: Measures, rule: GroupRule, item: int, kind: str | None
+        self, images: ImageSet, found: Measures, rule: GroupRule, items: Ints, kind: str | None
     ) -> None:
-        self._images, self._found, self._rule, self._item = images, found, rule, item
+        self._images, self._found, self._rule, self._items = images, found, rule, items
         self._kind = kind
-        self._looks = rule.looks(images.records.take([item]))
+        self._looks = rule.looks(images.records.take(items))
+        self._values, self._squares = feature_values(self._looks), rule.points(self._looks) ** 2
+
+    def _feature(self, line: int, at: int) -> Quantity:
+        return Quantity(FEATURES[at].name, self._values[line, at], self._rule.typical_features[at])
 
     @cached_property
-    def _features(self) -> tuple[list[Quantity], Floats]:
-        """With the square of each one's departure."""
-        values, typical = feature_values(self._looks)[0], self._rule.typical_features
-        measures = map(Quantity, (feature.name for feature in FEATURES), values, typical)
-        return list(measures), self._rule.points(self._looks)[0] ** 2
+    def _fault(self) -> list[Quantity]:
+        at = _FAULT_PLACES[str(self._kind)]
+        name, typical = FAULTS[at].measure, self._rule.typical_faults[at]
+        return [Quantity(name, value, typical) for value in FAULTS[at].value(self._looks)]
 
-    @cached_property
-    def _decisive(self) -> list[Quantity] | None:
+    def _decisive(self, line: int) -> list[Quantity] | None:
         """What decided alone; None if the whole look did."""
-        looks, rule, defect = self._looks, self._rule, self._found.defect[self._item]
+        item = self._items[line]
+        defect = self._found.defect[item]
         if self._kind in _FAULT_PLACES:
-            at = _FAULT_PLACES[self._kind]
-            return [
-                Quantity(FAULTS[at].measure, FAULTS[at].value(looks)[0], rule.typical_faults[at])
-            ]
+            return [self._fault[line]]
         if self._kind == FOREIGN:
-            return [Quantity("isolation of the embedding", self._found.content[self._item], 0)]
+            return [Quantity("isolation of the embedding", self._found.content[item], 0)]
         if defect == Defect.ODD_SIZE:
-            sides = map(Quantity, ("width", "height"), (*looks.width, *looks.height), rule.sizes[0])
+            size = self._looks.width[line], self._looks.height[line]
+            sides = map(Quantity, ("width", "height"), size, self._rule.sizes[0])
             return [side for side in sides if side.value != side.typical]
         if defect == Defect.BLANK:
-            return [self._features[0][0]._replace(value=self._images.records["mean"][self._item])]
+            return [self._feature(line, 0)._replace(value=self._images.records["mean"][item])]
         return [] if defect else None
 
-    def blame(self) -> tuple[list[Quantity], Floats]:
-        """Measures, each with its part of the blame."""
-        features, squares = self._features
-        if (decisive := self._decisive) is None:
-            return features, squares
+    def blame(self, line: int) -> tuple[list[Quantity], Floats]:
+        """Quantities, each with its part of the blame."""
+        features = [self._feature(line, at) for at in range(len(FEATURES))]
+        if (decisive := self._decisive(line)) is None:
+            return features, self._squares[line]
         rest = [each for each in features if each.name not in {one.name for one in decisive}]
         return [*decisive, *rest], np.repeat([1.0, 0.0], [len(decisive), len(rest)])
 
-    @property
-    def reason(self) -> str:
-        if defect := self._found.defect[self._item]:
-            return _of_defect(self._images, self._item, defect, self._rule)
-        if self._decisive:
+    def reason(self, line: int) -> str:
+        item = int(self._items[line])
+        if defect := self._found.defect[item]:
+            return _of_defect(self._images, item, defect, self._rule)
+        if decisive := self._decisive(line):
             words = _FAULT_WORDS.get(self._kind, "Shows something unlike the rest")
-            return f"{words}: the {self._decisive[0].name} is {self._decisive[0].numbers}"
-        features, squares = self._features
-        oddest = features[at := int(squares.argmax())]
+            return f"{words}: the {decisive[0].name} is {decisive[0].numbers}"
+        oddest = self._feature(line, at := int(self._squares[line].argmax()))
         phrase = FEATURES[at].phrase(high=oddest.value > oddest.typical)
         return f"{_LOOK_WORDS[self._kind]} {phrase} ({oddest.name}: {oddest.numbers})"
 

@@ -44,7 +44,7 @@ LEAST_ISOLATION, MOST_ISOLATION = -10, 50  # beyond these, more says nothing
 DEFECT_LEVEL, DEFECT_STEP = 100.0, 10  # every defect ranks above any isolation
 # The share of a set that may be flagged in doubt: at most, at least, and the share of certain
 # items past which the set is plainly dirty.
-DOUBT_BUDGET, LEAST_BUDGET, DIRTY_SHARE = 0.007, 0.002, 0.025
+DOUBT_BUDGET, LEAST_BUDGET, DIRTY_SHARE = 0.007, 0.001, 0.025
 FALSE_CERTAIN = 0.5  # the share of the certain items that is charged to that budget
 LEAST_DOUBT = 2.5  # no lesser isolation is flagged
 CLEAR_FEW, CLEAR = 5, 4.0  # so many are always let through above this isolation
