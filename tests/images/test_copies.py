@@ -102,7 +102,9 @@ def test_a_box_drawn_twice_is_found_and_overlapping_objects_are_not(scenes):
 
 def test_overlapping_tiles_are_not_copies():
     tiles = planted_images.SETS["two-photographs"](np.random.default_rng(0), 1000)
-    screening = ow.screen_images([*tiles, tiles[5][:, ::-1]])
+    screening = ow.screen_images(
+        [*tiles, tiles[5][:, ::-1]], extractor=ow.images.FlattenExtractor((3, 8, 8))
+    )
     assert groups(screening) == [[5, 1000]]
     assert "overlap" in screening.notes[0]
 

@@ -50,7 +50,7 @@ class Copies(Detector):
             Likeness.IDENTICAL: Matches(pictures, pictures[firsts[same]]),
             Likeness.COPY: pixel_matches(images.records, distinct, seed),
         }
-        if embeddings := analysis.data.embeddings:
+        if (embeddings := analysis.data.embeddings) and not matches[Likeness.COPY].tiled:
             matches[Likeness.SCENE] = scene_matches(embeddings.vectors, distinct, seed)
         groups = _groups(images, matches)
         notes = [TILED_NOTE] if matches[Likeness.COPY].tiled else []

@@ -19,6 +19,7 @@ COARSE = 8  # waves a side that are searched; slight cropping leaves so few reco
 CANDIDATES = 4  # nearest pictures that are looked at closely
 ORDINARY_RANK = 16  # a neighbour this far down is taken for no copy
 LEAST_CROWD = 8  # fewer pictures may all be copies, and so show nothing ordinary
+LEAST_SIDE = 3  # pixels; so thin a picture is a copy only if identical
 # Distances run from 0 to about 1, which is that between unrelated photographs. A copy must be:
 FARTHEST = 0.25  # at most this far, which allows for a thumbnail saved at JPEG quality 30,
 OF_NEIGHBOURS = 0.27  # and within this share of the distance to its ordinary neighbours,
@@ -56,7 +57,7 @@ def pixel_matches(records: Records, items: Ints, seed: int) -> Matches:
     usual = float(np.median(ordinary))
     allowed = np.clip(OF_NEIGHBOURS * ordinary, OF_THE_SET * usual, FARTHEST)
     # With fewer pixels than waves, alignment can make much of little.
-    allowed *= np.minimum(records["shape"][items, 1:].min(axis=1) / WAVES, 1)
+    allowed *= np.interp(records["shape"][items, 1:].min(axis=1), (LEAST_SIDE, WAVES), (0, 1))
     allowed = np.minimum(allowed[first], allowed[second])
 
     def judge(part: slice) -> tuple[Floats, Floats]:
