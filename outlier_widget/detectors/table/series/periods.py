@@ -72,7 +72,7 @@ def _exact(times: Floats, values: Floats, period: float) -> float:
         power = np.hypot(np.cos(angles) @ line, np.sin(angles) @ line)
         best = int(np.clip(power.argmax(), 1, len(power) - 2))
         low, peak, high = power[best - 1 : best + 2]
-        bend = min(low - 2 * peak + high, -1e-300)
-        between = best + np.clip((low - high) / (2 * bend), -1, 1)
+        bend = low - 2 * peak + high
+        between = best + np.clip((low - high) / (2 * bend), -1, 1) if bend < 0 else power.argmax()
         rate += np.interp(between, np.arange(len(power)), TRIED_RATES) / reach
     return float(1 / rate)

@@ -9,7 +9,7 @@ from ....support.arrays import Floats, Ints, slices
 from ...stored import Stored
 from .column import Episode
 from .excursions import extent
-from .habits import RECURRING_SHARE, beyond_usual, chance_for, share_of
+from .habits import MIDDLING_SHARE, RECURRING_SHARE, SD_PER_SIZE, beyond_usual, chance_for, share_of
 from .kinds import BROKEN_RELATION, Span
 from .lanes import Lanes, quantiles_by
 from .sheets import FAN, blocks, depth_for, median_of_five, sheets
@@ -26,6 +26,9 @@ KEPT, ROUNDS = 0.8, 3  # the share of rows nearest the relation that each round 
 EXACT = 1e-6  # the least variance about a relation; less is rounding
 WILDEST = 1e6
 EXPLAINED = 0.8  # of a departure, by the columns that are named for it
+FLANK = 0.75  # of the limit of a stretch, down to which its readings belong to it
+MOVED, SUSPECT = 0.01, 2  # extra blame: a tie-break, and for a column with an episode of its own
+DECILES_APART = 2.56  # standard deviations from the first to the ninth, in normal data
 NEARBY = 25  # readings between the starts of two episodes that are one event
 LONGEST_SEARCH = 300  # readings beyond a run of hits
 
@@ -103,7 +106,8 @@ class Relation(Stored):
                 self._distance(lanes, lines, some.sheet.source),
             )
             usual = np.maximum(
-                share_of(some.means(distance), 0.6), 0.8 * np.sqrt(len(self.weights))
+                share_of(some.means(distance), MIDDLING_SHARE),
+                np.sqrt(len(self.weights)) / SD_PER_SIZE,
             )
             sd = usual / np.sqrt(len(self.weights))
             by_chance = usual + chance_for(count) * sd, usual + 2 * sd
@@ -165,7 +169,7 @@ class Relation(Stored):
             first = max(lanes.bounds[lane], run[0] - LONGEST_SEARCH)
             line = distance[first : min(lanes.bounds[lane + 1], run[-1] + LONGEST_SEARCH)]
             enough = max(
-                self.limit[1, lane] * 0.75, min(np.median(distance[run]) / 3, self.limit[0, lane])
+                self.limit[1, lane] * FLANK, min(np.median(distance[run]) / 3, self.limit[0, lane])
             )
             far = run[distance[run] > enough] - first
             if not len(far):
@@ -204,7 +208,11 @@ class Relation(Stored):
             for at in (earlier, places[:LAG])
         )
         moved = np.abs(during.mean(axis=1) - before.mean(axis=1))
-        favour = 1 + 0.01 * moved / (moved.max() + 1e-30) + 2 * np.isin(self.names, list(suspects))
+        favour = (
+            1
+            + MOVED * moved / (moved.max() + 1e-30)
+            + SUSPECT * np.isin(self.names, list(suspects))
+        )
         left, weights, blamed = departures, self.weights, list[int]()
         usual = len(self.weights) * len(places)
         while not blamed or (left**2).sum() - 2 * usual > (1 - EXPLAINED) * (departures**2).sum():
@@ -247,7 +255,7 @@ def _place(lane: Ints, line: Floats, count: int) -> Floats:
     with np.errstate(over="ignore"):
         near = np.clip(line[read] - origin, -1e38, 1e38)
     low, middle, high = quantiles_by(lane[read], near, count, 0.1, 0.5, 0.9)
-    return np.array([middle + origin, np.where(high > low, high - low, np.inf) / 2.56])
+    return np.array([middle + origin, np.where(high > low, high - low, np.inf) / DECILES_APART])
 
 
 def _standardised(

@@ -12,6 +12,7 @@ from .sheets import MARGINS, Sheet, sheets
 
 STEPS = (Measure.STEP_5, Measure.STEP_25, Measure.NOISE_25, Measure.NOISE_125)
 SHARP = 0.35  # the oddness of a spike as high as many stretches have
+CALM = 1.5  # times what normal noise gives: a higher limit for spikes shows a long tail
 CONFIRMED = 0.75  # of a mean's limit, which the medians under it must reach too
 PARTNER = 0.6  # of its limit: a step this large can end what a larger one began
 
@@ -60,11 +61,12 @@ def sweep(lanes: Lanes, readings: Floats, habits: Habits) -> Sweep:
             if hits := _hits(name, lanes, sheet, measured, habits):
                 found[name].append(hits)
     hits_of = {name: _joined(parts) for name, parts in found.items()}
-    # Far from both neighbours is the mark of a wrong value, whatever the other measures say.
+    # In a smooth series that seldom leaps, far from both neighbours is the mark of a wrong value.
+    calm = habits.smooth & (habits.limit[Measure.SPIKE].max(axis=0) < CALM * habits.chance)
     at, lane = hits_of[Measure.SPIKE].places, lanes.lane[hits_of[Measure.SPIKE].places]
     sharp = np.abs(rest[at] - near[at]) / habits.reach[Measure.SPIKE, 0, lane]
     sharp = np.minimum(SHARP * sharp, np.abs(hits_of[Measure.SPIKE].excess))
-    oddness[at] = np.maximum(oddness[at], sharp)
+    oddness[at] = np.maximum(oddness[at], sharp * calm[lane])
     return Sweep(lanes, habits, values, rest, near, base, scale, oddness, hits_of)
 
 
