@@ -47,6 +47,8 @@ class Pattern:
 
     One rule gives the same cause the same `key` in every batch. If `counted`, the `words` follow
     "399 rows have"; otherwise they are the whole description. An episode has a `start` and `end`.
+    A pattern that is `ordinary` may well be accepted whole, so an item with a strong finding of any
+    kind is left out of it.
     """
 
     key: str
@@ -55,6 +57,7 @@ class Pattern:
     counted: bool = True
     start: Any = None
     end: Any = None
+    ordinary: bool = False
 
 
 @dataclass(frozen=True, eq=False)

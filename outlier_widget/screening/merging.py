@@ -1,7 +1,7 @@
 """Merges all detectors' findings: what is flagged, which finding leads, and the patterns."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,6 +12,7 @@ from ..support.arrays import Bools, Ints
 
 #: A pattern's kind and key, which name it in every batch that one rule judges.
 PatternName = tuple[str, str]
+LESS_STRONG = ", not counting any that stand out on their own"
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,17 @@ class MergedFindings:
             self._mask(self.items),
             self._mask(self.items[self._strong_lines]),
         )
+        self._blocks = [self._less_strong_members(block) for block in self._blocks]
+
+    def _less_strong_members(self, block: Findings) -> Findings:
+        ordinary = np.array([*(each.ordinary for each in block.patterns), False])
+        if block.pattern is None or not ordinary.any():
+            return block
+        apart = ordinary[block.pattern] & self.strong[block.items]
+        patterns = list(block.patterns)
+        for place in np.unique(block.pattern[apart]).tolist():
+            patterns[place] = replace(patterns[place], words=patterns[place].words + LESS_STRONG)
+        return replace(block, pattern=np.where(apart, -1, block.pattern), patterns=patterns)
 
     @staticmethod
     def _joined(parts: Sequence[np.ndarray], dtype: type) -> np.ndarray:

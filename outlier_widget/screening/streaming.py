@@ -212,8 +212,10 @@ class StreamedScreening(Screening):
         merged: dict[PatternName, CountedPattern] = {}
         for tally in self._tallies:
             for name, each in tally.patterns.items():
-                earlier = merged[name].count if name in merged else 0
-                merged[name] = replace(each, count=earlier + each.count)
+                earlier = merged.get(name, replace(each, count=0))
+                # One batch's words may have a proviso that another's do not need.
+                fullest = max(earlier, each, key=lambda one: len(one.pattern.words))
+                merged[name] = replace(fullest, count=earlier.count + each.count)
         return merged
 
     @property

@@ -16,6 +16,7 @@ _ANGLE = re.compile(
 _HOUR = re.compile(r"(?:.* )?hour(?: of day)?")
 _TURNS = ((0, 360), (-180, 360), (0, 2 * np.pi), (-np.pi, 2 * np.pi))  # start and period
 SECTORS = 24
+GLANCE = 1000  # values
 ROUNDING = 1e-3  # of a turn, by which a rounded π may overshoot
 LEAST_AT_EACH_END = 3  # values; fewer could be plain outliers, unless the name says otherwise
 
@@ -47,13 +48,16 @@ def find_wrap(name: str, values: Floats, *, seconds: bool = False) -> Wrap | Non
     words = words_of(name)
     turns = ((0, DAY),) if seconds else ((0, 24),) if _HOUR.fullmatch(words) else _TURNS
     named = not seconds and bool(_ANGLE.fullmatch(words) or _HOUR.fullmatch(words))
-    glance = values[:: max(1, len(values) // 256)]
+    # A glance at where most values lie rules out most columns without reading them whole.
+    glance = np.sort(values[:: max(1, len(values) // GLANCE)])
+    glance = glance[: glance.searchsorted(np.nan)]
+    inner = glance[len(glance) // 20 : len(glance) - len(glance) // 20] if named else glance[1:-1]
+    low, high = (float(inner[0]), float(inner[-1])) if len(inner) else (np.nan, np.nan)
     for start, period in turns:
-        half = period * (0.5 + ROUNDING)
-        # A tenth outside the turn rules out most columns without reading them whole.
-        if (np.abs(glance - start - period / 2) > half).mean() > 0.1:
-            continue
-        if wrap := _wrap_of(values, start, period, named=named):
+        slack, sector = ROUNDING * period, 2 * period / SECTORS
+        inside = start - slack <= low and high <= start + period + slack
+        spans = named or (low < start + sector and high > start + period - sector)
+        if inside and spans and (wrap := _wrap_of(values, start, period, named=named)):
             return wrap
     return None
 

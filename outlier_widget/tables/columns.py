@@ -15,7 +15,15 @@ from .counters import Floats, label_note
 from .dates import holds_dates
 from .durations import holds_durations, parse_durations
 from .names import name_of, unpatterned
-from .numbers import PROBE_CELLS, column_mark, holds_numbers, is_padded, parse_numbers, probe
+from .numbers import (
+    MISSING_WORDS,
+    PROBE_CELLS,
+    column_mark,
+    holds_numbers,
+    is_padded,
+    parse_numbers,
+    probe,
+)
 from .table import Table
 
 Kind = Literal["number", "duration", "category", "date"]
@@ -23,6 +31,7 @@ Kind = Literal["number", "duration", "category", "date"]
 BOOLEAN, BINARY, CATEGORIES = "boolean (true or false)", "only 0 and 1", "categories"
 DATES, INDEX, IGNORED = "dates or times", "the frame's index", "ignored"
 NOT_CHOSEN = "not chosen"
+_NO_ROWS = pl.Series(dtype=pl.UInt32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,24 +58,38 @@ class Column:
 
 
 def _floats(cells: pl.Series) -> Floats:
-    # Filling the nulls first is several times faster than leaving them to to_numpy.
-    values = np.ascontiguousarray(cells.cast(pl.Float64).fill_null(np.nan).to_numpy())
+    # Filling the nulls first is several times faster than leaving them to to_numpy. Each call to
+    # polars costs more than a short column does, so none is made that can be spared.
+    if cells.dtype not in (pl.Float64, pl.Float32, pl.Int64, pl.Int32) or cells.has_nulls():
+        cells = cells.cast(pl.Float64).fill_null(np.nan)
+    values = np.ascontiguousarray(cells.to_numpy(), dtype=np.float64)
     values.flags.writeable = False
     return values
 
 
-def _kind_of(cells: pl.Series) -> tuple[str, Kind | None]:
+def _only_words(cells: pl.Series) -> set[str]:
+    """The words of a sample if no digit is among them, which rules out numbers and times."""
+    if cells.dtype != pl.String:
+        return set()
+    found = set(probe(cells).to_list())
+    words = {word.strip().lower() for word in found}
+    return (
+        found if words - MISSING_WORDS and not re.search(r"\d|\binf|∞", " ".join(words)) else set()
+    )
+
+
+def _kind_of(cells: pl.Series, words: set[str]) -> tuple[str, Kind | None]:
     """The note and kind of a column that holds no numbers."""
     if cells.null_count() == len(cells):
         return "empty", None
-    if cells.dtype.is_temporal() or (cells.dtype == pl.String and holds_dates(cells)):
+    if cells.dtype.is_temporal() or (cells.dtype == pl.String and not words and holds_dates(cells)):
         return DATES, "date"
     if not (cells.dtype in (pl.String, pl.Boolean) or _is_enumerated(cells)):
         return f"not numbers ({cells.dtype.base_type()})", None
-    sample = probe(cells).cast(pl.String).str.to_lowercase()
-    if sample.n_unique() == 1 and cells.drop_nulls().n_unique() == 1:
+    sample = {word.lower() for word in words or probe(cells).cast(pl.String).to_list()}
+    if len(sample) == 1 and cells.drop_nulls().n_unique() == 1:
         return "constant", None
-    if sample.is_in(["true", "false"]).all():
+    if sample <= {"true", "false"}:
         return BOOLEAN, "category"
     return (CATEGORIES, "category") if repeats_enough(cells) else ("text", None)
 
@@ -102,24 +125,25 @@ def _column(cells: pl.Series, note: str | None, *, chosen: bool) -> Column:
     if chosen and _is_enumerated(cells):
         cells = cells.cast(pl.String)
     kind: Kind | None = "number"
-    text_rows, padded = pl.Series(dtype=pl.UInt32), False
+    text_rows, padded, words = _NO_ROWS, False, _only_words(cells)
     if cells.dtype.is_numeric():
         numbers = cells
-    elif holds_durations(cells):
+    elif not words and holds_durations(cells):
         (numbers, text_rows), kind = parse_durations(cells), "duration"
-    elif cells.dtype == pl.String and holds_numbers(cells):
+    elif cells.dtype == pl.String and not words and holds_numbers(cells):
         try:
             numbers, text_rows = parse_numbers(cells, column_mark(cells, None))
         except InputError as ambiguity:
             return Column(name, None, note or str(ambiguity))
         padded = is_padded(cells)
     else:
-        return Column(name, None, note) if note else Column(name, None, *_kind_of(cells))
+        return Column(name, None, note) if note else Column(name, None, *_kind_of(cells, words))
     values = _floats(numbers)
     own = note or _value_note(name, values, chosen=chosen or kind == "duration", padded=padded)
     if own:
         kind = "category" if own == BINARY else None
-    return Column(name, values, own, kind, text_rows.to_numpy().astype(np.intp))
+    rows = text_rows.to_numpy() if len(text_rows) else ()
+    return Column(name, values, own, kind, np.array(rows, dtype=np.intp))
 
 
 def numeric_columns(

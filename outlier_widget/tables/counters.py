@@ -1,6 +1,7 @@
 """Tells ids, row counters and time stamps from measurements."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
@@ -31,6 +32,7 @@ PADDED_LABEL = 10_000  # with leading zeros, five digits are a code and no longe
 LONG_LABEL = 1e8  # nine digits, more than a measurement is usually known to
 
 
+@lru_cache(maxsize=1 << 14)
 def words_of(name: str) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return " ".join(re.findall(r"[^\W_]+", spaced.lower()))

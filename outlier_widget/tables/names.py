@@ -23,7 +23,7 @@ def unnamed(position: int) -> str:
 
 def unpatterned(cells: pl.Series) -> pl.Series:
     """polars takes a name such as ^a$ for a pattern, and then finds no column to work on."""
-    return cells.alias(cells.name.lstrip("^"))
+    return cells.alias(cells.name.lstrip("^")) if cells.name.startswith("^") else cells
 
 
 def listed(names: Sequence[object], most: int = 8) -> str:

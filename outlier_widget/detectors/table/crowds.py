@@ -21,7 +21,9 @@ from .separate_groups import Group, SeparateGroups
 from .zeros import Zeros
 
 SEPARATE_GROUP, LONG_TAIL = "separate group", "long tail"
-TAIL = Pattern("distance", "values far from the table's centre, though inside their fences")
+TAIL = Pattern(
+    "distance", "values far from the table's centre, though inside their fences", ordinary=True
+)
 SAMPLE_ROWS = 10_000
 LEAST_FOR_TAIL = 100  # fewer rows show no tail, and the distance's own cut-off allows for that
 
@@ -110,6 +112,9 @@ def _findings(groups: tuple[Group, ...], members: Ints, score: Floats) -> Findin
         np.zeros(len(items), dtype=np.bool_),
         lambda lines: reasons.gather(places[lines]).to_frame(),
         places.astype(np.int64),
-        [Pattern(f"{at}: {each.words}", each.words, each.column) for at, each in enumerate(groups)],
+        [
+            Pattern(f"{at}: {each.words}", each.words, each.column, ordinary=True)
+            for at, each in enumerate(groups)
+        ],
         telling=True,
     )

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
 from rapidfuzz.distance import OSA, Prefix
@@ -21,6 +22,7 @@ NAMES = 0.02  # of the rows have a level of their own where the levels name thin
 MOST_RIGHT = 1000  # spellings, the commonest, that a rare one is compared with
 
 
+@lru_cache(maxsize=4 * MOST_RIGHT)
 def folded(text: str) -> str:
     """Without case, accents, outer spaces, and the choice of mark between words."""
     letters = unicodedata.normalize("NFKD", text.casefold().strip())

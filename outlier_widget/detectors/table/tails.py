@@ -53,7 +53,9 @@ class Tails(Stored, Detector):
             columns,
             data.names,
             tailed,
-            lambda column: _pattern(analysis, cells, column),
+            lambda at: Pattern(
+                data.names[at], _words(analysis, cells, at), data.names[at], ordinary=True
+            ),
             least=len(columns) + 1,
         )
         return replace(outcome, findings=[replace(found, pattern=pattern, patterns=patterns)])
@@ -72,14 +74,14 @@ def _tailed(analysis: Analysis) -> tuple[str, ...]:
     return tuple(names[column] for column in np.flatnonzero(counts >= LEAST_TAIL))
 
 
-def _pattern(analysis: Analysis, cells: FencedCells, column: int) -> Pattern:
+def _words(analysis: Analysis, cells: FencedCells, column: int) -> str:
     """The fitted rows are told by their nearest value, and later ones by the fence."""
     data, name = analysis.data, analysis.data.names[column]
     if len(data.groups) > 1 or name in data.wraps:
         whose = "their group's" if len(data.groups) > 1 else "its"
-        return Pattern(name, f"{name} outside {whose} fences", name)
+        return f"{name} outside {whose} fences"
     if analysis.frozen:
-        return Pattern(name, f"{name} outside its fences", name)
+        return f"{name} outside its fences"
     values = cells.values[slice(*cells.columns.searchsorted([column, column + 1]))]
     high = values > cells.upper[0, column]
     ends = [
@@ -87,4 +89,4 @@ def _pattern(analysis: Analysis, cells: FencedCells, column: int) -> Pattern:
         for side, nearest, word in ((values[high], np.min, "more"), (values[~high], np.max, "less"))
         if len(side)
     ]
-    return Pattern(name, f"{name} of {', or '.join(ends)}", name)
+    return f"{name} of {', or '.join(ends)}"

@@ -12,12 +12,16 @@ SKEW_REACH = 16  # more spreads per unit of skew at one row; clean lognormal tab
 LEAST_SQUARE = 1e-3  # keeps the logarithm of a row at the very centre finite
 LEAST_BODY = 0.7  # the share of the rows that shape the fence however many lie beyond it
 FENCE_ROUNDS = 4  # the fence has settled by then
+DECILE = 0.9  # far enough out to show a tail, and short of where outliers usually begin
+LEAST_RANGE = 1e-12  # in scales; a tied column has no skew
 MAD_TO_SPREAD, NINTH_DECILE = 1.4826, 1.2816  # of a normal distribution
 LEAST_TAIL = 1e-15  # 1 less anything smaller is 1
 SHOULDER = 0.85  # a quantile of the distances that outliers seldom reach down to
 # A normal table's log distances from the median to there may be longer by this, and by chance.
 WIDER, NORMAL_SLACK = 0.15, 4.0
 TAIL_SHARE, TAIL_ROWS = 0.03, 5  # lie beyond the point from which a tail is extrapolated
+FEW_ROWS_SHARES = 0.5, 0.2  # take the place of those two points where rows are too few for them
+LARGEST_LOG = 690  # whose exponential is still finite
 ROWS_PAST_END = 0.1  # are expected beyond a tail's end
 LEAST_SLOPE = 0.1  # of a tail, in log distance per log share; ties would make it flat
 
@@ -27,8 +31,8 @@ def fence_reach(ordered: Floats) -> float:
 
     `ordered` has a sorted line per column.
     """
-    low, middle, high = sorted_quantiles(ordered, [0.1, 0.5, 0.9]).T
-    lopsided = np.nan_to_num((high + low - 2 * middle) / (high - low + 1e-12))
+    low, middle, high = sorted_quantiles(ordered, [1 - DECILE, 0.5, DECILE]).T
+    lopsided = np.nan_to_num((high + low - 2 * middle) / (high - low + LEAST_RANGE))
     count = ordered.shape[1]
     skew = np.sqrt(max(0.0, np.square(lopsided).mean() - 1 / count))
     return float(LOG_REACH + skew * SKEW_REACH / np.sqrt(count))
@@ -42,7 +46,7 @@ def tail_fence(squares: Floats, reach: float = LOG_REACH) -> float:
     for _ in range(FENCE_ROUNDS):
         last = max(int(logs.searchsorted(fence, "right")), int(LEAST_BODY * len(logs)), 1) - 1
         middle = logs[(last + 1) // 2]
-        spread = (logs[round(0.9 * last)] - middle) / NINTH_DECILE
+        spread = (logs[round(DECILE * last)] - middle) / NINTH_DECILE
         fence = middle + LOG_REACH * spread
     return float(np.exp(middle + reach * spread))
 
@@ -81,8 +85,8 @@ def tail_end(squares: Floats, stands_for: float) -> float:
     if not len(squares):
         return np.inf
     shares = np.array([1 - SHOULDER, max(TAIL_SHARE, TAIL_ROWS / len(squares))])
-    shares = shares if shares[1] < shares[0] / 2 else np.array([0.5, 0.2])
+    shares = shares if shares[1] < shares[0] / 2 else np.array(FEW_ROWS_SHARES)
     low, high = np.log(np.quantile(squares, 1 - shares) + LEAST_SQUARE)
     slope = max((high - low) / np.log(shares[0] / shares[1]), LEAST_SLOPE)
     beyond = len(squares) * stands_for * shares[1] / ROWS_PAST_END
-    return float(np.exp(min(high + slope * np.log(beyond), np.log(1e300))))
+    return float(np.exp(min(high + slope * np.log(beyond), LARGEST_LOG)))

@@ -8,17 +8,19 @@ import numpy as np
 from outlier_widget.support.arrays import Bools, Floats
 
 from .clusters import separated_clusters
-from .covariance import Covariance
-from .cutoffs import fence_reach, normal_cutoff, tail_fence
+from .covariance import WIDEST_PART, Covariance
+from .cutoffs import LEAST_SQUARE, fence_reach, normal_cutoff, tail_fence
 from .oddness import Oddness, fit_oddness
 
 CORE_SHARE = 0.6  # of the rows, the most central, which a third of outliers cannot reach
 READMIT = 2.5  # rows within this log fence shape the final fit
 CORE_STEPS, READMIT_STEPS = 3, 2  # refits to the core, then to all that fit with it
 FILL_STEPS = 2  # of the EM algorithm, before clusters are sought among rows with gaps
-ROWS_PER_COLUMN, LEAST_SAMPLE, MOST_SAMPLE = 15, 3000, 4000  # enough to fix a covariance
+ROWS_PER_COLUMN, LEAST_SAMPLE = 12, 3000  # enough to fix a covariance
 # Squared distances, as (per column, plus), beyond nearly all normal rows at any width.
 PLAINLY_FAR, ORDINARY = (3.0, 10), (2.0, 6)
+PULLED_TO = 2  # times the plain fence, in squared distance: still far, but not overwhelming
+LEAST_FREEDOM = 0.5  # per fitted row; shrinkage leaves that much however many the columns
 TIED_SHARE = 0.2  # of neighbouring values being equal makes a column coarse
 WIDEST_GRAIN = 2.5  # in scales; a longer step between values is a departure, not rounding
 GRAIN_VARIANCE = 1 / 8  # per squared step, so that one step is under three standard deviations
@@ -27,11 +29,12 @@ USUAL_TIE, TIE_VARIANCE = 0.25, 1.5
 
 
 class Distances(NamedTuple):
-    """`level` is about 0 for a typical row; `distance` is the squared robust distance."""
+    """`level` is about 0 for a typical row. The others are squares, as `_measures` gives them."""
 
     level: Floats
     strong: Bools
     distance: Floats
+    surprise: Floats
 
 
 @dataclass(frozen=True)
@@ -48,11 +51,12 @@ class Model:
         distance, surprise = _measures(self.covariance, offset, pull)
         strong = (distance > self.distance_cutoff) | (surprise > self.surprise_cutoff)
         offset += self.covariance.centre[:, None]
-        return Distances(self.oddness.level(offset, distance), strong, distance)
+        return Distances(self.oddness.level(offset, distance), strong, distance, surprise)
 
 
 def sample_size(width: int) -> int:
-    return int(np.clip(ROWS_PER_COLUMN * width, LEAST_SAMPLE, MOST_SAMPLE))
+    """Each run of a wide table's columns is fitted apart, and needs only its own rows."""
+    return max(LEAST_SAMPLE, ROWS_PER_COLUMN * width // -(-width // WIDEST_PART))
 
 
 def fit_model(block: Floats, rows: int) -> Model:
@@ -68,7 +72,7 @@ def fit_model(block: Floats, rows: int) -> Model:
     distance, surprise = _measures(covariance, offset, covariance.held_out(offset, pull, core))
     width, members = len(block), int(core.sum())
     # Where columns outnumber rows, shrinkage steadies the fit more than its freedom suggests.
-    freedom = max(members - width, members / 2, 1)
+    freedom = max(members - width, LEAST_FREEDOM * members, 1)
     reach = fence_reach(ordered)
     return Model(
         covariance,
@@ -104,17 +108,19 @@ def _robust_fit(
         covariance = refit(distance <= plain_fence)
         filled = covariance.offsets(block)[0] + covariance.centre[:, None]
     # Wild rows are pulled in rather than dropped, since a far cluster must be seen whole.
-    pulled = filled * np.minimum(1, np.sqrt(2 * plain_fence / (distance + 1e-12)))
+    pulled = filled * np.minimum(1, np.sqrt(PULLED_TO * plain_fence / (distance + LEAST_SQUARE)))
     unclustered = ~separated_clusters(pulled, noise, rng)
-    for step in range(1, CORE_STEPS + READMIT_STEPS + 1):
+    # Among so many columns distances vary so little that the first core is already the last.
+    core_steps = CORE_STEPS if width <= WIDEST_PART else 1
+    for step in range(1, core_steps + READMIT_STEPS + 1):
         candidates = distance[unclustered]
-        if step <= CORE_STEPS:
+        if step <= core_steps:
             limit = float(np.quantile(candidates, CORE_SHARE, method="higher"))
         else:
             limit = max(tail_fence(candidates, READMIT), float(np.polyval(ORDINARY, width)))
         core = unclustered & (distance <= limit)
         covariance = refit(core)
-        if step < CORE_STEPS + READMIT_STEPS:
+        if step < core_steps + READMIT_STEPS:
             offset, pull = covariance.offsets(block)
             distance = _squares(offset, covariance.held_out(offset, pull, core))
             filled = offset + covariance.centre[:, None] if gappy else filled

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from outlier_widget.stats.search import nearest
 from outlier_widget.support.arrays import Floats
 
 from ...stored import Json, numbers_in, numbers_out
@@ -46,14 +47,14 @@ class Oddness:
         flat = self.prototypes.reshape(-1, len(points)).astype(np.float32)
         squares = (-2 * flat) @ points
         squares += np.square(flat).sum(axis=1)[:, None]
-        nearest = squares.reshape(*self.prototypes.shape[:2], -1).min(axis=1)
-        nearest += np.einsum("ij,ij->j", points, points)
+        closest = squares.reshape(*self.prototypes.shape[:2], -1).min(axis=1)
+        closest += np.einsum("ij,ij->j", points, points)
         tail = np.maximum(points * self.long_side.astype(np.float32)[:, None], 0)
         along = self.heading.astype(np.float32) @ points
         return np.array(
             [
                 distance,
-                np.square(np.sqrt(np.maximum(nearest, 0)).mean(axis=0)),
+                np.square(np.sqrt(np.maximum(closest, 0)).mean(axis=0)),
                 np.einsum("ij,ij->j", tail, tail) + 0.2 * len(points),
                 along,
             ]
@@ -118,8 +119,6 @@ def _prototypes(typical: Floats) -> Floats:
     total = max(1, min(COMMITTEES * PER_COMMITTEE, count // 2))
     committees = min(COMMITTEES, max(1, total // 4))
     seeds = typical[:, : total // committees * committees]
-    squares = np.einsum("ij,ij->j", typical, typical) - 2 * seeds.T @ typical
-    size = min(ROWS_PER_PROTOTYPE, count)
-    nearest = np.argpartition(squares, size - 1)[:, :size]
-    means: Floats = typical.T[nearest].mean(axis=1, dtype=np.float64)
+    neighbours = nearest(seeds.T, typical.T, min(ROWS_PER_PROTOTYPE, count)).positions
+    means: Floats = typical.T[neighbours].mean(axis=1, dtype=np.float64)
     return means.reshape(committees, -1, len(typical))

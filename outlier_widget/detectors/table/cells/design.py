@@ -12,7 +12,7 @@ from ...common.distance.covariance import Covariance
 from ...stored import Stored
 from .views import VIEWS, Viewed, Views
 
-MOST_INDICATORS, ROWS_PER_INDICATOR = 320, 4  # the cost grows with their square
+MOST_INDICATORS, ROWS_PER_INDICATOR = 256, 4  # the cost grows with their square
 LEAST_LEVEL = 3  # rows, for a level to predict anything
 OFTEN_MISSING = 0.02  # from this share, a column's gaps are a feature
 BULK = 5.0  # in spreads; values are pulled in to here while gaps are guessed

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
 from scipy import special
 
 from outlier_widget.support.arrays import Bools, Floats, Ints, chunks
-from outlier_widget.support.workers import threaded
 
 from ...analysis import Analysis
 from ...common.distance import RobustDistance
@@ -20,10 +19,9 @@ from ...stored import Stored
 from ..separate_groups import SeparateGroups
 from ..spellings import UNEXPECTED_CATEGORY, Spellings
 from ..zeros import Zeros
-from .blame import NO_SLIP, Bar, Blame, blame
+from .blame import NO_SLIP, Bar
 from .inquiry import Inquiry
-from .numbers import NO_EVIDENCE, Surprise
-from .pairs import best_pairs
+from .judge import Judge, Judged
 from .predictor import Predictor
 from .reader import Layout, Reader
 from .relations import best_predictors
@@ -32,24 +30,11 @@ from .standing import Standing
 from .values import Possible
 
 UNEXPECTED_VALUE = "unexpected value"
-SAMPLE_ROWS, SAMPLE_CELLS, LEAST_SAMPLE = 6000, 250_000, 1000
-COUNTED_ROWS = 50_000  # of which pairs of levels are counted
-ODDS = 1.2  # the log of the odds against a mistake in a row, on the scale of the evidence
-LEAST_WIDTH = 4  # columns share those odds; in fewer, a cell is still no likelier to be wrong
-# At most this share and this many of a clean normal table's rows reach the size that counts.
-CHANCE, CHANCE_ROWS = 1.5e-5, 0.03
+SAMPLE_ROWS, SAMPLE_CELLS, LEAST_SAMPLE = 4000, 250_000, 1000
 DOUBTFUL = 3.5, 2.0, 3  # one residual, or a place that so many values pass, to doubt a far row
-SUSPECT = 1.5  # in evidence under the bar, from where a row is tried for slips
 TOGETHER = 1e-6  # the chance of a row's residuals, were they independent, that confirms it as odd
 ECHOES = 2  # times over that one departure shows among the residuals of related columns
 FEATURE_LEVELS = 32
-
-
-class Judged(NamedTuple):
-    """Each item's strongest evidence, and the wrong cells, whose `rows` are items."""
-
-    evidence: Floats
-    wrong: Blame
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,11 +44,9 @@ class Cells(Stored, Explainer):
     needs = (Spellings, Zeros, SeparateGroups, Fences)
 
     layout: Layout
-    predictor: Predictor
+    cell_judge: Judge
     possible: Possible
     predictors: Ints  # each column's best other, or -1
-    least_evidence: float
-    least_size: float
     shared: SharedCauses
     standing: Standing
 
@@ -73,68 +56,41 @@ class Cells(Stored, Explainer):
         size = int(np.clip(SAMPLE_CELLS // len(data.screened), LEAST_SAMPLE, SAMPLE_ROWS))
         items = data.sample(size)
         layout, block = Layout.fit(analysis, items)
-        reader, width = Reader(analysis, layout), max(len(layout.names), LEAST_WIDTH)
-        pairs = best_pairs(block, reader.sizes)
-        if any(pairs):
-            more = block if len(items) == len(data) else reader.block(data.sample(COUNTED_ROWS))
-            pairs = tuple(
-                p and p.counted(more, own) for p, own in zip(pairs, more.levels, strict=True)
-            )
-        predictor = Predictor.fit(block, pairs)
-        chance = min(CHANCE, CHANCE_ROWS / len(data)) / (2 * max(reader.width, 1))
-        bar = Bar(
-            ODDS + float(np.log(width)), float(-special.stdtrit(max(len(items) / 3, 1), chance))
+        reader = analysis.kept(Reader, lambda: Reader(analysis, layout))
+        judge = Judge.fit(analysis, reader, items, block)
+        margins, wrong = analysis.kept(Judged, lambda: judge.judged(analysis, reader))
+        sound = np.where(np.isnan(block.numbers), np.nan, reader.raw(items))
+        sampled = wrong.take(np.isin(wrong.rows, items) & (wrong.columns < reader.width))
+        order = np.argsort(items)
+        sound[sampled.columns, order[items.searchsorted(sampled.rows, sorter=order)]] = np.nan
+        return cls(
+            layout,
+            judge,
+            Possible.fit(sound),
+            best_predictors(judge.predictor, block, len(layout.names)),
+            SharedCauses.fit(wrong, reader),
+            Standing.fit(analysis, margins, wrong.rows),
         )
-        doubtful = predictor.surprise(block).evidence[: reader.width] > bar.evidence - SUSPECT
-        sound = np.where(doubtful | np.isnan(block.numbers), np.nan, reader.raw(items))
-        predictors = best_predictors(predictor, block, len(layout.names))
-        unshared = SharedCauses((), np.empty(0))
-        rule = cls(
-            layout, predictor, Possible.fit(sound), predictors, *bar, unshared, Standing(1.0, 0.0)
-        )
-        evidence, wrong = rule._judged(analysis)
-        standing = Standing.fit(analysis, evidence - bar.evidence, wrong.rows)
-        return replace(rule, shared=SharedCauses.fit(wrong, reader), standing=standing)
+
+    @property
+    def predictor(self) -> Predictor:
+        return self.cell_judge.predictor
 
     @property
     def bar(self) -> Bar:
-        return Bar(self.least_evidence, self.least_size)
+        return self.cell_judge.bar
 
     def _reader(self, analysis: Analysis) -> Reader:
         return analysis.kept(Reader, lambda: Reader(analysis, self.layout))
 
+    def _judged(self, analysis: Analysis) -> Judged:
+        return analysis.kept(
+            Judged, lambda: self.cell_judge.judged(analysis, self._reader(analysis))
+        )
+
     def _inquiry(self, analysis: Analysis, items: Ints) -> Inquiry:
         wrong = self._judged(analysis).wrong
         return Inquiry(self._reader(analysis), self.predictor, self.possible, wrong, items)
-
-    def _judged(self, analysis: Analysis) -> Judged:
-        def judge_all() -> Judged:
-            reader, count, width = (
-                self._reader(analysis),
-                len(analysis.data),
-                len(self.layout.names),
-            )
-            evidence = np.full(count, NO_EVIDENCE, dtype=np.float32)
-            if not width:
-                return Judged(evidence, Blame.nothing())
-
-            def judge_rows(rows: slice) -> Blame:
-                block = reader.block(rows)
-                first = self.predictor.surprise(block)
-                evidence[rows] = first.evidence[:width].max(axis=0)
-                at = np.flatnonzero(evidence[rows] > self.least_evidence - SUSPECT)
-                if not len(at):
-                    return Blame.nothing()
-                items, theirs = rows.start + at, Surprise(*(part[:, at] for part in first))
-                found = blame(self.predictor, reader, self.bar, items, block.take(at), theirs)
-                evidence[items] = np.maximum(evidence[items], found.evidence[: len(at)])
-                found = found.take(found.evidence > self.least_evidence)
-                return replace(found, rows=items[found.rows])
-
-            wrong = Blame.joined(threaded(judge_rows, chunks(count, width), count * width))
-            return Judged(evidence, wrong.take(np.argsort(wrong.rows, kind="stable")))
-
-        return analysis.kept(Judged, judge_all)
 
     def second_opinion(self, analysis: Analysis, far: Ints) -> Bools:
         """Which of these `far` items are doubtful, and in a second line which are plainly odd.
@@ -160,15 +116,15 @@ class Cells(Stored, Explainer):
                 found |= together
                 return found
 
-            return np.array([beyond(*DOUBTFUL), beyond(self.least_size, self.least_size, 2)])
+            return np.array([beyond(*DOUBTFUL), beyond(self.bar.size, self.bar.size, 2)])
 
         return np.hstack([opinion(part) for part in chunks(len(far), reader.width)])
 
     def judge(self, analysis: Analysis) -> Outcome:
-        evidence, wrong = self._judged(analysis)
+        margins, wrong = self._judged(analysis)
         reader = self._reader(analysis)
         pattern, patterns, ordinary = self.shared.of(wrong, reader)
-        strong = self.standing.strong(analysis, wrong, self.least_evidence) & ~ordinary
+        strong = self.standing.strong(analysis, wrong, self.bar.evidence) & ~ordinary
 
         def describe(lines: Ints) -> pl.DataFrame:
             some = wrong.take(lines)
@@ -185,9 +141,7 @@ class Cells(Stored, Explainer):
             found.only(numeric & ~slipped),
             replace(found, kind=UNEXPECTED_CATEGORY).only(~numeric),
         ]
-        return Outcome(
-            parts, self.standing.oddness(analysis, evidence - np.float32(self.least_evidence))
-        )
+        return Outcome(parts, self.standing.oddness(analysis, margins))
 
     def explain(self, analysis: Analysis, items: Ints) -> pl.DataFrame:
         distance = analysis.rule(RobustDistance)

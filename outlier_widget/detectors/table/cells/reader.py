@@ -58,7 +58,9 @@ class Reader:
         absent = np.broadcast_to(np.nan, len(data))
         self._lines = [lines.get(name, absent) for name in layout.numbers]
         zeros = analysis.require(Zeros)
-        self.often_empty = [at for at, name in enumerate(layout.numbers) if name in zeros.habitual]
+        self.often_empty = [
+            layout.numbers.index(name) for name in zeros.habitual if name in layout.numbers
+        ]
         self._zeros = [place for place, name in enumerate(layout.numbers) if name in zeros.columns]
         self.spelt = [spellings.read(analysis).get(name) for name in layout.categories]
         self.levels = [each.levels for each in spellings.vocabularies]

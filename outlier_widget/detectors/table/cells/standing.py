@@ -19,7 +19,7 @@ PLAIN_SHARES, WEIGHTS = (0.001, 0.004), (0.05, 1.5)
 UNSEEN_WEIGHT = 1.0  # the least, where the robust distance is blind to some columns
 # As far rows with no cell to blame outnumber those, the table's trouble lies in whole rows, and a
 # cell needs more evidence over the bar to come before them.
-FAR_PER_PLAIN, SURE = (1.0, 2.0), (1.5, 6.0)
+FAR_PER_PLAIN, SURE = (0.4, 0.9), (1.5, 6.5)
 AMPLE = 4.0  # evidence over the bar; more makes a mistake no surer, and the distance decides
 LEAST_FAR = 5  # far rows that chance and skew account for
 VAST = 7.0  # in scales; a residual that makes a finding strong in a far row

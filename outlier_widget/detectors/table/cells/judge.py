@@ -1,0 +1,106 @@
+"""Goes through a table's rows, and keeps the wrong cells."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy import special
+
+from outlier_widget.support.arrays import Floats, Ints, chunks
+from outlier_widget.support.workers import threaded
+
+from ...analysis import Analysis
+from ...common.distance import RobustDistance
+from ...stored import Stored
+from .blame import Bar, Blame, blame
+from .design import Block
+from .numbers import Surprise
+from .pairs import best_pairs
+from .predictor import Predictor
+from .reader import Reader
+from .sieve import Sieve
+
+COUNTED_ROWS = 50_000  # of which pairs of levels are counted
+SIEVED_FROM = 20_000  # rows
+ODDS = 0.9  # the log of the odds against a mistake in a row, on the scale of the evidence
+LEAST_WIDTH = 4  # columns share those odds; in fewer, a cell is still no likelier to be wrong
+# At most this share and this many of a clean normal table's rows reach the size that counts.
+CHANCE, CHANCE_ROWS = 1.5e-5, 0.03
+SCALE_FREEDOM = 1 / 3  # per fitted row, in the scale of a column's residuals
+SUSPECT = 1.5  # in evidence under the bar, from where a number is tried for slips
+ORDINARY = 5.0  # in evidence under the bar, where a row that the sieve holds back is put
+
+
+class Judged(NamedTuple):
+    """Each item's strongest evidence over the bar, and the wrong cells, whose `rows` are items."""
+
+    margins: Floats
+    wrong: Blame
+
+
+@dataclass(frozen=True, eq=False)
+class Judge(Stored):
+    predictor: Predictor
+    sieve: Sieve | None
+    least_evidence: float
+    least_size: float
+
+    @classmethod
+    def fit(cls, analysis: Analysis, reader: Reader, items: Ints, block: Block) -> Self:
+        """`block` holds the sampled `items`."""
+        data, pairs = analysis.data, best_pairs(block, reader.sizes)
+        if any(pairs):
+            more = block if len(items) == len(data) else reader.block(data.sample(COUNTED_ROWS))
+            counted = zip(pairs, more.levels, strict=True)
+            pairs = tuple(pair and pair.counted(more, levels) for pair, levels in counted)
+        predictor, sieve = Predictor.fit(block, pairs), None
+        if len(data) > SIEVED_FROM:
+            sieve = Sieve.fit(predictor, block, _worst_cells(analysis)[items])
+        evidence = ODDS + np.log(max(len(reader.layout.names), LEAST_WIDTH))
+        chance = min(CHANCE, CHANCE_ROWS / len(data)) / (2 * max(reader.width, 1))
+        size = -special.stdtrit(max(SCALE_FREEDOM * len(items), 1), chance)
+        return cls(predictor, sieve, float(evidence), float(size))
+
+    @property
+    def bar(self) -> Bar:
+        return Bar(self.least_evidence, self.least_size)
+
+    def judged(self, analysis: Analysis, reader: Reader) -> Judged:
+        count, width = len(analysis.data), len(reader.layout.names)
+        margins, worst = np.full(count, -ORDINARY, dtype=np.float32), _worst_cells(analysis)
+        if not width or not count:
+            return Judged(margins, Blame.nothing())
+
+        def sift(rows: slice) -> Ints:
+            assert self.sieve
+            passed = self.sieve.passes(self.predictor, reader.block(rows), worst[rows])
+            return np.arange(rows.start, rows.stop)[passed]
+
+        def weigh(items: Ints) -> Blame:
+            block = reader.block(items if self.sieve else slice(items[0], items[-1] + 1))
+            first = self.predictor.surprise(block)
+            over = first.evidence[:width] - np.float32(self.least_evidence)
+            margins[items], numbers = over.max(axis=0), slice(reader.width)
+            suspect = (over[numbers] > -SUSPECT) & (first.size[numbers] > self.least_size)
+            at = np.flatnonzero(suspect.any(axis=0) | (over[reader.width :] > 0).any(axis=0))
+            if not len(at):
+                return Blame.nothing()
+            items, theirs = items[at], Surprise(*(part[:, at] for part in first))
+            found = blame(self.predictor, reader, self.bar, items, block.take(at), theirs)
+            margins[items] = np.maximum(
+                margins[items], found.evidence[: len(at)] - self.least_evidence
+            )
+            found = found.take(found.evidence > self.least_evidence)
+            return replace(found, rows=items[found.rows])
+
+        items = np.arange(count)
+        if self.sieve:
+            items = np.concatenate(threaded(sift, chunks(count, width), count * width))
+        parts = [items[part] for part in chunks(len(items), width) if len(items)]
+        wrong = Blame.joined([Blame.nothing(), *threaded(weigh, parts, len(items) * width)])
+        return Judged(margins, wrong.take(np.argsort(wrong.rows, kind="stable")))
+
+
+def _worst_cells(analysis: Analysis) -> Floats:
+    distance = analysis.rule(RobustDistance)
+    return distance.distances(analysis).surprise if distance else np.zeros(len(analysis.data))
