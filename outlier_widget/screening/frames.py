@@ -94,8 +94,12 @@ def columns_frame(
     columns = np.array([place.get(name, -1) for name in names])
     line_column = np.repeat(np.arange(len(names)), len(groups))
     line_group = np.tile(np.arange(len(groups)), len(names))
-    screened = columns[line_column] >= 0
-    at = line_group, columns[line_column]
+
+    def fenced(per_column: Floats, otherwise: float) -> Floats:
+        """The last place is that of every column that holds no screened numbers."""
+        padded: Floats = np.pad(per_column, [(0, 0), (0, 1)], constant_values=otherwise)
+        return padded[line_group, columns[line_column]]
+
     notes = pl.Series([data.column_notes.get(name) for name in names], dtype=pl.String)
     frame = pl.DataFrame(
         {
@@ -104,9 +108,9 @@ def columns_frame(
             "screened": np.isin(names, data.screened)[line_column],
             "note": notes.gather(line_column),
             "missing": np.concatenate(list(missing.values())),
-            "lower": _fence(np.where(screened, fences.lower[at], np.inf)),
-            "upper": _fence(np.where(screened, fences.upper[at], np.inf)),
-            "outliers": np.where(screened, outliers[at], 0),
+            "lower": _fence(fenced(fences.lower, np.inf)),
+            "upper": _fence(fenced(fences.upper, np.inf)),
+            "outliers": fenced(outliers, 0),
         }
     )
     return frame if groups.named else frame.drop("group")

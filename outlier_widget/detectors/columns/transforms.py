@@ -40,8 +40,8 @@ def skewed_columns(whole: SortedColumns) -> list[int]:
     low, middle, high = whole.summarise(
         lambda block: list(sorted_quantiles(block, [0.02, 0.5, 0.98]).T), 3
     )[:, 0]
-    long_above = high - middle > SKEWED_TAIL_RATIO * (middle - low)
-    long_below = (low < 0) & (middle - low > SKEWED_TAIL_RATIO * (high - middle))
+    long_above = (high - middle) / SKEWED_TAIL_RATIO > middle - low
+    long_below = (low < 0) & ((middle - low) / SKEWED_TAIL_RATIO > high - middle)
     return [int(column) for column in np.flatnonzero(long_above | long_below)]
 
 

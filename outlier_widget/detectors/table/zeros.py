@@ -103,10 +103,10 @@ def _keep_clear(block: Floats) -> Bools:
     grain = np.fmin.reduce(np.where(steps > 0, steps, np.nan), axis=1, initial=np.inf)
     margin = np.where((block[clear] == 0).sum(axis=1) < HEAP, CLEAR, 1)
     coarse = np.count_nonzero(steps > 0, axis=1) < COARSE
-    wide = (start >= np.where(coarse, COARSE_STEPS, LEAST_STEPS) * grain) & (
+    wide = (start / np.where(coarse, COARSE_STEPS, LEAST_STEPS) >= grain) & (
         start >= LEAST_GAP * middle
     )
-    clear[clear] = wide & (start > margin * (near - start)) & (counts >= LEAST_VALUES)
+    clear[clear] = wide & (start / margin > near - start) & (counts >= LEAST_VALUES)
     return clear
 
 

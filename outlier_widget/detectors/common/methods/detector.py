@@ -114,6 +114,8 @@ def method_run(analysis: Analysis, name: str, *, quick: bool = False) -> MethodR
     quick = quick and len(analysis.data) > QUICK_ROWS and name != "neighbours"
 
     def run() -> MethodRun | str:
+        if not analysis.data.names:
+            return "It needs a column of numbers."
         if analysis.frozen is None:
             try:
                 if quick:

@@ -60,7 +60,7 @@ class PartnerModel(Stored):
         features, missing = model._features(block)
         bulk = np.clip(features, -BULK, BULK)
         bulk -= bulk.mean(axis=1, keepdims=True)
-        for run in np.array_split(np.arange(width), max(1, -(-width // RUN))):
+        for run in np.array_split(np.arange(width), -(-width // RUN)) if width else ():
             offered = np.append(run, np.arange(width, len(bulk)))
             chosen, weights[run] = _select(bulk[offered], len(run), most)
             partners[run] = offered[chosen]
@@ -88,7 +88,8 @@ class PartnerModel(Stored):
     def scaled(self, numbers: Floats) -> Floats:
         """In spreads from each column's centre."""
         scaled = (np.arcsinh(numbers / self.knee) if self.knee.any() else numbers) - self.centre
-        scaled /= self.spread
+        with np.errstate(over="ignore"):
+            scaled /= self.spread
         return np.clip(scaled, -FARTHEST, FARTHEST, out=scaled).astype(np.float32)
 
     def _features(self, block: Block) -> tuple[Floats, Bools]:

@@ -116,7 +116,8 @@ class Views(Stored):
             stretch = np.sqrt(np.square(block / self.knee) + 1)
             stretch *= self.knee * self.log_spread / self.spread
         np.clip(stretch, 1 / FARTHEST, FARTHEST, out=slopes[PLAIN])
-        grain = np.minimum((self.grain / self.spread).astype(np.float32) / slopes[PLAIN], REACH)
+        grain = np.minimum(self.grain, FARTHEST * self.spread) / self.spread
+        grain = np.minimum(grain.astype(np.float32) / slopes[PLAIN], REACH)
         return Viewed(values, slopes, grain, self.density.take(at))
 
     def back(self, values: Floats) -> Floats:
