@@ -11,6 +11,8 @@ from sklearn.metrics import average_precision_score
 
 import outlier_widget as ow
 
+from .series import decisions
+
 SEEDS = range(8)
 
 
@@ -38,13 +40,16 @@ def clean_data():
 
 def masking():
     for name, spread in (("shifted", 1), ("in a tight cluster", 0.1)):
-        found = []
+        found, patterns = [], []
         for seed in range(40):
             rng = np.random.default_rng(seed)
             values, direction = rng.normal(size=(1000, 10)), rng.normal(size=10)
             values[:200] = spread * values[:200] + 10 * direction / np.linalg.norm(direction)
-            found.append(ow.screen(values).strong[:200].mean())
-        print(f"a fifth {name}: {np.mean(found):.1%} strong; worst {min(found):.1%}")
+            screening = ow.screen(values)
+            found.append(screening.flagged[:200].mean())
+            patterns.append(screening.patterns.height)
+        shares = f"{np.mean(found):.1%} flagged; worst {min(found):.1%}"
+        print(f"a fifth {name}: {shares}; at most {max(patterns)} patterns")
 
 
 def labelled_data(folder):
@@ -53,6 +58,8 @@ def labelled_data(folder):
     print(
         "water faults in the first 20:", rows.filter(pl.col("rank") <= 20)["id"].is_in(faults).sum()
     )
+    rows = ow.screen(folder / "tables/company-ratios.csv").rows
+    print(f"decisions on company ratios: {decisions(rows) / len(rows):.1%}")
     sets = [np.load(path) for path in sorted((folder / "adbench").glob("*.npz"))]
     scorers = {
         "ours": lambda X, seed: ow.screen(X, seed=seed).score,

@@ -13,8 +13,14 @@ import polars as pl
 import outlier_widget as ow
 
 from .harness import Case, PeerMissing, Seconds
+from .mistakes import mixed_tables
 
 RELEASED = "OUTLIER_WIDGET_RELEASED"
+
+
+def as_category(numbers, count):
+    names = pl.Series(numbers.name, [f"{'abcdefghij'[at % 10] * 4} {at}" for at in range(count)])
+    return names.gather((numbers.rank("ordinal") - 1) * count // len(numbers))
 
 
 @cache
@@ -32,6 +38,8 @@ def table(rows, width, kind="clean"):
     elif kind == "skewed":
         values = np.exp(values)
     frame = pl.DataFrame({f"sensor {n}": line for n, line in enumerate(values)}, nan_to_null=True)
+    if kind == "mixed":
+        return frame.with_columns(map(as_category, frame.get_columns()[-5:], (2, 5, 10, 20, 50)))
     if kind == "grouped":
         return frame.with_columns(lot=rng.integers(5000, size=rows))
     return frame.to_pandas() if kind == "pandas" else frame
@@ -46,6 +54,22 @@ def forest(*shape):
     from sklearn.ensemble import IsolationForest
 
     values = table(*shape).to_numpy()
+    return IsolationForest(random_state=0).fit(values).score_samples(values)
+
+
+def screen_frame(frame):
+    return ow.screen(frame).rows
+
+
+def forest_of_frame(frame):
+    """Each category by its level's frequency, and each gap at its column's mean."""
+    from sklearn.ensemble import IsolationForest
+
+    counts = (
+        pl.len().over(name).alias(name) for name in frame.select(pl.selectors.string()).columns
+    )
+    numbers = frame.with_columns(counts).select(pl.all().to_physical().cast(pl.Float64))
+    values = numbers.fill_null(strategy="mean").to_numpy()
     return IsolationForest(random_state=0).fit(values).score_samples(values)
 
 
@@ -84,6 +108,7 @@ def cases():
         (744, 8),
         (1000, 60),
         (5000, 500),
+        (200, 5000),
         large,
         huge,
         (*large, "tied"),
@@ -106,6 +131,14 @@ def cases():
     ):
         ours, released = (partial(timed_in, folder, shape, work) for folder in folders)
         yield Case(f"{name}, {shape[0]:,} × {shape[1]}", ours, "release 0.1.0", released, 5, 3)
+        ours, numeric = partial(screen, *shape, "mixed"), partial(screen, *shape)
+        yield Case(
+            f"screen, {shape[0]:,} × 20, 5 of them text", ours, "ours, clean", numeric, 1 / 2
+        )
+    folder = os.environ.get("OUTLIER_WIDGET_DATA")
+    for name, frame in mixed_tables(Path(folder)) if folder else ():
+        ours, peer = partial(screen_frame, frame), partial(forest_of_frame, frame)
+        yield Case(f"screen, {name}", ours, "Isolation Forest", peer, 1 / 3)
     tenth = partial(screen, *large)
     yield Case("screen, 1,000,000 × 20", partial(screen, *huge), "ours, a tenth", tenth, 1 / 12)
     by_polars = partial(polars_fences, *huge)

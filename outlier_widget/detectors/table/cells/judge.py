@@ -28,6 +28,9 @@ LEAST_WIDTH = 4  # columns share those odds; in fewer, a cell is still no likeli
 CHANCE, CHANCE_ROWS = 1.5e-5, 0.03
 SCALE_FREEDOM = 1 / 3  # per fitted row, in the scale of a column's residuals
 SUSPECT = 1.5  # in evidence under the bar, from where a number is tried for slips
+# The last digits of a matrix product depend on how many rows it has. Whole tiles of rows, and
+# evidence in steps, keep a row's rank the same whatever batch it comes in.
+TILE, STEP = 32, 1 / 16
 ORDINARY = 5.0  # in evidence under the bar, where a row that the sieve holds back is put
 
 
@@ -77,8 +80,8 @@ class Judge(Stored):
             return np.arange(rows.start, rows.stop)[passed]
 
         def weigh(items: Ints) -> Blame:
-            block = reader.block(items if self.sieve else slice(items[0], items[-1] + 1))
-            first = self.predictor.surprise(block)
+            block = reader.block(np.pad(items, (0, -len(items) % TILE), "edge"))
+            first = Surprise(*(part[:, : len(items)] for part in self.predictor.surprise(block)))
             over = first.evidence[:width] - np.float32(self.least_evidence)
             margins[items], numbers = over.max(axis=0), slice(reader.width)
             suspect = (over[numbers] > -SUSPECT) & (first.size[numbers] > self.least_size)
@@ -98,7 +101,9 @@ class Judge(Stored):
             items = np.concatenate(threaded(sift, chunks(count, width), count * width))
         parts = [items[part] for part in chunks(len(items), width) if len(items)]
         wrong = Blame.joined([Blame.nothing(), *threaded(weigh, parts, len(items) * width)])
-        return Judged(margins, wrong.take(np.argsort(wrong.rows, kind="stable")))
+        return Judged(
+            np.round(margins / STEP) * STEP, wrong.take(np.argsort(wrong.rows, kind="stable"))
+        )
 
 
 def _worst_cells(analysis: Analysis) -> Floats:
