@@ -97,8 +97,9 @@ def columns_frame(
 
     def fenced(per_column: Floats, otherwise: float) -> Floats:
         """The last place is that of every column that holds no screened numbers."""
-        padded: Floats = np.pad(per_column, [(0, 0), (0, 1)], constant_values=otherwise)
-        return padded[line_group, columns[line_column]]
+        padded = np.pad(per_column, [(0, 0), (0, 1)], constant_values=otherwise)
+        lines: Floats = padded[line_group, columns[line_column]]
+        return lines
 
     notes = pl.Series([data.column_notes.get(name) for name in names], dtype=pl.String)
     frame = pl.DataFrame(

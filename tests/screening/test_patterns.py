@@ -86,6 +86,7 @@ def test_a_member_that_is_odd_among_the_others_stands_alone_even_once_they_are_a
     assert np.flatnonzero(screening.strong).tolist() == [3]
     assert screening.rows["pattern"][3] is None
     assert screening.explain(3)["column"][0] == column
+    assert 3 not in screening.members(0)
     limits = screening.with_settings(accepted=screening.members(0)).limits()
     assert np.flatnonzero(limits.apply(table).flagged).tolist() == [3]
 

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 import outlier_widget as ow
+from benchmarks.mistakes import measure
 from tests.screening.samples import correlated, decisions, orders, vehicles
 
 
@@ -217,6 +218,28 @@ def test_one_bent_channel_of_a_smooth_curve_comes_first(rows, channels):
     assert screening.order[0] == 17
     assert screening.findings.filter(row=17)["column"].to_list() == ["column_40"]
     assert float(finding(screening, 17)["expected"]) == pytest.approx(right, abs=0.02)
+
+
+def test_a_tall_table_is_sifted_without_losing_a_wrong_cell():
+    table = pl.concat(
+        [orders(30_000), vehicles(30_000).rename({"weight": "mass"})], how="horizontal"
+    )
+    table[7, "total"] = round(table[7, "total"] * 1.2, 2)
+    table[8, "weight"] += 5
+    row = table["type"].to_list().index("car", 9)
+    table[row, "mass"] = 12_000
+    assert np.flatnonzero(ow.screen(table).flagged).tolist() == [7, 8, row]
+
+
+def test_planted_mistakes_in_real_tables_are_found_and_blamed(reference_data):
+    names = ("sacramento", "computers", "college")
+    results = pl.DataFrame(
+        measure(pl.read_parquet(reference_data / f"mixed/{name}.parquet")) for name in names
+    ).mean()
+    assert results["average precision"][0] >= 0.69
+    assert results["mistakes flagged"][0] >= 0.65
+    assert results["right cell blamed"][0] >= 0.9
+    assert results["decisions, unspoilt"][0] <= 0.015
 
 
 KNOWN = {

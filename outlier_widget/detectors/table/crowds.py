@@ -67,6 +67,8 @@ class Crowds(Stored, Detector):
         groups, score = separate.members(analysis)[far], np.sqrt(measured.distance)
         alone = (odd | (members[far] >= 0)) & (measured.distance[far] > self.cutoffs[groups])
         within = ~alone & (groups < 0) & ~analysis.require(Fences).cells(analysis).flags[far]
+        # A distance that is blind to some columns takes the rows of a rare level for a tail.
+        doubtful = doubtful if len(analysis.data.screened) == len(analysis.data.names) else odd
         tailed = self.tailed or np.count_nonzero(within & doubtful) >= LEAST_TAIL
         tail = far[within & (doubtful if tailed else odd)]
         found = [

@@ -19,6 +19,7 @@ LONG_TEXT = 12  # characters, from which two slips are still told from another n
 ONE_FORMAT = 0.9  # of the rows share a shape where a column holds codes of a fixed format
 FAMILY = 0.2  # of the accepted spellings are one edit from another where they are codes
 NAMES = 0.02  # of the rows have a level of their own where the levels name things
+MANY, RARER_THAN_NAMES = 30, 8  # spellings; and times that a slip is rarer than their median
 MOST_RIGHT = 1000  # spellings, the commonest, that a rare one is compared with
 
 
@@ -44,6 +45,8 @@ def slips(found: Mapping[str, int], known: Mapping[str, int]) -> dict[str, str]:
     if not accepted:
         return result
     most = known[accepted[0]] / RARER
+    if len(accepted) >= MANY:  # among many names, one as common as the others is a name too
+        most = min(most, max(2, np.median([known[level] for level in accepted]) / RARER_THAN_NAMES))
     rare = [level for level, count in found.items() if count <= most and level not in result]
     edits = _edits(rare, accepted) if rare else np.empty((0, 0))
     if not (edits[edits > 0] <= 2).any():

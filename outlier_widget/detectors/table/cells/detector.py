@@ -31,7 +31,9 @@ from .values import Possible
 
 UNEXPECTED_VALUE = "unexpected value"
 SAMPLE_ROWS, SAMPLE_CELLS, LEAST_SAMPLE = 4000, 250_000, 1000
-DOUBTFUL = 3.5, 2.0, 3  # one residual, or a place that so many values pass, to doubt a far row
+# One residual of this size, or so many values this far out in spreads, make a far row doubtful.
+DOUBTFUL_SIZE, DOUBTFUL_CELLS, DOUBTFUL_PLACE = 3.5, 3, 2.0
+NEARLY = 1.0  # in evidence under the bar; with less, a large residual is one of many like it
 TOGETHER = 1e-6  # the chance of a row's residuals, were they independent, that confirms it as odd
 ECHOES = 2  # times over that one departure shows among the residuals of related columns
 FEATURE_LEVELS = 32
@@ -58,7 +60,13 @@ class Cells(Stored, Explainer):
         layout, block = Layout.fit(analysis, items)
         reader = analysis.kept(Reader, lambda: Reader(analysis, layout))
         judge = Judge.fit(analysis, reader, items, block)
-        margins, wrong = analysis.kept(Judged, lambda: judge.judged(analysis, reader))
+        first = judge.judged(analysis, reader)
+        standing = Standing.fit(analysis, first, judge.bar)
+        if standing.mistakes:
+            judge = judge.expecting(standing.mistakes, block)
+        wrong = analysis.kept(
+            Judged, lambda: judge.judged(analysis, reader) if standing.mistakes else first
+        ).wrong
         sound = np.where(np.isnan(block.numbers), np.nan, reader.raw(items))
         sampled = wrong.take(np.isin(wrong.rows, items) & (wrong.columns < reader.width))
         order = np.argsort(items)
@@ -69,7 +77,7 @@ class Cells(Stored, Explainer):
             Possible.fit(sound),
             best_predictors(judge.predictor, block, len(layout.names)),
             SharedCauses.fit(wrong, reader),
-            Standing.fit(analysis, margins, wrong.rows),
+            standing,
         )
 
     @property
@@ -101,22 +109,21 @@ class Cells(Stored, Explainer):
         if not len(far) or not self.predictor.joint or reader.width < len(analysis.data.names):
             return np.ones((2, len(far)), dtype=np.bool_)
 
+        margins, least = self._judged(analysis).margins, self.bar.size
+
         def opinion(part: slice) -> Bools:
             block = reader.block(far[part])
             sizes = self.predictor.surprise(block).size[: reader.width]
             places = np.abs(self.predictor.scaled(block.numbers))
-            together = np.square(sizes).sum(axis=0) > ECHOES * special.chdtri(
-                reader.width, TOGETHER
+            worst, together = (
+                sizes.max(axis=0),
+                np.square(sizes).sum(axis=0) - np.square(sizes.max(axis=0)),
             )
-
-            def beyond(residual: float, place: float, cells: int) -> Bools:
-                found: Bools = (sizes > residual).any(axis=0) | (
-                    (places > place).sum(axis=0) >= cells
-                )
-                found |= together
-                return found
-
-            return np.array([beyond(*DOUBTFUL), beyond(self.bar.size, self.bar.size, 2)])
+            odd = (worst > least) & (margins[far[part]] > -NEARLY)
+            odd |= together > ECHOES * special.chdtri(reader.width, TOGETHER)
+            odd |= (places > least).sum(axis=0) > 1
+            spread_out = (places > DOUBTFUL_PLACE).sum(axis=0) >= DOUBTFUL_CELLS
+            return np.array([odd | (worst > DOUBTFUL_SIZE) | spread_out, odd])
 
         return np.hstack([opinion(part) for part in chunks(len(far), reader.width)])
 
@@ -124,7 +131,7 @@ class Cells(Stored, Explainer):
         margins, wrong = self._judged(analysis)
         reader = self._reader(analysis)
         pattern, patterns, ordinary = self.shared.of(wrong, reader)
-        strong = self.standing.strong(analysis, wrong, self.bar.evidence) & ~ordinary
+        strong = self.standing.strong(analysis, wrong) & ~ordinary
 
         def describe(lines: Ints) -> pl.DataFrame:
             some = wrong.take(lines)

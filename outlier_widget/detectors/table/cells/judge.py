@@ -22,10 +22,12 @@ from .sieve import Sieve
 
 COUNTED_ROWS = 50_000  # of which pairs of levels are counted
 SIEVED_FROM = 20_000  # rows
-ODDS = 0.9  # the log of the odds against a mistake in a row, on the scale of the evidence
+ODDS = 1.0  # the log of the odds against a mistake in a row, on the scale of the evidence
 LEAST_WIDTH = 4  # columns share those odds; in fewer, a cell is still no likelier to be wrong
 # At most this share and this many of a clean normal table's rows reach the size that counts.
 CHANCE, CHANCE_ROWS = 1.5e-5, 0.03
+# Where mistakes are common the odds against one are shorter, and chance may add so many to each.
+LOWERED, FALSE_PER_PLAIN = 0.8, 0.5
 SCALE_FREEDOM = 1 / 3  # per fitted row, in the scale of a column's residuals
 SUSPECT = 1.5  # in evidence under the bar, from where a number is tried for slips
 # The last digits of a matrix product depend on how many rows it has. Whole tiles of rows, and
@@ -60,9 +62,13 @@ class Judge(Stored):
         if len(data) > SIEVED_FROM:
             sieve = Sieve.fit(predictor, block, _worst_cells(analysis)[items])
         evidence = ODDS + np.log(max(len(reader.layout.names), LEAST_WIDTH))
-        chance = min(CHANCE, CHANCE_ROWS / len(data)) / (2 * max(reader.width, 1))
-        size = -special.stdtrit(max(SCALE_FREEDOM * len(items), 1), chance)
-        return cls(predictor, sieve, float(evidence), float(size))
+        size = _size_reached(min(CHANCE, CHANCE_ROWS / len(data)), block)
+        return cls(predictor, sieve, float(evidence), size)
+
+    def expecting(self, share: float, block: Block) -> Self:
+        """With a lower bar, for a table where this share of the rows have a plain mistake."""
+        size = min(self.least_size, _size_reached(FALSE_PER_PLAIN * share, block))
+        return replace(self, least_evidence=self.least_evidence - LOWERED, least_size=size)
 
     @property
     def bar(self) -> Bar:
@@ -98,12 +104,20 @@ class Judge(Stored):
 
         items = np.arange(count)
         if self.sieve:
-            items = np.concatenate(threaded(sift, chunks(count, width), count * width))
+            items = analysis.kept(
+                Sieve, lambda: np.concatenate(threaded(sift, chunks(count, width), count * width))
+            )
         parts = [items[part] for part in chunks(len(items), width) if len(items)]
         wrong = Blame.joined([Blame.nothing(), *threaded(weigh, parts, len(items) * width)])
         return Judged(
             np.round(margins / STEP) * STEP, wrong.take(np.argsort(wrong.rows, kind="stable"))
         )
+
+
+def _size_reached(chance: float, block: Block) -> float:
+    """The size of residual that this share of a clean normal table's rows reach in some column."""
+    width, count = block.numbers.shape
+    return float(-special.stdtrit(max(SCALE_FREEDOM * count, 1), chance / (2 * max(width, 1))))
 
 
 def _worst_cells(analysis: Analysis) -> Floats:

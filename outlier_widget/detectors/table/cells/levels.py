@@ -17,7 +17,7 @@ from .regression import Regression
 # Discriminants assume normal data and are too sure of themselves. Their log odds are scaled by
 # the best of these, and a level's chance falls with their square and not exponentially.
 TEMPERS = (0.05, 0.3, 1.0, 2.0)
-HEAD_START = 0.7  # a wrong level is mostly another row's, which a wrong number seldom is
+HEAD_START = 0.5  # a wrong level is mostly another row's, which a wrong number seldom is
 LEAST_GAIN = 0.01  # in log likelihood a row, without which a category is not judged this way
 
 

@@ -25,12 +25,12 @@ _PEAK = _STRETCH / float(np.sqrt(FREEDOM) * special.beta(FREEDOM / 2, 0.5))
 ROUNDING_NOISE, LEAST_SCALE = 0.3, 3e-4  # in grains; in spreads
 TAIL, LEAST_IN_TAIL = 0.005, 3  # the share and count of residuals that set a side's width
 TAIL_TRUST = 0.7  # the power of that width that is believed, since mistakes lengthen a tail too
-SIZE_GAIN = 1.7  # undoes the flattening of sizes by the floor under their logarithm
+SIZE_GAIN = 1.4  # undoes the flattening of sizes by the floor under their logarithm
 TRUST, MOST_LEAD = 2.0, 5.0  # per unit of a view's lead in mean log density; and one cell's most
 LEAST_EXCEPTIONS = 1e-3
 NO_EVIDENCE = -9.0
 # A mistake is another row's value with this chance, and else Cauchy with this many spreads.
-BORROWED, STRAY_WIDTH = 0.2, 1.5
+BORROWED, STRAY_WIDTH = 0.4, 1.5
 
 
 class Residuals(NamedTuple):

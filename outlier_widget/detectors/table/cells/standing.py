@@ -5,18 +5,23 @@ from typing import Self
 
 import numpy as np
 
-from outlier_widget.support.arrays import Bools, Floats, Ints
+from outlier_widget.support.arrays import Bools, Floats
 
 from ...analysis import Analysis
 from ...common.distance import RobustDistance
 from ...findings import squash
 from ...stored import Stored
-from .blame import Blame
+from ..spellings import Spellings
+from ..zeros import Zeros
+from .blame import Bar, Blame
+from .judge import Judged
 
 PLAIN = 2.0  # evidence over the bar, from which a cell is plainly wrong
 # As the share of rows with such a cell grows, lesser evidence is likelier to mean a mistake too.
-PLAIN_SHARES, WEIGHTS = (0.001, 0.004), (0.05, 1.5)
-UNSEEN_WEIGHT = 1.0  # the least, where the robust distance is blind to some columns
+PLAIN_SHARES, WEIGHTS = (0.001, 0.004), (0.05, 2.0)
+LEAST_PLAIN, COMMON = 5, 0.005  # rows, and their share, from which the bar itself is lowered
+RECURRING = 10  # of a column's misspellings or empty zeros count among those
+UNSEEN_WEIGHT = 1.5  # the least, where the robust distance is blind to some columns
 # As far rows with no cell to blame outnumber those, the table's trouble lies in whole rows, and a
 # cell needs more evidence over the bar to come before them.
 FAR_PER_PLAIN, SURE = (0.4, 0.9), (1.5, 6.5)
@@ -27,26 +32,37 @@ VAST = 7.0  # in scales; a residual that makes a finding strong in a far row
 
 @dataclass(frozen=True, eq=False)
 class Standing(Stored):
-    """`weight` is the evidence's beside the distance's level. A finding is strong past `sure`."""
+    """`weight` is the evidence's beside the distance's level. A finding is strong past `sure`.
+
+    `mistakes` is the share of rows with a plainly wrong cell, or 0 unless they are the rule here.
+    """
 
     weight: float
     sure: float
+    mistakes: float
 
     @classmethod
-    def fit(cls, analysis: Analysis, margins: Floats, blamed: Ints) -> Self:
-        """`margins` are each row's evidence over the bar."""
+    def fit(cls, analysis: Analysis, judged: Judged, bar: Bar) -> Self:
         data, distance = analysis.data, analysis.rule(RobustDistance)
-        plain = np.count_nonzero(margins > PLAIN)
+        plain = np.count_nonzero(judged.margins > PLAIN)
+        for kind in (Spellings, Zeros):
+            found = analysis.require(kind).outcome(analysis).findings
+            plain += sum(min(np.count_nonzero(each.strong), RECURRING) for each in found)
         weight = float(np.interp((plain - 1) / len(data), PLAIN_SHARES, WEIGHTS))
+        common, ratio = plain >= max(LEAST_PLAIN, COMMON * len(data)), 0.0
         if distance is None or len(data.screened) > len(data.names):
-            return cls(max(weight, UNSEEN_WEIGHT), SURE[0])
-        far = np.count_nonzero(np.delete(distance.distances(analysis).strong, blamed))
-        ratio = (far - LEAST_FAR) / (plain + 1)
-        weight = float(np.interp(ratio, FAR_PER_PLAIN, [weight, 0]))
-        return cls(weight, float(np.interp(ratio, FAR_PER_PLAIN, SURE)))
+            weight = max(weight, UNSEEN_WEIGHT)
+        else:
+            far = np.delete(distance.distances(analysis).strong, judged.wrong.rows)
+            ratio = float((np.count_nonzero(far) - LEAST_FAR) / (plain + 1))
+        return cls(
+            float(np.interp(ratio, FAR_PER_PLAIN, [weight, 0])),
+            bar.evidence + float(np.interp(ratio, FAR_PER_PLAIN, SURE)),
+            float(plain / len(data)) if common and ratio <= FAR_PER_PLAIN[0] else 0.0,
+        )
 
-    def strong(self, analysis: Analysis, wrong: Blame, bar: float) -> Bools:
-        strong: Bools = wrong.evidence > bar + self.sure
+    def strong(self, analysis: Analysis, wrong: Blame) -> Bools:
+        strong: Bools = wrong.evidence > self.sure
         if distance := analysis.rule(RobustDistance):
             strong |= distance.distances(analysis).strong[wrong.rows] & (wrong.size > VAST)
         return strong
