@@ -21,6 +21,7 @@ from .groups import Groups
 from .predictions import Predictions
 from .sorted_columns import SortedColumns
 
+MOSTLY = 0.96  # of the columns, as where a label comes with dozens of measurements
 SENTINEL_SCHEMA = pl.Schema(
     {"column": pl.String, "value": pl.Float64, "count": pl.Int64, "applied": pl.Boolean}
 )
@@ -85,6 +86,11 @@ class Data:
     def screened(self) -> tuple[str, ...]:
         """The names of the numbers, dates and categories."""
         return (*self.names, *self.dates, *(category.name for category in self.categories))
+
+    @property
+    def mostly_numbers(self) -> bool:
+        """Whether a distance between the numbers leaves out too little of a row to matter."""
+        return len(self.names) >= MOSTLY * len(self.screened)
 
     @cached_property
     def days(self) -> set[str]:

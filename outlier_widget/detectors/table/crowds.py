@@ -68,7 +68,7 @@ class Crowds(Stored, Detector):
         alone = (odd | (members[far] >= 0)) & (measured.distance[far] > self.cutoffs[groups])
         within = ~alone & (groups < 0) & ~analysis.require(Fences).cells(analysis).flags[far]
         # A distance that is blind to some columns takes the rows of a rare level for a tail.
-        doubtful = doubtful if len(analysis.data.screened) == len(analysis.data.names) else odd
+        doubtful = doubtful if analysis.data.mostly_numbers else odd
         tailed = self.tailed or np.count_nonzero(within & doubtful) >= LEAST_TAIL
         tail = far[within & (doubtful if tailed else odd)]
         found = [

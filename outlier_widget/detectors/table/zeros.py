@@ -11,7 +11,7 @@ from ...support.arrays import Bools, Floats, Ints
 from ..analysis import Analysis
 from ..columns.data import Data
 from ..detector import Detector
-from ..findings import Findings, Outcome, Pattern
+from ..findings import Findings, Outcome, Pattern, squash
 from ..stored import Stored
 
 ZERO_FOR_MISSING = "zero for missing"
@@ -86,7 +86,12 @@ class Zeros(Stored, Detector):
                 self.columns, data.places_of(self.columns), self.shares, self.repeated, strict=True
             )
         ]
-        return Outcome(found)
+        rare = [each.items for each in found if each.strong.any()]
+        if not rare:
+            return Outcome(found, 0.0)
+        oddness = np.zeros(len(data), dtype=np.float32)
+        oddness[np.concatenate(rare)] = squash(np.array(SCORE))
+        return Outcome(found, oddness)
 
 
 def _keep_clear(block: Floats) -> Bools:
@@ -134,7 +139,7 @@ def _findings(name: str, items: Ints, strong: bool, repeated: bool) -> Findings:
     return Findings(
         ZERO_FOR_MISSING,
         items,
-        np.full(len(items), SCORE if strong else 0.0),
+        np.full(len(items), SCORE),
         np.full(len(items), strong),
         lambda lines: words[np.zeros_like(lines)],
         np.full(len(items), 0 if repeated or len(items) > 1 else -1),

@@ -64,9 +64,8 @@ class Cells(Stored, Explainer):
         standing = Standing.fit(analysis, first, judge.bar)
         if standing.mistakes:
             judge = judge.expecting(standing.mistakes, block)
-        wrong = analysis.kept(
-            Judged, lambda: judge.judged(analysis, reader) if standing.mistakes else first
-        ).wrong
+            first = judge.judged(analysis, reader)
+        wrong = analysis.kept(Judged, lambda: standing.kept(first)).wrong
         sound = np.where(np.isnan(block.numbers), np.nan, reader.raw(items))
         sampled = wrong.take(np.isin(wrong.rows, items) & (wrong.columns < reader.width))
         order = np.argsort(items)
@@ -93,7 +92,8 @@ class Cells(Stored, Explainer):
 
     def _judged(self, analysis: Analysis) -> Judged:
         return analysis.kept(
-            Judged, lambda: self.cell_judge.judged(analysis, self._reader(analysis))
+            Judged,
+            lambda: self.standing.kept(self.cell_judge.judged(analysis, self._reader(analysis))),
         )
 
     def _inquiry(self, analysis: Analysis, items: Ints) -> Inquiry:
@@ -121,7 +121,7 @@ class Cells(Stored, Explainer):
             )
             odd = (worst > least) & (margins[far[part]] > -NEARLY)
             odd |= together > ECHOES * special.chdtri(reader.width, TOGETHER)
-            odd |= (places > least).sum(axis=0) > 1
+            odd |= self.predictor.beyond(block.numbers, least, least).sum(axis=0) > 1
             spread_out = (places > DOUBTFUL_PLACE).sum(axis=0) >= DOUBTFUL_CELLS
             return np.array([odd | (worst > DOUBTFUL_SIZE) | spread_out, odd])
 

@@ -27,7 +27,7 @@ LEAST_WIDTH = 4  # columns share those odds; in fewer, a cell is still no likeli
 # At most this share and this many of a clean normal table's rows reach the size that counts.
 CHANCE, CHANCE_ROWS = 1.5e-5, 0.03
 # Where mistakes are common the odds against one are shorter, and chance may add so many to each.
-LOWERED, FALSE_PER_PLAIN = 0.8, 0.5
+LOWERED, FALSE_PER_PLAIN = 0.8, 0.05
 SCALE_FREEDOM = 1 / 3  # per fitted row, in the scale of a column's residuals
 SUSPECT = 1.5  # in evidence under the bar, from where a number is tried for slips
 # The last digits of a matrix product depend on how many rows it has. Whole tiles of rows, and

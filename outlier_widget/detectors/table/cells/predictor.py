@@ -53,10 +53,14 @@ class Predictor(Stored):
         return replace(fit, reach=np.maximum(WILD, PAST_EDGE * ends))
 
     def wild(self, numbers: Floats) -> Bools:
-        wild: Bools = np.abs(self.scaled(numbers)) > self.reach
-        if self.joint and wild.any():  # a logarithm alone makes any small value wild
-            wild &= np.abs(self.joint.design.views.plain(numbers)) > PLAINLY_WILD
-        return wild
+        return self.beyond(numbers, self.reach, PLAINLY_WILD)
+
+    def beyond(self, numbers: Floats, scaled: Floats | float, plain: float) -> Bools:
+        """Past so many spreads on both scales: a logarithm alone makes any small value far."""
+        far: Bools = np.abs(self.scaled(numbers)) > scaled
+        if self.joint and far.any():
+            far &= np.abs(self.joint.design.views.plain(numbers)) > plain
+        return far
 
     def _without(self, block: Block, aside: Bools | None) -> tuple[Block, Bools | None]:
         """The block less the levels that are set aside, and the numbers that are, if any."""

@@ -26,7 +26,7 @@ GRID = np.linspace(-REACH, REACH, round(2 * REACH / STEP) + 1)
 KNOTS, LEAST_BEYOND_KNOTS = 11, 5  # of the normal scores, and the values outside the last
 OUTER_SLOPES = 0.5, 3.0  # of the normal scores past their last knots, per spread
 SMOOTHING = 1.5  # steps of the grid, for the density of a thousand values
-LOG_KNEE = 1 / 16  # of a positive column's low end, below which its log view turns linear
+LOG_KNEE = 1 / 64  # of a positive column's low end, below which its log view turns linear
 
 
 class Viewed(NamedTuple):
