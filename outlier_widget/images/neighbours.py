@@ -18,10 +18,15 @@ Levels = NDArray[np.float64]
 
 MAX_REFERENCE = 2000
 FOREIGN = 3.0  # the foreignness from which an embedding is flagged
-_NEAR = 5
-_RING_SHARE = 0.025
-_LEAST_RING = 10
-_LEAST_SPREAD = 0.02
+_NEAR = 5  # neighbours; enough that one chance look-alike excuses nothing
+_RING_SHARE, _LEAST_RING = 0.025, 10  # the largest crowd of oddities that is still found
+_LEAST_SPREAD = 0.02  # distances within 2% of each other are alike, however even the set
+_LOCAL_WEIGHT = 0.35  # of embeddings, in which a sparse subject is itself a sign
+# Distances count as equal below these shares of the usual ring and of the longest distance.
+_OF_RING, _OF_LONGEST, _TINY = 0.2, 1e-4, 1e-30
+# Among few points the ninth decile would be an outlier's own value, and any spread unsteady.
+_FEW, _HIGH, _HIGH_OF_FEW, _SPREAD_OF_ONE = 50, 0.9, 0.75, 0.5
+_CROWD_GAP, _CROWD_RAMP = 1, 3  # levels by which the ring passes the near: where it starts to count
 # Crowds smaller than the ring hide from the near level, so the ring alone counts at this discount.
 _RING_DISCOUNT = 1.5
 
@@ -64,7 +69,8 @@ def foreignness(levels: Levels) -> Levels:
     A point's ring level counts up to twice if its nearest few are much closer than its ring.
     """
     near, ring = levels.T
-    result: Levels = np.maximum((near + ring) / 2, ring * (1 + np.clip(ring - near - 1, 0, 3) / 3))
+    crowded = np.clip(ring - near - _CROWD_GAP, 0, _CROWD_RAMP) / _CROWD_RAMP
+    result: Levels = np.maximum((near + ring) / 2, ring * (1 + crowded))
     return result
 
 
@@ -73,7 +79,7 @@ def fit_neighbours(
     usual: NDArray[np.intp],
     seed: int,
     resolution: float = 0.0,
-    local_weight: float = 0.35,
+    local_weight: float = _LOCAL_WEIGHT,
 ) -> tuple[NeighbourRule, Levels]:
     """A rule from the two or more `usual` points, and the levels of all the points.
 
@@ -82,12 +88,14 @@ def fit_neighbours(
     chosen = sample_of(usual, MAX_REFERENCE, seed)
     distances, which = _search(points, points[chosen], places_in(chosen, len(points)))
     # Without a floor, whatever lies beside a heap of duplicates would seem infinitely isolated.
-    floor = max(resolution, 0.2 * np.median(distances[usual, 1]), 1e-4 * distances.max(), 1e-30)
+    ring = np.median(distances[usual, 1])
+    floor = max(resolution, _OF_RING * ring, _OF_LONGEST * distances.max(), _TINY)
     logs = np.log(np.maximum(distances[chosen], floor))
     rule = NeighbourRule(points[chosen], logs, float(floor), local_weight, np.zeros(2), np.ones(2))
     local = rule._standardise(distances, which)
-    # Among few points the ninth decile would be an outlier's own value, and any spread unsteady.
-    share, least = (0.9, _LEAST_SPREAD) if len(usual) >= 50 else (0.75, 0.5 / len(usual) ** 0.5)
+    share, least = _HIGH, _LEAST_SPREAD
+    if len(usual) < _FEW:
+        share, least = _HIGH_OF_FEW, _SPREAD_OF_ONE / len(usual) ** 0.5
     centre, high = np.quantile(local[usual], [0.5, share], axis=0)
     spread = np.maximum((high - centre) / NormalDist().inv_cdf(share), least)
     return replace(rule, centre=centre, spread=spread), (local - centre) / spread

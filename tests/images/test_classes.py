@@ -111,3 +111,14 @@ def test_planted_wrong_classes_among_garments():
     average_precision, precision = image_mistakes.wrong_classes(*image_mistakes.fashion("train"))
     assert average_precision >= 0.8
     assert precision >= 0.6
+
+
+def test_the_known_wrong_classes_of_blood_cells(reference_data):
+    screening = ow.screen_images(reference_data / "pictures" / "blood")
+    found = wrong(screening)
+    names = [name.split("_")[1] for name in screening.labels_of(found["row"])]
+    assert dict(zip(names, found["expected"], strict=True)) == {
+        "00113.jpg#12": "Platelets",
+        "00133.jpg#9": "WBC",
+    }
+    assert screening.explain(found["row"][0])["column"][0] == "class"

@@ -1,6 +1,3 @@
-import os
-from pathlib import Path
-
 import numpy as np
 import polars as pl
 import pytest
@@ -9,9 +6,6 @@ from PIL import Image
 import outlier_widget as ow
 from benchmarks import image_mistakes, planted_images
 from outlier_widget.stats.search import nearest, nearest_within
-
-PICTURES = Path(os.environ.get("OUTLIER_WIDGET_DATA", "absent"), "pictures")
-needs_pictures = pytest.mark.skipif(not PICTURES.is_dir(), reason="needs OUTLIER_WIDGET_DATA")
 
 
 def groups(screening):
@@ -65,6 +59,11 @@ def test_values_far_outside_their_range_are_still_compared(scenes):
     stack = scenes(10) * 1e4
     stack[1] = stack[0, :, ::-1]
     assert groups(ow.screen_images(stack, value_range=(0, 1))) == [[0, 1]]
+
+
+def test_tiny_drawings_are_not_taken_for_copies():
+    digits = planted_images.digits()
+    assert groups(ow.screen_images([*digits, digits[9]])) == [[9, len(digits)]]
 
 
 def test_leaks_and_disagreeing_classes_say_so_and_rank_higher(scenes):
@@ -132,15 +131,14 @@ def test_the_search_by_leaves_finds_what_an_exact_one_does():
     assert (np.diff(found.distances) > 0).all()
 
 
-@needs_pictures
-def test_the_known_copies_of_real_sets():
-    pictures, table = image_mistakes.from_parquet(PICTURES / "raccoons.parquet")
+def test_the_known_copies_of_real_sets(reference_data):
+    pictures, table = image_mistakes.from_parquet(reference_data / "pictures" / "raccoons.parquet")
     numbers = table["name"].str.extract(r"(\d+)").cast(int).to_numpy()
     found = {frozenset(numbers[rows]) for rows in groups(ow.screen_images(pictures))}
     identical = {frozenset(pair) for pair in [(65, 98), (83, 120), (11, 116), (52, 74)]}
     assert all(any(pair <= group for group in found) for pair in identical)
     assert set().union(*found) <= set().union(*identical, {21, 45, 51, 85, 50})
     assert image_mistakes.copies(pictures)[0] >= 0.97
-    blood = ow.screen_images(PICTURES / "blood")
+    blood = ow.screen_images(reference_data / "pictures" / "blood")
     doubled = {blood.labels_of(rows)[0].split("_")[1] for rows in groups(blood)}
     assert doubled >= {"00013.jpg#6", "00020.jpg#13", "00100.jpg#1", "00251.jpg#6"}
