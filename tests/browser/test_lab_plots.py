@@ -101,6 +101,10 @@ def test_a_stretch_of_time_is_selected_with_its_missing_readings(show, lab):
     rows = selected(lab)
     assert rows == list(range(rows[0], 24 * 91))
     assert rows[0] < 1600
+    # The first moves of this drag hold nothing, and the chart must stay still all the same.
+    widget.drag("Run chart", (0.3, 0.01), (0.33, 0.02), (0.33, 0.05), (0.6, 0.9))
+    lab.wait_for(f"len(w.selection) and w.selection[-1] < {rows[0]}")
+    expect(reset).to_be_disabled()
 
     box, mouse = widget.root.get_by_role("img", name="Overview").bounding_box(), lab.page.mouse
     mouse.move(box["x"] + 0.3 * box["width"], box["y"] + 15)

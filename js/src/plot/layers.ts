@@ -21,6 +21,8 @@ const MOST_CROWD_SYMBOLS = 10_000;
 const ALWAYS_SHADED = 100_000;
 /** More symbols of one kind than this are drawn smaller, lest they hide the crowd. */
 const MANY = 150;
+/** A few selected items get rings, by which they can be found in a crowd. */
+const MOST_RINGED = 20;
 const MOST_GLYPHS = 40;
 /** Weakest first, which is the order of drawing. */
 const VERDICTS = [State.normal, State.unsure, State.disputed, State.corrected, State.outlier];
@@ -88,7 +90,8 @@ export function drawSelected(ctx: Context, plane: Plane, selected: Uint32Array, 
   const chosen = tallyOf(plane, selected);
   const items = fewItems(chosen);
   if (!items) shade(ctx, plane, chosen.counts, palette.select, 0.55);
-  else if (items.length > 60) symbols(ctx, plane, items, circle, 2.25, { fill: palette.select });
+  else if (items.length > MOST_RINGED)
+    symbols(ctx, plane, items, circle, 2.25, { fill: palette.select });
   else {
     symbols(ctx, plane, items, circle, 6, { fill: palette.select, alpha: 0.2 });
     symbols(ctx, plane, items, circle, 2.75, { fill: palette.select });

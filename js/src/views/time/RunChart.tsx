@@ -83,7 +83,9 @@ function Chart({ heading, timeline }: Tabbed & { timeline: Timeline }) {
   const [mask, dragging] = [selection.mask.value, selection.dragging.value];
   const brush = useRef({ mask, dragging, stop: "" });
   if (mask !== brush.current.mask || dragging !== brush.current.dragging) {
-    brush.current = { mask, dragging, stop: mask && selection.origin.value === "plot" ? stop : "" };
+    const byBrush =
+      dragging || brush.current.dragging || (mask && selection.origin.value === "plot");
+    brush.current = { mask, dragging, stop: byBrush ? stop : "" };
   }
   const brushed = brush.current.stop === stop;
   const current = queue.current.value;
@@ -139,9 +141,11 @@ function Chart({ heading, timeline }: Tabbed & { timeline: Timeline }) {
           </Field>
         )}
         <hr />
-        <Button look="entry" disabled={!ticked.length} onClick={() => setTicked([])}>
-          The columns under review
-        </Button>
+        {ticked.length > 0 && (
+          <Button look="entry" onClick={() => setTicked([])}>
+            Back to the columns under review
+          </Button>
+        )}
         <div class="ow-column-ticks">
           {overview.columns.map(({ name }) => (
             <Check
