@@ -132,13 +132,12 @@ export class Ruler<A extends Span = Span> {
   }
 }
 
-const DAY = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", timeZone: "UTC" });
-const MONTH = new Intl.DateTimeFormat("en-GB", { month: "short", timeZone: "UTC" });
+const MONTH = new Intl.DateTimeFormat("en-US", { month: "short", timeZone: "UTC" });
 
 /** The finest part of a time that is not at its start. */
 function timeTick(time: Date): string {
   const clock = time.toISOString().slice(-13, -1);
   if (clock !== "00:00:00.000") return clock.replace(/(:00)?\.000$/, "");
-  if (time.getUTCDate() > 1) return DAY.format(time);
+  if (time.getUTCDate() > 1) return `${time.getUTCDate()} ${MONTH.format(time)}`;
   return time.getUTCMonth() ? MONTH.format(time) : String(time.getUTCFullYear());
 }

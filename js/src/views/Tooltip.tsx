@@ -1,5 +1,6 @@
 import { useMemo } from "preact/hooks";
-import { cellText, px, whole } from "../text.ts";
+import { placesOf } from "../plot/series.ts";
+import { cellText, number, px, whole } from "../text.ts";
 import { Picture } from "./pictures/Picture.tsx";
 import { ItemMark } from "./symbols.tsx";
 import { useView, type View } from "./view.ts";
@@ -30,6 +31,9 @@ export function Tooltip({ root }: { root: HTMLElement }) {
         <span class="ow-muted">#{whole(caption.rank)}</span>
         <ItemMark item={hover.item} worded />
       </div>
+      {!caption.name && overview.time !== null && !view.store.readOnly && (
+        <Time item={hover.item} />
+      )}
       {column && (
         <div>
           {column}: {cellText(caption.values[0], view.store.digitsOf(column) + 1)}
@@ -38,6 +42,17 @@ export function Tooltip({ root }: { root: HTMLElement }) {
       <div class="ow-muted">{caption.reason}</div>
     </div>
   );
+}
+
+/** For an item that its id names. */
+function Time({ item }: { item: number }) {
+  const { replies, overview } = useView().store;
+  const timeline = replies.timeline({});
+  const time = timeline?.times[placesOf(timeline, overview.size)[item]];
+  if (!timeline || time === undefined) return null;
+  if (!timeline.isTime) return <div>{`${timeline.label} ${number(time, 15)}`}</div>;
+  const written = new Date(time).toISOString().replace("T", " ");
+  return <div>{written.replace(/( 00:00)?(:00)?\.000Z$|Z$/, "")}</div>;
 }
 
 function namesOf(view: View): string[] {
