@@ -134,11 +134,12 @@ def cases():
 
         def slide():
             slider = widget.root.get_by_role("slider", name="Q")
-            if not slider.count():
-                widget.button("Fences").click()
+            widget.button("Fences").click()
             slider.focus()
             key = "PageDown" if float(slider.input_value()) > 2.5 else "PageUp"
-            return timed(page, "keydown", CELL_COUNTS, lambda: page.keyboard.press(key))
+            seconds = timed(page, "keydown", CELL_COUNTS, lambda: page.keyboard.press(key))
+            page.keyboard.press("Escape")  # the menu lies over the plot
+            return seconds
 
         yield Case(
             "brush to linked highlight, 1,000,000 × 10",

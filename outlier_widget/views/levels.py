@@ -62,7 +62,7 @@ def _steps(cells: pl.Series) -> tuple[list[str], Ints, int]:
     else:
         cuts = some.gather(np.arange(1, STEPS) * len(some) // STEPS)
     cuts = _rounded(cuts.unique(maintain_order=True))
-    words = as_text(cuts).to_list()
+    words = as_text(cuts).str.strip_suffix(" 00:00").to_list()
     below = "before" if cells.dtype.is_temporal() else "under"
     between = [f"{low} to {high}" for low, high in pairwise(words)]
     codes = cuts.to_physical().to_numpy().searchsorted(cells.to_physical().to_numpy(), "right")
