@@ -81,10 +81,17 @@ export function drawCrowd(ctx: Context, plane: Plane, crowd: Tally, palette: Pal
   symbols(ctx, plane, items, circle, radius, { fill: palette.dot, alpha }, hue);
 }
 
-export function drawSelected(ctx: Context, plane: Plane, selected: Uint32Array, palette: Palette) {
+export function drawSelected(
+  ctx: Context,
+  plane: Plane,
+  selected: Uint32Array,
+  palette: Palette,
+  dragging: boolean,
+) {
   if (!selected.length) return;
   if (selected.length > ALWAYS_SHADED) {
-    const counts = count(plane.cells, plane.width * plane.height, selected);
+    const step = dragging ? Math.floor(selected.length / ALWAYS_SHADED) : 1;
+    const counts = count(plane.cells, plane.width * plane.height, selected, step);
     return shade(ctx, plane, counts, palette.select, 0.55);
   }
   const chosen = tallyOf(plane, selected);

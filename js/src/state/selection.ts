@@ -46,7 +46,7 @@ export class Selection {
       this.#state.value = mask && items.length ? { mask, items } : null;
       this.origin.value = origin;
       this.dragging.value = this.#dragList !== null;
-      if (!this.#dragList || !this.listed.peek()) this.#list();
+      if (!this.#dragList) this.#list();
       else this.#listing ??= setTimeout(() => this.#list(), LISTED_EVERY_MS);
     });
   }

@@ -65,9 +65,12 @@ export function Points(props: Props) {
     states,
   ]);
   const selected = selection.items.value;
-  const selectionLayer = useLayer(plane, (ctx) => drawSelected(ctx, plane, selected, palette), [
-    selected,
-  ]);
+  const dragging = selection.dragging.value;
+  const selectionLayer = useLayer(
+    plane,
+    (ctx) => drawSelected(ctx, plane, selected, palette, dragging),
+    [selected, dragging],
+  );
   const current = queue.current.value;
   // Only a hover needs these, so the first one counts them.
   const hoverable = useMemo(() => [] as Tally[], [plane, weak, strong]);

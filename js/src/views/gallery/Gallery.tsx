@@ -24,7 +24,7 @@ export function Gallery() {
   const anchor = useRef(0);
 
   useSignalEffect(() => {
-    const some = selection.items.value.length > 0;
+    const some = selection.listed.value !== null;
     if (some && selection.origin.value !== "gallery") [tab.value, query.value] = ["Selected", ""];
     else if (!some && tab.peek() === "Selected") tab.value = home();
   });
