@@ -1,4 +1,5 @@
 import type { Kernel, Kind, Notice, Params, Reply, Work } from "./protocol.ts";
+import { MOST_BYTES_SENT } from "./protocol.ts";
 import { decode, joined } from "./wire.ts";
 
 interface Answer {
@@ -48,7 +49,15 @@ export class CommKernel implements Kernel {
     const { bits, ...plain } = params as { bits?: Uint8Array<ArrayBuffer> };
     return new Promise((resolve, reject) => {
       this.#waiting.set(id, { resolve, reject });
-      this.#send({ id, kind, params: plain }, bits ? [bits.buffer] : []);
+      if (!bits || bits.length <= MOST_BYTES_SENT) {
+        this.#send({ id, kind, params: plain }, bits ? [bits.buffer] : []);
+        return;
+      }
+      const count = Math.ceil(bits.length / MOST_BYTES_SENT);
+      for (let place = 0; place < count; place++) {
+        const part = bits.slice(place * MOST_BYTES_SENT, (place + 1) * MOST_BYTES_SENT);
+        this.#send({ id, kind, params: plain, piece: [place, count] }, [part.buffer]);
+      }
     });
   }
 

@@ -135,3 +135,13 @@ test("a reply in pieces is put together, in whatever order they come", async () 
   deliver(0, text, [1, 2]);
   assert.deepEqual(await asked, [Uint8Array.of(1, 2, 3), Uint8Array.of(4, 5)]);
 });
+
+test("a selection among twenty million rows goes in messages of under 1 MB", () => {
+  const sent = [];
+  const kernel = new CommKernel({ on() {}, send: (...message) => sent.push(message) });
+  const bits = new Uint8Array(2_500_001).map((_, at) => at % 251);
+  kernel.request("select", { layout: 0, bits });
+  const parts = sent.map(([, , [buffer]]) => Buffer.from(buffer));
+  assert.ok(parts.every((part) => part.toString("base64").length < 900_000));
+  assert.ok(Buffer.concat(parts).equals(bits));
+});

@@ -6,6 +6,7 @@ from ..screening import FENCES, Screening
 from ..tables.names import counted
 from ..views import methods
 from ..views.common import label_of
+from ..views.rules import fences_of
 from .markup import Html, section, table, tag
 from .privacy import BLENDED, SMALL_GROUP, Cast
 from .replies import MOST_EXPLAINED, MOST_THUMBNAILS
@@ -37,7 +38,7 @@ def counts(review: Review) -> Html:
 
 
 def _methods_that_ran(screening: Screening) -> list[str]:
-    has_fences = bool(screening.thresholds)
+    has_fences = bool(fences_of(screening))
     return [name for name in screening.method_flags if name != FENCES or has_fences]
 
 
@@ -81,7 +82,7 @@ def _number(value: float | None) -> str:
 
 
 def settings(screening: Screening) -> Html:
-    chosen, rule = screening.settings, screening.thresholds.get(None)
+    chosen, rule = screening.settings, fences_of(screening).get(None)
     codes = screening.sentinels.filter("applied")["value"].unique().sort()
     given = [text for text in chosen.arguments() if not text.startswith(("exclude=", "accepted="))]
     frozen = screening.frozen

@@ -188,7 +188,13 @@ class Screening(ScreenedData):
     @property
     def decisions(self) -> int:
         """What a review costs: the patterns, plus the flagged items that are in none."""
-        return len(self._counted_patterns) + self._alone
+        return len(self._leading_patterns) + self._alone
+
+    @property
+    def _leading_patterns(self) -> set[PatternName]:
+        """A pattern that leads on none of its members is decided with them."""
+        leading = set(np.unique(self.pattern_of[self.flagged]).tolist())
+        return {name for name, number in self._found.numbers.items() if number in leading}
 
     @property
     def _alone(self) -> int:

@@ -68,6 +68,7 @@ class Tally:
     sentinels: pl.DataFrame
     patterns: Mapping[PatternName, CountedPattern]
     alone: int
+    leading: set[PatternName]
 
     @classmethod
     def of(
@@ -85,6 +86,7 @@ class Tally:
             one.sentinels,
             patterns,
             one._alone,
+            one._leading_patterns,
         )
 
 
@@ -217,6 +219,10 @@ class StreamedScreening(Screening):
                 fullest = max(earlier, each, key=lambda one: len(one.pattern.words))
                 merged[name] = replace(fullest, count=earlier.count + each.count)
         return merged
+
+    @property
+    def _leading_patterns(self) -> set[PatternName]:
+        return set().union(*(tally.leading for tally in self._tallies))
 
     @property
     def _alone(self) -> int:

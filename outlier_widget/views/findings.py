@@ -51,7 +51,10 @@ def _lone_entries(screening: Screening, lone: pl.DataFrame) -> list[tuple[int, P
     for same in lone.partition_by("kind"):
         cells = screening.odd_cells(same["item"].to_numpy()[:MOST_MAPPED_ITEMS])
         columns = cells.unique("item", keep="first", maintain_order=True)["column"]
-        entries.append(_entry(same, same["kind"][0].capitalize(), _among(columns)))
+        kind = same["kind"][0]
+        # "Wrong class" already names its column.
+        named = columns.filter(~columns.is_in(kind.split()))
+        entries.append(_entry(same, kind.capitalize(), _among(named)))
     return entries
 
 
@@ -63,7 +66,7 @@ def _among(columns: pl.Series) -> str:
 
 
 def _heaps(same_kind: pl.DataFrame) -> list[pl.DataFrame]:
-    for key in ("pattern", "column"):
+    for key in ("description", "column"):
         if same_kind[key].n_unique() <= MOST_ALIKE:
             return same_kind.partition_by(key)
     return [same_kind]
@@ -75,5 +78,11 @@ def _pattern_entry(heap: pl.DataFrame, reworded: Callable[[int, str], str]) -> t
         return _entry(
             heap, heap["kind"][0].capitalize(), reworded(*each["pattern", "description"].row(0))
         )
-    detail = f"{counted(each.height, 'pattern')} {_among(each['column'])}".rstrip()
+    alike = each["description"].n_unique() == 1
+    what = (
+        f"of {reworded(*each['pattern', 'description'].row(0))}"
+        if alike
+        else _among(each["column"])
+    )
+    detail = f"{counted(each.height, 'pattern')} {what}".rstrip()
     return _entry(heap, heap["kind"][0].capitalize(), detail)

@@ -6,8 +6,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ..screening import Comparison
+from ..screening import FENCES, Comparison, Screening
 from .common import Payload, grid, item_list, label_of
+from .rules import fences_of
 
 COMBINED = ("union", "intersection")
 VARIANCE_HEADINGS = {
@@ -23,10 +24,21 @@ STATISTICS_HEADINGS = {
 } | {"kurtosis": "Kurtosis"}
 
 
+def compare(screening: Screening) -> Comparison:
+    """Where there are no fences, the default ranking stands in their place."""
+    compared = screening.compare()
+    if fences_of(screening) or FENCES not in compared.flags:
+        return compared
+    names = dict.fromkeys([*screening.method_flags, *compared.flags, *compared.skipped])
+    return screening.compare([name for name in names if name not in (FENCES, *COMBINED)])
+
+
 def comparison(compared: Comparison) -> Payload:
     flags = {name: mask for name, mask in compared.flags.items() if name not in COMBINED}
     masks = list(flags.values())
     sets = compared.variance["without"].to_list()
+    # A constant statistic makes every generalised variance 0, which says nothing.
+    telling = [c.name for c in compared.variance if not c.dtype.is_float() or c.is_finite().any()]
     return {
         "methods": [
             {"name": name, "label": label_of(name), "count": np.count_nonzero(mask)}
@@ -38,7 +50,7 @@ def comparison(compared: Comparison) -> Payload:
         "sets": [{"name": name, "label": label_of(name)} for name in sets],
         "variance": grid(
             compared.variance.with_columns(without=pl.Series(map(label_of, sets))),
-            VARIANCE_HEADINGS,
+            {name: text for name, text in VARIANCE_HEADINGS.items() if name in telling},
         ),
         "skipped": [
             f"{label_of(name)} did not run. {why}" for name, why in compared.skipped.items()
@@ -47,7 +59,8 @@ def comparison(compared: Comparison) -> Payload:
 
 
 def statistics(compared: Comparison, without: str) -> Payload:
-    return grid(compared.statistics.filter(pl.col("without") == without), STATISTICS_HEADINGS)
+    varies = (pl.col("min") < pl.col("max")).any().over("column")
+    return grid(compared.statistics.filter(varies).filter(without=without), STATISTICS_HEADINGS)
 
 
 def overlap(compared: Comparison, methods: Sequence[str], *, every: bool) -> NDArray[np.uint32]:

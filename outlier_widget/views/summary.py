@@ -17,7 +17,8 @@ class Decision(NamedTuple):
 
 
 def headline(screening: Screening) -> str:
-    counts, dataset, patterns = screening.counts, screening.dataset, screening.patterns.height
+    counts, dataset = screening.counts, screening.dataset
+    patterns = int(np.count_nonzero(np.unique(screening.pattern_of[screening.flagged]) >= 0))
     on_patterns = f", {patterns:,} on {'a pattern' if patterns == 1 else 'patterns'}"
     return (
         f"{counted(counts.total, dataset.noun)}, "

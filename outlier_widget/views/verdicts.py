@@ -83,6 +83,7 @@ def progress(review: Review) -> Payload:
         "precision": [
             {"label": label_of(method), "outliers": right, "ruled": ruled}
             for method, (right, ruled) in done.precision.items()
+            if ruled
         ],
         "agreement": review.agreement.with_columns(pl.col("kappa").fill_null(np.nan)).to_dicts(),
     }

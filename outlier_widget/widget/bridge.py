@@ -26,6 +26,8 @@ class Bridge:
         self._session, self._send = session, send
         self._answering = threading.local()
         self._backlog = Backlog()
+        #: Of each request whose items are too many for one message.
+        self._pieces: dict[str, dict[int, bytes]] = {}
         # Weakly, since a cycle would keep a dropped widget's data in memory.
         self._stops = session.review.observe(weakly(self._review_changed)), watch(session.review)
 
@@ -44,6 +46,15 @@ class Bridge:
         While work goes on the page is told its status, and then sends a "poll" to hear more.
         """
         request, kind, backlog = content["id"], content["kind"], self._backlog
+        if "piece" in content:
+            place, count = content["piece"]
+            pieces = self._pieces.setdefault(request, {})
+            pieces[place] = bytes(buffers[0])
+            if len(pieces) < count:
+                return set()
+            buffers = [
+                memoryview(b"".join(part for _, part in sorted(self._pieces.pop(request).items())))
+            ]
         idle, slow = not backlog, kind in SLOW_REQUESTS
         if kind == "cancel":
             backlog.cancel(CANCELLED)

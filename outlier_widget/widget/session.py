@@ -11,7 +11,7 @@ from ..errors import InputError
 from ..report import Review
 from ..screening import Comparison, Screening
 from ..support.arrays import Ints
-from ..views import overview, verdicts
+from ..views import methods, overview, verdicts
 from ..views.common import Payload
 
 Params = Mapping[str, Any]
@@ -59,7 +59,7 @@ class Session:
         # Given up midway, a comparison may still end after the settings have changed.
         screening = self.screening
         if self._compared is None or self._compared[0] is not screening:
-            self._compared = screening, screening.compare()
+            self._compared = screening, methods.compare(screening)
         return self._compared[1]
 
     def review_state(self, params: Params) -> Payload:

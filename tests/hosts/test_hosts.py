@@ -89,6 +89,13 @@ def test_the_open_command(page, tmp_path):
             page.goto(address)
             do_the_main_job(page)
             assert set(verdicts()["reviewer"]) == {"first"}
+            with page.expect_download() as download:
+                Widget(page).choose("Export", "Cleaned data")
+            lines = [
+                len(file.read_text().splitlines())
+                for file in (download.value.path(), tmp_path / TABLE)
+            ]
+            assert lines[1] - lines[0] == verdicts().filter(verdict="outlier").height == 1
             # A visit neither starts a process nor reads the data again.
             (tmp_path / TABLE).unlink()
             page.reload()

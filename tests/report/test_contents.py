@@ -1,6 +1,7 @@
 import base64
 import json
 import re
+from html import unescape
 
 import numpy as np
 import polars as pl
@@ -31,6 +32,23 @@ def test_only_flagged_or_reviewed_rows_are_named(review, tmp_path):
         assert private not in html
     assert "3 flagged or reviewed rows" in html
     assert "295 of the other 297" in html
+
+
+def test_patterns_and_corrections_are_listed_with_their_verdicts(plant):
+    fuel = pl.Series("fuel", ["petrl"] * 3 + ["petrol"] * 147 + ["diesel"] * 150)
+    review = ow.Review(ow.screen(plant.with_columns(fuel), id="day"))
+    pattern = review.screening.patterns.row(by_predicate=pl.col("column") == "fuel", named=True)
+    review.label_pattern(pattern["pattern"], "normal")
+    review.correct(7, "flow", 90.5)
+    page = review.report_html()
+    words = {
+        title: unescape(re.sub("<[^>]+>", " ", body)).split()
+        for title, body in re.findall(r"<h2>(\w+)(.*?)</section>", page, re.S)
+    }
+    assert "Misspelt category 3 1 0 False alarm 3" in " ".join(words["Findings"])
+    assert f"{pattern['description']} False alarm 3" in " ".join(words["Patterns"])
+    assert "flow 9000.125 90.5" in " ".join(words["Corrections"])
+    assert words["Verdicts"].count("False") == 1
 
 
 def test_the_sample_has_no_exact_values_times_or_input_order(review, plant):

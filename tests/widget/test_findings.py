@@ -157,3 +157,13 @@ def test_an_image_set_shows_no_constant_statistic_and_exports_a_folder(open_page
     saved = Path(page.ask("cleaned", how="drop")["savedAt"])
     assert saved == Path("photos-cleaned")
     assert (len([*saved.glob("cat/*")]), (saved / "dog/00.png").exists()) == (13, True)
+
+
+def test_an_image_set_speaks_of_no_fences_and_no_infinite_variance(open_page):
+    images = np.random.default_rng(0).integers(0, 255, (60, 16, 16), np.uint8)
+    page = open_page(images, ow.explore_images)
+    page.label([1], "outlier")
+    comparison = page.ask("comparison")
+    said = str([comparison, page.ask("progress"), page.ask("cards", items=[1])])
+    assert len(comparison["methods"]) > 1
+    assert not [word for word in ("Fences", "inf", "(none)") if word in said]

@@ -182,3 +182,12 @@ def test_a_bitset_is_unpacked_as_the_browser_packs_it(open_page, plant):
 def test_wide_integers_are_refused_rather_than_narrowed():
     with pytest.raises(TypeError, match="int64"):
         encode(np.array([2**53 + 1]))
+
+
+def test_a_request_in_pieces_is_answered_once_it_is_whole(page):
+    bits = np.packbits(np.isin(np.arange(300), [7, 299]), bitorder="little")
+    request = {"id": "page:large", "kind": "select", "params": {"layout": 0}}
+    page.widget._handle_custom_msg(request | {"piece": [1, 2]}, [bits[20:].data])
+    assert page.messages == []
+    page.widget._handle_custom_msg(request | {"piece": [0, 2]}, [bits[:20].data])
+    assert page.widget.selection == [7, 299]

@@ -15,3 +15,7 @@ export interface Grid {
 export type ItemSet = { layout: number } & ({ items: number[] } | { bits: Uint8Array });
 
 export type Nothing = Record<string, never>;
+
+/** Colab drops a message from the browser of 1 MB, and base64 may add a third to a buffer. */
+export const MOST_BYTES_SENT = 500_000;
+export const LONGEST_TEXT = 20_000;

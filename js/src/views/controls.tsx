@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Choice } from "../protocol.ts";
+import { type Choice, LONGEST_TEXT } from "../protocol.ts";
 import { Icon, type IconName } from "./icons.tsx";
 
 const KEPT_ENDING = 10;
@@ -133,6 +133,7 @@ export function Search(props: { label: string; value: string; onInput(value: str
         type="search"
         aria-label={props.label}
         placeholder={props.label}
+        maxLength={LONGEST_TEXT}
         value={props.value}
         onInput={(event) => props.onInput(event.currentTarget.value)}
       />

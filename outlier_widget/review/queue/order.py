@@ -91,7 +91,9 @@ class Queue:
             self._learned(question)
             self._on_new_order()
         except Exception:
-            logging.getLogger(__name__).exception("The queue could not learn from the verdicts")
+            # As the interpreter exits, no more threads can start.
+            if threading.main_thread().is_alive():
+                logging.getLogger(__name__).exception("The queue could not learn from the verdicts")
 
 
 def _is_taught(snapshot: Snapshot, options: QueueOptions) -> bool:

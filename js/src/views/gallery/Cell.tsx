@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { type Field, State } from "../../protocol.ts";
+import { type Field, LONGEST_TEXT, State } from "../../protocol.ts";
 import type { Line } from "../../state/replies.ts";
 import { cellText, correctionText } from "../../text.ts";
 import { Shortened } from "../controls.tsx";
@@ -81,6 +81,7 @@ function Editor(props: { label: string; value: string; finish(typed: string | nu
     <input
       type="text"
       ref={ref}
+      maxLength={LONGEST_TEXT}
       aria-label={props.label}
       onClick={(event) => event.stopPropagation()}
       onKeyDown={(event) => event.key === "Escape" && finish(null)}

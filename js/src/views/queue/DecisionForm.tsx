@@ -1,4 +1,11 @@
-import { type Card, type Fix, type ReviewState, State, type Verdict } from "../../protocol.ts";
+import {
+  type Card,
+  type Fix,
+  LONGEST_TEXT,
+  type ReviewState,
+  State,
+  type Verdict,
+} from "../../protocol.ts";
 import { capitalised, counted, VERDICT_WORDS } from "../../text.ts";
 import { Check, Select, Shortened } from "../controls.tsx";
 import { useStore } from "../view.ts";
@@ -58,6 +65,7 @@ export function DecisionForm({ item, card, review }: Props) {
           class="ow-note"
           aria-label="Note"
           placeholder="Note (optional)"
+          maxLength={LONGEST_TEXT}
           value={draft.note ?? standing?.note ?? ""}
           onInput={(event) => decisions.edit({ note: event.currentTarget.value })}
           onBlur={() => decisions.annotate()}
@@ -104,7 +112,8 @@ function Correction({ fix }: { fix: Fix }) {
         type="text"
         aria-label="Right value"
         list={fix.choices.length ? choices : undefined}
-        placeholder={fix.suggested && typed === undefined ? "as expected" : "right value"}
+        placeholder={fix.suggested && typed === undefined ? "as expected" : "type it"}
+        maxLength={LONGEST_TEXT}
         value={typed ?? fix.value ?? ""}
         onInput={(event) => decisions.edit({ value: event.currentTarget.value })}
         onKeyDown={(event) => event.key === "Enter" && !event.isComposing && acceptFix(store)}

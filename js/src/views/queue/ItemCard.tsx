@@ -42,7 +42,9 @@ export function ItemCard({ item, card }: { item: number; card: Card }) {
           <span>Part of a pattern: {card.pattern.description}</span>
         </button>
       )}
-      {card.shares.length > 0 && <Shares item={item} card={card} />}
+      {card.shares.length > 0 && card.evidence?.kind !== "classes" && (
+        <Shares item={item} card={card} />
+      )}
       {card.also.map((reason) => (
         <div key={reason} class="ow-facts">
           Also: {reason}
