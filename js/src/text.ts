@@ -37,7 +37,9 @@ export const VERDICT_WORDS: Record<Verdict, string> = {
 
 /** A cell of the user's table. */
 export function cellText(value: Value | undefined, digits: number): string {
-  return typeof value === "number" ? number(value, digits) : (value ?? "");
+  if (typeof value !== "number") return value ?? "";
+  // With no comma in four digits, a year reads as one.
+  return Math.abs(value) < 1e4 ? number(value, digits).replace(",", "") : number(value, digits);
 }
 
 /** At most `most` letters. The middle gives way, since names tend to differ at their ends. */

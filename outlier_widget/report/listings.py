@@ -72,6 +72,9 @@ def verdict_tables(review: Review, cast: Cast, captions: Captions) -> list[Html]
     audit = audit.with_columns(
         id=pl.Series(map(captions.id, audit["id"]), dtype=pl.String),
         reason=pl.Series(map(captions.reason, items, audit["reason"]), dtype=pl.String),
+        new_value=pl.when(pl.col("column").is_in(screening.names))
+        .then(pl.col("new_value").str.strip_suffix(".0"))
+        .otherwise("new_value"),
         alone=screening.pattern_of[items] < 0,
     )
     waits = pl.col("status") == "unreviewed"

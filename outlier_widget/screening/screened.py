@@ -96,6 +96,11 @@ class ScreenedData:
         return self._data.columns
 
     @property
+    def dates(self) -> Mapping[str, Floats]:
+        """The screened columns of dates, in seconds since 1970."""
+        return self._data.dates
+
+    @property
     def category_names(self) -> list[str]:
         """The screened columns of categories."""
         return [category.name for category in self._data.categories]

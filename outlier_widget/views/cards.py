@@ -6,12 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from ..detectors.findings import DUPLICATE
 from ..review import Review
 from ..screening import Screening
 from ..support.arrays import Ints, sample_of
 from .captions import as_text, captions, cells_of, probe, time_label
 from .common import Payload, label_of
-from .evidence import Subject, evidence
+from .evidence import Subject, evidence, most_telling
 from .fixes import common, item_fixes, pattern_fixes
 from .shares import shares_of
 
@@ -101,11 +102,13 @@ def _offer(screening: Screening, line: Payload, members: Ints) -> Payload:
     probed = np.union1d(oddest, sample_of(members, PROBED_MEMBERS, 0))
     found = screening.findings_of(probed).filter(pattern=pattern)
     value = common(found.filter(pl.col("column").eq_missing(column))["expected"])
+    drawn = column or (None if line["kind"] == DUPLICATE else most_telling(screening, members))
     shuffled = np.random.default_rng(0).permutation(members)
-    subject = Subject(screening, shuffled, line["kind"], column, value, int(pattern))
+    subject = Subject(screening, shuffled, line["kind"], drawn, value, int(pattern))
     # A long tail or a separate group is no heap of mistakes, so nothing is offered in its place.
     mistaken = screening.strong[members].mean() > 0.5 or (column not in screening.names and value)
     fixes = pattern_fixes(screening, found) if mistaken else []
+    fixes.sort(key=lambda fix: fix["column"] != column)
     cells = found.filter(pl.col("column").eq_missing(fixes[0]["column"] if fixes else column))
     examples = cells.filter(pl.col("item").is_in(oddest.tolist())).unique("item")
     return {

@@ -22,6 +22,7 @@ MOST_LEVELS = 5
 MOST_AXIS_LEVELS = 5
 #: The middle of the crowd, and how many of its widths a scale stretches to take in an odd value.
 BULK, REACH = (0.005, 0.995), 2.0
+USUAL = (0.1, 0.9)
 JITTER = 0.28  # of the distance between two categories
 #: A category is compared among the rows nearest in a number: this share of them, or more.
 NEAR_SHARE, LEAST_NEAR = 0.03, 20
@@ -202,6 +203,17 @@ def _spread(subject: Subject) -> Payload | None:
     }
 
 
+def _dates(subject: Subject) -> Payload | None:
+    if (seconds := subject.screening.dates.get(str(subject.column))) is None:
+        return None
+    crowd, odd = (1000 * seconds[at] for at in (subject.peers, subject.items[:MOST_ODD]))
+    crowd, odd = sample_of(crowd[np.isfinite(crowd)], COUNTED_ROWS, 0), odd[np.isfinite(odd)]
+    low, high = span = _range(crowd, odd)
+    axis = {"label": subject.column, "scale": None, "centre": 0, "domain": span, "isTime": True}
+    counts = np.histogram(crowd, np.linspace(low, high, BINS + 1))[0].astype(np.uint32)
+    return {"kind": "spread", "x": axis, "counts": counts, "odd": odd, "expected": None}
+
+
 def _levels(subject: Subject) -> Payload | None:
     if (name := subject.column) is None or name not in subject.screening.category_names:
         return None
@@ -246,12 +258,25 @@ def _comparable(subject: Subject) -> tuple[Ints, str]:
     return peers, f"in all {noun}s" if len(peers) == subject.screening.size else "in its group"
 
 
+def most_telling(screening: Screening, members: Ints) -> str | None:
+    """For a pattern with no column of its own: the number in which its members stand out most."""
+    own = set(screening.dataset.editable)
+    some, everyone = (sample_of(at, CROWD, 0) for at in (members, np.arange(screening.size)))
+    shares = {}
+    for name, values in zip(screening.names, screening.numbers, strict=True):
+        if name in own and len(usual := values[everyone][np.isfinite(values[everyone])]):
+            low, high = np.quantile(usual, USUAL)
+            shares[name] = np.mean((values[some] < low) | (values[some] > high))
+    return max(shares, key=shares.__getitem__, default=None)
+
+
 #: The first that has something to show is drawn.
 MAKERS: list[Callable[[Subject], Payload | None]] = [
     _related,
     _stretch,
     _relation,
     _spread,
+    _dates,
     _levels,
 ]
 

@@ -82,6 +82,10 @@ def test_a_pattern_takes_one_decision_or_a_look_inside(lab, show):
     assert len(lab.value("w.review.confirmed")) == 11
 
     widget.press("z")
+    expect(widget.figure("made")).to_have_text("1")
+    widget.press("Delete")
+    lab.wait_for("w.review.cleaned()['grip'].null_count() == 11")
+    widget.press("z")
     widget.button("Ignore grip").click()
     lab.wait_for("'grip' not in w.screening.screened")
     expect(finding(widget, "grip")).to_have_count(0)
@@ -181,6 +185,9 @@ def test_it_fits_the_window_and_no_text_is_cut_or_covered_at_three_widths(lab, s
         wait_until(lambda: widget.root.bounding_box()["width"] < 1100, "the notebook again")
 
         widget.press("t")
+        lab.run(
+            "w.screening = w.screening.with_settings(threshold=ow.QuantileRangeThreshold(0.025))"
+        )
         for width in (1000, 700, 370):
             widget.root.evaluate(f"(root) => {{ root.style.width = '{width}px'; }}")
             found = settled_faults(widget)

@@ -84,7 +84,7 @@ def test_a_tables_rows_can_have_pictures(show):
     )
     assert width_of(widget.region("Gallery").locator("img").first) == 128
     widget.button("Show as table").click()
-    expect(widget.region("Gallery")).to_contain_text("9,000")
+    expect(widget.region("Gallery")).to_contain_text("9000")
 
 
 def test_a_million_rows_are_brushed_without_the_kernel(lab, show):

@@ -216,6 +216,11 @@ def test_methods_overlaps_and_other_axes(lab, show):
     widget.button("Compare the methods…").click()
     both = selection_after(lab, widget.button("PCOut and Fences").click)
     assert both == set(lab.value("list(w.screening.rows.filter('pcout', 'quantile_range')['row'])"))
+    shown = widget.root.get_by_label("Statistics to show")
+    shown.select_option("pcout")
+    lab.run("w.screening = w.screening.with_settings(methods=['quantile_range', 'mcd'])")
+    expect(widget.button("MCD and Fences")).to_be_visible()
+    expect(shown.locator("option:checked")).to_contain_text("Variance without")
 
     for preset, label in [
         ("Classical against robust", "Robust distance against Classical distance"),

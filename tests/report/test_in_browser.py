@@ -48,7 +48,7 @@ def test_the_views_brush_together(open_report, review):
 def test_flagged_rows_can_be_read_but_not_ruled_on(open_report, review):
     widget = open_report(review)
     expect(widget.current).to_contain_text("day 7.")
-    expect(widget.region("Gallery")).to_contain_text("9,000.1")
+    expect(widget.region("Gallery")).to_contain_text("9000.1")
     widget.press("j")
     expect(widget.current).to_have_text("day 40.")
     widget.press("t")

@@ -117,6 +117,8 @@ def test_a_table_of_categories_alone_can_be_reviewed(open_page, cars):
     assert (overview["columns"], overview["screened"]) == ([], 2)
     assert page.ask("cards", items=[30, 0])[0]["fixes"][0]["value"] == "petrol"
     assert page.correct([30, 31, 32], "fuel", scope="pattern")["corrected"] == 3
+    assert "numbers" in page.ask("comparison")["skipped"][0]
+    assert page.configure(methods=["mcd"], flagRule="any", transform="log")["flagged"] == 3
     assert "petrl" in page.widget.review.report_html()
 
 
@@ -167,3 +169,13 @@ def test_an_image_set_speaks_of_no_fences_and_no_infinite_variance(open_page):
     said = str([comparison, page.ask("progress"), page.ask("cards", items=[1])])
     assert len(comparison["methods"]) > 1
     assert not [word for word in ("Fences", "inf", "(none)") if word in said]
+
+
+def test_a_dates_card_shows_where_the_others_lie(open_page, plant):
+    offsets = np.random.default_rng(0).integers(0, 99, 299).tolist()
+    days = [date(1970, 1, 2), *(date(2024, 1, 1) + timedelta(offset) for offset in offsets)]
+    shown = open_page(plant.with_columns(sold=pl.Series(days))).ask("cards", items=[0])[0][
+        "evidence"
+    ]
+    assert (shown["x"]["label"], shown["odd"].tolist()) == ("sold", [86_400_000])
+    assert shown["counts"].sum() == 299

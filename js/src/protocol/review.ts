@@ -147,7 +147,7 @@ export interface Rulings {
     /** Spares the items that a colleague has ruled on meanwhile. */
     onlyOpen: boolean;
   };
-  /** A null value gives each item the value that is expected of it. */
+  /** A null value gives each item the value that is expected of it, and "" blanks the cell. */
   correct: Remarks & { column: string; value: string | null; scope: Scope; settle: boolean };
   annotate: Remarks;
   withdraw: { column: string | null };

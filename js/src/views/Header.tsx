@@ -31,7 +31,7 @@ export function Header({ root }: { root: HTMLElement }) {
         ))}
       </div>
       <div class="ow-menus">
-        {canConfigure && <FencesMenu />}
+        {canConfigure && overview.columns.length > 0 && <FencesMenu />}
         {canConfigure && <MethodsMenu />}
         {canConfigure && overview.switchable && <ColumnsMenu />}
         <Button pressed={view.drawer.value === "progress"} onClick={() => view.toggle("progress")}>

@@ -1,6 +1,6 @@
 import { keyName } from "../keyboard.ts";
 import { Button } from "./controls.tsx";
-import { acceptFix } from "./queue/fixes.ts";
+import { acceptFix, blankCell } from "./queue/fixes.ts";
 import { useView, type View } from "./view.ts";
 
 interface Shortcut {
@@ -23,6 +23,7 @@ const SHORTCUTS: Shortcut[] = [
   { key: "F", words: "False alarm", rules: true, act: (v) => v.store.decisions.rule("normal") },
   { key: "U", words: "Unsure", rules: true, act: (v) => v.store.decisions.rule("unsure") },
   { key: "C", words: "Correct to the value shown", rules: true, act: (v) => acceptFix(v.store) },
+  { key: "Delete", words: "Blank the cell", rules: true, act: (v) => blankCell(v.store) },
   { key: "E", words: "Type the right value", rules: true, act: typeInto("Right value") },
   { key: "N", words: "Type a note", rules: true, act: typeInto("Note") },
   { key: "L", words: "Look inside a pattern", act: (v) => v.store.lookInside() },

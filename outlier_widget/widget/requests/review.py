@@ -52,7 +52,7 @@ def _label(session: Session, params: Params) -> None:
 
 def _correct(session: Session, params: Params) -> None:
     said = {name: params[name] for name in ("column", "cause", "note")}
-    said |= {} if params["value"] is None else {"value": params["value"]}
+    said |= {} if params["value"] is None else {"value": params["value"] or None}
     if params["scope"] == "pattern" and not params["settle"]:
         session.review.correct_pattern(_pattern(session, session.items(params)), **said)
     else:

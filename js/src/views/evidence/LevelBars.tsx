@@ -11,7 +11,7 @@ export function LevelBars({ evidence: { caption, levels } }: { evidence: Levels 
       {levels.map(({ name, count, odd, expected }) => (
         <div key={name} class="ow-level" data-odd={odd} data-expected={expected}>
           <span title={odd ? "This value" : expected ? "Expected" : undefined}>
-            {odd ? <Icon name="diamond" /> : expected && <i class="ow-ring" />}
+            {odd ? <Icon name="diamond" /> : expected && <i class="ow-expected-ring" />}
           </span>
           <Shortened text={name} />
           <Bar share={count && Math.max(0.015, count / most)} />

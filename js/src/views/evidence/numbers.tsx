@@ -22,8 +22,11 @@ const placing = (ruler: Ruler) => (value: number) => ruler.at(ruler.centred(valu
 const fitted = (text: string, room: number) => elided(text, Math.max(3, Math.floor(room / LETTER)));
 const titleOf = ({ label, scale }: Span, room: number) =>
   scale ? `${fitted(label, room - 12 * LETTER)} (log scale)` : fitted(label, room);
-const worded = (value: number, { scale, domain: [low, high] }: Span) =>
-  scale ? number(value) : numberWithin(value, high - low);
+
+function worded(value: number, { scale, isTime, domain: [low, high] }: Span): string {
+  if (isTime) return new Date(value).toISOString().split("T")[0];
+  return scale ? number(value) : numberWithin(value, high - low);
+}
 
 function Diamond({ x, y, size }: { x: number; y: number; size: number }) {
   return (

@@ -12,7 +12,7 @@ import type { Listing } from "./listing.ts";
 
 const LINE_HEIGHT = 25;
 const MARK_WIDTH = 26;
-const REASON_WIDTH = 480;
+const REASON_WIDTH = 260;
 const NO_COLUMNS: Field[] = [];
 
 /** Items as a table of all the user's columns, each cell tinted by how unexpected it is. */

@@ -7,9 +7,9 @@ import {
   type Verdict,
 } from "../../protocol.ts";
 import { capitalised, counted, VERDICT_WORDS } from "../../text.ts";
-import { Check, Select, Shortened } from "../controls.tsx";
+import { Button, Check, Select, Shortened } from "../controls.tsx";
 import { useStore } from "../view.ts";
-import { acceptFix, fixesOf } from "./fixes.ts";
+import { acceptFix, blankCell, canBlank, fixesOf } from "./fixes.ts";
 
 const VERDICT_KEYS: [Verdict, string][] = [
   ["outlier", "T"],
@@ -112,7 +112,7 @@ function Correction({ fix }: { fix: Fix }) {
         type="text"
         aria-label="Right value"
         list={fix.choices.length ? choices : undefined}
-        placeholder={fix.suggested && typed === undefined ? "as expected" : "type it"}
+        placeholder={fix.suggested && typed === undefined ? "expected" : "type it"}
         maxLength={LONGEST_TEXT}
         value={typed ?? fix.value ?? ""}
         onInput={(event) => decisions.edit({ value: event.currentTarget.value })}
@@ -123,6 +123,15 @@ function Correction({ fix }: { fix: Fix }) {
           <option key={choice} value={choice} />
         ))}
       </datalist>
+      {canBlank(store) && (
+        <Button
+          icon="blank"
+          title="Blank the cell (Delete)"
+          once
+          disabled={link.gone}
+          onClick={() => blankCell(store)}
+        />
+      )}
       <button
         type="button"
         class="ow-verdict"

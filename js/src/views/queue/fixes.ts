@@ -32,3 +32,13 @@ export function acceptFix(store: Store): void {
   if (!fix || (typed === undefined ? !fix.suggested : !typed)) return;
   store.decisions.correct(fix.column, typed ?? fix.value, another?.suggested && !another.made);
 }
+
+/** A class, unlike a cell, cannot be left empty. */
+export const canBlank = ({ overview }: Store) =>
+  overview.repairs.some(({ name }) => name === "blank");
+
+export function blankCell(store: Store): void {
+  const [fix, another] = fixesOf(store);
+  if (fix && canBlank(store))
+    store.decisions.correct(fix.column, "", another?.suggested && !another.made);
+}
