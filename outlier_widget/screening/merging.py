@@ -153,12 +153,13 @@ class MergedFindings:
         """
         loose = self.pattern < 0
         alone = self._mask(self.items[loose & self._strong_lines])[self.items]
+        telling = np.array([each.telling for each in self._blocks], np.bool_)[self._block_of]
         keys = pl.DataFrame(
             {
                 "item": self.items,
                 "outranked": loose != alone,
                 "weak pattern": ~loose & ~self._strong_lines,
-                "plain": np.array([not each.telling for each in self._blocks])[self._block_of],
+                "plain": ~telling | (loose & ~self._strong_lines),
                 "block": self._block_of,
                 "pattern size": np.append(self._counts, 0)[self.pattern],
                 "doubt": -self.score,

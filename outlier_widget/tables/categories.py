@@ -1,6 +1,6 @@
 """Columns whose values are labels that repeat: text, booleans, and 0 or 1."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,6 +11,7 @@ from ..support.arrays import Ints
 from .numbers import MISSING_WORDS
 
 MOST_LEVELS = 5000  # with more, a column names things and does not class them
+SHORT = 5000  # cells, which Python goes through sooner than polars answers a few calls
 # "None" is an ordinary answer in a column of words.
 _BLANKS = MISSING_WORDS - {"none", "nil"}
 
@@ -42,19 +43,32 @@ def _plain(cells: pl.Series) -> pl.Series:
 def repeats_enough(cells: pl.Series) -> bool:
     """Whether a text column classes its rows: it has at most half as many levels as cells."""
     cells = _plain(cells)
-    if cells.head(2 * MOST_LEVELS).n_unique() > MOST_LEVELS:
+    if len(cells) > 2 * MOST_LEVELS and cells.head(2 * MOST_LEVELS).n_unique() > MOST_LEVELS:
         return False
     filled = len(cells) - cells.null_count()
-    return filled >= 2 * MOST_LEVELS or 2 * cells.drop_nulls().n_unique() <= filled
+    if len(cells) > 2 * MOST_LEVELS and filled >= 2 * MOST_LEVELS:
+        return True
+    return 2 * (cells.n_unique() - cells.has_nulls()) <= filled
+
+
+def _levels(texts: Iterable[str | None]) -> list[str]:
+    return sorted(text for text in texts if text and text.strip().lower() not in _BLANKS)
 
 
 def category_of(name: str, cells: pl.Series) -> Category:
     cells = _plain(cells)
-    distinct = cells.drop_nulls().unique().sort()
+    if cells.dtype == pl.String and len(cells) <= SHORT:
+        texts = cells.to_list()
+        levels = _levels(set(texts))
+        place = {level: at for at, level in enumerate(levels)}
+        return Category(
+            name, np.array([place.get(text, -1) for text in texts], np.int32), (*levels,)
+        )
     if cells.dtype == pl.String:
-        levels = [level for level in distinct if level.strip().lower() not in _BLANKS]
+        levels = _levels(cells.unique().to_list())
         places = cells.cast(pl.Enum(levels), strict=False).to_physical()
     else:
+        distinct = cells.drop_nulls().unique().sort()
         # 1 is the same level whether a batch stores it as 1 or 1.0.
         levels = distinct.cast(pl.String).str.strip_suffix(".0").to_list()
         places = cells.replace_strict(distinct, range(len(levels)), default=None)

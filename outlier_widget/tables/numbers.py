@@ -42,7 +42,7 @@ def _pattern(decimal: Mark) -> str:
 
 def probe(cells: pl.Series) -> pl.Series:
     """A few filled cells from all along a column."""
-    filled = cells.drop_nulls()
+    filled = cells.drop_nulls() if cells.has_nulls() else cells
     return filled.gather_every(max(1, len(filled) // PROBE_CELLS))
 
 

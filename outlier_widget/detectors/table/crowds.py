@@ -17,7 +17,7 @@ from ..settings import QUICK_SETTINGS
 from ..stored import Stored
 from .causes import LEAST_TAIL
 from .cells import Cells
-from .separate_groups import Group, SeparateGroups
+from .separate_groups import LEAST_MEMBERS, LEAST_SHARE, Group, SeparateGroups
 from .zeros import Zeros
 
 SEPARATE_GROUP, LONG_TAIL = "separate group", "long tail"
@@ -48,12 +48,12 @@ class Crowds(Stored, Detector):
         if (distance := analysis.rule(RobustDistance)) is None:
             return None
         data, separate = analysis.data, analysis.require(SeparateGroups)
+        squares, groups = distance.distances(analysis).distance, separate.members(analysis)
         items = data.sample(SAMPLE_ROWS)
-        squares, groups = distance.distances(analysis).distance[items], separate.members(analysis)
-        parts = [squares[groups[items] == place] for place in (*range(len(separate.groups)), -1)]
-        cutoffs = [tail_end(part, len(data) / len(items)) for part in parts]
-        if len(items) < LEAST_FOR_TAIL or looks_normal(parts[-1], len(data.names)):
-            cutoffs[-1] = 0
+        rest = squares[items[groups[items] < 0]]
+        plain = len(items) < LEAST_FOR_TAIL or looks_normal(rest, len(data.names))
+        cutoffs = [_group_end(squares[groups == place]) for place in range(len(separate.groups))]
+        cutoffs.append(0 if plain else tail_end(rest, len(data) / len(items)))
         rule = cls(np.array(cutoffs))
         return replace(rule, tailed=len(rule.judge(analysis).findings[-1].items) >= LEAST_TAIL)
 
@@ -72,10 +72,10 @@ class Crowds(Stored, Detector):
         tailed = self.tailed or np.count_nonzero(within & doubtful) >= LEAST_TAIL
         tail = far[within & (doubtful if tailed else odd)]
         found = [
-            distance.findings(analysis, far[alone], score[far[alone]]),
+            _far_rows(analysis, far[alone], score),
             _findings(separate.groups, members, score),
             replace(
-                distance.findings(analysis, tail, score[tail]),
+                _far_rows(analysis, tail, score),
                 kind=LONG_TAIL,
                 strong=np.zeros(len(tail), dtype=np.bool_),
                 pattern=np.full(len(tail), 0 if tailed else -1),
@@ -83,6 +83,22 @@ class Crowds(Stored, Detector):
             ),
         ]
         return Outcome(found, 0.0, {distance.name: measured.strong})
+
+
+def _group_end(squares: Floats) -> float:
+    """A group may have a crowd of its own beyond its tail, which is no more a row on its own."""
+    end = tail_end(squares, 1)
+    while len(beyond := squares[squares > end]) >= max(LEAST_MEMBERS, LEAST_SHARE * len(squares)):
+        end = tail_end(beyond, 1)
+    return end
+
+
+def _far_rows(analysis: Analysis, items: Ints, score: Floats) -> Findings:
+    found = analysis.require(RobustDistance).findings(analysis, items, score[items])
+    cells = analysis.require(Cells)
+    return replace(
+        found, describe=lambda lines: cells.as_a_whole(analysis, items[lines]).to_frame()
+    )
 
 
 def _unexplained(analysis: Analysis) -> tuple[Ints, Bools, Bools]:

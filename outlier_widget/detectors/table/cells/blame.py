@@ -20,7 +20,7 @@ SIZE_WEIGHT = 1.0  # of the log size beside the evidence, which levels off for a
 MOST_CELLS = 3  # blamed in one row
 FITS = 2.5  # in scales, the largest residual of a restored cell
 NEAR = 0.5  # on a log scale, how close a factor must land to the expected value
-CONTROL = 4.0  # times the restored value must not fit too, or the fit is a coincidence
+CONTROL = 5.0  # times more or less than the restored value must not fit, or any value would
 RESTORED = 2.0  # in evidence, how far under the bar a restored row must be
 SLIP_ODDS = 0.05  # of one particular slip, against any other mistake
 
@@ -157,12 +157,13 @@ def _try_slips(
         swap, mended[others, tries], old * np.append(FACTORS, 1)[slips]
     )
     mended[others[swap], tries[swap]] = old[swap]
-    control = mended.copy()
-    control[columns, tries] *= np.where(
-        np.abs(mended[columns, tries]) < np.abs(old), CONTROL, 1 / CONTROL
-    )
-    control = reader.aligned(control, items[rows])
-    sharp = predictor.surprise(Block(control, block.levels[:, rows])).size[columns, tries] > FITS
+    sharp, by_row = np.ones(len(rows), dtype=np.bool_), replace(predictor, habits=())
+    for factor in (CONTROL, 1 / CONTROL):
+        control = mended.copy()
+        with np.errstate(over="ignore"):
+            control[columns, tries] *= factor
+        altered = Block(reader.aligned(control, items[rows]), block.levels[:, rows])
+        sharp &= by_row.surprise(altered).size[columns, tries] > FITS
     sharp = np.where(swap, first.size[others, rows] > bar.size, sharp)
     mended = reader.aligned(mended, items[rows])
     mended[np.isnan(block.numbers[:, rows])] = np.nan

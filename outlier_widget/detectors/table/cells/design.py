@@ -13,6 +13,7 @@ from ...stored import Stored
 from .views import VIEWS, Viewed, Views
 
 MOST_INDICATORS, ROWS_PER_INDICATOR = 256, 4  # the cost grows with their square
+CATEGORY_COST = 3  # features, for the time that its own judges take
 LEAST_LEVEL = 3  # rows, for a level to predict anything
 OFTEN_MISSING = 0.02  # from this share, a column's gaps are a feature
 BULK = 5.0  # in spreads; values are pulled in to here while gaps are guessed
@@ -113,6 +114,7 @@ def _indicated(levels: Ints) -> Ints:
     # Names that mostly occur once or twice would spend the room and predict little.
     tallies = [each * (2 * each[each >= 2 * LEAST_LEVEL].sum() > each.sum()) for each in tallies]
     ranked = np.sort(np.concatenate([[0], *tallies]))[::-1]
-    room = min(MOST_INDICATORS, count // ROWS_PER_INDICATOR, len(ranked) - 1)
+    affordable = max(MOST_INDICATORS - CATEGORY_COST * len(levels), MOST_INDICATORS // 2)
+    room = min(affordable, count // ROWS_PER_INDICATOR, len(ranked) - 1)
     least = max(LEAST_LEVEL, ranked[room] + 1)
     return np.array([np.count_nonzero(each >= least) for each in tallies], dtype=np.int64)

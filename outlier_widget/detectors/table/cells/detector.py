@@ -28,6 +28,7 @@ from .relations import best_predictors
 from .shared import SharedCauses
 from .standing import Standing
 from .values import Possible
+from .words import whole_row_reasons
 
 UNEXPECTED_VALUE = "unexpected value"
 SAMPLE_ROWS, SAMPLE_CELLS, LEAST_SAMPLE = 4000, 250_000, 1000
@@ -154,6 +155,19 @@ class Cells(Stored, Explainer):
         distance = analysis.rule(RobustDistance)
         whole = distance.explain(analysis, items) if distance else None
         return self._inquiry(analysis, items).explanation(whole, self.bar)
+
+    def as_a_whole(self, analysis: Analysis, items: Ints) -> pl.Series:
+        """A sentence on each far row, which names the cell that `explain` puts first."""
+
+        def of_part(items: Ints) -> pl.Series:
+            frame = self.explain(analysis, items)
+            count, shares = len(items), frame["share"].to_numpy()
+            lines = shares.reshape(-1, count).argmax(axis=0) * count + np.arange(count)
+            return whole_row_reasons(frame[lines], self.surprise(analysis, items).ravel()[lines])
+
+        return pl.concat(
+            of_part(items[part]) for part in chunks(len(items), len(analysis.data.screened))
+        )
 
     def expected(self, analysis: Analysis, items: Ints, columns: Sequence[str]) -> pl.Series:
         place = {name: at for at, name in enumerate(self.layout.names)}

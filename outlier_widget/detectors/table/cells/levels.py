@@ -17,6 +17,7 @@ from .regression import Regression
 # Discriminants assume normal data and are too sure of themselves. Their log odds are scaled by
 # the best of these, and a level's chance falls with their square and not exponentially.
 TEMPERS = (0.05, 0.3, 1.0, 2.0)
+TRIED_ROWS = 1000  # are enough to choose among those
 HEAD_START = 0.5  # a wrong level is mostly another row's, which a wrong number seldom is
 LEAST_GAIN = 0.01  # in log likelihood a row, without which a category is not judged this way
 
@@ -42,18 +43,23 @@ class Discriminant(Stored):
         offsets = (count / tally - np.diag(corner)) / 2
         pull = regression.precision[own].astype(np.float32) @ features * count
         logs = corner.astype(np.float32) @ given - pull * gain + offsets[:, None].astype(np.float32)
-        known, levels = given.any(axis=0), given.argmax(axis=0)
+        known, levels = given.max(axis=0) > 0, given.argmax(axis=0)
         shares = (tally / tally.sum()).astype(np.float32)
         gaps = logs.max(axis=0) - logs
-        ratios = [np.where(known, _ratio(each * gaps, shares, levels), 1) for each in TEMPERS]
-        gains = [np.log(ratio + FORGIVEN).mean() for ratio in ratios]
+
+        def ratio(temper: float, rows: slice) -> Floats:
+            return np.where(known[rows], _ratio(temper * gaps[:, rows], shares, levels[rows]), 1)
+
+        gains = [np.log(ratio(each, slice(TRIED_ROWS)) + FORGIVEN).mean() for each in TEMPERS]
         best = int(np.argmax(gains))
         if gains[best] < LEAST_GAIN:
             return None, None
         weights = -count * regression.precision[own]
         weights[:, own] = 0
         weights[:, -1] += offsets
-        return cls((TEMPERS[best] * weights).astype(np.float32), shares), ratios[best]
+        return cls((TEMPERS[best] * weights).astype(np.float32), shares), ratio(
+            TEMPERS[best], slice(None)
+        )
 
     def _gaps(self, features: Floats) -> Floats:
         logs = self.weights @ features

@@ -16,6 +16,7 @@ from .words import pattern_words
 
 LEAST_SLIPS = 3
 # So many cells that differ from their rows in one way are an exception to the rule, not mistakes.
+# In a tall table, the root of the number of rows is enough.
 LEAST_EXCEPTIONS, EXCEPTION_SHARE = 10, 0.005
 STANDS_OUT = 3.0  # times the usual size among those, from which a cell is odd even for one of them
 
@@ -48,7 +49,8 @@ class SharedCauses(Stored):
         way = np.where(swap, np.maximum(wrong.columns, wrong.other), wrong.way * ~slipped)
         ways, causes = np.unique(np.array([one, wrong.slip, way]).T, axis=0, return_inverse=True)
         names, words = reader.layout.names, [pattern_words(reader, *each) for each in ways.tolist()]
-        exceptions = max(LEAST_EXCEPTIONS, EXCEPTION_SHARE * len(reader.data))
+        count = len(reader.data)
+        exceptions = max(LEAST_EXCEPTIONS, min(EXCEPTION_SHARE * count, np.sqrt(count)))
         # A swap has a line for each of its cells.
         least = np.where(
             ways[:, 1] == NO_SLIP, exceptions, LEAST_SLIPS * (1 + (ways[:, 1] == SWAP))

@@ -3,10 +3,12 @@
 import numpy as np
 import polars as pl
 
-from outlier_widget.support.arrays import Bools, Ints
+from outlier_widget.support.arrays import Bools, Floats, Ints
 
 from .blame import FACTORS, NO_SLIP, SWAP
 from .reader import Reader
+
+NOTABLE = 2.0  # in scales; a cell nearer than this to its expected value is not set against it
 
 
 def _seems(factor: float) -> str:
@@ -55,3 +57,11 @@ def reasons(cells: pl.DataFrame, quoted: Bools, related: Bools, slips: Ints) -> 
         .then(pl.format("{}, where the rest of the row suggests {}", fact, expected))
         .otherwise(pl.format("{}, where a usual value is {}", fact, expected))
     ).to_series()
+
+
+def whole_row_reasons(cells: pl.DataFrame, sizes: Floats) -> pl.Series:
+    """`cells` are lines of `explain`, one for each row."""
+    fact = pl.format("Unusual as a whole, most of all in {}, which is {}", "column", "text")
+    against = pl.format(" where the rest suggests {}", "expected_text")
+    against = pl.when(pl.Series(sizes > NOTABLE)).then(against)
+    return cells.select(reason=pl.concat_str(fact, against, ignore_nulls=True)).to_series()
