@@ -140,7 +140,7 @@ def _described(
         if own is None or own <= 0 or len(data.groups) > 1 or name in data.wraps:
             continue
         beyond = along >= own
-        if (beyond & members).sum() >= AGREEMENT * (beyond | members).sum():
+        if beyond[members].all() and members.sum() >= AGREEMENT * beyond.sum():
             bound, own = _round_bound(analysis, column, sign, own)
             words = f"{name} of {bound} or {'more' if sign > 0 else 'less'}"
             return Group(sign * (np.arange(len(block)) == column), own, words, name, expected)
