@@ -29,7 +29,7 @@ def embedded_replies(review: Review, cast: Cast, captions: Captions) -> Payload:
         return item_list(places[items][places[items] >= 0])
 
     entries: list[Payload] = [
-        entry | {"items": renumbered(entry["items"])}
+        entry | {part: renumbered(entry[part]) for part in ("items", "others")}
         for entry in findings.findings(screening, captions.pattern)
     ]
     # The file's path, and notes on what else it holds, are the reviewer's own business.

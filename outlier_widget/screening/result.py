@@ -274,6 +274,11 @@ class Screening(ScreenedData):
         """The pattern of each item's leading finding, or -1."""
         return self._found.pattern_of
 
+    def decisions_of(self, items: Ints) -> Ints:
+        """A number that is the same for items that take one decision."""
+        patterns = self.pattern_of[items]
+        return np.where(patterns < 0, -1 - items, patterns)
+
     def members(self, pattern: int) -> Ints:
         """The items with a finding in a pattern, though another finding may lead on some."""
         return self._found.members(pattern)

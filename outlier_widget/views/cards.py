@@ -8,20 +8,20 @@ import polars as pl
 
 from ..detectors.findings import DUPLICATE
 from ..review import Review
-from ..screening import Screening
+from ..screening import FENCES, Screening
 from ..support.arrays import Ints, sample_of
-from .captions import as_text, captions, cells_of, probe, time_label
+from .captions import as_text, captions, cells_of, time_label
 from .common import Payload, label_of
 from .evidence import Subject, evidence, most_telling
 from .fixes import common, item_fixes, pattern_fixes
 from .shares import shares_of
 
 MOST_OTHER_REASONS, EXAMPLES = 3, 3
-PROBED_MEMBERS = 50
+PROBED_MEMBERS, PROBED_OTHERS = 50, 2000
 #: A table can be split by a column with so few values, if the members' groups would be this large.
 MOST_SPLITS, LEAST_GROUP = 50, 5
 TYPICAL_PICTURES = 4
-NOT_DRAWN: Payload = {"evidence": None, "fixes": [], "examples": []}
+NOT_DRAWN: Payload = {"evidence": None, "fixes": [], "examples": [], "split": None}
 
 
 def cards(review: Review, items: Sequence[int], *, drawn: bool = True) -> list[Payload]:
@@ -90,7 +90,6 @@ def pattern_card(screening: Screening, pattern: int, *, drawn: bool = True) -> P
         "count": line["count"],
         "column": column,
         **(_offer(screening, line, members) if drawn else NOT_DRAWN),
-        "canSplit": _can_split(screening, column, members),
         "canIgnore": column in screening.switchable and len(screening.screened) > 1,
     }
 
@@ -114,6 +113,7 @@ def _offer(screening: Screening, line: Payload, members: Ints) -> Payload:
     return {
         "evidence": evidence(subject),
         "fixes": fixes,
+        "split": _split(screening, column, members),
         "examples": [
             {"item": item, "value": was or "", "expected": expected if fixes else None}
             for item, was, expected in examples["item", "value", "expected"].rows()
@@ -121,19 +121,26 @@ def _offer(screening: Screening, line: Payload, members: Ints) -> Payload:
     }
 
 
-def _can_split(screening: Screening, column: str | None, members: Ints) -> bool:
-    """Whether the column has few values, and the members' own are common enough to screen."""
-    if column is None or column not in screening.switchable:
-        return False
-    cells = cells_of(screening, column)
-    if probe(cells).n_unique() > MOST_SPLITS or cells.n_unique() > MOST_SPLITS:
-        return False
-    return len(members) >= LEAST_GROUP * cells.gather(members).n_unique()
+def _split(screening: Screening, column: str | None, members: Ints) -> str | None:
+    """A column of few values, of which the members have some almost to themselves."""
+    if screening.strong[members].mean() > 0.5 or len(members) < LEAST_GROUP:
+        return None  # mistakes, and no population of their own
+    rest = np.setdiff1d(sample_of(np.arange(screening.size), PROBED_OTHERS, 0), members)
+    some = sample_of(members, PROBED_OTHERS, 0)
+    for name in dict.fromkeys([column, *screening.category_names]):
+        if name is None or name not in screening.switchable:
+            continue
+        own, others = (as_text(cells_of(screening, name).gather(at)) for at in (some, rest))
+        few = others.n_unique() <= MOST_SPLITS and len(some) >= LEAST_GROUP * own.n_unique()
+        shared = others.is_in(own.implode(), nulls_equal=True).sum() / max(1, len(rest))
+        if few and shared * screening.size <= len(members):
+            return name
+    return None
 
 
 def _methods(screening: Screening, item: int) -> list[str]:
     """Only where the user chose some, since the card's kind already says which default it was."""
-    if screening.settings.methods is None:
+    if {*screening.settings.named_methods} <= {FENCES}:
         return []
     return [label_of(name) for name, flags in screening.method_flags.items() if flags[item]]
 

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 
+import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 
 from ..screening import Screening
 from ..tables.names import counted
@@ -27,7 +29,7 @@ def findings(
     entries = [
         *_lone_entries(screening, leading.filter(pl.col("pattern") < 0)),
         *(
-            _pattern_entry(heap, reworded)
+            _pattern_entry(screening, heap, reworded)
             for same in grouped.partition_by("kind")
             for heap in _heaps(same)
         ),
@@ -35,13 +37,16 @@ def findings(
     return [entry for _, entry in sorted(entries, key=lambda placed: placed[0])]
 
 
-def _entry(lines: pl.DataFrame, title: str, detail: str) -> tuple[int, Payload]:
+def _entry(
+    lines: pl.DataFrame, title: str, detail: str, others: ArrayLike = ()
+) -> tuple[int, Payload]:
     pattern = lines["pattern"][0] >= 0
     entry = {
         "title": title,
         "detail": detail,
         "pattern": pattern,
         "items": item_list(lines["item"]),
+        "others": item_list(others),
     }
     return lines["place"][0], entry
 
@@ -72,17 +77,14 @@ def _heaps(same_kind: pl.DataFrame) -> list[pl.DataFrame]:
     return [same_kind]
 
 
-def _pattern_entry(heap: pl.DataFrame, reworded: Callable[[int, str], str]) -> tuple[int, Payload]:
+def _pattern_entry(
+    screening: Screening, heap: pl.DataFrame, reworded: Callable[[int, str], str]
+) -> tuple[int, Payload]:
     each = heap.unique("pattern", maintain_order=True)
-    if each.height == 1:
-        return _entry(
-            heap, heap["kind"][0].capitalize(), reworded(*each["pattern", "description"].row(0))
-        )
-    alike = each["description"].n_unique() == 1
-    what = (
-        f"of {reworded(*each['pattern', 'description'].row(0))}"
-        if alike
-        else _among(each["column"])
-    )
-    detail = f"{counted(each.height, 'pattern')} {what}".rstrip()
-    return _entry(heap, heap["kind"][0].capitalize(), detail)
+    detail = reworded(*each["pattern", "description"].row(0))
+    if each.height > 1:
+        what = f"of {detail}" if each["description"].n_unique() == 1 else _among(each["column"])
+        detail = f"{counted(each.height, 'pattern')} {what}".rstrip()
+    members = np.concatenate([screening.members(pattern) for pattern in each["pattern"]])
+    others = np.setdiff1d(members, heap["item"].to_numpy())
+    return _entry(heap, heap["kind"][0].capitalize(), detail, others)

@@ -6,7 +6,7 @@ from ..screening import Screening
 from .captions import as_text, cells_of, probe
 from .common import Payload
 
-CLEAR_SURPRISE = 3.0  # about in standard deviations
+LEAST_SURPRISE = 1.0  # about in standard deviations; a nearer value is no correction
 MOST_FIXES, MOST_CHOICES = 3, 40
 
 
@@ -19,7 +19,7 @@ def item_fixes(
     if not cells and dataset.classes is not None and dataset.classes[item] is not None:
         return [_fix(screening, dataset.editable[0], None, suggested=False)]
     if cells and not sure:
-        odd = screening.surprise([item], list(cells))[0] >= CLEAR_SURPRISE
+        odd = screening.surprise([item], list(cells))[0] >= LEAST_SURPRISE
         wrong = dict(zip(cells, odd & screening.flagged[item], strict=True))
         cells = {name: value if wrong[name] else None for name, value in cells.items()}
     first = sorted(cells, key=lambda name: not cells[name])[:MOST_FIXES]

@@ -36,9 +36,7 @@ def oddest_flagged(screening: Screening) -> Ints:
 def _most_blamed_first(screening: Screening, names: list[str], cells: pl.DataFrame) -> list[str]:
     """By the decisions that a column leads, so that a long tail counts once."""
     leading = cells.unique("item", keep="first")
-    items = leading["item"].to_numpy()
-    patterns = screening.pattern_of[items]
-    decided = leading.select("column", decision=np.where(patterns < 0, -1 - items, patterns))
+    decided = leading.select("column", decision=screening.decisions_of(leading["item"].to_numpy()))
     counts = dict(decided.unique()["column"].value_counts().rows())
     blamed = set(cells["column"].unique())
     return sorted(names, key=lambda name: (-counts.get(name, 0), name not in blamed))

@@ -31,9 +31,8 @@ def headline(screening: Screening) -> str:
 def first_decisions(screening: Screening, most: int) -> list[Decision]:
     """The oddest patterns and lone items."""
     flagged = oddest_flagged(screening)
-    patterns = screening.pattern_of[flagged]
-    firsts = pl.Series(np.where(patterns < 0, -1 - flagged, patterns)).arg_unique().head(most)
-    items, patterns = flagged[firsts], patterns[firsts]
+    items = flagged[pl.Series(screening.decisions_of(flagged)).arg_unique().head(most)]
+    patterns = screening.pattern_of[items]
     described = dict(screening.patterns["pattern", "description"].rows())
     prefix = f"{screening.dataset.noun} " if screening.ids is None else ""
     parts = items.tolist(), patterns.tolist(), screening.labels_of(items), screening.reasons(items)

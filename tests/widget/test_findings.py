@@ -179,3 +179,21 @@ def test_a_dates_card_shows_where_the_others_lie(open_page, plant):
     ]
     assert (shown["x"]["label"], shown["odd"].tolist()) == ("sold", [86_400_000])
     assert shown["counts"].sum() == 299
+
+
+def test_a_patterns_line_has_all_the_members_that_its_sentence_counts(open_page, cars):
+    page = open_page(cars.with_columns(cars["fuel"].scatter([100, 101], "petrl")))
+    entries = [entry for entry in page.ask("findings") if entry["pattern"]]
+    members = [sorted([*entry["items"], *entry["others"]]) for entry in entries]
+    assert sorted(members) == [[30, 31, 32, 100, 101], list(range(100, 112))]
+
+
+def test_a_separate_group_can_be_split_off(open_page):
+    rng = np.random.default_rng(0)
+    truck = np.arange(500) < 40
+    sizes = np.where(truck[:, None], [12_000, 9], [1400, 4]) * rng.normal(1, 0.05, (500, 2))
+    kinds = pl.Series("axles", np.where(truck, "three", "two"))
+    page = open_page(pl.DataFrame(sizes, ["weight", "length"]).with_columns(kinds))
+    pattern = page.ask("cards", items=[0])[0]["pattern"]
+    assert (pattern["split"], pattern["fixes"]) == ("axles", [])
+    assert page.configure(by=["axles"])["flagged"] < 5

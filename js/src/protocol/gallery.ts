@@ -43,7 +43,10 @@ export interface Entry {
   title: string;
   detail: string;
   pattern: boolean;
+  /** Those that this decides, oddest first. */
   items: Uint32Array;
+  /** The pattern's members on which another finding leads. */
+  others: Uint32Array;
 }
 
 /** The findings on cells: those of the n-th column lie from `starts[n]` to `starts[n + 1]`. */

@@ -53,7 +53,8 @@ export interface PatternCard {
   fixes: Fix[];
   /** The oddest members' cells, and what the first fix would make of them. */
   examples: { item: number; value: string; expected: string | null }[];
-  canSplit: boolean;
+  /** A column that sets the members apart, by which the data could be screened in groups. */
+  split: string | null;
   canIgnore: boolean;
 }
 

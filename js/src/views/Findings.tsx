@@ -23,15 +23,21 @@ export function Findings() {
   );
 }
 
-function Line({ entry: { title, detail, pattern, items } }: { entry: Entry }) {
-  const { selection, verdicts, overview } = useStore();
+function Line({ entry: { title, detail, pattern, items, others } }: { entry: Entry }) {
+  const { selection, queue, verdicts, overview } = useStore();
   const done = items.reduce((count, item) => count + Number(verdicts.isRuled(item)), 0);
+  const size = items.length + others.length;
   const mask = selection.origin.value === "findings" ? selection.mask.value : null;
   const chosen = !!mask && items.every((item) => mask[item]);
   const pick = (event: MouseEvent) => {
     const adding = event.shiftKey || event.ctrlKey || event.metaKey;
-    if (chosen && !adding && selection.items.peek().length === items.length) selection.clear();
-    else selection.choose(items, !adding ? "replace" : chosen ? "subtract" : "add", "findings");
+    if (chosen && !adding && selection.items.peek().length === size) return selection.clear();
+    const members = new Uint32Array(size);
+    members.set(items);
+    members.set(others, items.length);
+    selection.choose(members, !adding ? "replace" : chosen ? "subtract" : "add", "findings");
+    // Its oddest member may belong to another decision.
+    if (!adding) queue.returnTo(items.find((item) => verdicts.isOpen(item)) ?? items[0], true);
   };
   return (
     <button
@@ -39,7 +45,7 @@ function Line({ entry: { title, detail, pattern, items } }: { entry: Entry }) {
       class="ow-finding"
       aria-pressed={chosen}
       data-done={done === items.length}
-      title={`Select ${counted(items.length, overview.noun)}; ${whole(done)} reviewed`}
+      title={`Select ${counted(size, overview.noun)}`}
       style={{ "--done": `${(100 * done) / items.length}%` }}
       onClick={pick}
     >
@@ -47,7 +53,7 @@ function Line({ entry: { title, detail, pattern, items } }: { entry: Entry }) {
       <span>
         {title} <span class="ow-muted">{detail}</span>
       </span>
-      <b>{whole(items.length)}</b>
+      <b>{whole(size)}</b>
     </button>
   );
 }

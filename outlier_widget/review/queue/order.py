@@ -114,8 +114,7 @@ def _next_items(
         met = screening.pattern_of[found]
         new = block[~np.isin(screening.pattern_of[block], met[met >= 0])]
         found = np.concatenate([found, new])
-        patterns = screening.pattern_of[found]
-        if len(found := found[_firsts(np.where(patterns < 0, -1 - found, patterns))]) >= k:
+        if len(found := found[_firsts(screening.decisions_of(found))]) >= k:
             return found[: max(k, 0)]
         if len(members) < 2 * k:  # a member may be here twice, as it may be in two of the orders
             members = np.concatenate([members, block[~np.isin(block, found)]])

@@ -75,9 +75,7 @@ _decisions: WeakKeyDictionary[Screening, _Decisions] = WeakKeyDictionary()
 def _decisions_of(screening: Screening) -> _Decisions:
     if screening not in _decisions:
         flagged = np.flatnonzero(screening.flagged)
-        leading = screening.pattern_of[flagged]
-        keys = np.where(leading < 0, -1 - flagged, leading)
-        distinct, numbers = np.unique(keys, return_inverse=True)
+        distinct, numbers = np.unique(screening.decisions_of(flagged), return_inverse=True)
         _decisions[screening] = _Decisions(len(distinct), flagged, numbers)
     return _decisions[screening]
 

@@ -57,7 +57,11 @@ export function Cell({ item, line, field: { name, numeric, editable } }: Props) 
       ) : (
         <SideMark side={side} />
       )}
-      {numeric && corrected === null ? text : <Shortened text={corrected ?? text} />}
+      {numeric && corrected === null ? (
+        text
+      ) : (
+        <Shortened text={corrected === "" ? "(blank)" : (corrected ?? text)} />
+      )}
     </span>
   );
 }

@@ -6,7 +6,7 @@ import {
   State,
   type Verdict,
 } from "../../protocol.ts";
-import { capitalised, counted, VERDICT_WORDS } from "../../text.ts";
+import { capitalised, counted, VERDICT_WORDS, whole } from "../../text.ts";
 import { Button, Check, Select, Shortened } from "../controls.tsx";
 import { useStore } from "../view.ts";
 import { acceptFix, blankCell, canBlank, fixesOf } from "./fixes.ts";
@@ -36,6 +36,8 @@ export function DecisionForm({ item, card, review }: Props) {
   const mine = card?.verdicts.filter((ruling) => ruling.mine) ?? [];
   const standing =
     mine.find(({ column }) => column === null) ?? mine.findLast(({ value }) => value !== null);
+  const onCells = !!card?.pattern?.column && !queue.stretch.value;
+  const apart = onCells ? (card?.pattern?.count ?? 0) - queue.items.value.length : 0;
   const [fix] = fixesOf(store);
   return (
     <div class="ow-ruling-form">
@@ -75,6 +77,7 @@ export function DecisionForm({ item, card, review }: Props) {
         <div class="ow-scope">
           {verdicts.isOpen(targets[0]) ? "One decision for " : "A new one replaces yours on "}
           <b>{counted(targets.length, overview.noun)}</b>
+          {apart > 0 && `, and this cell in ${whole(apart)} more`}
           {card?.pattern?.kind === "duplicate" && ". True outlier keeps one of them."}
         </div>
       )}

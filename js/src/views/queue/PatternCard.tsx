@@ -22,7 +22,7 @@ interface Props {
 export function PatternCard({ item, pattern, verdicts: rulings }: Props) {
   const store = useStore();
   const { overview, queue, screened, verdicts, canConfigure } = store;
-  const { description, column, evidence } = pattern;
+  const { description, column, evidence, split } = pattern;
   const members = queue.items.value;
   const ruled = members.filter((member) => verdicts.isRuled(member)).length;
   const apart = pattern.count - members.length;
@@ -56,19 +56,19 @@ export function PatternCard({ item, pattern, verdicts: rulings }: Props) {
         >
           Look inside
         </Button>
-        {canConfigure && column !== null && pattern.canSplit && (
+        {canConfigure && split !== null && (
           <Button
             look="outlined"
-            title={`Screen each value of ${column} against itself`}
+            title={`Screen each value of ${split} against itself`}
             onClick={() =>
               screened.configureAndTell(
-                { by: [...overview.by, column] },
-                `Each value of ${column} is now screened against itself.`,
+                { by: [...overview.by, split] },
+                `Each value of ${split} is now screened against itself.`,
                 { by: overview.by },
               )
             }
           >
-            Split by <Shortened text={column} />
+            Split by <Shortened text={split} />
           </Button>
         )}
         {canConfigure && column !== null && pattern.canIgnore && (
