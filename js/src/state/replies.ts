@@ -5,7 +5,8 @@ import type { Screened } from "./screened.ts";
 import type { Verdicts } from "./verdicts.ts";
 
 const COLUMN_VALUES_KEPT = 40_000_000;
-const COLUMN_VALUES_A_REQUEST = 1_000_000;
+/** About a megabyte, so that the first box plots are drawn while the rest are on their way. */
+const COLUMN_VALUES_A_REQUEST = 250_000;
 const THUMBNAIL_SIZE = 192;
 const LARGE_PICTURE_SIZE = 640;
 /** The kernel sends no more pixels a side than this. */
