@@ -56,11 +56,23 @@ def test_a_sensor_frozen_at_an_ordinary_value_is_flagged():
     assert screening.rows["kind"].unique().to_list() == ["stuck"]
 
 
+def test_a_set_point_that_is_logged_now_and_then_passes():
+    north, logged = pl.col("line") == "north", pl.int_range(400) % 4 == 0
+    fitted = readings().with_columns(heat=pl.when(~north).then("heat").when(logged).then(60.0))
+    assert "stuck" not in judged(fitted, fitted, by="line").rows["kind"]
+
+
 def test_scattered_and_habitual_gaps_pass():
     gaps = pl.Series(np.random.default_rng(2).random(400) < 0.2)
     assert not judged(blanked(readings(400, 1), "heat", gaps)).flagged.any()
     sparse = blanked(readings(), "heat", pl.int_range(400) >= 100)
     assert not judged(readings(100, 1).with_columns(heat=None), sparse).flagged.any()
+
+
+@pytest.mark.parametrize("lost", [None, float("nan"), pl.lit("ERR")])
+def test_a_constant_that_is_lost_is_flagged(lost):
+    screening = judged(readings(50, 1).with_columns(errors=lost))
+    assert screening.patterns["description"].to_list() == ["50 rows have no reading of errors"]
 
 
 def test_a_constant_that_jumps_is_flagged_and_next_month_is_not():

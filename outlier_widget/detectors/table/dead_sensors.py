@@ -51,13 +51,16 @@ class DeadSensors(Detector):
         sizes = np.maximum(np.bincount(codes, minlength=len(present)), 1)
         for column, values in enumerate(data.columns):
             line = values[order]
-            missing, tied = np.isnan(line), np.r_[False, line[1:] == line[:-1]]
-            present[:, column] = np.bincount(codes[~missing], minlength=len(sizes)) / sizes
+            missing = np.isnan(line)
+            read, readers = line[~missing], codes[~missing]
+            counts = np.bincount(readers, minlength=len(sizes))
+            present[:, column] = counts / sizes
             np.maximum.at(gap[:, column], codes[missing], _run_lengths(missing, codes))
-            np.maximum.at(tie[:, column], codes[tied], _run_lengths(tied, codes) + 1)
-            tie[np.bincount(codes[tied], minlength=len(sizes)) > VARIED_TIES * sizes, column] = (
-                np.inf
-            )
+            tied = np.zeros(len(read), dtype=np.bool_)
+            tied[1:] = (read[1:] == read[:-1]) & (readers[1:] == readers[:-1])
+            np.maximum.at(tie[:, column], readers[tied], _run_lengths(tied, readers) + 1)
+            ties = np.bincount(readers[tied], minlength=len(sizes))
+            tie[ties >= VARIED_TIES * (counts - 1), column] = np.inf
         return cls(present, gap, tie, float(_empty_rows(data).mean()))
 
     def judge(self, analysis: Analysis) -> Outcome:
