@@ -32,3 +32,23 @@ def test_a_dark_host_with_light_variables_and_a_russian_keyboard(browser, server
             keyboard.send("Input.dispatchKeyEvent", {"type": stroke, "key": "е", "code": "KeyT"})
         expect(widget.figure("reviewed")).to_have_text("1")
     assert verdicts().select("id", "verdict").rows() == [("D17", "outlier")]
+
+
+def test_two_reviewers_each_in_a_kernel_of_their_own(browser, server):
+    def sit_down(reviewer):
+        cell = CELLS[1].replace('id="day"', f'id="day", labels="both.jsonl", reviewer={reviewer!r}')
+        notebook = Lab(browser, server).open([CELLS[0], cell])
+        notebook.run_all()
+        return closing(notebook)
+
+    with sit_down("first") as first, sit_down("second") as second:
+        assert first.value("__import__('os').getpid()") != second.value("__import__('os').getpid()")
+        first.widget().press("t")
+        expect(second.widget().figure("reviewed")).to_have_text("1")
+        second.widget().region("Gallery").get_by_text("D90").click()
+        expect(second.widget().current).to_have_text("D90")
+        second.widget().press("f")
+        expect(first.widget().figure("reviewed")).to_have_text("2")
+        for notebook in (first, second):
+            ruled = notebook.value("w.review.labels.select('id', 'verdict', 'reviewer').rows()")
+            assert ruled == [["D17", "outlier", "first"], ["D90", "normal", "second"]]
