@@ -108,7 +108,6 @@ def cases():
         (744, 8),
         (1000, 60),
         (5000, 500),
-        (200, 5000),
         large,
         huge,
         (*large, "tied"),
@@ -131,10 +130,14 @@ def cases():
     ):
         ours, released = (partial(timed_in, folder, shape, work) for folder in folders)
         yield Case(f"{name}, {shape[0]:,} × {shape[1]}", ours, "release 0.1.0", released, 5, 3)
+    for shape in ((5000, 500), (200, 5000)):
+        again = "ow.screen(pl.read_ipc('t.arrow')).rows"
+        ours, released = (partial(timed_in, folder, shape, again) for folder in folders)
+        yield Case(f"screen, {shape[0]:,} × {shape[1]:,}", ours, "release 0.1.0", released, 1, 3)
+    for shape in (large, huge):
         ours, numeric = partial(screen, *shape, "mixed"), partial(screen, *shape)
-        yield Case(
-            f"screen, {shape[0]:,} × 20, 5 of them text", ours, "ours, clean", numeric, 1 / 2
-        )
+        work = f"screen, {shape[0]:,} × 20, 5 of them text"
+        yield Case(work, ours, "ours, clean", numeric, 1 / 2)
     folder = os.environ.get("OUTLIER_WIDGET_DATA")
     for name, frame in mixed_tables(Path(folder)) if folder else ():
         ours, peer = partial(screen_frame, frame), partial(forest_of_frame, frame)

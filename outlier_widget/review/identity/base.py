@@ -13,7 +13,7 @@ from ...support.arrays import Bools, Ints
 from .digests import DigestIndex, Digests, text_digests, to_hex
 from .overlap import Match, Tally
 
-#: Parallel arrays that identify some items, by the keys that docs/verdict-files.md lists.
+#: Parallel arrays that identify some items, by the keys that docs/reference/verdict-files.md lists.
 Names = dict[str, NDArray[Any]]
 
 

@@ -1,4 +1,4 @@
-"""The lines of a verdict file. docs/verdict-files.md describes the format."""
+"""The lines of a verdict file. docs/reference/verdict-files.md describes the format."""
 
 import hashlib
 import json

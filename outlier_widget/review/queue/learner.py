@@ -2,7 +2,7 @@
 
 Its prior mean is the screening's rank. An item is likelier to be a true outlier if it is near one,
 above all along the axes on which the true outliers stand out; if it is odd in the same way; and if
-its finding has the same kind, column or pattern. docs/review.md has the measured yield.
+its finding has the same kind, column or pattern. docs/reference/review.md has the measured yield.
 """
 
 from dataclasses import dataclass
