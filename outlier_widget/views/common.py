@@ -14,7 +14,7 @@ Payload = dict[str, Any]
 
 METHOD_LABELS = {
     "quantile_range": "Fences",
-    "robust_distance": "Default ranking",
+    "robust_distance": "Robust distance",
     "review_score": "Default ranking",
     "mahalanobis": "Mahalanobis",
     "mcd": "MCD",

@@ -53,7 +53,7 @@ def test_flagged_rows_can_be_read_but_not_ruled_on(open_report, review):
     expect(widget.current).to_have_text("day 40.")
     widget.press("t")
     widget.button("Progress").click()
-    expect(widget.root).to_contain_text("Default ranking")
+    expect(widget.root).to_contain_text("Time series")
     expect(widget.figure("reviewed")).to_have_text("2")
 
 

@@ -141,3 +141,57 @@ def test_events_in_no_order_are_judged_as_rows():
     timed = ow.screen(sales, time="at")
     assert timed.findings.equals(ow.screen(sales.drop("at")).findings)
     assert flagged(timed) == [100]
+
+
+def test_a_shift_that_stays_says_that_its_flags_stop_short():
+    (words,) = screened(made("noise") + 20 * (HOURS >= 900)).patterns["description"]
+    assert words.endswith("the change lasted, and only its start is flagged")
+
+
+def test_a_spike_that_sets_a_record_ranks_above_its_repeat():
+    values = made("noise")
+    values[[500, 1500]] = 70, 71
+    assert screened(values).rank[[500, 1500]].tolist() == [1, 2]
+
+
+def test_a_counter_is_reset_and_routine_resets_are_usual():
+    total = np.cumsum(np.random.default_rng(0).poisson(5, 2000)).astype(float)
+    assert flagged(screened(total % 1300)) == []
+    once = total - total[700] * (HOURS >= 700)
+    once[1500] = 0
+    reset, dip = screened(once).findings.sort("row").iter_rows(named=True)
+    assert reset["reason"] == f"flow was reset from {total[699]:.0f} to 0 on 30 Jan 04:00"
+    assert (dip["row"], dip["kind"]) == (1500, "spike")
+
+
+def test_random_walks_are_usual():
+    assert sum(decisions(screened(made("random walk", seed)).rows) for seed in range(20)) <= 1
+
+
+def test_a_direction_passes_north_without_a_spike():
+    assert flagged(screened(np.cumsum(20 * (made("noise") - 50)) % 360)) == []
+
+
+def test_an_outage_of_several_sites_is_one_decision():
+    sites = []
+    for seed, site in enumerate("ABC"):
+        values = made("daily", seed)
+        values[slice(500, 540) if site < "C" else slice(900, 940)] = np.nan
+        sites.append(hourly(values).with_columns(site=pl.lit(site)).filter(HOURS // 50 != 30))
+    words = ow.screen(pl.concat(sites), time="at", by="site").patterns["description"]
+    assert sorted(each.split("(")[1] for each in words) == ["A and B)", "A, B and C)", "C)"]
+
+
+def test_one_sensors_outage_hides_no_spike_in_another():
+    heat, flow = made("drifting", 1), made("daily")
+    heat[1000:1200], flow[1100] = np.nan, 50 + 20 * np.sin(2 * np.pi * 1100 / 24) + 8.5
+    screening = ow.screen(hourly(flow).with_columns(heat=heat), time="at")
+    assert (screening.rows["kind"][1100], decisions(screening.rows)) == ("spike", 2)
+    assert not screening.strong[1100]
+    assert screening.method_flags["time_series"].sum() == 200
+
+
+def test_a_curved_relation_asks_for_no_negative_value(reference_data):
+    path = reference_data / "mixed" / "weather.parquet"
+    found = ow.screen(path, by="origin", time="time_hour").findings.filter(column="humid")
+    assert (found["expected"].cast(pl.Float64) >= 0).all()

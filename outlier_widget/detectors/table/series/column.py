@@ -8,6 +8,7 @@ import numpy as np
 from ....support.arrays import Bools, Floats, Ints
 from ...stored import Stored
 from . import runs
+from .counters import resets_seen, with_resets
 from .habits import Habits, fit_habits
 from .kinds import UNTIMELY, UNUSUAL_STRETCH, Span
 from .lanes import Lanes, counting
@@ -48,15 +49,17 @@ class ColumnRule(Stored):
     follows: Bools
     governs: Bools
     habits: Habits
+    resets: Ints
     stuck_limit: Floats
     blank_limit: Floats
 
     @classmethod
     def fit(cls, name: str, follows: Bools, lanes: Lanes, readings: Floats) -> "ColumnRule":
         limit = runs.stuck_limit(*_read(lanes, readings, np.isfinite(readings)))
-        habits = fit_habits(*_read(lanes, readings, _sound(lanes, readings, limit)[0]))
+        sound = _read(lanes, readings, _sound(lanes, readings, limit)[0])
         blank = runs.blank_limit(lanes, np.isnan(readings))
-        return cls(name, follows, follows, habits, *np.where(follows, [limit, blank], np.inf))
+        limits = np.where(follows, [limit, blank], np.inf)
+        return cls(name, follows, follows, fit_habits(*sound), resets_seen(*sound), *limits)
 
     def precision(self, lane: int) -> float:
         """About the noise of a series, in the user's units."""
@@ -74,9 +77,12 @@ class ColumnRule(Stored):
     def judge(self, lanes: Lanes, readings: Floats) -> tuple[list[Episode], Floats]:
         """The episodes, and each place's oddness."""
         swept, places, stuck = self._sweep(lanes, readings)
-        spans, oddness = spans_of(swept), swept.oddness
+        sound = readings if places is None else readings[places]
+        spans = with_resets(swept.lanes, sound, self.resets, spans_of(swept))
+        oddness = swept.oddness
         members = [np.arange(span.start, span.stop) for span in spans]
         ends = _levels_beside(swept, spans)
+        _weigh(swept, spans, members)
         if places is not None:
             oddness = np.zeros(len(lanes), np.float32)
             oddness[places] = swept.oddness
@@ -98,6 +104,9 @@ class ColumnRule(Stored):
         along = (counting(counts) + 1) / np.repeat(counts + 1, counts)
         levels = np.repeat(ends[0], counts) * (1 - along) + np.repeat(ends[1], counts) * along
         expected = self._restored(lanes, np.concatenate(members), levels)
+        for span, first in zip(spans, np.cumsum(counts) - counts, strict=True):
+            if span.reset:
+                expected[first] = sound[span.start - 1]
         parts = zip(spans, members, np.split(expected, np.cumsum(counts)[:-1]), strict=True)
         episodes = [
             Episode(span, self.name, at, readings[at], instead, oddness[at])
@@ -145,6 +154,14 @@ def _bridged(lanes: Lanes, places: Ints, line: Floats) -> Floats:
     first, last = places[np.minimum(cuts[:-1], len(places) - 1)], places[cuts[1:] - 1]
     at = np.clip(np.arange(len(lanes)), lanes.spread(first), lanes.spread(last))
     return np.where(lanes.spread(np.diff(cuts) > 0), np.interp(at, places, line), np.nan)
+
+
+def _weigh(swept: Sweep, spans: list[Span], members: list[Ints]) -> None:
+    if spans:
+        news = swept.habits.records.news(swept.lanes, np.concatenate(members), swept.rest)
+        starts = np.cumsum([0, *map(len, members[:-1])])
+        for span, most in zip(spans, np.maximum.reduceat(news, starts).tolist(), strict=True):
+            span.news = most
 
 
 def _levels_beside(swept: Sweep, spans: list[Span]) -> Floats:

@@ -13,6 +13,7 @@ from ...findings import Findings, Outcome, Pattern, squash
 from ...wording import written_cells
 from .kinds import NO_READINGS
 
+METHOD = "time_series"  # in a comparison of methods, and as a column of `rows`
 LINES = pl.Schema(
     {
         "item": pl.Int64,
@@ -77,7 +78,9 @@ class Course:
                 kinds.items(), key=lambda each: (each[0] == (NO_READINGS,), each[0])
             )
         ]
-        return Outcome(found, np.where(self.level > 0, squash(self.level), 0))
+        flagged = np.zeros(len(self.level), np.bool_)
+        flagged[self.lines["item"].to_numpy()] = True
+        return Outcome(found, np.where(self.level > 0, squash(self.level), 0), {METHOD: flagged})
 
     def _describe_some(self, data: Data, lines: pl.DataFrame, some: Ints) -> pl.DataFrame:
         return self.describe(data, lines[some])

@@ -21,7 +21,7 @@ from .course import Course
 from .following import Following, Part, by_column, column_of
 from .relation import Relation
 from .row_wise import ChosenFences, without_what_time_explains
-from .stations import LEAST_READINGS, has_memory, is_steady, series_of, station_column
+from .stations import LEAST_READINGS, goes_round, has_memory, is_steady, series_of, station_column
 from .words import Dial
 
 
@@ -71,6 +71,7 @@ class TimeSeries(Stored, Detector):
             if clock.dated and restates_the_time(lanes, column_of(data, name))
         )
         names = [name for name in data.names if name not in (station, *calendar, *data.wraps)]
+        names = [name for name in names if not goes_round(lanes, column_of(data, name))]
 
         def fit_column(name: str) -> ColumnRule | None:
             readings = lanes.ordered(column_of(data, name))

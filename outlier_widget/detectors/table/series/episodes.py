@@ -1,26 +1,27 @@
 """Episodes as findings: those that are one event become one pattern, with a sentence."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from ....support.arrays import Floats, Ints
-from ...findings import Pattern
+from ...findings import CERTAIN_LEVEL, Pattern
 from .clock import Clock, as_times
 from .column import ColumnRule, Episode
 from .course import LINES
 from .kinds import BROKEN_RELATION, LEVEL_SHIFT, NO_READINGS, STUCK, WRONG_TIME
 from .lanes import Lanes
 from .steps import middle
-from .words import Dial, Facts, joint_sentence, sentence
+from .words import Dial, Facts, joined, sentence
 
 SD_PER_ODDNESS = 4.0  # about what normal noise reaches where all measures are at their reach
 FLAGGED_LEVEL, LEVEL_PER_DOUBLING = 1.0, 0.5  # what a limit passed adds to the oddness, in SDs
 STRONG_LEVEL = 6.0
-WRONG_TIME_LEVEL = 20.0
+# No measure of level sees these. A run that is barely too long is not yet strong.
+LEAST_LEVELS = {STUCK: 5.0, BROKEN_RELATION: STRONG_LEVEL}
 ABSENCE_LEVEL = 2.0  # an absence is worth knowing, but is no wrong value
 BOTH_WAYS = 0.25  # of an episode's largest error, on its other side
 SAME_EVENT = 0.5  # the share of their joint length for which two columns' episodes must overlap
@@ -32,8 +33,8 @@ def _levels(episode: Episode) -> Floats:
     if span.kind == NO_READINGS:
         return np.full(len(episode.places), ABSENCE_LEVEL + np.log10(span.excess))
     sure = FLAGGED_LEVEL + LEVEL_PER_DOUBLING * np.log2(max(span.excess, 1))
-    least = STRONG_LEVEL * (span.kind in (STUCK, BROKEN_RELATION))
-    return np.asarray(np.maximum(SD_PER_ODDNESS * episode.oddness + sure, least * span.excess**0.1))
+    least = LEAST_LEVELS.get(span.kind, 0) * span.excess**0.15
+    return np.asarray(np.maximum(span.news * (SD_PER_ODDNESS * episode.oddness + sure), least))
 
 
 def events(episodes: list[Episode]) -> list[list[Episode]]:
@@ -73,6 +74,7 @@ class Writer:
     durations: Collection[str]
     patterns: list[Pattern] = field(default_factory=list)
     _shared: dict[str, int] = field(default_factory=dict)
+    _outages: dict[tuple[object, ...], tuple[int, str, list[str]]] = field(default_factory=dict)
     _parts: list[pl.DataFrame] = field(default_factory=list)
 
     def lines(self) -> pl.DataFrame:
@@ -91,6 +93,19 @@ class Writer:
         column = names[0] if len(names) == 1 else None
         self.patterns.append(Pattern(key, words, column, counted=False, start=start, end=end))
         return len(self.patterns) - 1
+
+    def _outage(self, words: str, names: Sequence[str], first: int, last: int, *times: Any) -> int:
+        """Series that fell silent over the same steps share a pattern, which names them all."""
+        lanes = self.lanes
+        key = (*names, *np.rint(lanes.at[[first, last]] / self.dial.step).tolist())
+        label = self.labels[lanes.lane[first]]
+        if key not in self._outages:
+            self._outages[key] = self._pattern(words, names, first, *times), words, []
+        at, words, labels = self._outages[key]
+        if label is not None:
+            labels.append(label)
+            self.patterns[at] = replace(self.patterns[at], words=f"{words} ({joined(labels)})")
+        return at
 
     def _frequent_spikes(self, name: str, place: int) -> int:
         words = self._placed(f"one of the many spikes in {name}", place)
@@ -112,8 +127,11 @@ class Writer:
         lasts = [max(each.places[-1] for each in event) for event in found]
         each_line: list[tuple[str, str, int, str, float]] = []
         ordered = [each for event in found for each in event]
-        for event, first, start, end in zip(
-            found, firsts, self._times(firsts), self._times(lasts), strict=True
+        absent = np.zeros(len(lanes), np.bool_)
+        for each in episodes:
+            absent[each.places] |= each.span.kind == NO_READINGS
+        for event, first, last, start, end in zip(
+            found, firsts, lasts, self._times(firsts), self._times(lasts), strict=True
         ):
             lane, names = lanes.lane[first], [each.column for each in event]
             at = max(range(len(event)), key=lambda at: event[at].span.excess)
@@ -122,25 +140,19 @@ class Writer:
             facts = Facts(
                 lead.span, *_telling(lead), period, partners, " s" * (lead.column in self.durations)
             )
-            if len(event) == 1:
-                words = sentence(lead.column, facts, self.dial, start, end)
-            else:
-                words = joint_sentence(
-                    lead.column,
-                    [name for name in rules if name in names],
-                    facts,
-                    self.dial,
-                    start,
-                    end,
-                )
-            words = self._placed(words, first)
-            alone = all(len(each.places) == 1 for each in event) and not lead.span.lasting
-            if len(event) == 1 and lead.span.frequent:
+            in_order = [name for name in rules if name in names]
+            words = sentence(lead.column, in_order, facts, self.dial, start, end)
+            reason = self._placed(words, first)
+            # Another sensor's outage would account for a weak spike that had no pattern of its own.
+            alone = first == last and not lead.span.lasting and not absent[first]
+            if lead.span.kind == NO_READINGS:
+                pattern = self._outage(words, in_order, first, last, start, end)
+            elif len(event) == 1 and lead.span.frequent:
                 pattern = self._frequent_spikes(lead.column, first)
             else:
-                pattern = -1 if alone else self._pattern(words, names, first, start, end)
+                pattern = -1 if alone else self._pattern(reason, names, first, start, end)
             each_line += [
-                (lead.span.kind, name, pattern, words, rules[name].precision(lane))
+                (lead.span.kind, name, pattern, reason, rules[name].precision(lane))
                 for name in names
             ]
         counts = [len(each.places) for each in ordered]
@@ -170,13 +182,11 @@ class Writer:
         for place, start, end in zip(
             places.tolist(), self._times(places - 1), self._times(places), strict=True
         ):
-            words = self._placed(
-                f"there are no readings between {self.dial.one(start)} and {self.dial.one(end)}",
-                place,
-            )
+            words = f"there are no readings between {self.dial.one(start)} and {self.dial.one(end)}"
             score = ABSENCE_LEVEL + np.log10(lanes.gaps[place] / limit[lanes.lane[place]])
-            pattern = self._pattern(words, [], place, start, end)
-            lines.append((lanes.items[place], NO_READINGS, score, False, pattern, words))
+            pattern = self._outage(words, [], place - 1, place, start, end)
+            reason = self._placed(words, place)
+            lines.append((lanes.items[place], NO_READINGS, score, False, pattern, reason))
         names = ["item", "kind", "score", "strong", "pattern", "reason"]
         self._parts.append(pl.DataFrame(lines, {name: LINES[name] for name in names}, orient="row"))
 
@@ -218,7 +228,7 @@ class Writer:
             pl.DataFrame(lines).with_columns(
                 kind=pl.lit(WRONG_TIME),
                 column=pl.lit(column, pl.String),
-                score=WRONG_TIME_LEVEL,
+                score=CERTAIN_LEVEL,
                 strong=True,
             )
         )

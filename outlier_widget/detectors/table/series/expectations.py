@@ -60,18 +60,21 @@ def explained_in_time(analysis: Analysis, shares: pl.DataFrame) -> pl.DataFrame:
     rule = time_rule(analysis)
     if rule is None or (course := rule.course(analysis)) is None:
         return shares
-    found = course.lines.filter(pl.col("item").is_in(shares["item"].cast(pl.Int64).implode()))
-    found = found.drop_nulls("expected_number").unique(["item", "column"], keep="first")
-    if found.is_empty():
-        return shares
-    texts = course.describe(analysis.data, found)["expected"]
-    found = found.select("item", "column", "score", "expected_number", instead=texts)
-    score = pl.col("score").fill_null(0)
+    data, items = analysis.data, shares["item"].cast(pl.Int64).unique().to_numpy()
+    found = course.lines.filter(pl.col("item").is_in(items.tolist())).drop_nulls("expected_number")
+    texts = course.describe(data, found)["expected"]
+    parts = [found.select("item", "column", "score", "expected_number", instead=texts)]
+    for name, some, band, _ in _bands(analysis, items, list(data.names), blind=False):
+        texts = written(data, name, band.expected, PRECISION * (band.upper - band.lower))
+        cells = {"item": items[some], "expected_number": band.expected, "instead": texts}
+        parts.append(pl.DataFrame(cells).drop_nulls().with_columns(column=pl.lit(name)))
+    found = pl.concat(parts, how="diagonal_relaxed").unique(["item", "column"], keep="first")
+    score, restated = pl.col("score").fill_null(0), pl.col("column").is_in(rule.calendar)
     return (
         shares.join(found, ["item", "column"], "left", maintain_order="left")
         .with_columns(
-            expected=pl.coalesce("expected_number", "expected"),
-            expected_text=pl.coalesce("instead", "expected_text"),
+            expected=pl.coalesce(pl.when(restated).then("value"), "expected_number", "expected"),
+            expected_text=pl.coalesce(pl.when(restated).then("text"), "instead", "expected_text"),
             share=(score / score.sum().over("item")).fill_nan(pl.col("share")),
         )
         .select(shares.columns)

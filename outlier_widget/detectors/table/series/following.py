@@ -80,6 +80,7 @@ class Following:
         items = slice(None) if lanes.in_order else lanes.items
         lane[items], level[items] = lanes.lane, SD_PER_ODDNESS * oddness
         scores = np.minimum(found["score"].to_numpy(), HIGHEST_LEVEL).astype(np.float32)
+        level[found["item"].to_numpy()] = 0
         np.maximum.at(level, found["item"].to_numpy(), scores)
         return Course(found, writer.patterns, lane, level)
 

@@ -9,6 +9,7 @@ from ....support.arrays import Bools, Floats, Ints
 from ...stored import Stored
 from .lanes import Lanes
 from .measures import NOISE_LEFT, WIDTHS, Measure, Measured, changes, measure, tamed
+from .records import Records
 from .season import Season, fit_season
 from .sheets import Blocks, Sheet, block_length, blocks, depth_for
 from .units import Units
@@ -47,7 +48,7 @@ class Habits(Stored):
     count: Ints
     units: Units
     season: Season
-    smooth: Bools
+    wander: Floats  # the usual change over `SLOWER` readings, in usual changes over one
     rough: Floats
     floor: Floats
     middle: Floats
@@ -55,10 +56,14 @@ class Habits(Stored):
     limit: Floats
     # In a series that often has spikes, how many times its limit one must be to stand alone.
     glitches: Floats
-    # What the fit saw: the lowest and highest level, how much of that was drift, and when.
+    # What the fit saw: the lowest and highest level, and how much of that was drift.
     levels: Floats
     drift: Floats
-    times: Floats
+    records: Records
+
+    @property
+    def smooth(self) -> Bools:
+        return self.wander > SMOOTH
 
     @cached_property
     def depth(self) -> Ints:
@@ -114,7 +119,7 @@ def fit_habits(lanes: Lanes, readings: Floats) -> Habits:
         count=lanes.counts,
         units=units,
         season=season,
-        smooth=np.zeros(count, np.bool_),
+        wander=np.zeros(count, np.float32),
         rough=np.zeros(count, np.float32),
         floor=np.ones(count, np.float32),
         middle=np.zeros((len(Measure), count), np.float32),
@@ -122,7 +127,7 @@ def fit_habits(lanes: Lanes, readings: Floats) -> Habits:
         limit=np.ones(shape, np.float32),
         levels=np.zeros((2, count), np.float32),
         drift=np.zeros(count, np.float32),
-        times=lanes.ends,
+        records=Records.fit(lanes, rest, lanes.total(rest) / np.maximum(lanes.counts, 1)),
         glitches=np.zeros(count, np.float32),
     )
     grain = _grain(lanes, readings, rest)
@@ -166,13 +171,13 @@ def _learn(habits: Habits, some: Blocks, values: Floats, rest: Floats, grain: Fl
     )
     if sheet.depth < 3:  # blocks of one or two readings show no mean
         rough = np.maximum(rough, np.mean(some.means(tamed(sizes, floor)), axis=1))
-    habits.smooth[lane], habits.rough[lane] = slower > SMOOTH * rough, rough
+    habits.wander[lane], habits.rough[lane] = slower / (rough + tiny), rough
     habits.floor[lane] = rough / 4 + grain / 2 + tiny
     found = habits.measure(sheet, values, rest)
     levels = some.reduce(np.minimum, found.base), some.reduce(np.maximum, found.base)
     habits.levels[:, lane] = levels[0].min(axis=1), levels[1].max(axis=1)
     # A trend may slacken or quicken after the fit.
-    trend = np.abs(habits.units.slope * np.diff(habits.times, axis=0)[0] / habits.units.size)
+    trend = np.abs(habits.units.slope * np.ptp(habits.records.times, axis=0) / habits.units.size)
     habits.drift[lane] = np.ptp(levels[1], axis=1) + UNSURE_TREND * trend[lane]
 
     rougher = np.maximum(rough, NOISIER_HOURS * share_of(some.means(found.rough), USUAL_SHARE))

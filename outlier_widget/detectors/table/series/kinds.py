@@ -24,6 +24,7 @@ OF_READINGS = frozenset(
         BROKEN_RELATION,
     )
 )
+FIRST_READINGS = 12  # that stand for a change that lasts
 
 
 @dataclass(slots=True)
@@ -32,7 +33,7 @@ class Span:
 
     A `lasting` change never came back, so its span holds only its first readings. One that
     `strayed` is far from every level that the fit saw. `size` is a change in noise, as a ratio.
-    A `frequent` spike is one of many alike.
+    A `frequent` spike is one of many alike. A `reset` took a counter back. `news` weighs its rank.
     """
 
     kind: str
@@ -42,7 +43,9 @@ class Span:
     lasting: bool = False
     strayed: bool = False
     frequent: bool = False
+    reset: bool = False
     size: float = 0.0
+    news: float = 1.0
 
     @property
     def is_movement(self) -> bool:

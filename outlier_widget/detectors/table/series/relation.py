@@ -38,6 +38,7 @@ class Relation(Stored):
     """`weights` turn standardised readings into departures, each about a standard normal.
 
     `centre` and `scale` are by column and series; `limit` is for one reading and for 25, by series.
+    `least` is 0 for a column that is never negative.
     """
 
     names: tuple[str, ...]
@@ -46,6 +47,7 @@ class Relation(Stored):
     weights: Floats
     offset: Floats
     limit: Floats
+    least: Floats
 
     @classmethod
     def fit(cls, lanes: Lanes, columns: dict[str, Floats]) -> "Relation | None":
@@ -86,6 +88,7 @@ class Relation(Stored):
             whitening @ tight,
             whitening @ offset,
             np.full((2, count), np.inf),
+            np.array([-np.inf if (lines[names[at]] < 0).any() else 0 for at in used], np.float64),
         )
         relation._learn_limits(lanes, [columns[name] for name in relation.names])
         return relation
@@ -148,6 +151,11 @@ class Relation(Stored):
             episodes = self._blame(lanes, lines, span, {each.column for each in rivals}, oddness)
             blamed = {each.column for each in episodes}
             named = [each for each in rivals if each.column in blamed]
+            # A relation that asks for a negative humidity is a curve, here taken for a line.
+            if any(
+                np.median(e.expected) <= self.least[self.names.index(e.column)] for e in episodes
+            ):
+                continue
             if any(_says_more(each, span, alone=len(blamed) == 1) for each in named):
                 continue
             found += episodes
@@ -231,7 +239,7 @@ class Relation(Stored):
                 self.names[at],
                 places,
                 own,
-                own - error * self.scale[at, lane],
+                np.maximum(own - error * self.scale[at, lane], self.least[at]),
                 oddness[places],
             )
             for at, own, error in zip(blamed, values, errors, strict=True)

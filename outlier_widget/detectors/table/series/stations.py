@@ -13,6 +13,7 @@ STEADY_SHARE = 0.6  # of a series' steps, within a quarter of the usual one: a c
 SHARED_TIMES = 0.3  # of the rows: so many repeated times mean several stations, or events
 MEMORY = 4  # standard errors by which neighbours must be more alike than strangers
 LEAST_MEMORY = 0.08  # as a rank correlation
+TURN = 360
 TRIED_ROWS, TRIED_COLUMNS = 5000, 8
 
 
@@ -42,6 +43,16 @@ def has_memory(lanes: Lanes, readings: Floats) -> Bools:
     correlation = np.abs(alike) / np.maximum(np.sqrt(first * second), 1e-300)
     by_chance = np.tanh(MEMORY / np.sqrt(sizes + 10))
     return np.asarray(correlation > np.maximum(by_chance, LEAST_MEMORY))
+
+
+def goes_round(lanes: Lanes, column: Floats) -> bool:
+    """Whether a column is a direction: from 350 it goes to 10 more often than to 170."""
+    some = lanes.thinned(max(TRIED_ROWS // len(lanes.counts), 2))
+    now, then = (column[lanes.items[some - back]] for back in (0, 1))
+    if not 0 <= np.fmin.reduce(now) < TURN / 12 < TURN * 11 / 12 < np.fmax.reduce(now) <= TURN:
+        return False
+    turns = np.abs(now - then) / TURN
+    return bool((turns > 0.85).sum() > max((np.abs(turns - 0.5) < 0.1).sum(), LEAST_READINGS))
 
 
 def could_name_stations(column: pl.Series) -> bool:

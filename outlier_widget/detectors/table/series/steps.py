@@ -6,11 +6,10 @@ import numpy as np
 
 from ....support.arrays import Floats
 from .habits import PRECISION
-from .kinds import LEVEL_SHIFT, NOISE_CHANGE, UNUSUAL_STRETCH, Span
+from .kinds import FIRST_READINGS, LEVEL_SHIFT, NOISE_CHANGE, UNUSUAL_STRETCH, Span
 from .measures import WIDTHS, Measure, changes, tamed
 from .sweep import PARTNER, Sweep
 
-FIRST_READINGS = 12  # that stand for a change that lasts
 LASTS = 100  # readings on each side, most of which must differ as those at the step do
 WANDERING = 40  # or this many, since a series that wanders soon forgets its level
 NOISE_LASTS = 600  # readings; a busy afternoon is no lasting change

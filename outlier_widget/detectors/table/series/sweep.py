@@ -9,6 +9,7 @@ from .habits import SD_PER_CHANGE, Habits
 from .lanes import Lanes
 from .measures import NOISE_LEFT, Measure, Measured
 from .sheets import MARGINS, Sheet, sheets
+from .units import WILDEST
 
 STEPS = (Measure.STEP_5, Measure.STEP_25, Measure.NOISE_25, Measure.NOISE_125)
 SHARP = 0.35  # the oddness of a spike as high as many stretches have
@@ -78,7 +79,7 @@ def _joined(parts: list[Hits]) -> Hits:
 
 
 def _oddness(sheet: Sheet, measured: Measured, habits: Habits) -> Floats:
-    """The mean of the measures, each over what other stretches of the series reach."""
+    """The root mean square of the measures, each over what other stretches of the series reach."""
     total, high, low = np.zeros((3, len(measured.base)), np.float32)
     # A spike in a lull is odd there, but no larger for that.
     names = sorted(measured.measures.keys() - {Measure.SPIKE})
@@ -86,11 +87,12 @@ def _oddness(sheet: Sheet, measured: Measured, habits: Habits) -> Floats:
         line = measured.measures[name]
         if habits.middle[name].any():
             line = np.subtract(line, sheet.spread(habits.middle[name]), out=low)
-        down, up = (sheet.spread(1 / (len(names) * side)) for side in habits.reach[name])
+        down, up = (sheet.spread(1 / side) for side in habits.reach[name])
         np.multiply(line, up, out=high)
         np.multiply(line, -down, out=low)
-        total += np.maximum(high, low, out=high)
-    return np.asarray(total)
+        np.clip(np.maximum(high, low, out=high), 0, WILDEST, out=high)
+        total += np.square(high, out=high)
+    return np.asarray(np.sqrt(total / len(names)))
 
 
 def _hits(

@@ -30,7 +30,8 @@ class Dial:
 
     def one(self, time: Any) -> str:
         if not isinstance(time, date):
-            return f"{time:.12g}"
+            # A twelfth of a year needs no more than 2015.417.
+            return f"{round(time, 2 - _whole_digits(min(self.step, 1))):.15g}"
         day = f"{time.day} {time:%b}" + f" {time.year}" * (self.span > YEAR / 2)
         return f"{day} {self._clock(time)}".strip()
 
@@ -87,7 +88,29 @@ def joined(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def sentence(name: str, facts: Facts, dial: Dial, start: Any, end: Any) -> str:
+def sentence(
+    name: str, names: Sequence[str], facts: Facts, dial: Dial, start: Any, end: Any
+) -> str:
+    """Of an episode in the columns `names`. `facts` describe the one called `name`."""
+    span, when = facts.span, dial.during(start, end)
+    others = [each for each in names if each != name]
+    if others and span.kind == kinds.BROKEN_RELATION:
+        rest = [each for each in facts.partners if each not in names]
+        partners = f" with {joined(rest)}" if rest else ""
+        return f"{joined(names)} left their usual relation{partners} {when}"
+    if others and not span.is_movement:
+        did = "were stuck" if span.kind == kinds.STUCK else "had no readings"
+        return f"{joined(names)} {did} {when}"
+    words = _what_happened(name, facts, dial, start, end)
+    if others:
+        words += f"; {joined(others)} changed with it"
+    # A verdict or a repair stops where the flags do.
+    if span.lasting and len(span) >= kinds.FIRST_READINGS:
+        words += "; the change lasted, and only its start is flagged"
+    return words
+
+
+def _what_happened(name: str, facts: Facts, dial: Dial, start: Any, end: Any) -> str:
     span, when = facts.span, dial.during(start, end)
     if span.kind == kinds.STUCK:
         value = _rounded(facts.value, STUCK_DIGITS, read=True)
@@ -103,6 +126,11 @@ def sentence(name: str, facts: Facts, dial: Dial, start: Any, end: Any) -> str:
             if span.lasting
             else f"{name} was {how} than before {when}"
         )
+    if span.reset:
+        before, after = (
+            _rounded(each, STUCK_DIGITS, True) for each in (facts.expected, facts.value)
+        )
+        return f"{name} was reset from {before}{facts.unit} to {after}{facts.unit} {when}"
     read = span.kind != kinds.LEVEL_SHIFT
     value, expected = number(facts.value, facts.expected, read), number(facts.expected, facts.value)
     value, expected = value + facts.unit, expected + facts.unit
@@ -113,8 +141,9 @@ def sentence(name: str, facts: Facts, dial: Dial, start: Any, end: Any) -> str:
         return f"{name} was about {value} {when}, far from any level when the limits were fitted"
     instead = f"where about {expected} was expected"
     if span.kind == kinds.LEVEL_SHIFT:
-        when = dial.at(start) if span.lasting else when
-        return f"{name} shifted to about {value} {when}, {instead}"
+        return (
+            f"{name} shifted to about {value} {dial.at(start) if span.lasting else when}, {instead}"
+        )
     high = facts.value > facts.expected
     if span.kind == kinds.SPIKE:
         return f"{name} {'spiked' if high else 'dipped'} to {value} {when}, {instead}"
@@ -125,19 +154,3 @@ def sentence(name: str, facts: Facts, dial: Dial, start: Any, end: Any) -> str:
     if span.kind == kinds.UNTIMELY:
         how += f" for {CYCLES.get(facts.period, 'that point in its cycle')}"
     return f"{name} was unusually {how} {when}: it reached {value} {instead}"
-
-
-def joint_sentence(
-    name: str, names: Sequence[str], facts: Facts, dial: Dial, start: Any, end: Any
-) -> str:
-    """Of several columns in one episode, which has the kind of the one that `facts` describe."""
-    span, when = facts.span, dial.during(start, end)
-    if span.kind == kinds.BROKEN_RELATION:
-        others = [each for each in facts.partners if each not in names]
-        partners = f" with {joined(others)}" if others else ""
-        return f"{joined(names)} left their usual relation{partners} {when}"
-    if not span.is_movement:
-        did = "were stuck" if span.kind == kinds.STUCK else "had no readings"
-        return f"{joined(names)} {did} {when}"
-    others = [each for each in names if each != name]
-    return f"{sentence(name, facts, dial, start, end)}; {joined(others)} changed with it"
