@@ -24,11 +24,16 @@ def login_name() -> str:
         return "unknown"
 
 
+def count(k: Any) -> int:
+    if not isinstance(k, int | np.integer):
+        raise InputError(f"k is how many rows to give, a whole number, not {k!r}.")
+    return int(k)
+
+
 def as_list(given: Any) -> list[Any]:
     """One value, or any collection of them."""
-    if isinstance(given, str) or not (isinstance(given, Iterator | Set) or np.ndim(given)):
-        return [given]
-    return list(given)
+    many = isinstance(given, list | tuple | Iterator | Set) or np.ndim(given)
+    return list(given) if many else [given]
 
 
 def items_given(screening: Screening, rows: Any, ids: Any = None) -> Ints:
@@ -54,7 +59,9 @@ def items_given(screening: Screening, rows: Any, ids: Any = None) -> Ints:
             return items_with_ids(screening, plain)
         if odd := [one for one in plain if type(one) is not int]:
             raise InputError(f"Rows are whole-number positions from 0, not {odd[0]!r}.")
-        given = np.array(plain, np.float64).astype(np.int64)
+        if (far := max(plain, key=abs)).bit_length() >= np.iinfo(np.int64).bits:
+            raise InputError(f"There is no row {far}. To name rows by id, use ids=.")
+        given = np.array(plain, np.int64)
     return screening.items_of(given)
 
 

@@ -89,6 +89,10 @@ class Rulings:
         """On the verdict for the item, or else on those for its cells."""
         snapshot = self.snapshot
         whole, cells = (self._own(marks.on(items)) for marks in (snapshot.whole, snapshot.cells))
+        if len(items) and not len(whole) + len(cells):
+            raise InputError(
+                "Nothing was recorded: you have no verdict in force there. Give one with the note."
+            )
         rulings = []
         for marks in (whole, cells[~np.isin(cells.items, whole.items)]):
             for ruling in self._again(marks):
@@ -97,8 +101,17 @@ class Rulings:
         return rulings
 
     def withdraw(self, items: Ints, withdrawal: Verdict) -> list[Ruling]:
-        ruled = np.unique(self._earlier(items, withdrawal.column).items)
-        return [Ruling(ruled, withdrawal)] if len(ruled) else []
+        """With no column, the verdict on the item, or else those on its cells."""
+        ruled = {withdrawal.column: self._earlier(items, withdrawal.column).items}
+        if withdrawal.column is None and len(rest := np.setdiff1d(items, ruled[None])):
+            marks = Marks.joined([self.snapshot.stale.on(rest), self.snapshot.cells.on(rest)])
+            columns = {self.snapshot.verdict(at).column for at in np.unique(marks.events)}
+            ruled |= {column: self._earlier(rest, column).items for column in columns if column}
+        return [
+            Ruling(np.unique(some), replace(withdrawal, column=column))
+            for column, some in ruled.items()
+            if len(some)
+        ]
 
     def confirm_stale(self, items: Ints | None) -> list[Ruling]:
         stale = self.snapshot.stale if items is None else self.snapshot.stale.on(items)

@@ -13,9 +13,15 @@ from .progress import checkpoint
 PathLike = str | os.PathLike[str]
 
 
+def path_to_write(path: PathLike) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"Give the path to write to, not {type(path).__name__}.")
+    return Path(path).expanduser()
+
+
 def new_place(path: PathLike, inputs: Iterable[Path]) -> Path:
     """The path, unless writing there would replace an input or add to an input folder."""
-    target = Path(path).expanduser()
+    target = path_to_write(path)
     resolved = target.resolve()
     for source in inputs:
         whole = source.resolve()

@@ -34,6 +34,8 @@ def checked_value(cells: pl.Series, value: object) -> Any:
     value = value.item() if isinstance(value, np.generic) else value
     if value is None or (isinstance(value, Real) and value != value):
         return None
+    if type(value).__name__ in ("NAType", "NaTType"):  # the blanks of pandas
+        return None
     if not isinstance(value, str | Real | Decimal | timedelta) and not hasattr(value, "isoformat"):
         raise InputError(
             f"A correction for column {cells.name!r} is one number, date or text, not {value!r}."

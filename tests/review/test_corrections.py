@@ -183,3 +183,84 @@ def test_an_arrays_column_goes_by_its_position(open_review):
     review = open_review(np.random.default_rng(0).normal(size=(50, 3)))
     review.correct(np.int64(4), np.int64(1), np.float32(0.25))
     assert review.cleaned()[4, 1] == 0.25
+
+
+def test_calling_a_corrected_row_normal_takes_the_correction_back(plant, open_review):
+    review = open_review(plant)
+    review.correct(3, "flow", 50.05)
+    review.label(3, "normal")
+    assert review.cleaned().equals(plant)
+    review.undo()
+    assert changes(plant, review.cleaned()) == {(3, "flow"): 50.05}
+
+
+def test_withdrawing_from_a_row_removes_its_only_verdict_a_correction(plant, open_review):
+    review = open_review(plant)
+    review.correct([3, 11], "flow", 50.05)
+    review.label(11, "unsure")
+    review.withdraw([3, 11])
+    assert review.labels.select("row", "column").rows() == [(11, "flow")]
+
+
+def test_a_colleague_who_agrees_that_a_row_is_wrong_does_not_drop_its_correction(
+    plant, open_review
+):
+    first, second = open_review(plant), open_review(plant, reviewer="second")
+    first.correct(3, "flow", 50.05)
+    second.label(3, "outlier")
+    assert changes(plant, first.cleaned()) == {(3, "flow"): 50.05}
+    second.settle(3, "outlier")
+    assert first.confirmed == [3]
+
+
+@pytest.mark.parametrize("blank", [pd.NA, pd.NaT, np.datetime64("NaT", "s")])
+def test_any_librarys_blank_blanks_a_cell(plant, open_review, blank):
+    review = open_review(plant)
+    review.correct(3, "day", blank)
+    review.correct(3, "flow", blank)
+    assert changes(plant, review.cleaned()) == {(3, "day"): None, (3, "flow"): None}
+
+
+@pytest.mark.parametrize("name", ["audit.csv", "audit.xlsx", "audit.parquet"])
+def test_a_correction_to_a_blank_outlasts_an_export(plant, open_review, name):
+    review, other = open_review(plant), open_review(plant, "other.jsonl")
+    review.correct(3, "flow", None)
+    other.import_labels(review.export(name))
+    assert changes(plant, other.cleaned("impute")) == {(3, "flow"): None}
+
+
+def test_a_repeated_row_that_is_confirmed_for_a_wrong_cell_is_mended(plant, open_review):
+    more = pl.DataFrame(np.random.default_rng(1).normal(size=(80, 3)))
+    twice = plant.drop("day").hstack(more)[[*range(80), 3]]
+    review = open_review(twice)
+    assert review.screening.duplicates["row"].to_list() == [3, 80]
+    review.label([3, 80], "outlier")
+    assert changes(twice, review.cleaned("blank")) == {(3, "flow"): None, (80, "flow"): None}
+
+
+def test_blanking_an_empty_cell_is_no_change(plant, open_review):
+    review = open_review(plant.with_columns(plant["heat"].clone().scatter(5, None)))
+    review.label([5, 6], "outlier", column="heat")
+    assert review.preview().filter(column="heat")["changed"].item() == 1
+
+
+def test_verdicts_typed_into_a_spreadsheet_import_in_any_case(plant, open_review, verdicts):
+    review = open_review(plant)
+    review.import_labels(pd.DataFrame({"row": [3, 4], "verdict": ["Outlier", " normal"]}))
+    assert verdicts(review) == {3: "outlier", 4: "normal"}
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda review: review.annotate(3, note="would be lost"),
+        lambda review: review.queue(None),
+        lambda review: review.similar(3, 2.5),
+        lambda review: review.export(None),
+        lambda review: review.save_cleaned(None),
+        lambda review: review.correct([1, 2], "count", [1, [2]]),
+    ],
+)
+def test_a_call_that_cannot_be_done_says_why(plant, open_review, call):
+    with pytest.raises(ow.InputError):
+        call(open_review(plant))

@@ -95,3 +95,27 @@ def test_a_word_for_missing_reads_alike_in_a_file_and_a_frame(orders, open_revie
     orders.to_csv("orders.csv", index=False)
     open_review("orders.csv", id=id).label(3, "outlier")
     assert open_review(pd.read_csv("orders.csv"), id=id).confirmed == [3]
+
+
+def test_a_renamed_id_column_still_names_the_rows(orders, open_review, verdicts):
+    open_review(orders, id="id").label(ids="u3", verdict="outlier")
+    renamed = orders.rename(columns={"id": "order"}).sort_values("weight")
+    assert verdicts(open_review(renamed, id="order"), "id") == {"u3": "outlier"}
+
+
+def test_durations_are_the_same_typed_or_written(orders, open_review):
+    typed = orders.assign(wait=pd.to_timedelta((orders["weight"] * 30).round(), unit="s"))
+    typed.to_csv("orders.csv", index=False)
+    open_review(typed, id="id").label(3, "outlier")
+    open_review("orders.csv", id="id").label(7, "outlier")
+    assert open_review(typed, id="id").confirmed == [3, 7]
+    assert open_review("orders.csv", id="id").confirmed == [3, 7]
+    longer = typed.assign(wait=typed["wait"] + pd.Timedelta(seconds=1))
+    assert open_review(longer, id="id").stale["row"].to_list() == [3, 7]
+
+
+@pytest.mark.parametrize("change", ["drop and sort", "rename and sort"])
+def test_with_no_id_a_sorted_and_changed_table_is_told_of_its_verdicts(orders, open_review, change):
+    first = open_review(orders)
+    first.label(3, "outlier")
+    assert first.path.name in " ".join(open_review(STALE[change](orders)).notes)

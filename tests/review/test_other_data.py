@@ -155,3 +155,42 @@ def test_undoing_a_settlement_leaves_each_reviewer_one_verdict(plant, open_revie
     a.label(3, "unsure")
     b.undo()
     assert a.labels.select("reviewer", "verdict").rows() == [("a", "unsure")]
+
+
+def calendar(seed, size=400):
+    """A shop's daily sales, which are nil on the same holiday as every other shop's."""
+    days = pd.date_range("2023-01-01", periods=size)
+    sales = np.random.default_rng(seed).poisson(3, size) + 10
+    sales[40] = 0
+    layout = {"number": range(size), "day": days, "month": days.month, "name": days.day_name()}
+    return pd.DataFrame(layout | {"hours": np.arange(size) * 0.5, "sales": sales})
+
+
+@pytest.mark.parametrize("id", [None, "day", "number"])
+@pytest.mark.parametrize("size", [60, 400])
+def test_a_shared_calendar_does_not_make_two_tables_one(open_review, id, size):
+    first = open_review(calendar(0, size), id=id)
+    first.label([40, *range(20)], "outlier")
+    for seed in range(1, 4):
+        other = open_review(calendar(seed, size), id=id)
+        assert_untouched(other)
+        assert other.stale.is_empty()
+        assert other.path != first.path
+    assert open_review(calendar(0, size)[25:], id=id).confirmed == [15]
+
+
+def test_mostly_nil_counts_do_not_make_two_tables_one(open_review):
+    def claims(seed):
+        random = np.random.default_rng(seed)
+        sizes = random.integers(1, 50, 400)
+        return pd.DataFrame({"claims": np.where(random.random(400) < 0.9, 0, sizes)})
+
+    open_review(claims(0)).label(np.flatnonzero(claims(0)["claims"]), "outlier")
+    for seed in range(1, 25):
+        assert_untouched(open_review(claims(seed)))
+
+
+def test_a_meter_that_climbs_evenly_is_known_again(open_review):
+    meter = pd.DataFrame({"number": range(60), "total": [*range(100, 159), 9000]})
+    open_review(meter).label(59, "outlier")
+    assert open_review(meter[10:]).confirmed == [49]

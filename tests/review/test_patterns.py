@@ -101,3 +101,22 @@ def test_a_second_reviewer_gets_a_queue_of_what_the_first_decided(review, patter
     assert second.queue(10) == [100]
     assert np.flatnonzero(second.mine).tolist() == [3, *CODED]
     assert second.agreement.select("shared", "agreed").row(0) == (6, 5)
+
+
+def test_a_change_of_mind_on_a_pattern_takes_its_corrections_back(review):
+    pattern = review.screening.rows.filter(row=CODED[0])["pattern"].item()
+    review.correct_pattern(pattern, 50)
+    review.correct(CODED[0], "weight", 20)
+    review.label_pattern(pattern, "normal")
+    assert review.cleaned()["amount"].gather(CODED[1:]).to_list() == [9999] * 4
+    assert review.cleaned()[CODED[0], "weight"] == 20
+
+
+def test_confirmed_zeros_still_flag_in_the_limits():
+    random = np.random.default_rng(0)
+    data = pl.DataFrame({name: random.gamma(4, 30, 700).round() + 14 for name in "abc"})
+    data = data.with_columns(a=pl.when(pl.row_index() % 5 < 2).then(0).otherwise("a"))
+    review = ow.Review(ow.screen(data))
+    (pattern,) = review.screening.patterns.filter(kind="zero for missing")["pattern"]
+    review.label_pattern(pattern, "outlier")
+    assert review.limits().apply(data).flagged[data["a"].to_numpy() == 0].all()

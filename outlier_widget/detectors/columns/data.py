@@ -109,10 +109,10 @@ class Data:
         groups = [self.groups.codes] * (len(self.groups) > 1)
         return [*self.columns, *self.dates.values(), *codes, *groups]
 
-    def sample(self, size: int) -> Ints:
+    def sample(self, size: int, *, excluded_too: bool = False) -> Ints:
         """At most `size` fitted items, chosen and ordered by their content."""
         order = self.by_content[0]
-        if self.fitted is not None:
+        if self.fitted is not None and not excluded_too:
             order = order[np.isin(order, self.fitted, kind="table")]
         # Even steps take a fair share of a row that repeats.
         return order if len(order) <= size else order[np.arange(size) * len(order) // size]

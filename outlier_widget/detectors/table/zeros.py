@@ -47,7 +47,8 @@ class Zeros(Stored, Detector):
     def fit(cls, analysis: Analysis) -> Self:
         data = analysis.data
         size = int(np.clip(SAMPLE_CELLS // max(len(data.names), 1), LEAST_SAMPLE, MOST_SAMPLE))
-        items = data.sample(size)
+        # The heap of zeros is the evidence, also once a review has confirmed and excluded them.
+        items = data.sample(size, excluded_too=True)
         block = data.values(items)
         zero = block == 0
         shares = zero.sum(axis=1) / np.maximum(np.isfinite(block).sum(axis=1), 1)

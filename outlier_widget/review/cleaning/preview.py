@@ -28,6 +28,8 @@ def preview_frame(screening: Screening, repair: Repair) -> pl.DataFrame:
         after = numbers[name].astype(np.float64)
         if edit:
             after[edit.items] = _as_numbers(repair.dataset, name, edit.values)
+            old = repair.dataset.frame[name].gather(edit.items)
+            changed -= int((old.is_null() & edit.values.is_null()).sum())
         (mean, std), (new_mean, new_std) = _moments(numbers[name]), _moments(after[repair.keep])
         lines.append((name, changed, mean, new_mean, std, new_std))
     return pl.DataFrame(lines, _SCHEMA, orient="row")

@@ -129,8 +129,7 @@ def _bad_cells(
     items = np.setdiff1d(whole.items, by_pattern["item"].to_numpy())
     # Where a person has said which cell is wrong, only a fence adds to it.
     told = np.isin(items, named["item"].to_numpy())
-    copies = screening.items_of(screening.duplicates.filter(~pl.col("keep"))["row"].to_numpy())
-    copies = np.intersect1d(items[~told], copies)
+    copies = np.intersect1d(items[~told], _spare_copies(screening, snapshot, whole))
     untold = np.setdiff1d(items[~told], np.concatenate([copies, sound_originals(screening)]))
     blamed = screening.blamed(untold).select(_CELL).cast(_CELLS)
     implied = pl.concat([by_pattern, blamed, _outside(screening, items[told])]).filter(editable)
@@ -138,6 +137,15 @@ def _bad_cells(
     # A picture that is confirmed for its blur is not mended by a new class.
     unmendable = blamed.unique("item", keep="first").filter(~editable)["item"].to_numpy()
     return cells, np.concatenate([copies, unmendable])
+
+
+def _spare_copies(screening: Screening, snapshot: Snapshot, whole: Marks) -> Ints:
+    """Those confirmed as copies: through a pattern, or for want of a cell to blame."""
+    copies = screening.items_of(screening.duplicates.filter(~pl.col("keep"))["row"].to_numpy())
+    singly = np.intersect1d(copies, snapshot.where(whole, pattern=None).items)
+    found = screening.findings_of(singly)
+    mendable = found.filter(pl.col("column").is_in(list(screening.dataset.editable)))
+    return np.setdiff1d(copies, mendable["item"].to_numpy())
 
 
 def _cells_of_patterns(snapshot: Snapshot, whole: Marks) -> pl.DataFrame:

@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from ...errors import InputError
-from ...support.files import PathLike, write_whole
+from ...support.files import PathLike, path_to_write, write_whole
 from ...tables.writing import PARQUET_SUFFIXES, table_bytes
 from ..log import is_verdict_log
 
@@ -20,7 +20,7 @@ _START_BYTES = 4096  # holds the headings of any of them
 
 def checked_target(path: PathLike, protect: Iterable[PathLike | None] = ()) -> Path:
     """The path, unless writing there would harm an input or replace a file that is not ours."""
-    target = Path(path).expanduser()
+    target = path_to_write(path)
     for source in (Path(other) for other in protect if other is not None):
         both_exist = target.exists() and source.exists()
         if target.samefile(source) if both_exist else target.resolve() == source.resolve():

@@ -21,6 +21,8 @@ TEXT_FIELDS = {
     "new_value": "value",
     "pattern": "pattern",
 }
+#: A correction to nothing, in a file, where an empty cell says that there is no correction.
+BLANK = "(blank)"
 _AGREEMENT_SCHEMA = pl.Schema(
     {
         "first": pl.String,
@@ -118,6 +120,10 @@ def audit_frame(screening: Screening, snapshot: Snapshot, identity: Identity) ->
         .select(pl.exclude("item", "fingerprint"), "fingerprint")
         .sort("rank", "column", "time", "reviewer")
     )
+
+
+def for_a_file(audit: pl.DataFrame) -> pl.DataFrame:
+    return audit.with_columns(pl.col("new_value").replace("", BLANK))
 
 
 def _old_values(dataset: Dataset, items: Ints, columns: pl.Series) -> pl.Series:

@@ -18,7 +18,7 @@ from ..arguments import checked, correction_text, items_with_ids
 from ..identity import Identity
 from ..log import Journal, Ruling, Snapshot
 from ..verdict import Verdict
-from .frames import TEXT_FIELDS
+from .frames import BLANK, TEXT_FIELDS
 
 _BY_POSITION = "If the rows are still in the same order, import only 'row' and 'verdict'."
 
@@ -66,9 +66,10 @@ def _lines(source: object, id_column: str | None) -> pl.DataFrame:
     ]
     frame = frame.fill_nan(None).with_columns(text)
     if table.path is not None:  # where an empty cell is no correction
-        frame = frame.with_columns(pl.col("new_value").replace("", None))
+        frame = frame.with_columns(pl.col("new_value").replace({"": None, BLANK: ""}))
         if table.path.suffix.lower() == ".csv":
             frame = frame.with_columns(as_typed(pl.col(pl.String)))
+    frame = frame.with_columns(pl.col("verdict", "cause").str.strip_chars().str.to_lowercase())
     wanted = pl.col("verdict").fill_null("") != ""
     if "status" in frame.columns:  # an audit table also lists what no longer holds
         wanted &= pl.col("status").cast(pl.String).ne_missing("stale")
@@ -89,6 +90,7 @@ def _items(frame: pl.DataFrame, screening: Screening, identity: Identity) -> Int
     """By id or else by fingerprint, since row numbers do not outlast sorting."""
     key = next((name for name in ("id", screening.settings.id) if name in frame.columns), None)
     has_rows = "row" in frame.columns and frame["row"].dtype.is_integer()
+    has_rows = has_rows and not frame["row"].has_nulls()
     # Data with no ids is exported with its row numbers in their place.
     numbered = key and has_rows and (frame[key].cast(pl.String) == frame["row"].cast(str)).all()
     if "fingerprint" in frame.columns and (numbered or key is None):
@@ -105,8 +107,8 @@ def _items(frame: pl.DataFrame, screening: Screening, identity: Identity) -> Int
         return items_with_ids(screening, frame[key])
     if not has_rows:
         raise InputError(
-            "The frame must say which item each verdict is on: give it a column 'row' of row "
-            "numbers, or a column 'id' and screen with id=."
+            "The frame must say which item each verdict is on: give it a column 'row' with a row "
+            "number in each line, or a column 'id' and screen with id=."
         )
     if key and not numbered:
         raise InputError(

@@ -41,6 +41,7 @@ class DataDescription:
     id_rounded_digests: Digests = field(default_factory=_no_digests)
     id_column_bits: dict[str, str] = field(default_factory=dict)
     column_digests: Digests = field(default_factory=_no_digests)
+    whole_column_digests: Digests = field(default_factory=_no_digests)
     source: str | None = None
     copies: dict[str, list[str]] = field(default_factory=dict)
 

@@ -22,18 +22,18 @@ class ColumnsById:
         self._columns, self._ids, self._missing = columns[:MOST_COLUMNS], ids, missing
         self.sample = ids.distinct()[0][:SAMPLE_SIZE].copy()
 
-    def summary(self, ids: Digests) -> tuple[Digests, dict[str, str]]:
+    def summary(self, ids: Digests) -> tuple[dict[str, np.uint64], dict[str, str]]:
         """A digest of each column that varies, and a bit per id of each that varies much."""
         rows = self._ids.find(ids)
-        sums, bits = [], {}
+        sums, bits = {}, {}
         lines = value_words([cells[rows] for cells in self._columns], self._missing, fold=True)
         for cells, words in zip(self._columns, lines, strict=True):
             keyed, levels = paired(words, ids), len(np.unique(words))
             if levels > 1:
-                sums.append(keyed.sum())
+                sums[cells.name] = keyed.sum()
             if levels >= min(LEAST_LEVELS, len(ids) / 2):
                 bits[cells.name] = "".join(map(str, (keyed & np.uint64(1)).tolist()))
-        return np.array(sums, np.uint64), bits
+        return sums, bits
 
     def rounded(self) -> Digests:
         """The digests that the sample's columns would have after rounding."""
@@ -43,20 +43,27 @@ class ColumnsById:
         lines = value_words([cells for cells in versions if cells.n_unique() > 2], self._missing)
         return np.unique(paired(lines, self.sample).sum(axis=1)) if len(lines) else lines.ravel()
 
-    def compare(self, earlier: DataDescription) -> Match:
-        """The same data has half of its columns unchanged. Ids alone may be next month's too."""
+    def compare(self, earlier: DataDescription, observed: set[str]) -> Match:
+        """The same data has half of its columns unchanged, and among them one that was observed.
+
+        Ids and dates alone may be another sensor's too.
+        """
         present = self._ids.count(earlier.id_sample) > 0
-        sums, bits = self.summary(earlier.id_sample[present])
+        ids = earlier.id_sample[present]
+        sums, bits = self.summary(ids)
         if present.all():
-            same = np.isin(sums, [*earlier.id_column_digests, *earlier.id_rounded_digests]).sum()
-            if 2 * same >= min(len(sums), len(earlier.id_column_digests)) and same:
+            known = {*earlier.id_column_digests, *earlier.id_rounded_digests}
+            same = {name for name, digest in sums.items() if digest in known}
+            fewer = min(len(sums), len(earlier.id_column_digests))
+            if 2 * len(same) >= fewer and same & observed:
                 return Match.SAME
-        agreeing = [
-            np.mean(np.array(list(then))[present] == list(bits[name])) >= AGREEING_BITS
+        agreeing = {
+            name: np.mean(np.array(list(then))[present] == list(bits[name])) >= AGREEING_BITS
             for name, then in earlier.id_column_bits.items()
-            if name in bits and present.sum() >= LEAST_BITS
-        ]
-        if 2 * sum(agreeing) >= len(agreeing) > 0:
+            if name in bits and len(ids) >= LEAST_BITS
+        }
+        same = {name for name, agrees in agreeing.items() if agrees}
+        if 2 * len(same) >= len(agreeing) and same & observed:
             return Match.SAME
-        same_ids = present.sum() >= NEARLY_ALL * compared(earlier.id_sample, self.sample) > 0
+        same_ids = len(ids) >= NEARLY_ALL * compared(earlier.id_sample, self.sample) > 0
         return Match.DOUBTFUL if same_ids else Match.OTHER

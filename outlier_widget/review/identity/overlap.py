@@ -13,7 +13,7 @@ from ...support.arrays import Ints
 from .digests import DigestIndex, Digests
 
 SAMPLE_SIZE = 128
-SIGNIFICANCE = 1e-4  # a wrong match drops good rows, and every file in the folder is tried
+SIGNIFICANCE = 1e-6  # a wrong match drops good rows, and every file in the folder is tried
 LEAST_CHANCE = 0.005  # that any item, such as a blank one, is shared: so one proves nothing
 EQUAL_COUNT_CHANCE = 0.5  # above the likeliest count of any Poisson variable known to be positive
 MOSTLY, NEARLY_ALL, SOME = 0.5, 0.9, 0.1  # shares of the compared digests
@@ -74,10 +74,11 @@ def overlap(sample: Digests, then: Tally | None, index: DigestIndex, coincidence
         shared = (counts > 0) & (counts <= earlier if shrunk else counts >= earlier)
         chance = _chance(now, then) if shrunk else _chance(then, now)
     chance, share = max(chance, coincidence, LEAST_CHANCE), shared.sum() / trials if trials else 1
+    partly = Match.IF_RULED if coincidence <= LEAST_CHANCE else Match.DOUBTFUL
     if _beyond_chance(shared, trials, chance) and share >= SOME:
-        return Match.SAME if share >= MOSTLY else Match.IF_RULED
+        return Match.SAME if share >= MOSTLY else partly
     if trials < ENOUGH_TO_TELL and share >= MOSTLY and chance < MOSTLY:
-        return Match.IF_RULED
+        return partly
     return Match.DOUBTFUL if trials and share >= NEARLY_ALL else Match.OTHER
 
 
@@ -93,7 +94,8 @@ def _chance(smaller: Tally, larger: Tally) -> float:
     # That overstates it by up to twice where singles are few.
     by_singles = 1 - unseen / (2 - unseen)
     by_pairs = larger["height"] * 2 * (height - distinct + 1) / height**2
-    return min(by_singles, by_pairs)
+    # Both fail where one item is most of the data. What recurs in a set recurs in others too.
+    return max(min(by_singles, by_pairs), 1 - smaller["singles"] / distinct)
 
 
 def _chance_without_tally(sample: Digests, now: Tally) -> float:

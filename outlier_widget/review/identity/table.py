@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -11,6 +11,7 @@ import polars as pl
 
 from ...support.arrays import Bools, Ints
 from ...tables import Table
+from ...tables.durations import holds_durations, parse_durations
 from ...tables.numbers import MISSING_WORDS
 from .base import DataDescription, Found, Identity, Names, Scope, find_twins, twin_names
 from .columns import ColumnsById
@@ -26,11 +27,13 @@ from .digests import (
     text_digests,
     value_words,
 )
+from .layout import agreement, observed
 from .overlap import MOSTLY, NEARLY_ALL, Match, compared, overlap, sample_of
 
 MISSING = sorted(MISSING_WORDS)
 PROBE_ROWS = 256  # spread over the table, for what need not be exact
 TELLING_COLUMNS = 3  # rows of fewer cells recur in other data, so a partial overlap proves nothing
+MOST_WHOLE_COLUMNS = 4  # each costs a pass, and it is enough that one of them is left as it was
 FIRST_ROWS = 64  # in `column_digests`; fixed by format 1
 
 
@@ -74,6 +77,7 @@ class TableIdentity(Identity):
             tally=tally,
             source=self._source,
             column_digests=self._first_rows,
+            whole_column_digests=self._whole_columns(MOST_WHOLE_COLUMNS),
         )
         if tally["singles"] < NEARLY_ALL * tally["height"]:
             found = replace(found, run_sample=_run_sample(rows))
@@ -84,8 +88,9 @@ class TableIdentity(Identity):
             return found
         by_id = self._columns_by_id(MISSING)
         sums, bits = by_id.summary(by_id.sample)
-        found = replace(found, id_sample=by_id.sample, id_column_digests=sums, id_column_bits=bits)
-        found = replace(found, id_rounded_digests=by_id.rounded())
+        found = replace(found, id_sample=by_id.sample, id_rounded_digests=by_id.rounded())
+        digests = np.array([*sums.values()], np.uint64)
+        found = replace(found, id_column_digests=digests, id_column_bits=bits)
         return replace(found, measured=self._measured, categories=self._categories())
 
     def probe(self) -> Digests:
@@ -105,11 +110,23 @@ class TableIdentity(Identity):
         names = {}
         for key, columns in groups.items():
             if self._has(columns):
-                cells = [self._cells[name][items] for name in columns]
+                cells = [self._as_values(name, items) for name in columns]
                 words = value_words(cells, data.missing, fold=key == "category_digests")
                 salts = text_digests(pl.Series(columns, dtype=pl.String))[:, None]
                 names[key] = paired(words.reshape(-1, len(items)), salts).sum(axis=0)
         return names
+
+    def _as_values(self, name: str, items: Ints) -> pl.Series:
+        """A duration counts as its seconds, whether it is typed or written out."""
+        cells = self._cells[name][items]
+        if name not in self._durations:
+            return cells
+        seconds = parse_durations(cells)[0]
+        return seconds if cells.dtype != pl.String else seconds.cast(pl.String).fill_null(cells)
+
+    @cached_property
+    def _durations(self) -> set[str]:
+        return {name for name, cells in self._cells.items() if holds_durations(cells)}
 
     def _categories(self) -> list[str]:
         """Columns of words that repeat, as remarks, names and dates in text do not."""
@@ -127,7 +144,7 @@ class TableIdentity(Identity):
     def locate(self, earlier: DataDescription, names: Names, scope: Scope) -> Found:
         if earlier.columns is None:
             return Found.nowhere(names)
-        if "ids" in names and earlier.id_column == self._id_column:
+        if "ids" in names and self._has_ids_of(earlier):
             return self._locate_by_id(earlier, names, scope)
         columns, prefix = earlier.columns, ""
         if "index_digests" in names and self._has(earlier.index):
@@ -170,29 +187,42 @@ class TableIdentity(Identity):
         best = max(best, self._compare_first_rows(earlier))
         if best == Match.SAME or self._shares_runs(earlier):
             return Match.SAME
-        if len(earlier.id_sample) and earlier.id_column == self._id_column:
-            return max(best, self._columns_by_id(earlier.missing).compare(earlier))
+        if len(earlier.id_sample) and self._has_ids_of(earlier):
+            by_id = self._columns_by_id(earlier.missing)
+            best = max(best, by_id.compare(earlier, self._observed))
+        as_tall = earlier.tally is not None and earlier.tally["height"] == len(self._table)
+        if best < Match.DOUBTFUL and as_tall:  # perhaps sorted, and with a column changed
+            kept = np.isin(earlier.whole_column_digests, self._whole_columns()).any()
+            return Match.DOUBTFUL if kept else best
         return best
+
+    def _has_ids_of(self, earlier: DataDescription) -> bool:
+        """From the same column, which may have been renamed."""
+        then, now = earlier.id_column, self._id_column
+        if then is None or now is None:
+            return False
+        return then == now or not (then in self._cells or now in (earlier.columns or []))
+
+    def _whole_columns(self, most: int | None = None) -> Digests:
+        """A digest for each observed column, whatever the order of the rows."""
+        names = [name for name in self._columns if name in self._observed][:most]
+        sums = [row_digests(self._table.frame, [name], MISSING).sum() for name in names]
+        return np.array(sums, np.uint64)
 
     def distinctive(self, items: Ints) -> Bools:
         words = value_words([self._cells[name][items] for name in self._columns], MISSING)
         return np.asarray((~is_trivial(words)).sum(axis=0) >= min(2, len(self._columns)))
 
     def _coincidence(self, columns: list[str]) -> float:
-        """The chance that two rows agree but for a key, such as a counter that other data has."""
-        cells = self._spread(columns)
-        words = value_words(cells, MISSING)
-        count = words.shape[1]
-        keys = (
-            at
-            for at, line in enumerate(words)
-            if not cells[at].dtype.is_float() and len(np.unique(line)) == count
-        )
-        if (key := next(keys, None)) is None or min(words.shape) < 2:
+        """The chance that other data, laid out as this is, has the same row in the same place."""
+        seen = [name for name in columns if name in self._observed]
+        if len(columns) in (1, len(seen)):
             return 0
-        rest = paired(np.delete(words, key, 0), np.arange(len(cells) - 1, dtype=np.uint64)[:, None])
-        sizes = np.unique(rest.sum(axis=0), return_counts=True)[1]
-        return float((sizes * (sizes - 1)).sum() / (count * (count - 1)))
+        return agreement(self._spread(seen), MISSING)
+
+    @cached_property
+    def _observed(self) -> set[str]:
+        return {cells.name for cells in observed(list(self._cells.values()), MISSING)}
 
     def _shares_runs(self, earlier: DataDescription) -> bool:
         """Where single rows recur by chance, long stretches of them do not."""
@@ -217,7 +247,9 @@ class TableIdentity(Identity):
         if self._source is not None and self._source == earlier.source:
             return Match.SAME if mostly else Match.OTHER
         # Elsewhere, a column with other values may be what makes this another data set.
-        if 0 < shared == fewer and (named or shared > 1 or not self._has(earlier.columns or [])):
+        telling = np.isin(earlier.column_digests, self._first_of(self._observed)).any()
+        renamed = not self._has(earlier.columns or [])
+        if telling and shared == fewer and (named or shared > 1 or renamed):
             return Match.SAME
         return Match.DOUBTFUL if mostly else Match.OTHER
 
@@ -231,7 +263,11 @@ class TableIdentity(Identity):
     @cached_property
     def _first_rows(self) -> Digests:
         """Without the ids, which two data sets may well have in common."""
-        return column_digests(pl.DataFrame([cells[:FIRST_ROWS] for cells in self._beside_ids()]))
+        return self._first_of(self._cells)
+
+    def _first_of(self, names: Container[str]) -> Digests:
+        columns = [cells[:FIRST_ROWS] for cells in self._beside_ids() if cells.name in names]
+        return column_digests(pl.DataFrame(columns))
 
     def _columns_by_id(self, missing: Words) -> ColumnsById:
         return ColumnsById(self._beside_ids(), self._ids_as_values, missing)

@@ -135,14 +135,21 @@ class Journal:
 
 
 def _replaced_by(ruling: Ruling, earlier: Marks, snapshot: Snapshot) -> Marks:
-    """Those on the same item or cell; in overruling, also whatever else would be in dispute."""
+    """Those on the same item or cell, and whatever else it contradicts."""
     verdict = ruling.verdict
-    same = snapshot.where(earlier, column=verdict.column)
     if not ruling.overrules:
-        return snapshot.where(same, reviewer=verdict.reviewer)
-    if verdict.value is not None:
+        earlier = snapshot.where(earlier, reviewer=verdict.reviewer)
+    same = snapshot.where(earlier, column=verdict.column)
+    if verdict.value is not None and ruling.overrules:
         whole = snapshot.where(earlier, column=None)
         return Marks.joined([same, whole[snapshot.fact("state", whole) == State.NORMAL.value]])
-    if verdict.column is None and verdict.verdict == "normal":
-        return Marks.joined([same, earlier[snapshot.fact("value", earlier) != 0]])
-    return same
+    if verdict.column is not None:
+        return same
+    corrections = earlier[snapshot.fact("value", earlier) != 0]
+    if verdict.verdict != "normal":  # a colleague's correction would otherwise keep the row
+        own = snapshot.where(corrections, reviewer=verdict.reviewer)
+        return Marks.joined([same, corrections[~np.isin(corrections.keys(), own.keys())]])
+    if verdict.pattern is None:
+        return Marks.joined([same, corrections])
+    in_pattern = (snapshot.where(corrections, column=column) for column in ruling.blamed)
+    return Marks.joined([same, *in_pattern])

@@ -138,8 +138,9 @@ class Snapshot:
         states[self.stale.items] = State.STALE
         states[self.whole.items] = self.fact("state", self.whole)
         if len(self.corrections):
-            # A correction mends what was ruled on before it, and gives way to what comes after.
+            # A correction mends the row, unless its reviewer has ruled on the row since.
             marks = self.deciding.on(self.corrections.items)
+            marks = marks[np.isin(self._by_whom(marks), self._by_whom(self.corrections))]
             marks = marks[np.argsort(self.fact("time", marks))[::-1]]
             latest = marks[np.unique(marks.items, return_index=True)[1]]
             states[latest.items[self.fact("value", latest) != 0]] = State.CORRECTED
@@ -149,6 +150,9 @@ class Snapshot:
         states[self.cells.items] |= HAS_CELL_VERDICT
         states.flags.writeable = False
         return states
+
+    def _by_whom(self, marks: Marks) -> NDArray[np.int64]:
+        return np.asarray(self.fact("reviewer", marks).astype(np.int64) << 32 | marks.items)
 
     def having(self, *wanted: State) -> Ints:
         """The items in any of these states."""

@@ -4,7 +4,8 @@ import numpy as np
 
 from ...screening import Screening
 from ...stats.search import nearest
-from ...support.arrays import Ints, slices
+from ...support.arrays import Floats, Ints, slices
+from ...support.workers import threaded
 
 _BLOCK_CELLS = 1 << 21  # features held at a time
 
@@ -12,12 +13,14 @@ _BLOCK_CELLS = 1 << 21  # features held at a time
 def nearest_items(screening: Screening, item: int, k: int) -> Ints:
     """The item itself and then its neighbours, by distance between the screening's features."""
     centre = screening.features(np.array([item])).astype(np.float64)
-    k, items, distances = max(k, 1), [np.array([item])], [np.array([-1.0])]
-    for part in slices(screening.size, centre.size, _BLOCK_CELLS):
+
+    def nearest_in(part: slice) -> tuple[Ints, Floats]:
         block = np.arange(part.start, part.stop)
-        block = block[block != item]
-        if len(block):
-            found = nearest(centre, screening.features(block), min(k, len(block)))
-            items.append(block[found.positions[0]])
-            distances.append(found.distances[0])
-    return np.concatenate(items)[np.argsort(np.concatenate(distances), kind="stable")[:k]]
+        found = nearest(centre, screening.features(block), min(max(k, 1), len(block)))
+        return block[found.positions[0]], found.distances[0]
+
+    parts = slices(screening.size, centre.size, _BLOCK_CELLS)
+    found = threaded(nearest_in, parts, screening.size * centre.size)
+    items, distances = map(np.concatenate, zip(*found, strict=True))
+    items = items[np.argsort(distances, kind="stable")]
+    return np.append(item, items[items != item])[: max(k, 1)]

@@ -132,7 +132,7 @@ class RobustDistance(Explainer):
         )
         block = analysis.require(Scaler).standardise(analysis.data, items)
         for line, reference in zip(block, references, strict=True):
-            ranks = reference.searchsorted(line, "left") + reference.searchsorted(line, "right")
+            ranks = _doubled_ranks(reference, line)
             line[:] = np.where(np.isnan(line), 0, ndtri((ranks + 1) / (2 * len(reference) + 2)))
         return np.ascontiguousarray(block.T, dtype=np.float32)
 
@@ -154,3 +154,13 @@ class RobustDistance(Explainer):
                 Oddness.from_json(content["oddness"]),
             )
         )
+
+
+def _doubled_ranks(reference: Floats, values: Floats) -> Ints:
+    """How many of the sorted `reference` are below each value, plus how many are not above it."""
+    below = reference.searchsorted(values)
+    # The search is most of the cost, and only a tie needs a second one.
+    tied = np.flatnonzero(np.append(reference, np.nan)[below] == values)
+    ranks = 2 * below
+    ranks[tied] = below[tied] + reference.searchsorted(values[tied], "right")
+    return ranks
