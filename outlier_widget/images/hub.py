@@ -15,12 +15,24 @@ from .changes import Changes
 from .path_table import CLASS_COLUMNS, SPLIT_COLUMNS, choose_column
 
 _BOX_COLUMNS = ("bbox", "bboxes", "boxes")
+_SAVED_MARKS = (("dataset_dict.json",), ("dataset_info.json", "state.json"))
 
 
 def is_hub_set(data: Any) -> bool:
     if isinstance(data, Mapping):
         return bool(data) and all(map(is_hub_set, data.values()))
     return hasattr(data, "features") and hasattr(data, "select_columns")
+
+
+def saved_hub_set(folder: Path) -> Any:
+    """The set that `save_to_disk` wrote into this folder, or None."""
+    if not any(all((folder / name).is_file() for name in marks) for marks in _SAVED_MARKS):
+        return None
+    try:
+        from datasets import load_from_disk
+    except ImportError as error:
+        raise InputError(f"{folder} is a Hugging Face set. Run: pip install datasets") from error
+    return load_from_disk(str(folder))
 
 
 def _of_type(features: Mapping[str, Any], name: str) -> list[str]:

@@ -16,6 +16,7 @@ from .sources import Source
 from .survey import Measurements
 
 _SHOWN = 10
+_PLAIN = (str, int)  # labels that need no reading
 
 
 class Labelling:
@@ -47,7 +48,7 @@ class Labelling:
 
     def _column(self, name: str, labels: list[Any]) -> pl.Series | None:
         names: dict[Any, str | None] = {}
-        keys = [class_number(label) for label in labels]
+        keys = [one if one is None or type(one) in _PLAIN else class_number(one) for one in labels]
         for key in dict.fromkeys(keys):
             names[key] = _text(self._source.class_names.get(key, key))
             self.stored.setdefault(str(names[key]), key)

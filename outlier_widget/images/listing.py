@@ -24,6 +24,7 @@ KINDS = (
     "a folder, a glob pattern, YOLO's data.yaml, a table of paths, a list of paths, arrays or "
     "Pillow images, or a data set that can be indexed"
 )
+ANNOTATION_SUFFIXES = (".json", ".xml")
 
 
 class ImageList(list[Any]):
@@ -115,12 +116,14 @@ def _open_place(place: Path) -> Listing:
     if place.is_dir():
         folder = place.resolve()
         listing = _without_masks(folder, *list_images(folder))
-        listing.whole_folder, listing.boxes = True, own_annotations(folder)
-        if (folder / "ImageSets").is_dir():
-            listing.splits = _voc_splits(folder / "ImageSets" / "Main", listing.items)
+        listing.whole_folder, listing.boxes = True, own_annotations(folder, listing.items)
+        lists = [*folder.glob("ImageSets/Main"), *folder.glob("*/ImageSets/Main")]
+        listing.splits = _voc_splits(lists, listing.items)
         return listing
     if place.is_file() and place.suffix.lower() in SUFFIXES:
         return _open_yolo(YoloConfig.read(place.resolve()))
+    if place.is_file() and place.suffix.lower() in ANNOTATION_SUFFIXES:
+        raise InputError(f"Give the folder of the images, and {place.name} as boxes=.")
     if place.exists() or not has_wildcard(str(place)):
         raise InputError(f"{place} is not a folder. Give {KINDS}.")
     fixed = list(takewhile(lambda step: not has_wildcard(step), place.parts))
@@ -152,8 +155,8 @@ def _listed(file: Path) -> list[str]:
     return [os.fsdecode(line.strip()) for line in lines if line.strip()]
 
 
-def _voc_splits(lists: Path, names: Sequence[str]) -> list[str | None] | None:
-    files = [lists / f"{split}.txt" for split in ("trainval", *SPLITS)]
+def _voc_splits(lists: Sequence[Path], names: Sequence[str]) -> list[str | None] | None:
+    files = [one / f"{split}.txt" for one in lists for split in ("trainval", *SPLITS)]
     split_of = {stem: file.stem for file in files if file.is_file() for stem in _listed(file)}
     return [split_of.get(Path(name).stem) for name in names] if split_of else None
 

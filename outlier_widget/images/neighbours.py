@@ -24,6 +24,7 @@ _LEAST_SPREAD = 0.02  # distances within 2% of each other are alike, however eve
 _LOCAL_WEIGHT = 0.35  # of embeddings, in which a sparse subject is itself a sign
 # Distances count as equal below these shares of the usual ring and of the longest distance.
 _OF_RING, _OF_LONGEST, _TINY = 0.2, 1e-4, 1e-30
+_SAME = 0.25  # of that floor; allows for rounding, and for a network run on other hardware
 # Among few points the ninth decile would be an outlier's own value, and any spread unsteady.
 _FEW, _HIGH, _HIGH_OF_FEW, _SPREAD_OF_ONE = 50, 0.9, 0.75, 0.5
 _CROWD_GAP, _CROWD_RAMP = 1, 3  # levels by which the ring passes the near: where it starts to count
@@ -35,7 +36,8 @@ _RING_DISCOUNT = 1.5
 class NeighbourRule:
     """`logs` holds each reference point's two log distances; `floor` is the least that counts.
 
-    `local_weight`, from 0 to 1, is how far a sparse neighbourhood excuses a long distance.
+    `local_weight`, from 0 to 1, is how far a sparse neighbourhood excuses a long distance. A point
+    nearer than `same` to a reference point is that one, seen again, and is not its own neighbour.
     """
 
     reference: Floats
@@ -44,10 +46,13 @@ class NeighbourRule:
     local_weight: float
     centre: Levels
     spread: Levels
+    same: float
 
     def levels(self, points: Floats) -> Levels:
         """Per point, the near and the ring distance in robust standard deviations."""
-        return self._standardise(*_search(points, self.reference, None))
+        which, lengths = nearest(points, self.reference)
+        own = np.where(lengths[:, 0] < self.same, which[:, 0], -1)
+        return self._standardise(*_search(points, self.reference, own))
 
     def _standardise(self, distances: Levels, which: Ints) -> Levels:
         near, ring = _bands(len(self.reference))
@@ -91,7 +96,8 @@ def fit_neighbours(
     ring = np.median(distances[usual, 1])
     floor = max(resolution, _OF_RING * ring, _OF_LONGEST * distances.max(), _TINY)
     logs = np.log(np.maximum(distances[chosen], floor))
-    rule = NeighbourRule(points[chosen], logs, float(floor), local_weight, np.zeros(2), np.ones(2))
+    unscaled, same = (np.zeros(2), np.ones(2)), float(_SAME * floor)
+    rule = NeighbourRule(points[chosen], logs, float(floor), local_weight, *unscaled, same)
     local = rule._standardise(distances, which)
     share, least = _HIGH, _LEAST_SPREAD
     if len(usual) < _FEW:
@@ -107,7 +113,7 @@ def _bands(count: int) -> tuple[slice, slice]:
     return slice(min(_NEAR, outer)), slice(outer // 2, outer)
 
 
-def _search(points: Floats, reference: Floats, own: NDArray[np.intp] | None) -> tuple[Levels, Ints]:
+def _search(points: Floats, reference: Floats, own: Ints) -> tuple[Levels, Ints]:
     near, ring = _bands(len(reference))
     which, lengths = nearest(points, reference, ring.stop, own)
     return np.column_stack([lengths[:, band].mean(1) for band in (near, ring)]).astype(float), which

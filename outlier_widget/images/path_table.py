@@ -1,5 +1,6 @@
 """A table with a line per picture: its path, and perhaps its class, its split and more."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path, PurePath
 
@@ -30,7 +31,10 @@ def choose_column(
 
 
 class PathTable:
-    """Relative paths start at the table's file if they lead somewhere from there."""
+    """Relative paths start where most lead to a file: beside the table, here, or one folder down.
+
+    `home` is the folder that holds both the table and that `base`, or else the base.
+    """
 
     def __init__(
         self, table: Dataset, image: str | None, classes: str | None, splits: str | None
@@ -44,7 +48,14 @@ class PathTable:
         self.splits = frame[split_column] if split_column else None
         some = list(filter(None, self.paths[:_SAMPLE]))
         bases = [*([table.path.parent] if table.path else []), Path.cwd()]
-        self.base = max(bases, key=lambda base: sum((base / name).exists() for name in some))
+        folders = [one for one in sorted(bases[0].iterdir()) if table.path and one.is_dir()]
+        # train/ and test/ may hold the same names, and train.csv means the first.
+        folders.sort(key=lambda one: not (table.path and one.name.startswith(table.path.stem)))
+        self.base = max(
+            bases + folders[:_SAMPLE],
+            key=lambda base: sum(os.path.exists(base / name) for name in some),  # noqa: PTH110
+        )
+        self.home = self.base if self.base in bases else bases[0]
 
     @property
     def inputs(self) -> Sequence[Path]:

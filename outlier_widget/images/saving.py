@@ -31,6 +31,7 @@ from .subsets import boxes_after, subset
 from .survey import Measurements
 
 CLASS_LIST, BOX_LIST = "classes.csv", "annotations.json"
+_PAPERS = ("README", "LICEN")  # beside a data.yaml, which may otherwise lie among a project's code
 _NEAR = 3  # folders; annotations further than this from their images are put beside them
 
 
@@ -103,7 +104,7 @@ class _FolderCopy:
         if listing.files and listing.origin and pictures.is_relative_to(listing.origin):
             pictures = listing.origin
         if isinstance(listing.holder, PathTable) and pictures.is_relative_to(listing.base):
-            pictures = listing.base
+            pictures = listing.holder.home
         if source.annotation_place is None:
             return {pictures: PurePath()}
         place = source.annotation_place
@@ -140,8 +141,7 @@ class _FolderCopy:
             self._copy(path, place)
         done = set(self._places)
         for path, content in self._annotation_files():
-            if place := self._mirrored(path):
-                _write(place, content)
+            _write(self._mirrored(path) or self._target / path.name, content)
             done.add(path)
         done |= set(source.annotations.checksums if source.annotations else ())
         for path in dict.fromkeys([*source.masks, *self._other_files()]):
@@ -182,6 +182,8 @@ class _FolderCopy:
         if isinstance(annotations, Yolo) and annotations.config:
             places = (place for split in SPLITS for place in annotations.config.places(split))
             yield from filter(Path.is_file, places)
+            beside = sorted(annotations.config.file.parent.iterdir())
+            yield from (file for file in beside if file.name.upper().startswith(_PAPERS))
         if self._source.annotation_place:
             yield from sorted((self._source.annotation_place.parent / "ImageSets").rglob("*.txt"))
 
@@ -202,7 +204,10 @@ class _FolderCopy:
     def _write_table(self, holder: PathTable, names: dict[int, str]) -> None:
         """Its paths lead to the new files."""
         edits = dict(holder.edits(self._changes))
-        if new := {at: name for at, name in names.items() if name != holder.paths[at]}:
+        below = holder.base.relative_to(holder.home)
+        written = {at: (below / (holder.paths[at] or "")).as_posix() for at in names}
+        if names != written:
+            new = {at: name for at, name in names.items() if name != holder.paths[at]}
             edits[holder.path_column] = NewCells(np.array(list(new)), pl.Series(list(new.values())))
         name = holder.table.path.name if holder.table.path else "images.parquet"
         holder.table.save(self._target / name, holder.keep(self._changes), edits)

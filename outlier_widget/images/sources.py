@@ -61,10 +61,10 @@ class Source:
         self._check_array()
         if boxes is False:
             listing.boxes = None
-        boxes = listing.boxes if boxes is None or boxes is False else boxes
         self.annotation_place: Path | None = None
         self.annotations: Annotations | None = None
-        self.given_boxes = None if boxes is None else self._open_boxes(boxes)
+        unsaid = boxes is None or boxes is False
+        self.given_boxes = self._own_boxes() if unsaid else self._open_boxes(boxes)
 
     def __len__(self) -> int:
         return len(self.items)
@@ -78,6 +78,18 @@ class Source:
                     f"An array of shape {data.shape} is not a stack of images. Put a single image "
                     "in a list, or reshape flat rows to (images, height, width)."
                 )
+
+    def _own_boxes(self) -> list[Boxes] | None:
+        """Files that only looked like a folder's annotations do not stop its screening."""
+        listing = self.listing
+        try:
+            return None if listing.boxes is None else self._open_boxes(listing.boxes)
+        except InputError as error:
+            if not listing.whole_folder:
+                raise
+            self.notes.append(f"No boxes were read. {error}")
+            listing.boxes = self.annotation_place = None
+            return None
 
     def _open_boxes(self, boxes: Any) -> list[Boxes]:
         if isinstance(boxes, str | os.PathLike):

@@ -21,8 +21,9 @@ from ..images import METRICS, FlattenExtractor, ImageSet, PretrainedExtractor
 from ..images.annotations.yolo_config import SUFFIXES as YAML_SUFFIXES
 from ..images.extractors import embed
 from ..images.folders import IMAGE_SUFFIXES
-from ..images.hub import HubSet, is_hub_set
+from ..images.hub import HubSet, is_hub_set, saved_hub_set
 from ..images.issues import require_metrics
+from ..images.listing import ANNOTATION_SUFFIXES
 from ..images.path_table import PathTable
 from ..images.ranges import Range
 from ..tables import load_table
@@ -36,7 +37,7 @@ _FOR_TABLES = ("id", "time", "image", "transform", "missing_codes")
 _KEPT_OPTIONS = ("extractor", "layout", "value_range", "orientation")
 _OF_MODELS = ("extractor", "pred_probs")
 _COLUMN_OPTIONS = ("image", "classes", "splits")
-_NO_TABLES = (*YAML_SUFFIXES, *IMAGE_SUFFIXES)
+_NO_TABLES = (*YAML_SUFFIXES, *IMAGE_SUFFIXES, *ANNOTATION_SUFFIXES)
 _SAVED_EXTRACTORS: dict[str, Any] = {"flatten": FlattenExtractor, "pretrained": PretrainedExtractor}
 
 
@@ -126,6 +127,7 @@ class ImageInput:
             self.images.display_ranges,
             kept,
             self.embeddings.vectors.shape[1] if self.embeddings else None,
+            len(self.images) > self.images.image_count,
         )
         return schema, Settings(by=settings.by)
 
@@ -152,12 +154,15 @@ class ImageSchema:
     display_ranges: dict[str, Range]
     options: Mapping[str, Any]
     embedding_length: int | None
+    has_boxes: bool
 
     def open(self, data: Any, settings: Settings, **options: Any) -> ImageInput:
         running = {
             name: options.pop(name) for name in {"executor", "cache", "progress"} & {*options}
         }
         options, wanted = {**self.options, **options}, self.embedding_length
+        if not self.has_boxes:
+            options.setdefault("boxes", False)  # those that a folder brings could not be judged
         if wanted is None:
             options.pop("extractor", None)
         elif options.get("extractor") is None:
@@ -196,6 +201,7 @@ class ImageSchema:
             "display_ranges": self.display_ranges,
             "options": options,
             "embedding_length": self.embedding_length,
+            "has_boxes": self.has_boxes,
         }
         return fences | {"reading": reading}
 
@@ -212,6 +218,7 @@ class ImageSchema:
             _tupled(reading["display_ranges"]),
             options,
             reading["embedding_length"],
+            reading["has_boxes"],
         )
 
 
@@ -253,6 +260,8 @@ def _source(name: str, value: Any) -> str:
 
 def _opened(data: Any, reading: dict[str, Any]) -> Any:
     """A table with the columns that the options name, which are taken out of `reading`."""
+    if isinstance(data, str | os.PathLike):
+        data = saved_hub_set(Path(data).expanduser()) or data
     is_file = isinstance(data, str | os.PathLike) and Path(data).expanduser().is_file()
     is_table = (is_file and Path(data).suffix.lower() not in _NO_TABLES) or (
         hasattr(data, "columns") or hasattr(data, "column_names")

@@ -27,6 +27,8 @@ def _of_images(old: Json) -> Json:
         rule |= {"bars_are_rare": False, "black": "zeros"}
         rule["edges"].append("inf")  # nothing was "grainy"
         rule["typical_faults"].append(0)
+        for neighbours in filter(None, (rule["look"], rule["content"])):
+            neighbours["same"] = 0  # an image seen again was its own neighbour
     if (extractor := old["options"].get("extractor")) and extractor["kind"] == "pretrained":
         extractor["first_token"] = True
     return {
@@ -40,6 +42,7 @@ def _of_images(old: Json) -> Json:
         "reading": {
             **{name: old[name] for name in ("ranges", "display_ranges", "options")},
             "embedding_length": _embedding_length(old["rule"]["pooled"][0]),
+            "has_boxes": old["rule"]["pooled"][1] is not None,
         },
         "fit": {"review_score": old["rule"]},
     }

@@ -327,3 +327,36 @@ def test_a_stored_limits_file_still_judges_alike(scenes):
     batch[4] = 255 - batch[4]
     limits = ow.Limits.load(Path(__file__).parent / "fixtures" / "limits-v1.json")
     assert np.flatnonzero(limits.apply(batch).flagged).tolist() == [4]
+
+
+def test_a_stored_limits_file_of_version_2_still_judges_alike(scenes):
+    """Fitted on `scenes(24)`, of which the last 12 are `tinted`, with `coarse` embeddings."""
+    batch = scenes(8, seed=1)
+    batch[4:] = tinted(batch[4:])
+    batch[1] //= 8
+    classes = [*"aaabbbbb"]
+    limits = ow.Limits.load(Path(__file__).parent / "fixtures" / "limits-v2.json")
+    found = limits.apply(batch, classes=classes, extractor=coarse).findings
+    assert {(1, "dark"), (3, "wrong class")} <= set(found.select("row", "kind").rows())
+    assert set(found["row"]) == {1, 3}
+
+
+def tinted(pictures):
+    return pictures[..., ::-1].copy()
+
+
+def coarse(images):
+    return np.array([image.mean(axis=(1, 2)).round() for image in images])
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_limits_judge_their_own_images_as_the_fit_did(scenes, seed):
+    rng = np.random.default_rng(seed)
+    pictures = scenes(400, seed=seed)
+    embeddings = rng.normal(size=(400, 40)) * rng.lognormal(0, 0.1, (400, 1))
+    fit = ow.screen_images(pictures, extractor=embeddings)
+    fit.limits().save("limits.json")
+    rounded = embeddings.astype(np.float16)
+    again = ow.Limits.load("limits.json").apply(pictures, extractor=rounded)
+    assert (again.flagged != fit.flagged).sum() <= 1  # the cut-off is one image's own value
+    assert again.rows["score"].to_numpy() == pytest.approx(fit.rows["score"].to_numpy(), abs=0.01)

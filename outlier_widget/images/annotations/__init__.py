@@ -6,6 +6,7 @@ from pathlib import Path
 from ...errors import InputError
 from .base import Annotations, files_in
 from .coco import Coco
+from .finding import own_annotations
 from .voc import Voc
 from .yolo import Yolo
 from .yolo_config import SUFFIXES, YoloConfig
@@ -13,16 +14,6 @@ from .yolo_config import SUFFIXES, YoloConfig
 __all__ = ["Annotations", "Coco", "Yolo", "YoloConfig", "own_annotations", "read_annotations"]
 
 _FORMATS = "a COCO JSON file, YOLO's data.yaml, or a folder of Pascal VOC, YOLO or COCO files"
-VOC_FOLDERS = ("Annotations", "JPEGImages")
-
-
-def own_annotations(folder: Path) -> Path | None:
-    """The annotations of a folder that is laid out as a whole Pascal VOC or YOLO set."""
-    annotations, pictures = (folder / name for name in VOC_FOLDERS)
-    if pictures.is_dir() and any(annotations.glob("*.xml")):
-        return annotations
-    config = YoloConfig.within(folder)
-    return config.file if config else None
 
 
 def read_annotations(place: Path, images: Sequence[Path]) -> Annotations:
@@ -42,7 +33,8 @@ def read_annotations(place: Path, images: Sequence[Path]) -> Annotations:
     if xml and named_xml >= named_text:
         return Voc(place, xml, images)
     if not named_text and (files := files_in(place, ".json")):
-        return Coco(files, images)
+        # COCO's own folder also has captions and keypoints for the same pictures.
+        return Coco([file for file in files if "instances" in file.name] or files, images)
     if text:
         return Yolo.in_folder(place, text, images)
     raise InputError(f"{place} holds no annotations. Give boxes= {_FORMATS}.")

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError
+from ...tables.names import counted
 from ..boxes import Boxes
 from ..changes import Changes
 from .base import NO_BOXES, Annotations, unmatched_note
@@ -70,16 +71,16 @@ class Coco(Annotations):
         corners, places, passed = {}, defaultdict(list), Counter[str]()
         for place, entry in enumerate(annotations):
             if _key(entry["image_id"]) not in ids:
-                passed["name an image_id that its images lack"] += 1
+                passed["an image_id that its images lack"] += 1
             elif entry.get("iscrowd") in (1, "1"):
-                passed["are crowd regions"] += 1
+                passed["crowd regions"] += 1
             elif (found := _extent(entry)) is None:
-                passed["have neither bbox nor segmentation"] += 1
+                passed["neither bbox nor segmentation"] += 1
             else:
                 corners[place] = found
                 places[_key(entry["image_id"])].append(place)
         self.notes += [
-            f"{count:,} annotations in {file.name} {why}, and are not screened."
+            f"{counted(count, 'annotation')} in {file.name} went unscreened: {why}."
             for why, count in passed.items()
         ]
         return corners, places

@@ -45,13 +45,21 @@ class Yolo(Annotations):
 
     @classmethod
     def in_folder(cls, folder: Path, files: Sequence[Path], images: Sequence[Path]) -> "Yolo":
-        class_file = next((file for file in files if file.name == _CLASS_FILE), None)
+        lists = [file for file in files if file.name == _CLASS_FILE]
+        # Label Studio puts the list beside the folder of labels, and so does Darknet.
+        lists += [
+            *folder.parent.glob(_CLASS_FILE),
+            *folder.glob("*.names"),
+            *folder.parent.glob("*.names"),
+        ]
         files = [file for file in files if file.name != _CLASS_FILE]
         matches = match_files(files, images, folder) if files else {}
         notes = unmatched_note(folder, len(files), list(matches.values()))
         # The labels are at labels/, labels/train/ or train/labels/ below the set's own folder.
         around = [folder, *folder.parents[: 1 + ("labels" in folder.parts[-2:])]]
         config = next(filter(None, map(YoloConfig.within, around)), None)
+        # One outside the folder may be an older list than the set's data.yaml.
+        class_file = next((one for one in lists if not config or folder in one.parents), None)
         labels = {image: files[index] for image, index in matches.items()}
         found = cls(labels, len(images), config, class_file)
         found.notes += notes

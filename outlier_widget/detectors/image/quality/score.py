@@ -199,6 +199,7 @@ def _neighbours_out(rule: NeighbourRule) -> Json:
         "local_weight": rule.local_weight,
         "centre": numbers_out(rule.centre),
         "spread": numbers_out(rule.spread),
+        "same": rule.same,
     }
 
 
@@ -210,6 +211,7 @@ def _neighbours_in(stored: Json) -> NeighbourRule:
         stored["local_weight"],
         numbers_in(stored["centre"]),
         numbers_in(stored["spread"]),
+        stored["same"],
     )
 
 
