@@ -12,6 +12,7 @@ BLOCK_CELLS = 1 << 19  # distances held at a time by one thread
 LEAST_BLOCK = 64  # points; fewer would read a large reference again for little work
 CENTRE_SAMPLE = 64
 LEAF, TREES = 800, 6  # a point is compared with at most their product of others
+CUTS = 2  # made along directions that are drawn together
 
 
 class Nearest(NamedTuple):
@@ -29,17 +30,16 @@ def nearest(points: Floats, reference: Floats, k: int = 1, own: Ints | None = No
     """
     kind = np.result_type(points, reference, np.float32)
     # Centring keeps small distances between long vectors; a median is not moved by a wild one.
-    centre = np.median(reference[:: max(1, len(reference) // CENTRE_SAMPLE)], axis=0).astype(kind)
-    reference = reference - centre
-    lengths = np.einsum("ij,ij->i", reference, reference)
-    doubled = np.ascontiguousarray(-2 * reference.T)
+    sample = reference[:: max(1, len(reference) // CENTRE_SAMPLE)]
+    centre = np.sort(sample, axis=0)[len(sample) // 2].astype(kind)
+    # Two more columns let one product give |a|^2 - 2 a.b + |b|^2 whole.
+    doubled = _widened(reference, centre)
+    doubled[:, :-2] *= -2
+    doubled[:, -2:] = doubled[:, :-3:-1]
     found = Nearest(np.empty((len(points), k), np.int32), np.empty((len(points), k), kind))
 
     def search(part: slice) -> None:
-        block = points[part] - centre
-        squares = block @ doubled
-        squares += lengths
-        squares += np.einsum("ij,ij->i", block, block)[:, None]
+        squares = _widened(points[part], centre) @ doubled.T
         if own is not None:
             members = np.flatnonzero(own[part] >= 0)
             squares[members, own[part][members]] = np.inf
@@ -51,20 +51,29 @@ def nearest(points: Floats, reference: Floats, k: int = 1, own: Ints | None = No
     return found
 
 
+def _widened(points: Floats, centre: Floats) -> Floats:
+    """Each point less the centre, then its squared length, then 1."""
+    wide = np.ones((len(points), len(centre) + 2), centre.dtype)
+    offsets = np.subtract(points, centre, out=wide[:, :-2])
+    wide[:, -2] = np.einsum("ij,ij->i", offsets, offsets)
+    return wide
+
+
 def _smallest(squares: Floats, k: int) -> tuple[Ints, Floats]:
     """Each line's k least values in order, with their places. It overwrites `squares`."""
     if k == 1:
         places = squares.argmin(axis=1)[:, None]
         return places, np.maximum(np.take_along_axis(squares, places, axis=1), 0)
     # A float that is not negative sorts as its bits do. With the place in the last of them, a
-    # plain partition does the work of a far slower argpartition.
-    keys = np.maximum(squares, 0, out=squares).view(f"i{squares.itemsize}")
+    # plain partition does the work of a far slower argpartition. A zero that was rounded to
+    # below zero comes first all the same.
+    keys = squares.view(f"i{squares.itemsize}")
     mask = keys.dtype.type((1 << (keys.shape[1] - 1).bit_length()) - 1)
     keys &= ~mask
     keys |= np.arange(keys.shape[1], dtype=keys.dtype)
     keys.partition(k - 1, axis=1)
     best = np.sort(keys[:, :k], axis=1)
-    return best & mask, (best & ~mask).view(squares.dtype)
+    return best & mask, (np.maximum(best, 0) & ~mask).view(squares.dtype)
 
 
 def places_in(chosen: Ints, count: int) -> Ints:
@@ -83,32 +92,41 @@ def nearest_within(points: Floats, k: int, count: int, seed: int = 0) -> Nearest
     if len(points) <= LEAF * TREES:
         return nearest(points[:count], points, k, np.arange(count))
     rng = np.random.default_rng(seed)
-    positions: Ints = np.empty((count, TREES, k), np.int32)
-    distances: Floats = np.empty((count, TREES, k), np.float32)
+    # A neighbour's position is in the high half and its distance in the low, to sort as one.
+    pairs = np.empty((count, TREES, k), np.int64)
     for tree in range(TREES):
         for leaf in _leaves(points, np.arange(len(points)), rng):
-            own = np.flatnonzero(leaf < count)
-            found = nearest(points[leaf[own]], points[leaf], k, own)
-            positions[leaf[own], tree] = leaf[found.positions]
-            distances[leaf[own], tree] = found.distances
-    order = positions.reshape(count, -1).argsort(axis=1)
-    positions, distances = (
-        np.take_along_axis(each.reshape(count, -1), order, 1) for each in (positions, distances)
-    )
-    distances[:, 1:][positions[:, 1:] == positions[:, :-1]] = np.inf
-    best, least = _smallest(distances, k)
-    return Nearest(np.take_along_axis(positions, best, 1), least)
+            members, own = points.take(leaf, axis=0), np.arange(leaf.searchsorted(count))
+            near, lengths = nearest(members[: len(own)], members, k, own)
+            pairs[leaf[own], tree] = leaf[near] << 32 | lengths.astype(np.float32).view(np.uint32)
+    found = Nearest(np.empty((count, k), np.int32), np.empty((count, k), np.float32))
+    for part in slices(count, 1, LEAF):
+        ordered = np.sort(pairs[part].reshape(-1, TREES * k), axis=1)
+        positions, distances = ordered >> 32, ordered.astype(np.uint32).view(np.float32)
+        distances[:, 1:][positions[:, 1:] == positions[:, :-1]] = np.inf
+        best, found.distances[part] = _smallest(distances, k)
+        found.positions[part] = np.take_along_axis(positions, best, 1)
+    return found
 
 
-def _leaves(points: Floats, members: Ints, rng: np.random.Generator) -> Iterator[Ints]:
+def _leaves(
+    points: Floats, members: Ints, rng: np.random.Generator, places: Floats | None = None
+) -> Iterator[Ints]:
+    """Members stay in order, and are read once for several cuts, since reading is the slow part."""
     if len(members) <= LEAF:
         yield members
         return
-    # A random direction, drawn towards those of most spread, along which neighbours differ least.
-    sample = points[rng.choice(members, CENTRE_SAMPLE)]
-    sample -= sample.mean(axis=0)
-    direction = sample.T @ (sample @ (sample[0] - sample[1]))
-    order = np.argsort(points[members] @ direction)
+    if places is None or not len(places):
+        # Random directions, drawn towards those of most spread, where neighbours differ least.
+        sample = points[rng.choice(members, CENTRE_SAMPLE)]
+        sample -= sample.mean(axis=0)
+        starts = sample[:CUTS] - sample[-CUTS:]
+        directions = np.linalg.qr(sample.T @ (sample @ starts.T))[0]
+        parts = (members[part] for part in slices(len(members), 1, LEAF))
+        places = np.vstack([points.take(part, axis=0) @ directions for part in parts]).T
     leaves = -(-len(members) // LEAF)  # cut between whole leaves, so that all are about full
-    for half in np.split(members[order], [len(members) * (leaves // 2) // leaves]):
-        yield from _leaves(points, half, rng)
+    cut = len(members) * (leaves // 2) // leaves
+    low = np.zeros(len(members), np.bool_)
+    low[np.argpartition(places[0], cut)[:cut]] = True
+    for half in map(np.flatnonzero, (low, ~low)):
+        yield from _leaves(points, members[half], rng, places[1:].take(half, axis=1))

@@ -122,3 +122,14 @@ def test_the_known_wrong_classes_of_blood_cells(reference_data):
         "00133.jpg#9": "WBC",
     }
     assert screening.explain(found["row"][0])["column"][0] == "class"
+
+
+def test_planted_wrong_classes_among_embeddings(reference_data, scenes):
+    folder = reference_data / "pictures"
+    classes = pl.read_parquet(folder / "cifar10.parquet")["class"].to_list()
+    embeddings, pictures = np.load(folder / "cifar10-dinov2.npy"), scenes(len(classes), (8, 8))
+    measure = image_mistakes.wrong_classes
+    trials = [measure(pictures, classes, seed, extractor=embeddings) for seed in range(3)]
+    precision, right = np.mean(trials, axis=0)
+    assert precision >= 0.88
+    assert right >= 0.6

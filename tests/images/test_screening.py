@@ -330,7 +330,7 @@ def test_a_stored_limits_file_still_judges_alike(scenes):
 
 
 def test_a_stored_limits_file_of_version_2_still_judges_alike(scenes):
-    """Fitted on `scenes(24)`, of which the last 12 are `tinted`, with `coarse` embeddings."""
+    """Fitted on `scenes(60)`, of which the last 30 are `tinted`, with `coarse` embeddings."""
     batch = scenes(8, seed=1)
     batch[4:] = tinted(batch[4:])
     batch[1] //= 8
@@ -346,7 +346,7 @@ def tinted(pictures):
 
 
 def coarse(images):
-    return np.array([image.mean(axis=(1, 2)).round() for image in images])
+    return np.array([(image.mean(axis=(1, 2)) - image.mean()).round() for image in images])
 
 
 @pytest.mark.parametrize("seed", range(2))

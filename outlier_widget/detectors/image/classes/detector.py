@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from outlier_widget.stats.search import nearest
-from outlier_widget.support.arrays import Bools, Floats, Ints, sample_of
+from outlier_widget.support.arrays import Bools, Floats, Ints, sample_of, slices
 
 from ...analysis import Analysis
 from ...columns.embeddings import Embeddings
@@ -19,10 +19,11 @@ from ...stored import Json, numbers_in, numbers_out
 from ..items import images_of
 from ..quality import ImageQuality
 from .evidence import LEAST_CLASS, Evidence, gather, with_rivals
-from .features import Components, joined, pixel_features
+from .features import AT_ONCE, Components, joined, pixel_features
 from .odds import (
     PRIOR_PULL,
     RIGHT_FLAGS,
+    RIGHT_FLAGS_BY_EMBEDDINGS,
     RIGHT_FLAGS_BY_PIXELS,
     NoiseModel,
     is_strong,
@@ -33,6 +34,7 @@ from .odds import (
 WRONG_CLASS = "wrong class"
 KINDS = ("images", "boxes")
 FIT_SAMPLE = 10_000  # items on which the noise model is fitted
+AXES_SAMPLE = 3000
 LEAST_FOR_NOTE = 200  # among fewer items, a person sees the classes at a glance
 EVEN_SCORE = 4.0  # at even odds; a strong finding then scores as a certain look does
 # Where a model's doubts and wrong classes would explain its misses equally well, blame the classes.
@@ -55,17 +57,22 @@ class Labelled:
         """Boxes have none."""
         return self._analysis.data.embeddings if self.items[0] < self.images.image_count else None
 
-    def blocks(self) -> list[tuple[Floats, float]]:
+    def blocks(self, items: Ints) -> list[tuple[Floats, float]]:
         if self.embeddings:
-            return [(self.embeddings.vectors[self.items], 1.0)]
-        return pixel_features(self.images.records, self.items)
+            return [(self.embeddings.vectors[items], 1.0)]
+        return pixel_features(self.images.records, items)
+
+    def projected(self, centre: Floats, axes: Floats) -> Floats:
+        """A few items at a time, since their features are wide."""
+        parts = (self.items[part] for part in slices(len(self.items), 1, AT_ONCE))
+        return np.vstack([(joined(self.blocks(part)) - centre) @ axes for part in parts])
 
     @cached_property
     def projection(self) -> tuple[Components, Floats]:
-        """The components, and each item's place on them. The wide features are let go."""
-        blocks = self.blocks()
-        components = Components.of(blocks, self._analysis.settings.seed)
-        return components, (joined(blocks) - components.centre) @ components.axes
+        """The components, and each item's place on them."""
+        chosen = sample_of(self.items, AXES_SAMPLE, self._analysis.settings.seed)
+        components = Components.of(self.blocks(chosen))
+        return components, self.projected(components.centre, components.axes)
 
     def noise_model(self, evidence: Evidence, pull: float = PRIOR_PULL) -> NoiseModel:
         counts = np.bincount(self.given, minlength=len(self.names)) + 1
@@ -111,7 +118,7 @@ class LinearRule:
     noise: NoiseModel
 
     def judge(self, seen: Labelled) -> Findings:
-        scores = (joined(seen.blocks()) - self.centre) @ self.slopes + self.offsets
+        scores = seen.projected(self.centre, self.slopes) + self.offsets
         odds, suggested = self.noise.judge(_single_source(scores, seen.given))
         return seen.findings(odds, suggested, is_strong(odds))
 
@@ -157,7 +164,9 @@ class WrongClasses(Detector):
                 continue
             seen = _among(analysis, items, classes, names)
             components, points = seen.projection
-            evidence, line = gather(points, seen.given, fitted[seen.items], analysis.settings.seed)
+            whole = seen.embeddings.vectors[seen.items] if seen.embeddings else None
+            seed = analysis.settings.seed
+            evidence, line = gather(points, seen.given, fitted[seen.items], seed, whole)
             _held_out(analysis)[kind] = seen, evidence
             noise = seen.noise_model(Evidence(evidence.classes, evidence.scores[:, :, :1]))
             centre, slopes = components.centre, components.axes @ line.slopes
@@ -174,7 +183,7 @@ class WrongClasses(Detector):
                 seen, evidence = _held_out(analysis)[kind]
                 model = seen.noise_model(evidence)
                 odds, suggested = model.judge(evidence)
-                right = RIGHT_FLAGS if seen.embeddings else RIGHT_FLAGS_BY_PIXELS
+                right = RIGHT_FLAGS_BY_EMBEDDINGS if seen.embeddings else RIGHT_FLAGS_BY_PIXELS
                 skilled = tells_apart(odds, model)
                 flagged = worth_flagging(odds, right) if skilled else is_strong(odds)
                 found = seen.findings(odds, suggested, flagged)

@@ -8,6 +8,8 @@ from scipy.sparse import csr_array
 from outlier_widget.stats.search import nearest, nearest_within, places_in
 from outlier_widget.support.arrays import Bools, Floats, Ints, sample_of, slices
 
+from . import logistic
+
 LEAST_CLASS = 5  # a smaller class is neither doubted nor suggested
 RIVALS = 9  # other classes that are weighed for each item, so that many classes cost no more
 VOTERS, VOTE_OFFSET = 20, 3  # the neighbour of rank r, from 0, has 1 / (r + offset) of a vote
@@ -43,7 +45,9 @@ def with_rivals(scores: Floats, given: Ints) -> Ints:
     return np.column_stack([given, np.argpartition(others, count - 1, axis=1)[:, :count]])
 
 
-def gather(points: Floats, given: Ints, fitted: Bools, seed: int) -> tuple[Evidence, Discriminant]:
+def gather(
+    points: Floats, given: Ints, fitted: Bools, seed: int, embeddings: Floats | None = None
+) -> tuple[Evidence, Discriminant]:
     """The first source is the discriminant's. Each class needs `LEAST_CLASS` fitted items."""
     count = len(points)
     votes = _votes(points, given, fitted, seed)
@@ -75,6 +79,9 @@ def gather(points: Floats, given: Ints, fitted: Bools, seed: int) -> tuple[Evide
                 np.log(votes[items, np.full(len(items), label)] + NO_VOTES) / 2,
             ]
         )
+    if embeddings is not None and logistic.suits(embeddings, len(members)):
+        logits = logistic.held_out_scores(embeddings, given, trusted, seed)
+        scores = np.column_stack([scores, np.take_along_axis(logits, classes, 1).ravel()])
     line = Discriminant(2 * MEAN_SCALE * whitening @ means.T, MEAN_SCALE * offsets)
     return Evidence(classes, scores.reshape(*classes.shape, -1)), line
 

@@ -7,18 +7,15 @@ import numpy as np
 
 from outlier_widget.images.measure import Records
 from outlier_widget.images.spectra import WAVES, centres, waves_at
-from outlier_widget.support.arrays import Floats, Ints, sample_of, slices
+from outlier_widget.support.arrays import Floats, Ints, slices
 
 from ..quality.features import feature_matrix
 from ..quality.looks import Looks
 
 COMPONENTS = 128  # more gain nothing
-AXES_SAMPLE = 3000
-EVENING = (
-    0.3  # the power of its spread by which a component is divided, so that none drowns the rest
-)
+EVENING = 0.3  # a component is divided by this power of its spread, so that none drowns the rest
 EDGE_GRID = 4  # cells a side in which edges are counted
-AT_ONCE = 512  # items whose edges are held together
+AT_ONCE = 1024  # items whose features are held together
 # The say of each part of `pixel_features`, as the root of its total variance.
 SHAPE_SAY, EDGE_SAY, LOOK_SAY, TINT_SAY, SIZE_SAY = 1.0, 1.3, 0.6, 0.6, 1.5
 LEAST_VARIANCE = 1e-4  # a part that varies less is noise, and is not blown up
@@ -41,10 +38,10 @@ def pixel_features(records: Records, items: Ints) -> list[tuple[Floats, float]]:
     ]
     columns = feature_matrix(looks).T
     blocks += [(column, LOOK_SAY / np.sqrt(len(columns))) for column in columns]
-    return [
-        (np.nan_to_num(block.reshape(len(items), -1).astype(np.float32), posinf=0, neginf=0), say)
-        for block, say in blocks
-    ]
+    flat = [(block.reshape(len(items), -1).astype(np.float32), say) for block, say in blocks]
+    for block, _ in flat:
+        block[~np.isfinite(block)] = 0
+    return flat
 
 
 def joined(blocks: list[tuple[Floats, float]]) -> Floats:
@@ -71,14 +68,12 @@ class Components:
     axes: Floats
 
     @classmethod
-    def of(cls, blocks: list[tuple[Floats, float]], seed: int) -> Self:
-        chosen = sample_of(np.arange(len(blocks[0][0])), AXES_SAMPLE, seed)
-        parts = [block[chosen] for block, _ in blocks]
+    def of(cls, blocks: list[tuple[Floats, float]]) -> Self:
         scales = [
             np.full(part.shape[1], say / np.sqrt(part.var(axis=0).sum() + LEAST_VARIANCE))
-            for part, (_, say) in zip(parts, blocks, strict=True)
+            for part, say in blocks
         ]
-        sample, scale = np.hstack(parts), np.concatenate(scales).astype(np.float32)
+        sample, scale = joined(blocks), np.concatenate(scales).astype(np.float32)
         centre = sample.mean(axis=0)
         sample = (sample - centre) * scale
         if len(sample) < sample.shape[1]:
