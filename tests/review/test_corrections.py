@@ -229,6 +229,13 @@ def test_a_correction_to_a_blank_outlasts_an_export(plant, open_review, name):
     assert changes(plant, other.cleaned("impute")) == {(3, "flow"): None}
 
 
+def test_a_correction_to_a_blank_imports_from_an_export_read_as_a_frame(plant, open_review):
+    review, other = open_review(plant), open_review(plant, "other.jsonl")
+    review.correct(3, "flow", None)
+    other.import_labels(pd.read_csv(review.export("audit.csv")))
+    assert other.labels["new_value"].to_list() == [""]
+
+
 def test_a_repeated_row_that_is_confirmed_for_a_wrong_cell_is_mended(plant, open_review):
     more = pl.DataFrame(np.random.default_rng(1).normal(size=(80, 3)))
     twice = plant.drop("day").hstack(more)[[*range(80), 3]]

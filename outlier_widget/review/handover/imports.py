@@ -66,10 +66,13 @@ def _lines(source: object, id_column: str | None) -> pl.DataFrame:
     ]
     frame = frame.fill_nan(None).with_columns(text)
     if table.path is not None:  # where an empty cell is no correction
-        frame = frame.with_columns(pl.col("new_value").replace({"": None, BLANK: ""}))
+        frame = frame.with_columns(pl.col("new_value").replace("", None))
         if table.path.suffix.lower() == ".csv":
             frame = frame.with_columns(as_typed(pl.col(pl.String)))
-    frame = frame.with_columns(pl.col("verdict", "cause").str.strip_chars().str.to_lowercase())
+    frame = frame.with_columns(
+        pl.col("verdict", "cause").str.strip_chars().str.to_lowercase(),
+        pl.col("new_value").replace(BLANK, ""),
+    )
     wanted = pl.col("verdict").fill_null("") != ""
     if "status" in frame.columns:  # an audit table also lists what no longer holds
         wanted &= pl.col("status").cast(pl.String).ne_missing("stale")
