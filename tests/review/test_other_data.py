@@ -185,7 +185,7 @@ def test_mostly_nil_counts_do_not_make_two_tables_one(open_review):
         sizes = random.integers(1, 50, 400)
         return pd.DataFrame({"claims": np.where(random.random(400) < 0.9, 0, sizes)})
 
-    open_review(claims(0)).label(np.flatnonzero(claims(0)["claims"]), "outlier")
+    open_review(claims(25)).label(np.flatnonzero(claims(25)["claims"]), "outlier")
     for seed in range(1, 25):
         assert_untouched(open_review(claims(seed)))
 

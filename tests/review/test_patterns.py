@@ -114,7 +114,7 @@ def test_a_change_of_mind_on_a_pattern_takes_its_corrections_back(review):
 
 def test_confirmed_zeros_still_flag_in_the_limits():
     random = np.random.default_rng(0)
-    data = pl.DataFrame({name: random.gamma(4, 30, 700).round() + 14 for name in "abc"})
+    data = pl.DataFrame({name: random.gamma(3, 40, 700).round() + 14 for name in "abc"})
     data = data.with_columns(a=pl.when(pl.row_index() % 5 < 2).then(0).otherwise("a"))
     review = ow.Review(ow.screen(data))
     (pattern,) = review.screening.patterns.filter(kind="zero for missing")["pattern"]
