@@ -37,7 +37,7 @@ export const VERDICT_WORDS: Record<Verdict, string> = {
 
 /** A cell of the user's table. */
 export function cellText(value: Value | undefined, digits: number): string {
-  if (typeof value !== "number") return value ?? "";
+  if (typeof value !== "number") return value?.replace(/^-(?=\d+$)/, "−") ?? "";
   // With no comma in four digits, a year reads as one.
   return Math.abs(value) < 1e4 ? number(value, digits).replace(",", "") : number(value, digits);
 }

@@ -59,6 +59,8 @@ export async function stage(t, flagged: number[], patterns = flagged.map(() => -
     },
     selection: () => new Uint32Array(0),
     select: () => null,
+    drafts: () => [],
+    keepDraft: () => null,
     order: () => Uint32Array.from(kernel.order),
   };
   const store = new Store(

@@ -11,6 +11,8 @@ from .common import Payload
 PROBED_ROWS = 400
 #: A name is made of the first text columns, if so few of them tell this share of the rows apart.
 MOST_NAME_PARTS, DISTINCT_SHARE = 2, 0.8
+#: Failing that, all of those columns still make a name if they tell this share apart.
+LEAST_DISTINCT_SHARE = 0.5
 LONGEST_NAME = 60  # letters; longer text is a description
 
 
@@ -58,7 +60,8 @@ def naming_columns(screening: Screening) -> list[pl.Series]:
     probes = [as_text(cells.head(PROBED_ROWS)).fill_null("").to_list() for cells in columns]
     for count in range(1, len(columns) + 1):
         names = list(map(" ".join, zip(*probes[:count], strict=True)))
-        if len(set(names)) >= DISTINCT_SHARE * len(names):
+        enough = LEAST_DISTINCT_SHARE if count == len(columns) else DISTINCT_SHARE
+        if len(set(names)) >= enough * len(names):
             return columns[:count] if max(map(len, names), default=0) <= LONGEST_NAME else []
     return []
 

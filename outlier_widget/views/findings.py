@@ -1,18 +1,17 @@
 """The list that says what is wrong with the data: its patterns, and the kinds of lone items."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
 from ..screening import Screening
-from ..tables.names import counted
 from .common import Payload, item_list
 from .gallery import MOST_MAPPED_ITEMS, oddest_flagged
 
-#: More patterns of one kind than this share a line for each column, or if need be one in all.
-MOST_ALIKE = 8
+#: So few patterns of one kind are spelt out. More get a short line for each column, or one in all.
+MOST_SPELT_OUT, MOST_COLUMN_LINES = 2, 8
 NAMED_COLUMNS = 3
 
 
@@ -29,9 +28,9 @@ def findings(
     entries = [
         *_lone_entries(screening, leading.filter(pl.col("pattern") < 0)),
         *(
-            _pattern_entry(screening, heap, reworded)
+            entry
             for same in grouped.partition_by("kind")
-            for heap in _heaps(same)
+            for entry in _pattern_entries(screening, same, reworded)
         ),
     ]
     return [entry for _, entry in sorted(entries, key=lambda placed: placed[0])]
@@ -70,21 +69,19 @@ def _among(columns: pl.Series) -> str:
     return f"in {', '.join(names[:NAMED_COLUMNS])}{more}" if names else ""
 
 
-def _heaps(same_kind: pl.DataFrame) -> list[pl.DataFrame]:
-    for key in ("description", "column"):
-        if same_kind[key].n_unique() <= MOST_ALIKE:
-            return same_kind.partition_by(key)
-    return [same_kind]
-
-
-def _pattern_entry(
-    screening: Screening, heap: pl.DataFrame, reworded: Callable[[int, str], str]
-) -> tuple[int, Payload]:
-    each = heap.unique("pattern", maintain_order=True)
-    detail = reworded(*each["pattern", "description"].row(0))
-    if each.height > 1:
-        what = f"of {detail}" if each["description"].n_unique() == 1 else _among(each["column"])
-        detail = f"{counted(each.height, 'pattern')} {what}".rstrip()
-    members = np.concatenate([screening.members(pattern) for pattern in each["pattern"]])
-    others = np.setdiff1d(members, heap["item"].to_numpy())
-    return _entry(heap, heap["kind"][0].capitalize(), detail, others)
+def _pattern_entries(
+    screening: Screening, same_kind: pl.DataFrame, reworded: Callable[[int, str], str]
+) -> Iterator[tuple[int, Payload]]:
+    spelt_out = same_kind["description"].n_unique() <= MOST_SPELT_OUT
+    heaps = same_kind.partition_by("description" if spelt_out else "column")
+    for heap in heaps if len(heaps) <= MOST_COLUMN_LINES else [same_kind]:
+        each = heap.unique("pattern", maintain_order=True)
+        where, many = _among(each["column"]), each.height > 1
+        if spelt_out or not (where or many):
+            detail = reworded(*each["pattern", "description"].row(0))
+            detail += f" ({each.height:,} times)" * many
+        else:
+            detail = (f"{each.height:,} patterns " * many + where).rstrip()
+        members = np.concatenate([screening.members(pattern) for pattern in each["pattern"]])
+        others = np.setdiff1d(members, heap["item"].to_numpy())
+        yield _entry(heap, heap["kind"][0].capitalize(), detail, others)

@@ -22,7 +22,9 @@ def item_fixes(
         odd = screening.surprise([item], list(cells))[0] >= LEAST_SURPRISE
         wrong = dict(zip(cells, odd & screening.flagged[item], strict=True))
         cells = {name: value if wrong[name] else None for name, value in cells.items()}
-    first = sorted(cells, key=lambda name: not cells[name])[:MOST_FIXES]
+    # The cell that the card is about stays first, or C would change one that nobody was shown.
+    names = list(cells)
+    first = [*names[:1], *sorted(names[1:], key=lambda name: not cells[name])][:MOST_FIXES]
     return [
         _fix(screening, name, cells[name] or None, suggested=bool(cells[name])) for name in first
     ]

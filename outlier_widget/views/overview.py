@@ -13,7 +13,7 @@ from ..tables.names import counted
 from .captions import cells_of, own_names, plotted_names, probe, time_label
 from .common import Payload, choices, item_list, label_of
 from .gallery import oddest_flagged
-from .rules import describe, fences_of
+from .rules import OFFERED, describe, fences_of
 
 FLAG_RULES = {"default": "Default", "any": "Any ticked method", "all": "Every ticked method"}
 TRANSFORMS = {"none": "As they are", "log": "Log scale", "sqrt": "Square root"}
@@ -70,6 +70,7 @@ def overview(screening: Screening, version: int = 0, fit: int = 0, layout: int =
         "by": [str(name) for name in screening.settings.names("by")],
         "axes": choices({name: label_of(name) for name in screening.axis_names}),
         "rule": describe(thresholds.get(None)),
+        "rules": [{"label": label, "rule": describe(each)} for label, each in OFFERED.items()],
         "switchable": bool(screening.switchable),
         "editable": list(dataset.editable),
         "repairs": choices({how: REPAIRS[how] for how in dataset.repairs}),

@@ -23,6 +23,17 @@ SPREAD_RULES: dict[str, Callable[[float | None], Threshold]] = {
     "modzscore": ModifiedZScoreThreshold,
     "iqr": IQRThreshold,
 }
+#: Each kind of threshold that the controls offer, as it starts out. The default comes first.
+OFFERED: dict[str, Threshold] = {
+    "Quantile range": QuantileRangeThreshold(),
+    "Robust fit (Huber)": RobustFitThreshold("huber"),
+    "Robust fit (Cauchy)": RobustFitThreshold("cauchy"),
+    "Robust fit (quartile)": RobustFitThreshold("quartile"),
+    "Z-score": ZScoreThreshold(),
+    "Modified z-score": ModifiedZScoreThreshold(),
+    "Interquartile range": IQRThreshold(),
+    "Fixed limits": NO_FENCES,
+}
 
 
 def fences_of(screening: Screening) -> dict[str | None, Threshold]:

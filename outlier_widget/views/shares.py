@@ -21,18 +21,26 @@ LONGEST_FRACTION = 7  # letters; a longer one is rounded
 
 
 def shares_of(screening: Screening, items: Ints, found: pl.DataFrame) -> dict[int, list[Payload]]:
-    """Each item's columns most to blame. Cells with a finding come first."""
+    """Each item's columns most to blame. Cells with a finding come first, as `found` has
+    them, so that the table begins with the cell that the reason names.
+    """
     cell = ["item", "column"]
-    odd = found.group_by(cell).agg(suggested=pl.col("expected").drop_nulls().first(), odd=True)
+    odd = (
+        found.with_row_index("place")
+        .group_by(cell)
+        .agg(pl.col("place").min(), suggested=pl.col("expected").drop_nulls().first())
+    )
     lines = screening.explanations(items).fill_nan(None).with_columns(pl.col("share").fill_null(0))
     lines = lines.join(odd, cell, "left", maintain_order="left")
     lines = lines.join(found["item"].value_counts(), "item", "left", maintain_order="left")
     most = pl.col("count").fill_null(0).clip(MOST_SHARES, MOST_FENCED_SHARES)
     whole = pl.len().over("item") <= WHOLE_ROW
+    # Hardly any date can be told from the rest of its row, so only a finding lists one.
+    telling = (pl.col("share") >= LEAST_SHARE) & ~pl.col("column").is_in(list(screening.dates))
     kept = (
         lines.with_columns(most=pl.when(whole).then(WHOLE_ROW).otherwise(most))
-        .filter(whole | pl.col("odd") | (pl.col("share") >= LEAST_SHARE))
-        .sort(pl.col("odd").is_null(), maintain_order=True)
+        .filter(whole | pl.col("place").is_not_null() | telling)
+        .sort("place", nulls_last=True, maintain_order=True)
         .filter(pl.int_range(pl.len()).over("item") < pl.col("most"))
     )
     value, expected = (kept[name].to_numpy() for name in ("value", "expected"))

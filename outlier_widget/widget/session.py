@@ -26,6 +26,8 @@ class Session:
         review.flagged_first = True
         #: The selected items, ascending.
         self.selected: Ints = np.empty(0, dtype=np.int64)
+        #: By item, what was typed and waits for a verdict, so that it outlasts a reload.
+        self.drafts: dict[int, Payload] = {}
         self.lock = threading.RLock()
         self._version = self._fit = self._layout = 0
         self._compared: tuple[Screening, Comparison] | None = None
@@ -51,6 +53,7 @@ class Session:
                 self._layout += 1
                 self._states = None
                 self.selected = self.selected[:0]
+                self.drafts.clear()
 
     def overview(self) -> Payload:
         return overview.overview(self.screening, self._version, self._fit, self._layout)

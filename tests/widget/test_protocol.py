@@ -76,6 +76,7 @@ def table_replies(open_page, plant):
         "confirmStale": query,
         "annotate": query | {"layout": 0, "items": [7], "cause": None, "note": "pump"},
         "withdraw": query | {"layout": 0, "items": [40], "column": None},
+        "keepDraft": {"layout": 0, "items": [7], "draft": None},
         "cleaned": {"how": "drop"},
         "search": {"text": "day 7"},
         "sorted": {"name": "flow", "descending": True},
@@ -96,6 +97,7 @@ def table_replies(open_page, plant):
         "select": {"layout": 0, "items": [7]},
         "configure": names | {"changes": {"ownRules": {"flow": {"kind": "zscore", "k": 3}}}},
     }
+    page.ask("keepDraft", layout=0, items=[7], draft={"note": "fuse", "whole": False})
     yield "correct", page.correct([40], "heat", "61")
     for kind in sorted(ANSWERS.keys() - {"label", "correct", "pictures"}):
         yield kind, page.ask(kind, **requests.get(kind, {}))

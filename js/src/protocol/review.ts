@@ -134,6 +134,15 @@ export interface Remarks {
   note: string | null;
 }
 
+/** What has been typed or chosen for an item. A field that is left out was not touched. */
+export interface Draft {
+  cause?: string;
+  note?: string;
+  value?: string;
+  /** Whether it was written for the item's whole pattern. */
+  whole?: boolean;
+}
+
 /** What was ruled on. A pattern's verdict reaches all of its members, as the review decides. */
 export type Scope = "item" | "pattern" | "selection";
 
@@ -163,6 +172,9 @@ type RulingRequests = { [K in keyof Rulings]: [ItemSet & Rulings[K] & ReviewQuer
 export interface ReviewRequests extends RulingRequests {
   cards: [{ items: number[] }, Card[]];
   review: [ReviewQuery, ReviewState];
+  /** The kernel holds the drafts for the next page. Null forgets one. */
+  keepDraft: [ItemSet & { draft: Draft | null }, null];
+  drafts: [Nothing, { item: number; draft: Draft }[]];
   progress: [Nothing, Progress];
   preview: [{ how: string }, Grid];
   similar: [{ item: number }, Uint32Array];

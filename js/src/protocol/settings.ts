@@ -61,6 +61,8 @@ export interface Overview {
   axes: Choice[];
   /** Null if there are no fences. */
   rule: Rule | null;
+  /** Each kind of threshold on offer, as it starts out. The default comes first. */
+  rules: { label: string; rule: Rule }[];
   methods: (Choice & { chosen: boolean; count: number | null; skipped: string | null })[];
   flagRule: string;
   flagRules: Choice[];

@@ -1,6 +1,6 @@
 import { computed, signal } from "@preact/signals";
-import type { Remarks, Scope, Verdict } from "../protocol.ts";
-import { type Draft, Drafts, remarksOf } from "./drafts.ts";
+import type { Draft, Remarks, Scope, Verdict } from "../protocol.ts";
+import { type Drafts, remarksOf } from "./drafts.ts";
 import type { Link } from "./link.ts";
 import type { Queue } from "./queue.ts";
 import type { Verdicts } from "./verdicts.ts";
@@ -9,7 +9,7 @@ const NO_REMARKS: Remarks = { cause: null, note: null };
 
 /** What the reviewer does at the queue's current stop. The queue moves on without waiting. */
 export class Decisions {
-  readonly drafts = new Drafts();
+  readonly drafts: Drafts;
   /** Whether the next decision on the current stop overrules the other reviewers'. */
   readonly settle = signal(false);
   readonly #link: Link;
@@ -26,7 +26,8 @@ export class Decisions {
     return open.length ? open : items;
   });
 
-  constructor(link: Link, verdicts: Verdicts, queue: Queue, readOnly: boolean) {
+  constructor(link: Link, verdicts: Verdicts, queue: Queue, drafts: Drafts, readOnly: boolean) {
+    this.drafts = drafts;
     this.#link = link;
     this.#verdicts = verdicts;
     this.#queue = queue;

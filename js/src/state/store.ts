@@ -1,6 +1,7 @@
 import { computed } from "@preact/signals";
 import type { Changes, Kernel, Notice, Overview, Rule } from "../protocol.ts";
 import { Decisions } from "./decisions.ts";
+import { Drafts } from "./drafts.ts";
 import { NO_ITEMS, ranked } from "./items.ts";
 import { coalesce, Link } from "./link.ts";
 import { Queue } from "./queue.ts";
@@ -78,7 +79,11 @@ export class Store {
     this.replies = createReplies(link, screened, verdicts);
     const leaving = () => this.decisions.leaving();
     this.queue = new Queue({ screened, verdicts, selection, rankedSelection, readOnly, leaving });
-    this.decisions = new Decisions(link, verdicts, this.queue, readOnly);
+    const drafts = new Drafts((item, draft) => {
+      const items = screened.itemSet(Uint32Array.of(item));
+      if (!link.gone) link.ask("keepDraft", { ...items, draft }).catch(this.#report);
+    });
+    this.decisions = new Decisions(link, verdicts, this.queue, drafts, readOnly);
     this.#stopListening = kernel.listen((notice) => this.#hear(notice));
     screened.fetch();
   }
@@ -166,7 +171,10 @@ export class Store {
     this.selection.preview(null);
     this.verdicts.reset();
     this.queue.reset();
-    this.decisions.drafts.clear();
+    const { drafts } = this.decisions;
+    drafts.clear();
+    if (!old && !this.readOnly)
+      this.link.ask("drafts", {}).then((kept) => drafts.restore(kept), this.#report);
     this.#fetchSelection();
   }
 

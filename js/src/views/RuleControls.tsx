@@ -1,28 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Choice, Rule } from "../protocol.ts";
 import { Select } from "./controls.tsx";
-
-const NO_RULE = { tail: null, k: null, lower: null, upper: null };
-
-/** Each kind of threshold that the controls offer, as it starts out. */
-const RULES: (Rule & { label: string })[] = [
-  { ...NO_RULE, kind: "quantile_range", label: "Quantile range", tail: 0.1, k: 3 },
-  { ...NO_RULE, kind: "huber", label: "Robust fit (Huber)", k: 4 },
-  { ...NO_RULE, kind: "cauchy", label: "Robust fit (Cauchy)", k: 4 },
-  { ...NO_RULE, kind: "quartile", label: "Robust fit (quartile)", k: 4 },
-  { ...NO_RULE, kind: "zscore", label: "Z-score", k: 3 },
-  { ...NO_RULE, kind: "modzscore", label: "Modified z-score", k: 3.5 },
-  { ...NO_RULE, kind: "iqr", label: "Interquartile range", k: 1.5 },
-  { ...NO_RULE, kind: "constant", label: "Fixed limits" },
-];
-
-export const DEFAULT_RULE = ruleOf("quantile_range") as Rule;
-export const IQR_RULE = { ...DEFAULT_RULE, tail: 0.25, k: 1.5 };
-
-function ruleOf(kind: string): Rule | null {
-  const found = RULES.find((rule) => rule.kind === kind);
-  return found ? { ...NO_RULE, kind, tail: found.tail, k: found.k } : null;
-}
+import { useStore } from "./view.ts";
 
 interface KindProps {
   rule: Rule | null;
@@ -34,9 +13,11 @@ interface KindProps {
 }
 
 export function RuleKind({ rule, none, oneColumn, onChange }: KindProps) {
-  const choices: Choice[] = RULES.map(({ kind, label }) => ({ name: kind, label })).filter(
-    ({ name }) => name !== "constant" || oneColumn || rule?.kind === name,
-  );
+  const { rules } = useStore().overview;
+  const ruleOf = (kind: string) => rules.find((each) => each.rule.kind === kind)?.rule ?? null;
+  const choices: Choice[] = rules
+    .map((each) => ({ name: each.rule.kind, label: each.label }))
+    .filter(({ name }) => name !== "constant" || oneColumn || rule?.kind === name);
   if (rule && !ruleOf(rule.kind)) choices.unshift({ name: rule.kind, label: rule.kind });
   if (none) choices.unshift({ name: "", label: none });
   return (

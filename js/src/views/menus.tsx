@@ -2,11 +2,12 @@ import { useState } from "preact/hooks";
 import { px, whole } from "../text.ts";
 import { matching } from "./BoxPlots.tsx";
 import { Button, Check, Field, Menu, Search, Select, Shortened } from "./controls.tsx";
-import { DEFAULT_RULE, IQR_RULE, RuleKind, RuleNumbers } from "./RuleControls.tsx";
+import { RuleKind, RuleNumbers } from "./RuleControls.tsx";
 import { Scroller } from "./Scroller.tsx";
 import { useStore, useView } from "./view.ts";
 
 const SWITCH_HEIGHT = 26;
+const IQR_RULE = { kind: "quantile_range", tail: 0.25, k: 1.5, lower: null, upper: null };
 
 export function FencesMenu() {
   const store = useStore();
@@ -21,7 +22,7 @@ export function FencesMenu() {
           look="outlined"
           title="The box plot's own rule: tail 0.25 and Q 1.5"
           pressed={isIqr}
-          onClick={() => store.configure({ rule: isIqr ? DEFAULT_RULE : IQR_RULE })}
+          onClick={() => store.configure({ rule: isIqr ? store.overview.rules[0].rule : IQR_RULE })}
         >
           1.5 × IQR
         </Button>

@@ -17,6 +17,9 @@ const VERDICT_KEYS: [Verdict, string][] = [
   ["unsure", "U"],
 ];
 
+/** In letters. A longer name would be cut, or leave no room for the value beside it. */
+const LONGEST_INLINE_NAME = 10;
+
 /** The second click of a double-click would land on the next item, which nobody has seen. */
 const once = (act: () => void) => (event: MouseEvent) => event.detail > 1 || act();
 
@@ -109,8 +112,10 @@ function Correction({ fix }: { fix: Fix }) {
   const choices = `ow-choices-${fix.column}`;
   return (
     <div class="ow-correction">
-      <Shortened text={fix.column} />
-      <span aria-hidden="true">→</span>
+      <span class="ow-corrects" data-own-line={fix.column.length > LONGEST_INLINE_NAME}>
+        <Shortened text={fix.column} />
+        <span aria-hidden="true">→</span>
+      </span>
       <input
         type="text"
         aria-label="Right value"
