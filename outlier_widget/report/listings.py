@@ -45,13 +45,22 @@ def findings(review: Review, captions: Captions) -> list[Html]:
             f"{line['count']:,}",
             line["kind"].capitalize(),
             captions.pattern(line["pattern"], line["description"]),
-            _tally(review, screening.members(line["pattern"])),
+            _pattern_tally(review, line["pattern"]),
         ]
         for line in patterns.head(MOST_PATTERNS).to_dicts()
     ]
     title = "Patterns" if len(lines) == patterns.height else "Largest patterns"
     listed = table([plural, "Kind", "What they share", "Verdicts"], lines, [0])
     return [section("Findings", listing), *[section(title, listed, count=len(lines))] * bool(lines)]
+
+
+def _pattern_tally(review: Review, pattern: int) -> Html:
+    """A member that came up for another reason has the verdict on that reason."""
+    members = review.screening.members(pattern)
+    own = members[review.screening.pattern_of[members] == pattern]
+    apart = len(members) - len(own)
+    others = tag("small", f"{apart:,} under another finding") if apart else None
+    return tag("div", _tally(review, own), others)
 
 
 def _tally(review: Review, items: Ints) -> Html:

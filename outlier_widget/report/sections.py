@@ -1,5 +1,7 @@
 """The written parts of the report, which need no script."""
 
+import numpy as np
+
 from ..detectors.common.methods import QUICK_ROWS
 from ..review import Review
 from ..screening import FENCES, Screening
@@ -60,12 +62,14 @@ def comparison(review: Review) -> Html:
     headings += [f"Also {method['label']}" for method in shown["methods"]]
     extra = " and ".join(label_of(name) for name in added if name in compared.flags)
     sampled = f", fitted to a sample of {QUICK_ROWS:,}" if screening.size > QUICK_ROWS else ""
+    beyond = np.count_nonzero(screening.flagged & ~np.any(list(compared.flags.values()), axis=0))
     variance = [[name, *map(_number, rest)] for name, *rest in shown["variance"]["lines"]]
     return section(
         "Method comparison",
         tag(
             "p",
             f"{shown['union']:,} are flagged by any method, {shown['intersection']:,} by all. ",
+            f"Other checks flag {beyond:,} more, which are under Findings. " if beyond else None,
             f"{extra} ran for this comparison only{sampled}. " if extra else None,
             " ".join(shown["skipped"]),
         ),

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from ..detectors.findings import DUPLICATE
+from ..detectors.table.zeros import ZERO_FOR_MISSING
 from ..review import Review
 from ..screening import FENCES, Screening
 from ..support.arrays import Ints, sample_of
@@ -57,9 +58,13 @@ def _explained(
     # A picture speaks for itself, where a guess at the statistic to blame would mislead.
     if not blamed and shares and shares[0]["column"] in screening.dataset.editable:
         blamed = {shares[0]["column"]: shares[0]["expected"]}
-    column, expected = next(iter(blamed.items()), (None, None))
     # To pass a fence is not yet to be wrong.
     sure = any(each["lower"] is None for each in cells)
+    if not sure:
+        # No sentence quotes such a value, so the plot and the correction take the table's digits.
+        listed = _firsts(shares, "column", "expected")
+        blamed = {name: value and listed.get(name, value) for name, value in blamed.items()}
+    column, expected = next(iter(blamed.items()), (None, None))
     subject = Subject(screening, np.array([item]), kind, column, expected)
     # Of one kind, a finding's sentence already counts the others.
     others = list(_firsts(found, "kind", "reason").values())[1:]
@@ -105,7 +110,11 @@ def _offer(screening: Screening, line: Payload, members: Ints) -> Payload:
     shuffled = np.random.default_rng(0).permutation(members)
     subject = Subject(screening, shuffled, line["kind"], drawn, value, int(pattern))
     # A long tail or a separate group is no heap of mistakes, so nothing is offered in its place.
-    mistaken = screening.strong[members].mean() > 0.5 or (column not in screening.names and value)
+    mistaken = (
+        screening.strong[members].mean() > 0.5
+        or line["kind"] == ZERO_FOR_MISSING
+        or (column not in screening.names and value)
+    )
     fixes = pattern_fixes(screening, found) if mistaken else []
     fixes.sort(key=lambda fix: fix["column"] != column)
     cells = found.filter(pl.col("column").eq_missing(fixes[0]["column"] if fixes else column))

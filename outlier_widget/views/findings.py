@@ -11,7 +11,7 @@ from .common import Payload, item_list
 from .gallery import MOST_MAPPED_ITEMS, oddest_flagged
 
 #: So few patterns of one kind are spelt out. More get a short line for each column, or one in all.
-MOST_SPELT_OUT, MOST_COLUMN_LINES = 2, 8
+MOST_SPELT_OUT, MOST_COLUMN_LINES = 2, 5
 NAMED_COLUMNS = 3
 
 
@@ -53,13 +53,16 @@ def _entry(
 def _lone_entries(screening: Screening, lone: pl.DataFrame) -> list[tuple[int, Payload]]:
     entries = []
     for same in lone.partition_by("kind"):
-        cells = screening.odd_cells(same["item"].to_numpy()[:MOST_MAPPED_ITEMS])
-        columns = cells.unique("item", keep="first", maintain_order=True)["column"]
-        kind = same["kind"][0]
+        columns, kind = _leading_columns(screening, same), same["kind"][0]
         # "Wrong class" already names its column.
         named = columns.filter(~columns.is_in(kind.split()))
         entries.append(_entry(same, kind.capitalize(), _among(named)))
     return entries
+
+
+def _leading_columns(screening: Screening, lines: pl.DataFrame) -> pl.Series:
+    cells = screening.odd_cells(lines["item"].to_numpy()[:MOST_MAPPED_ITEMS])
+    return cells.unique("item", keep="first", maintain_order=True)["column"]
 
 
 def _among(columns: pl.Series) -> str:
@@ -77,6 +80,8 @@ def _pattern_entries(
     for heap in heaps if len(heaps) <= MOST_COLUMN_LINES else [same_kind]:
         each = heap.unique("pattern", maintain_order=True)
         where, many = _among(each["column"]), each.height > 1
+        if not (spelt_out or where):
+            where = _among(_leading_columns(screening, heap))
         if spelt_out or not (where or many):
             detail = reworded(*each["pattern", "description"].row(0))
             detail += f" ({each.height:,} times)" * many

@@ -37,8 +37,12 @@ def comparison(compared: Comparison) -> Payload:
     flags = {name: mask for name, mask in compared.flags.items() if name not in COMBINED}
     masks = list(flags.values())
     sets = compared.variance["without"].to_list()
-    # A constant statistic makes every generalised variance 0, which says nothing.
-    telling = [c.name for c in compared.variance if not c.dtype.is_float() or c.is_finite().any()]
+    # With a constant or a derived column the generalised variance is 0, or else rounding error.
+    telling = [
+        each.name
+        for each in compared.variance
+        if not each.dtype.is_float() or (each.is_finite().any() and -np.inf not in each)
+    ]
     return {
         "methods": [
             {"name": name, "label": label_of(name), "count": np.count_nonzero(mask)}

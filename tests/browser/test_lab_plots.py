@@ -74,6 +74,19 @@ def test_time_in_one_click_and_an_episode_with_a_moved_end(show, lab):
     expect(queue.get_by_role("img", name="flow against at")).to_be_visible()
     wait_until(lambda: widget.pixels("Run chart", "band"), "the expected band")
 
+    widget.press("t")
+    episode = lab.wait_for("list(map(int, w.review.confirmed))")
+    assert set(range(301, 360)) <= set(episode) <= set(range(300, 360))
+    widget.press("z")
+    expect(widget.figure("made")).to_have_text("0")
+    expect(queue.get_by_label("Right value")).to_have_attribute("placeholder", "expected")
+    widget.press("c")
+    expect(widget.figure("made")).to_have_text("1")
+    wave = "10 + 3 * np.sin(hours * np.pi / 12)"
+    assert lab.value(f"abs(w.review.cleaned()['flow'].to_numpy() - ({wave}))[301:360].max()") < 1
+    widget.press("z")
+    expect(widget.figure("made")).to_have_text("0")
+
     end = chart.get_by_role("slider", name="End of the episode")
     expect(end).to_have_attribute("aria-valuenow", "360")
     box, mouse = end.bounding_box(), lab.page.mouse
@@ -150,6 +163,11 @@ def test_a_stray_box_the_large_view_and_copies(show, lab):
     widget.region("Findings").get_by_role("button", name="Duplicate").click()
     expect(queue.locator(".ow-copies > button")).to_have_count(2)
     expect(queue.locator("[data-keep=true]")).to_contain_text("a_long_name_0007")
+    widget.press("t")
+    expect(widget.figure("reviewed")).to_have_text("3")
+    verdicts = dict(lab.value("w.review.labels['id', 'verdict'].rows()"))
+    assert verdicts["test/small.jpg"] == "outlier"
+    assert verdicts["train/a_long_name_0007.jpg"] == "normal"
 
 
 def test_a_table_of_categories_alone_is_plotted_and_brushed(show, lab):

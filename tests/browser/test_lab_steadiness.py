@@ -61,11 +61,17 @@ def test_a_folder_shows_pictures_boxes_and_typical_images(lab, show):
     wait_until(lambda: any(map(picture_under_the_pointer, range(20))), "a picture on hover")
 
 
-def test_images_can_be_screened_within_their_classes(lab, show):
+def test_a_suggested_class_is_accepted_and_classes_are_screened_apart(lab, show):
     widget = show(
         "ow.explore_images(digits.images, classes=digits.target)",
-        before="from sklearn.datasets import load_digits; digits = load_digits()",
+        before="from sklearn.datasets import load_digits; digits = load_digits()\n"
+        "digits.target[0] = 7",
     )
+    lab.run("w.selection = [0]")
+    expect(widget.region("Review queue")).to_contain_text("Labelled 7, but looks like 0")
+    widget.press("c")
+    assert lab.wait_for("w.review.labels['row', 'new_value'].rows()") == [[0, "0"]]
+
     widget.button("Methods").click()
     widget.root.get_by_label("Screen within").select_option(label="class")
     widget.button("Fences").click()
@@ -158,11 +164,18 @@ def test_shown_twice_and_after_a_reload(lab, show):
     lab.run_cell(1, "")
     first.press("f")
     expect(first.figure("reviewed")).to_have_text("2")
+    lab.run("w.selection = [200]")
+    expect(first.current).to_have_text("day 200")
+    first.press("n")
+    lab.page.keyboard.type("ask the night shift")
 
     lab.reload()
     again = lab.widget()
+    expect(again.root.get_by_label("Note")).to_have_value("ask the night shift")
     expect(again.figure("reviewed")).to_have_text("2")
     expect(again.listing).to_have_text("Selected 1")
+    again.press("u")
+    lab.wait_for("'ask the night shift' in w.review.labels['note']")
     lab.run("w.close()")
     expect(lab.page.locator(".outlier-widget")).to_have_count(0)
 

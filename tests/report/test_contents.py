@@ -193,3 +193,17 @@ def test_every_box_of_a_flagged_picture_is_drawn():
         (None, 2 / 32),
         (0, 40 / 32),
     ]
+
+
+def test_the_tables_account_for_rows_that_another_finding_or_check_flags():
+    values = np.random.default_rng(0).normal(100, 10, (600, 3))
+    values[:10, 0] = values[5:300, 1] = 0
+    frame = pl.DataFrame(values, ["pulse", "sugar", "age"])
+    review = ow.Review(ow.screen(frame.with_columns(twice=2 * pl.col("age"))))
+    review.label(range(10), "outlier")
+    page = review.report_html()
+    assert "5 under another finding" in page
+    compared = review.screening.compare([*review.screening.method_flags, "mahalanobis", "pcout"])
+    beyond = review.screening.flagged & ~np.any(list(compared.flags.values()), axis=0)
+    assert f"Other checks flag {beyond.sum()} more" in page
+    assert ">-inf<" not in page

@@ -197,3 +197,42 @@ def test_a_separate_group_can_be_split_off(open_page):
     pattern = page.ask("cards", items=[0])[0]["pattern"]
     assert (pattern["split"], pattern["fixes"]) == ("axles", [])
     assert page.configure(by=["axles"])["flagged"] < 5
+
+
+def test_a_card_lists_draws_and_corrects_the_cell_that_its_reason_names(open_page):
+    """The largest value fits the others in its row, so that it has no share of the oddness."""
+    rng = np.random.default_rng(0)
+    size = rng.normal(10, 1, (400, 1))
+    values = np.hstack([size + rng.normal(0, 0.01, (400, 4)), rng.normal(10, 1, (400, 8))])
+    values[7] *= [900] * 4 + [3] * 8
+    (card,) = open_page(pl.DataFrame(values)).ask("cards", items=[7])
+    first, shown = card["shares"][0], card["evidence"]
+    assert card["reason"].startswith(f"{first['column']} is")
+    assert card["fixes"][0]["column"] == shown["y"]["label"] == first["column"]
+    assert shown["expected"]["y"] == float(first["expected"])
+
+
+def test_zeros_get_a_short_line_a_column_and_can_be_blanked_however_many(open_page):
+    values = np.random.default_rng(0).normal(100, 10, (600, 3))
+    values[:10, 0] = values[10:30, 1] = values[200:500, 2] = 0
+    page = open_page(pl.DataFrame(values, ["pulse", "sugar", "insulin"]))
+    lines = {each["detail"]: len(each["items"]) for each in page.ask("findings") if each["pattern"]}
+    assert lines == {"in pulse": 10, "in sugar": 20, "in insulin": 300}
+    (card,) = page.ask("cards", items=[300])
+    assert [fix["column"] for fix in card["pattern"]["fixes"]] == ["insulin"]
+
+
+def test_a_model_that_comes_back_still_names_its_row(open_page, cars):
+    data = cars.with_columns(
+        make=pl.lit("Alder"), model=pl.format("type {}", pl.int_range(400) % 280)
+    )
+    assert open_page(data).ask("cards", items=[7])[0]["name"] == "Alder type 7"
+
+
+def test_a_draft_is_kept_until_it_is_saved_or_the_rows_are_others(open_page, cars):
+    page = open_page(cars)
+    for item, draft in [(7, {"note": "scale"}), (8, {"note": "ask"}), (8, None)]:
+        page.ask("keepDraft", layout=0, items=[item], draft=draft)
+    assert page.ask("drafts") == [{"item": 7, "draft": {"note": "scale"}}]
+    page.widget.screening = ow.screen(cars.reverse())
+    assert page.ask("drafts") == []

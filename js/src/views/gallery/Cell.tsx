@@ -60,7 +60,7 @@ export function Cell({ item, line, field: { name, numeric, editable } }: Props) 
       {numeric && corrected === null ? (
         text
       ) : (
-        <Shortened text={corrected === "" ? "(blank)" : (corrected ?? text)} />
+        <Shortened text={corrected === "" ? "∅" : (corrected ?? text)} />
       )}
     </span>
   );

@@ -33,6 +33,10 @@ export function PatternCard({ item, pattern, verdicts: rulings }: Props) {
       !queue.stretch.value &&
       `${whole(apart)} more come${apart === 1 ? "s" : ""} up for another reason`,
   ];
+  // One member's verdicts on its other cells say nothing of the pattern.
+  const shared = rulings.filter((each) => column === null || [null, column].includes(each.column));
+  const eachItsOwn = (ruling: Ruling) =>
+    !pattern.fixes.some((fix) => fix.column === ruling.column && fix.value !== null);
   const showsMembers = evidence?.kind === "copies" || evidence?.kind === "stretch";
   const Example = overview.pictures ? ExamplePicture : ExampleLine;
   return (
@@ -45,7 +49,7 @@ export function PatternCard({ item, pattern, verdicts: rulings }: Props) {
       </div>
       <div class="ow-facts">{facts.filter(Boolean).join(" · ")}</div>
       <p class="ow-reason">{description}</p>
-      {ruled === members.length && <Rulings rulings={rulings} />}
+      {ruled === members.length && <Rulings rulings={shared} eachItsOwn={eachItsOwn} />}
       {evidence && <EvidencePlot evidence={evidence} />}
       <div class="ow-actions">
         <Button

@@ -4,8 +4,15 @@ import { Button } from "../controls.tsx";
 import { StateMark } from "../symbols.tsx";
 import { useStore } from "../view.ts";
 
+interface Props {
+  item?: number;
+  rulings: Ruling[];
+  /** Whether a correction's value may be that of only one of the items that it stands for. */
+  eachItsOwn?(ruling: Ruling): boolean;
+}
+
 /** The verdicts that stand on an item. The reviewer's own can be removed, if `item` is given. */
-export function Rulings({ item, rulings }: { item?: number; rulings: Ruling[] }) {
+export function Rulings({ item, rulings, eachItsOwn }: Props) {
   const { verdicts, decisions, overview, readOnly } = useStore();
   const causes = verdicts.review.value?.causes;
   return rulings.map((ruling) => {
@@ -13,7 +20,8 @@ export function Rulings({ item, rulings }: { item?: number; rulings: Ruling[] })
     const cause = causes?.find(({ name }) => name === ruling.cause)?.label;
     const numeric = overview.columns.some(({ name }) => name === column);
     const right = value && correctionText(value, numeric);
-    const said = right === null ? VERDICT_WORDS[verdict] : `corrected to ${right || "a blank"}`;
+    const to = right && eachItsOwn?.(ruling) ? "" : ` to ${right || "a blank"}`;
+    const said = right === null ? VERDICT_WORDS[verdict] : `corrected${to}`;
     const state = stale ? State.stale : value === null ? State[verdict] : State.corrected;
     return (
       <div key={JSON.stringify(ruling)} class="ow-ruling" title={new Date(time).toLocaleString()}>
