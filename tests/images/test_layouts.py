@@ -93,6 +93,7 @@ def test_darknets_names_are_read_and_kept(lay_out):
     [
         (".", {"{}.txt": "A cat on a mat"}, False),
         ("cat", {"cat/{}.xml": VOC}, False),
+        (".", {"hydra.yaml": "train: {epochs: 3}\nnames: 7"}, False),
         ("images", {"annotations.json": "[1, 2]"}, True),
     ],
 )
@@ -101,6 +102,11 @@ def test_other_files_are_no_boxes(lay_out, pictures, files, noted):
     screening = ow.screen_images("set")
     assert len(screening.rows) == COUNT
     assert any("No boxes were read" in note for note in screening.notes) == noted
+
+
+def test_a_list_of_names_does_not_hide_class_folders(lay_out):
+    lay_out("train/cat", {"data.yaml": "train: train\nnames: [cat]"})
+    assert ow.screen_images("set").rows["class"].to_list() == ["cat"] * COUNT
 
 
 def test_limits_without_boxes_leave_out_those_of_a_folder(lay_out):

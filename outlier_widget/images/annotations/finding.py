@@ -15,14 +15,15 @@ _ENDINGS = (".xml", ".txt", ".json", ".names")
 
 def own_annotations(folder: Path, images: Sequence[str]) -> Path | None:
     """None where the subfolders are classes: that set is of whole pictures, whatever it brings."""
-    if config := YoloConfig.within(folder):
-        return config.file
     homes = {PurePath(home).name.lower() for home in set(map(folder_of, images))} - {""}
     classes = [home for home in homes if home not in PICTURE_FOLDERS and not split_kind(home)]
+    config = YoloConfig.within(folder)
+    if config and (not classes or any(folder.glob("**/labels"))):
+        return config.file
     if classes and "jpegimages" not in homes:
         return None
-    stems = {PurePath(name).stem for name in images}
     others = [PurePath(name) for name in walk(folder, []) if name.endswith(_ENDINGS)]
+    stems = {PurePath(name).stem for name in images if others}
     named = [file for file in others if file.stem in stems]
     # Text beside a picture may be its caption, unless a list of classes lies there too.
     listed = {file.parent for file in others if file.match("classes.txt") or file.match("*.names")}

@@ -1,8 +1,8 @@
 """YOLO's `data.yaml`: where each split's images are, and the names of the classes."""
 
 import os
-import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,6 @@ from ...errors import InputError
 SUFFIXES = (".yaml", ".yml")
 SPLITS = ("train", "val", "test")
 _USUAL_NAMES = ("data.yaml", "dataset.yaml", "data.yml")
-_NAMES = re.compile(rb"\bnames\W?\s*:")
 
 
 @dataclass(frozen=True)
@@ -34,13 +33,17 @@ class YoloConfig:
 
     @classmethod
     def within(cls, folder: Path) -> "YoloConfig | None":
-        """The folder's own that names classes: one of a usual name, or else the only one."""
-        files = [file for suffix in SUFFIXES for file in folder.glob(f"[!.]*{suffix}")]
-        naming = [file for file in files if file.is_file() and _NAMES.search(file.read_bytes())]
-        found = [folder / name for name in _USUAL_NAMES if folder / name in naming]
-        if not found and len(naming) == 1 and b"train" in naming[0].read_bytes():
-            found = naming
-        return cls.read(found[0]) if found else None
+        """The folder's own that names classes. One of an unusual name must also lead to images."""
+        files = sorted(file for file in folder.glob("[!.]*.y*ml") if file.is_file())
+        naming = [file for file in files if b"names" in file.read_bytes()]
+        for file in (folder / name for name in _USUAL_NAMES):
+            if file in naming:
+                return cls.read(file)
+        for file in naming:
+            with suppress(InputError):  # a project has other settings too
+                if (config := cls.read(file)).names and config.places("train"):
+                    return config
+        return None
 
     @property
     def names(self) -> dict[int, str]:
