@@ -44,7 +44,7 @@ class Labelling:
                 labels, self.from_folders = _by_folder(meanings.class_name, folders), True
         box_labels = [label for boxes in found.boxes.values() for label in boxes.labels]
         self.classes = self._column("class", [*_each(labels, count), *box_labels])
-        self.splits = _column("split", [_text(one) for one in _each(splits, count)])
+        self.splits = None if splits is None else _column("split", [*map(_text, plain(splits))])
 
     def _column(self, name: str, labels: list[Any]) -> pl.Series | None:
         names: dict[Any, str | None] = {}

@@ -149,7 +149,8 @@ def _candidates(coarse: Floats, seed: int) -> tuple[Ints, Ints, Bools, Floats]:
     own = np.broadcast_to(np.arange(count)[:, None], near.shape)
     flipped, other = np.divmod(near, count)
     keys = (np.minimum(own, other) * count + np.maximum(own, other)) * 2 + flipped
-    pairs, flipped = np.divmod(np.unique(keys[own != other]), 2)
+    keys = np.sort(keys[own != other])  # np.unique hashes, which slows down as sets grow
+    pairs, flipped = np.divmod(keys[np.diff(keys, prepend=-1) > 0], 2)
     return *np.divmod(pairs, count), flipped.astype(bool), ordinary
 
 
