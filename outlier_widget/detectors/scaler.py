@@ -79,6 +79,7 @@ class Scaler(Rule):
             block[wild] = np.where(infinite, np.nan, np.copysign(FARTHEST, block[wild]))
         return block
 
+    @np.errstate(over="ignore")  # for a column whose spread is near the largest float
     def restore(self, block: Floats, codes: Ints) -> Floats:
         """Standardised values back in the user's units."""
         values: Floats = block * self.scale[codes].T + self.centre[codes].T

@@ -98,7 +98,7 @@ def _column(screening: Screening, cast: Cast, name: str) -> tuple[Payload, Paylo
 
 def _floored(values: Floats, step: Floats) -> Floats:
     """With no step, all of a group's values are one and the same, which is then no secret."""
-    with np.errstate(invalid="ignore", divide="ignore"):
+    with np.errstate(invalid="ignore", divide="ignore", over="ignore"):
         return np.where(step > 0, np.floor(values / step) * step, values)
 
 

@@ -66,7 +66,7 @@ class Sums:
             - 3,
         }
 
-    @np.errstate(invalid="ignore", over="ignore")
+    @np.errstate(invalid="ignore", over="ignore", divide="ignore")
     def log_generalised_variance(self) -> float:
         """Of the rows with no missing cell; NaN if they are too few."""
         count, totals = self.products[0, 0], self.products[0, 1:]

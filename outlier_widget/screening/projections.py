@@ -17,6 +17,7 @@ BULK = 9.0  # in scales; about where the default fences of a normal column lie
 # A column has a long tail if more than this share of it, and than a few values, lie beyond that.
 TAIL_SHARE, WILD_VALUES = 0.005, 3
 LIVELY_SHARE = 0.05
+LEAST_FOR_CLASSICAL = 4  # rows, as `stats.mahalanobis` asks
 WIDEST_EXACT = 300
 WIDEST_FOR_KURTOSIS = 100
 KURTOSIS_ROWS = 2000
@@ -73,7 +74,7 @@ def axis_names(data: Data) -> list[str]:
     names = list(EMBEDDING_AXES if data.embeddings else ())
     if not width:
         return names
-    if count >= width + 2 and width <= WIDEST_EXACT:
+    if count >= max(width + 2, LEAST_FOR_CLASSICAL) and width <= WIDEST_EXACT:
         names.append(CLASSICAL)
     names.append(ROBUST)
     if count > 2 * width and 2 <= width <= WIDEST_FOR_KURTOSIS:

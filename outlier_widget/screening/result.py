@@ -7,24 +7,21 @@ from typing import Any, Protocol
 
 import numpy as np
 import polars as pl
-from numpy.typing import ArrayLike
 
 from ..detectors.analysis import Analysis
-from ..detectors.catalogue import explainer, outcomes
 from ..detectors.common.methods import flags_of
 from ..detectors.findings import DUPLICATE
 from ..detectors.settings import FENCES, QUICK_SETTINGS, Settings
-from ..detectors.table.series import expected_in_time, explained_in_time, surprise_in_time
-from ..support.arrays import Bools, Floats, Ints, chunks
+from ..support.arrays import Bools, Floats, Ints
 from ..support.files import PathLike
 from ..support.progress import working
 from . import frames
 from .compare import Comparison, compare_methods
-from .merging import CountedPattern, MergedFindings, PatternName
+from .explained import ExplainedData
+from .merging import CountedPattern, PatternName
 from .missing_codes import code_notes
 from .projections import Biplot, biplot
 from .ranking import JointOddness, Ranking, takes_part
-from .screened import ScreenedData
 
 PAPER_METHODS = (FENCES, "mahalanobis", "kurtosis", "pcout")
 ITEMS_IN_REPR = 5
@@ -58,11 +55,8 @@ class Origin(Protocol):
     def python_line(self, settings: Settings) -> str: ...
 
 
-class Screening(ScreenedData):
-    """Which items are odd, and why. It never changes; `with_settings` makes another.
-
-    `accepted` names patterns that no longer flag, and `numbers` those of a larger table.
-    """
+class Screening(ExplainedData):
+    """Which items are odd, and why. It never changes; `with_settings` makes another."""
 
     #: What was sampled, in words, when not every row is held.
     sampling: str | None = None
@@ -74,16 +68,8 @@ class Screening(ScreenedData):
         accepted: Collection[PatternName] = (),
         numbers: Mapping[PatternName, int] | None = None,
     ) -> None:
-        super().__init__(analysis)
+        super().__init__(analysis, accepted, numbers)
         self._origin = origin
-        self._outcomes = outcomes(analysis)
-        blocks = [block for outcome in self._outcomes.values() for block in outcome.findings]
-        found = MergedFindings(self.size, blocks, numbers)
-        self._accepted = set(accepted)
-        if self.settings.accepted and analysis.frozen is None:
-            self._accepted = found.patterns_mostly_of(self.items_of(self.settings.accepted))
-        self._found = found.without(self._accepted)
-        self.flagged, self.strong = self._found.flagged, self._found.strong
 
     @property
     def frozen(self) -> bool:
@@ -210,10 +196,6 @@ class Screening(ScreenedData):
         """The notes on how the data was judged, which quote none of it."""
         return tuple(note for outcome in self._outcomes.values() for note in outcome.notes)
 
-    def explain(self, row: int) -> pl.DataFrame:
-        """Each column's value, what the row's other values suggest, and its share of the blame."""
-        return self.explain_item(int(self.items_of([row])[0]))
-
     @working("Comparing the methods")
     def compare(self, methods: Sequence[str] | None = None, *, quick: bool = False) -> Comparison:
         """Set methods side by side: those named to `screen`, or else the fences and three more.
@@ -278,116 +260,6 @@ class Screening(ScreenedData):
         """A number that is the same for items that take one decision."""
         patterns = self.pattern_of[items]
         return np.where(patterns < 0, -1 - items, patterns)
-
-    def members(self, pattern: int) -> Ints:
-        """The items with a finding in a pattern, though another finding may lead on some."""
-        return self._found.members(pattern)
-
-    def related(self, item: int, kind: str, count: int = 4) -> dict[str, Ints]:
-        """The items that bear on an item's finding of one kind, by heading.
-
-        A duplicate gives "copies": its whole group, the one to keep first. A wrong class gives the
-        `count` nearest items of the given class, and then of the suggested one.
-        """
-        return self._found.related(item, kind, count)
-
-    def findings_of(self, items: ArrayLike) -> pl.DataFrame:
-        """The lines of `findings` for some items, by `item`, with the bounds that a cell broke."""
-        found = self._found
-        lines = found.lines_of(np.asarray(items, dtype=np.int64))
-        words = found.describe(lines)
-        if len(unasked := (words["unasked"] & words["column"].is_not_null()).arg_true()):
-            cells = found.items[lines[unasked]], words["column"].gather(unasked).to_list()
-            expected = explainer(self._analysis).expected(self._analysis, *cells)
-            words = words.with_columns(words["expected"].scatter(unasked, expected))
-        return words.select(
-            pl.Series("item", found.items[lines]),
-            "column",
-            found.kinds(lines),
-            pl.Series("score", found.score[lines]),
-            "value",
-            "expected",
-            "reason",
-            frames.nullable(found.pattern[lines]).alias("pattern"),
-            "lower",
-            "upper",
-        )
-
-    def kinds_of(self, items: ArrayLike) -> pl.Series:
-        """The kind of each flagged item's leading finding."""
-        return self._found.kinds(self._found.leading(np.asarray(items, dtype=np.int64)))
-
-    def odd_cells(self, items: ArrayLike) -> pl.DataFrame:
-        """The `item` and `column` of the findings on some items' cells."""
-        found = self._found
-        lines = found.lines_of(np.asarray(items, dtype=np.int64))
-        cells = found.describe(lines).select("column", item=found.items[lines])
-        return cells.drop_nulls("column")
-
-    def blamed(self, items: ArrayLike) -> pl.DataFrame:
-        """The cells to repair in some items: `item`, `column`, `expected`, `lower` and `upper`.
-
-        They are the cells with a finding, or else the one that explains most.
-        """
-        wanted = np.asarray(items, dtype=np.int64)
-        cells = self.findings_of(wanted).drop_nulls("column")
-        cells = cells.group_by("item", "column", maintain_order=True).agg(
-            pl.col("expected", "lower", "upper").drop_nulls().first()
-        )
-        rest = np.setdiff1d(wanted, cells["item"].to_numpy())
-        if not len(rest):
-            return cells
-        columns = (
-            self.explanations(rest).filter(pl.col("item").is_first_distinct())["column"].to_list()
-        )
-        expected = explainer(self._analysis).expected(self._analysis, rest, columns)
-        likeliest = pl.DataFrame({"item": rest, "column": columns, "expected": expected})
-        return pl.concat([cells, likeliest], how="diagonal")
-
-    def expected(self, items: Ints, column: str) -> pl.Series:
-        """As text, what each item's other cells or its time suggest for one column, or null."""
-        texts = explainer(self._analysis).expected(self._analysis, items, [column] * len(items))
-        return expected_in_time(self._analysis, items, column, texts)
-
-    def reasons(self, items: ArrayLike) -> list[str]:
-        """A sentence for each item, flagged or not."""
-        wanted = np.asarray(items, dtype=np.int64)
-        flagged, texts = self.flagged[wanted], np.empty(len(wanted), dtype=object)
-        texts[flagged] = self._found.describe(self._found.leading(wanted[flagged]))["reason"]
-        if not flagged.all():
-            texts[~flagged] = explainer(self._analysis).remarks(self._analysis, wanted[~flagged])
-        return list(texts)
-
-    def explain_item(self, item: int) -> pl.DataFrame:
-        return self.explanations([item]).drop("item")
-
-    def explanations(self, items: ArrayLike) -> pl.DataFrame:
-        """The lines of `explain` for one item or more, by ascending `item`."""
-        wanted, rule = np.unique(np.asarray(items, dtype=np.int64)), explainer(self._analysis)
-        parts = chunks(len(wanted), len(self.screened))
-        shares = pl.concat(rule.explain(self._analysis, wanted[part]) for part in parts)
-        leading = self.findings_of(wanted).unique("item", keep="first").drop_nulls("column")
-        shares = frames.blaming(explained_in_time(self._analysis, shares), leading)
-        return shares.sort("item", "share", descending=[False, True], maintain_order=True)
-
-    def surprise(self, items: ArrayLike, names: Sequence[str]) -> Floats:
-        """By item and column, how unexpected each cell is, about in standard deviations.
-
-        It is 0 for a cell that is missing or not screened.
-        """
-        analysis, wanted = self._analysis, np.asarray(items, np.int64)
-        sizes = surprise_in_time(analysis, wanted, explainer(analysis).surprise(analysis, wanted))
-        place = {name: at for at, name in enumerate(self.screened[: len(sizes)])}
-        padded = np.vstack([sizes, np.zeros(sizes.shape[1])])
-        return padded[[place.get(name, -1) for name in names]].T
-
-    def best_predictor(self, name: str) -> str | None:
-        """The one other column that says most about this one, if any says much."""
-        return explainer(self._analysis).best_predictor(name)
-
-    def features(self, items: ArrayLike) -> Floats:
-        """Finite coordinates in which alike items are near each other."""
-        return explainer(self._analysis).features(self._analysis, np.asarray(items, dtype=np.int64))
 
     def typical(self, item: int, k: int = 4) -> Ints:
         """Ordinary items to compare one with: of its group and class, as far as there are any."""

@@ -15,6 +15,7 @@ from ..detectors.settings import Settings
 from ..detectors.table.series import Part, TimeSeries, could_name_stations
 from ..support.arrays import Floats, Ints
 from ..tables import Table
+from ..tables.names import framed
 from ..tables.scan import Scan, reading
 from .table_input import TableInput, TableSchema
 
@@ -96,7 +97,7 @@ def _whole_table(
         data, _ = schema.read(TableInput(Table(batch, batch)), bare)
         columns.write(start, data.columns)
         codes[start : start + batch.height] = data.groups.codes
-        parts.append(pl.DataFrame([batch.get_column(name) for name in kept]))
+        parts.append(framed(map(batch.get_column, kept)))
     frame = pl.concat(parts, rechunk=True)
     table, groups = Table(frame, frame), replace(data.groups, codes=codes)
     return Data(

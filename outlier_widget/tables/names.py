@@ -26,6 +26,11 @@ def unpatterned(cells: pl.Series) -> pl.Series:
     return cells.alias(cells.name.lstrip("^")) if cells.name.startswith("^") else cells
 
 
+def framed(columns: Iterable[pl.Series]) -> pl.DataFrame:
+    """Given a list, polars would rename a column whose name is empty."""
+    return pl.DataFrame({cells.name: cells for cells in columns})
+
+
 def listed(names: Sequence[object], most: int = 8) -> str:
     shown = ", ".join(repr(name) for name in names[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

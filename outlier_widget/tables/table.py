@@ -193,13 +193,13 @@ class Table:
             names = [name]
         if len(names) not in (1, 2):
             raise InputError("time takes one column, or a date column and a time-of-day column.")
-        first = _moments(self.require(names[0], "time"))
+        first = _moments(unpatterned(self.require(names[0], "time")))
         if len(names) == 1:
             return first
         if not first.dtype.is_temporal():
             raise InputError(f"Column {first.name!r} holds no dates. Name the date column first.")
         days = first.cast(pl.Date).cast(pl.Datetime("us"))
-        return days + _time_of_day(self.require(names[1], "time"))
+        return days + _time_of_day(unpatterned(self.require(names[1], "time")))
 
 
 def _as_text(column: pl.Series) -> pl.Series:

@@ -36,7 +36,7 @@ def names_of(screening: Screening, items: Ints) -> pl.Series:
 def _name_parts(screening: Screening, items: Ints) -> list[pl.Series]:
     times, groups = screening.times, screening.groups
     if times is None:
-        return [cells.gather(items) for cells in naming_columns(screening)]
+        return [unpatterned(cells).gather(items) for cells in naming_columns(screening)]
     group = pl.Series(groups.labels, dtype=pl.String).gather(groups.codes[items])
     label = pl.repeat(time_label(screening), len(items), eager=True)
     return (

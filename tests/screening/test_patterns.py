@@ -173,3 +173,61 @@ def test_shuffling_air_quality_changes_no_flag(reference_data):
     first = ow.screen(reference_data / "tables/air-quality.csv")
     table, order = first.dataset.frame, np.random.default_rng(0).permutation(first.size)
     assert np.array_equal(ow.screen(table[order]).flagged, ow.screen(table).flagged[order])
+
+
+def amounts(rng, size, nil):
+    """Skewed amounts that begin well above zero, and are zero in the `nil` rows."""
+    return np.where(nil, 0, 20 + rng.gamma(2, 80, size)).round(1)
+
+
+def columns_with_empty_zeros(table):
+    return set(ow.screen(table).findings.filter(kind="zero for missing")["column"])
+
+
+def test_ingredients_that_are_often_left_out_are_not_missing():
+    rng = np.random.default_rng(0)
+    table = {name: amounts(rng, 900, rng.random(900) < 0.4) for name in ("ash", "slag")}
+    assert not columns_with_empty_zeros(table | {"water": rng.normal(180, 20, 900)})
+
+
+def test_measurements_that_are_often_skipped_together_are_missing():
+    rng = np.random.default_rng(0)
+    haste = rng.random(900)
+    table = {"fold": amounts(rng, 900, haste < 0.3), "serum": amounts(rng, 900, haste < 0.5)}
+    assert columns_with_empty_zeros(table) == {"fold", "serum"}
+
+
+def test_a_nil_elsewhere_excuses_only_a_zero_that_is_nearly_in_reach():
+    rng = np.random.default_rng(0)
+    idle = np.arange(600) < 15
+    table = {
+        "errors": np.where(idle, 0, rng.poisson(2.5, 600)),
+        "catches": amounts(rng, 600, idle),
+        "pressure": np.where(idle, 0, rng.normal(1013, 8, 600)),
+    }
+    assert columns_with_empty_zeros(table) == {"pressure"}
+
+
+def test_a_few_finer_values_do_not_make_a_rounded_zero_missing():
+    miles = np.random.default_rng(0).exponential(1.5, 3000).round(1)
+    miles[:3] = 0.51, 0.79, 1.02
+    assert not columns_with_empty_zeros({"miles": miles})
+
+
+def test_the_top_rung_of_a_ladder_is_no_separate_group():
+    rng = np.random.default_rng(0)
+    rungs, shares = [1, 10, 20, 100, 500, 1000, 5000, 10_000], [10, 10, 20, 20, 8, 12, 5, 15]
+    staff = rng.choice(rungs, 3000, p=np.divide(shares, 100))
+    table = {"staff": staff, "pay": rng.normal(60, 10, 3000), "age": rng.normal(40, 8, 3000)}
+    assert ow.screen(table).counts.flagged < 10
+    table["staff"] = np.where(staff == 10_000, 99_000, staff)
+    assert ow.screen(table).flagged[staff == 10_000].all()
+
+
+def test_the_few_amounts_of_a_column_of_zeros_take_one_decision():
+    values = correlated(4000, 4)
+    values[:, 3] = 0
+    values[:12, 3] = np.linspace(200, 700, 12)
+    screening = ow.screen(values)
+    assert screening.flagged[:12].all()
+    assert (screening.counts.strong, screening.decisions) == (0, 1)

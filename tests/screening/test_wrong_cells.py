@@ -275,3 +275,12 @@ def test_a_bent_tecator_channel_comes_first(reference_data, row, channel):
     screening = ow.screen(table)
     assert screening.order[0] == row
     assert screening.explain(row)["column"][0] == table.columns[channel]
+
+
+def test_a_broken_product_comes_before_the_long_tail_of_a_skewed_table():
+    rng = np.random.default_rng(3002)
+    count, price = rng.integers(1, 20, 3000), rng.lognormal(3, 0.6, 3000).round(2)
+    total = (count * price).round(2)
+    total[5] *= 1.5
+    screening = ow.screen({"count": count, "price": price, "total": total})
+    assert np.flatnonzero(screening.strong).tolist() == [5]

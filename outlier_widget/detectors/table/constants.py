@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from outlier_widget.tables import Table, numeric_columns
+from outlier_widget.tables.names import framed
 
 from ..analysis import Analysis
 from ..detector import Detector
@@ -91,6 +92,6 @@ def _emptied(name: str, count: int) -> Findings:
 def _numbers(analysis: Analysis, names: list[str]) -> dict[str, np.ndarray]:
     """Those of these columns that the data has, and that hold numbers."""
     whole = analysis.data.source.frame
-    frame = pl.DataFrame([whole.get_column(name) for name in names if name in whole.schema])
+    frame = framed(whole.get_column(name) for name in names if name in whole.schema)
     columns = numeric_columns(Table(frame, frame))
     return {column.name: column.values for column in columns if column.values is not None}

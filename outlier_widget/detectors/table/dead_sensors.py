@@ -15,7 +15,7 @@ from ..findings import CERTAIN_LEVEL, Findings, Outcome, Pattern, alike_cells
 from ..stored import Json, numbers_in, numbers_out
 from .series import time_rule
 
-RARELY_EMPTY = 0.01  # the share of wholly empty rows at the fit, below which each one is flagged
+RARELY_EMPTY = 0.01  # the share of wholly empty rows at the fit, below which more are flagged
 DEAD_SHARE = 0.5  # a sensor that has lost this much of its usual share of readings is dead
 LEAST_LOST = 2.5  # readings; the loss of one or two is a bad moment
 LEAST_GAP = 20  # rows; even with a third of the cells missing, chance leaves no such run
@@ -65,7 +65,8 @@ class DeadSensors(Detector):
 
     def judge(self, analysis: Analysis) -> Outcome:
         data = analysis.data
-        empty = _empty_rows(data) & (self.empty_share < RARELY_EMPTY)
+        empty = _empty_rows(data)
+        empty &= self.empty_share < min(RARELY_EMPTY, empty.sum() / max(len(empty), 1))
         blank = Pattern("empty rows", "no readings at all")
         rows = alike_cells(
             "no readings",

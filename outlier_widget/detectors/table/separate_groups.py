@@ -26,6 +26,9 @@ EMPTY_SPREADS, EMPTY_SHARE = 1.5, 0.3
 REST_EDGE, GROUP_EDGE, EDGE_SPREADS = 0.995, 0.05, 2.576
 AGREEMENT = 0.95  # between a group and the rows beyond a value, or the rows of some levels
 MOST_MOVED = 0.7  # of an empty stretch, the coarsest step to which its middle is rounded
+# A column of so few values is a ladder, such as sizes of 10, 100, 500 and 1,000. A step up to so
+# many times the widest below it leads to the next rung, and not to another group.
+LEAST_RUNGS, MOST_RUNGS, NEXT_RUNG = 4, 15, 2.5
 MOST_NAMED = 3  # columns in a group's description
 
 
@@ -33,7 +36,8 @@ MOST_NAMED = 3  # columns in a group's description
 class Group(Stored):
     """The rows whose standardised values, times `weights`, reach `cut`. They count 0 if missing.
 
-    A group that one column marks has that `column`. One that is `expected` is a category's doing.
+    A group that one column marks has that `column`. One that is `expected` is a category's doing,
+    or a ladder's top rungs.
     """
 
     weights: Floats
@@ -141,6 +145,7 @@ def _described(
             continue
         beyond = along >= own
         if beyond[members].all() and members.sum() >= AGREEMENT * beyond.sum():
+            expected |= _next_rung(sign * block[column], own)
             bound, own = _round_bound(analysis, column, sign, own)
             words = f"{name} of {bound} or {'more' if sign > 0 else 'less'}"
             return Group(sign * (np.arange(len(block)) == column), own, words, name, expected)
@@ -170,6 +175,12 @@ def _round_bound(analysis: Analysis, column: int, sign: float, cut: float) -> tu
     digits = -int(np.floor(np.log10(abs(first - last) * MOST_MOVED)))
     bound = np.array([round((first + last) / 2, digits)])
     return written(data, data.names[column], bound)[0], float(along(bound)[0])
+
+
+def _next_rung(along: Floats, cut: float) -> bool:
+    rungs = np.unique(along[~np.isnan(along)])
+    *below, across = np.diff(rungs[: rungs.searchsorted(cut) + 1], prepend=rungs[0])
+    return LEAST_RUNGS <= len(below) <= MOST_RUNGS and bool(across <= NEXT_RUNG * max(below))
 
 
 def _follows_a_category(data: Data, items: Ints, members: Bools) -> bool:

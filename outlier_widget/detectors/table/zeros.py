@@ -21,11 +21,13 @@ STRAYS = 0.004  # of those may be other mistakes, lying below where it begins
 NEAR = 0.02  # of them, from its beginning, show how closely values follow each other there
 # The gap above zero must be this many steps of rounding, and this share of the median.
 LEAST_STEPS, LEAST_GAP = 3, 0.08
+FINER = 0.25  # of the steps between values may be finer than the rounding, left by stray values
 COARSE, COARSE_STEPS = 30, 8  # a column of fewer values, such as an hour, needs more steps
 CLEAR = 2.0  # times the stretch that the nearest values cover, which the gap must exceed
 HEAP = 5  # so many zeros are no chance, and the gap need only match that stretch
 MOST_ZEROS = 0.55  # of a column; with more, zero is its ordinary value
 COMMON = 0.2  # of a column; so many zeros may well be real
+NARROW = 0.25  # of the median; a column that begins below this could well reach a real zero
 LEAST_EXPLAINED = 3  # zeros, for another column to be seen to explain them
 AGREEMENT = 0.9  # of the rows with some other value are zeros, and hold that share of the zeros
 RARE = 0.05  # of a column; commoner zeros are a convention, and no single one is worth a look
@@ -52,7 +54,8 @@ class Zeros(Stored, Detector):
         block = data.values(items)
         zero = block == 0
         shares = zero.sum(axis=1) / np.maximum(np.isfinite(block).sum(axis=1), 1)
-        clear = _keep_clear(block) & (shares <= MOST_ZEROS)
+        gaps = _gaps(block)
+        clear, narrow = (gaps > 0) & (shares <= MOST_ZEROS), gaps < NARROW
         clear[data.places_of(list(data.wraps))] = False
         repeated = {}
         for place in np.flatnonzero(clear).tolist():
@@ -60,12 +63,14 @@ class Zeros(Stored, Detector):
                 continue
             # Suspects cannot vouch for each other: a zero width does not excuse a zero depth.
             rows = np.union1d(items, found) if len(found) < size else items
-            if not _explained(data, place, rows, ~clear):
+            if not _explained(data, place, rows, ~clear, narrow[place]):
                 repeated[place] = len(found) > 1
         # Where some amounts are often really nil, as a house's pool is, so may the others be.
         others = np.setdiff1d(np.flatnonzero(shares > COMMON), list(repeated))
         varied = np.count_nonzero(np.diff(np.sort(block[others])) > 0, axis=1) >= COARSE
-        places = [place for place in repeated if shares[place] <= COMMON or not varied.any()]
+        often = [place for place in repeated if shares[place] > COMMON and narrow[place]]
+        real = varied.any() or _ingredients(zero[often])
+        places = [place for place in repeated if shares[place] <= COMMON or not real]
         names = tuple(data.names[place] for place in places)
         return cls(names, shares[places], np.array([repeated[at] for at in places], dtype=np.bool_))
 
@@ -95,8 +100,11 @@ class Zeros(Stored, Detector):
         return Outcome(found, oddness)
 
 
-def _keep_clear(block: Floats) -> Bools:
-    """Which lines are positive but for zeros, and begin too far above zero to reach it."""
+def _gaps(block: Floats) -> Floats:
+    """Where each line begins, as a share of its median.
+
+    It is 0 unless the line is positive but for zeros, and begins too far above zero to reach it.
+    """
     clear: Bools = (block < 0).sum(axis=1) <= STRAYS * block.shape[1]
     ordered = np.sort(
         np.where((block[clear] > 0) & np.isfinite(block[clear]), block[clear], np.nan)
@@ -106,17 +114,30 @@ def _keep_clear(block: Floats) -> Bools:
     start, middle = value_at(ordered, first), value_at(ordered, counts // 2)
     near = value_at(ordered, first + np.maximum(NEAR * counts, 3).astype(np.intp))
     steps = np.diff(ordered)
-    grain = np.fmin.reduce(np.where(steps > 0, steps, np.nan), axis=1, initial=np.inf)
+    rises = np.count_nonzero(steps > 0, axis=1)
+    grain = value_at(np.sort(np.where(steps > 0, steps, np.nan)), (FINER * rises).astype(np.intp))
     margin = np.where((block[clear] == 0).sum(axis=1) < HEAP, CLEAR, 1)
-    coarse = np.count_nonzero(steps > 0, axis=1) < COARSE
+    coarse = rises < COARSE
     wide = (start / np.where(coarse, COARSE_STEPS, LEAST_STEPS) >= grain) & (
         start >= LEAST_GAP * middle
     )
-    clear[clear] = wide & (start / margin > near - start) & (counts >= LEAST_VALUES)
-    return clear
+    wide &= (start / margin > near - start) & (counts >= LEAST_VALUES)
+    gaps = np.zeros(len(block))
+    gaps[clear] = np.where(wide, start / middle, 0)
+    return gaps
 
 
-def _explained(data: Data, place: int, rows: Ints, witnesses: Bools) -> bool:
+def _ingredients(zero: Bools) -> bool:
+    """Whether two columns are each often zero without the other, as a mixture's amounts are.
+
+    Measurements that were skipped nest: who missed the commoner one missed the rarer one too.
+    """
+    together = zero.astype(np.float32) @ zero.T
+    counts = together.diagonal()
+    return bool((together < AGREEMENT * np.minimum.outer(counts, counts)).any())
+
+
+def _explained(data: Data, place: int, rows: Ints, witnesses: Bools, narrow: bool) -> bool:
     """Whether some values of another column go with the zeros, as no garage goes with no area."""
     zero = data.columns[place][rows] == 0
     if zero.sum() < LEAST_EXPLAINED:
@@ -129,7 +150,10 @@ def _explained(data: Data, place: int, rows: Ints, witnesses: Bools) -> bool:
             return True
     for other in np.flatnonzero(witnesses).tolist():
         also = data.columns[other][rows] == 0
-        if (also & zero).sum() >= AGREEMENT * max(also.sum(), zero.sum()):
+        both = (also & zero).sum()
+        # For a zero that is nearly in reach, it is enough that an uncommon nil goes with it.
+        enough = narrow and both >= HEAP and also.mean() <= COMMON
+        if both >= AGREEMENT * zero.sum() and (enough or both >= AGREEMENT * also.sum()):
             return True
     return False
 

@@ -12,6 +12,7 @@ import polars as pl
 from ...support.arrays import Bools, Ints
 from ...tables import Table
 from ...tables.durations import holds_durations, parse_durations
+from ...tables.names import framed
 from ...tables.numbers import MISSING_WORDS
 from .base import DataDescription, Found, Identity, Names, Scope, find_twins, twin_names
 from .columns import ColumnsById
@@ -94,7 +95,7 @@ class TableIdentity(Identity):
         return replace(found, measured=self._measured, categories=self._categories())
 
     def probe(self) -> Digests:
-        return row_digests(pl.DataFrame(self._spread(self._columns)), self._columns)
+        return row_digests(framed(self._spread(self._columns)), self._columns)
 
     def name(self, items: Ints, scope: Scope) -> Names:
         names = twin_names(self._rows(self._columns), items) | self._id_names(items)

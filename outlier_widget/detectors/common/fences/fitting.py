@@ -177,6 +177,7 @@ def _rule(
     return transformed_fences
 
 
+@np.errstate(over="ignore")  # a fence past the largest float is rightly infinite
 def _small_sample_fences(block: Floats, width: int) -> tuple[Floats, Floats]:
     """Median ± k MADs, with k from Student's t, since the MAD of a few values is unsteady."""
     from scipy.special import stdtrit

@@ -132,7 +132,7 @@ class Cells(Stored, Explainer):
         margins, wrong = self._judged(analysis)
         reader = self._reader(analysis)
         pattern, patterns, ordinary = self.shared.of(wrong, reader)
-        strong = self.standing.strong(analysis, wrong) & ~ordinary
+        strong = self.standing.strong(analysis, wrong, self.bar) & ~ordinary
 
         def describe(lines: Ints) -> pl.DataFrame:
             some = wrong.take(lines)

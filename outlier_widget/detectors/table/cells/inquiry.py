@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from outlier_widget.support.arrays import Bools, Floats, Ints
+from outlier_widget.tables.names import unpatterned
 
 from ...detector import numbers_frame
 from ...findings import CERTAIN_LEVEL
@@ -164,7 +165,8 @@ class Inquiry:
             text.append(pl.Series(levels, dtype=pl.String))
         for name, rows in data.text_rows.items():
             at = np.flatnonzero(np.isin(items, rows))
-            typed = pl.Series(map(str, data.source.frame[name].gather(items[at])), dtype=pl.String)
+            cells = unpatterned(data.source.frame[name]).gather(items[at])
+            typed = pl.Series(map(str, cells), dtype=pl.String)
             text = text.scatter(names.index(name) * count + at, typed)
         expected_text = written_cells(data, names, columns, expected[: len(lines)].ravel())
         expected_text.append(

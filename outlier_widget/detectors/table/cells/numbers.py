@@ -27,6 +27,7 @@ TAIL, LEAST_IN_TAIL = 0.005, 3  # the share and count of residuals that set a si
 TAIL_TRUST = 0.7  # the power of that width that is believed, since mistakes lengthen a tail too
 SIZE_GAIN = 1.4  # undoes the flattening of sizes by the floor under their logarithm
 TRUST, MOST_LEAD = 2.0, 5.0  # per unit of a view's lead in mean log density; and one cell's most
+WILDEST_GUESS = 10.0  # of a log size; only a column with a handful of values comes near it
 LEAST_EXCEPTIONS = 1e-3
 NO_EVIDENCE = -9.0
 # A mistake is another row's value with this chance, and else Cauchy with this many spreads.
@@ -90,7 +91,7 @@ class Spreads(Stored):
         products = (logs * members).reshape(VIEWS * width, len(members)) @ features.T
         weights = regression.weights_for(products, np.tile(np.arange(width), VIEWS))
         guess = logs - gain * (logs - (weights.astype(np.float32) @ features).reshape(logs.shape))
-        least, most = quantiles(guess, [0.01, 0.995])
+        least, most = quantiles(guess, [0.01, 0.995]).clip(-WILDEST_GUESS, WILDEST_GUESS)
         np.clip(guess, least, most, out=guess)
         # The slope of held-out guesses is zero where the other columns say nothing of the size.
         slope = np.einsum("vcr,vcr->vc", logs, guess) / (

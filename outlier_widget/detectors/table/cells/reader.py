@@ -110,6 +110,7 @@ class Reader:
             )
         return numbers
 
+    @np.errstate(over="ignore")  # an expected value is afterwards held within its column's range
     def restored(self, numbers: Floats, items: Ints) -> Floats:
         """The inverse of `aligned`."""
         numbers = numbers.astype(np.float64)

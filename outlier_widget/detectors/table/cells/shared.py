@@ -18,6 +18,8 @@ LEAST_SLIPS = 3
 # So many cells that differ from their rows in one way are an exception to the rule, not mistakes.
 # In a tall table, the root of the number of rows is enough.
 LEAST_EXCEPTIONS, EXCEPTION_SHARE = 10, 0.005
+# So are a few, where they are this share of the column's values other than 0, as pools' areas are.
+LEAST_AMOUNTS, AMOUNTS_SHARE = 5, 0.5
 STANDS_OUT = 3.0  # times the usual size among those, from which a cell is odd even for one of them
 
 
@@ -55,6 +57,12 @@ class SharedCauses(Stored):
         least = np.where(
             ways[:, 1] == NO_SLIP, exceptions, LEAST_SLIPS * (1 + (ways[:, 1] == SWAP))
         )
+        counts, columns = np.bincount(causes.ravel(), minlength=len(ways)), reader.data.columns
+        for at in np.flatnonzero((counts >= LEAST_AMOUNTS) & (counts < least)).tolist():
+            (place,) = reader.data.places_of([names[ways[at, 0]]])
+            if place >= 0 and ways[at, 1] == NO_SLIP:
+                amounts = np.count_nonzero(np.abs(columns[place]) > 0)
+                least[at] = max(LEAST_AMOUNTS, AMOUNTS_SHARE * amounts)
         return gathered(
             causes.ravel(),
             words,

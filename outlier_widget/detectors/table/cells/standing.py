@@ -29,6 +29,8 @@ AMPLE = 4.0  # evidence over the bar; more makes a mistake no surer, and the dis
 RAISED = (-1.0, 1.0)  # and the bar itself, which otherwise is the judge's
 LEAST_FAR = 5  # far rows that chance and skew account for
 VAST = 7.0  # in scales; a residual that makes a finding strong in a far row
+# In scales, and evidence over the bar: an exact relation that is broken, strong in any table.
+BROKEN, BROKEN_MARGIN = 50.0, 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,8 +73,9 @@ class Standing(Stored):
     def kept(self, judged: Judged) -> Judged:
         return Judged(judged.margins, judged.wrong.take(judged.wrong.evidence > self.least))
 
-    def strong(self, analysis: Analysis, wrong: Blame) -> Bools:
+    def strong(self, analysis: Analysis, wrong: Blame, bar: Bar) -> Bools:
         strong: Bools = wrong.evidence > self.sure
+        strong |= (wrong.size > BROKEN) & (wrong.evidence > bar.evidence + BROKEN_MARGIN)
         if distance := analysis.rule(RobustDistance):
             strong |= distance.distances(analysis).strong[wrong.rows] & (wrong.size > VAST)
         return strong

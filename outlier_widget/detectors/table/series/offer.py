@@ -7,6 +7,7 @@ from ....errors import InputError
 from ....tables import Table
 from ....tables.counters import as_dates
 from ....tables.dates import holds_clock_times, holds_dates
+from ....tables.names import unpatterned
 from ...columns.data import Data
 from .clock import IN_ORDER, Clock
 from .stations import LEAST_READINGS, is_steady
@@ -37,10 +38,12 @@ def plain_time_axis(data: Data) -> str | list[str] | None:
 
 
 def _is_clock(column: pl.Series) -> bool:
+    column = unpatterned(column)
     return column.dtype == pl.Time or (column.dtype == pl.String and holds_clock_times(column))
 
 
 def _is_dated(column: pl.Series) -> bool:
+    column = unpatterned(column)
     if column.dtype == pl.String:
         return holds_dates(column) and not _is_clock(column)
     if column.dtype.is_integer() or column.dtype.is_float():
