@@ -103,6 +103,17 @@ def cases():
     yield Case("1,000,000 × 10 with time", timed, "without", screened(1_000_000), 1 / 3)
     yield Case("1,000,000 × 10 with time", timed, "a quarter of the rows", quarter, 1 / 4.4)
 
+    def grouped(groups, **options):
+        def run():
+            table = sensors(1_000_000).with_columns(g=pl.int_range(pl.len()) * groups // pl.len())
+            return ow.screen(table.drop([] if options else "at"), by="g", **options).rows
+
+        return run
+
+    for groups in (100, 5000):
+        name = f"1,000,000 × 10 with time, in {groups:,} series"
+        yield Case(name, grouped(groups, time="at"), "without", grouped(groups), 1 / 3)
+
 
 def main():
     for fault, flagged, named in planted_faults():

@@ -184,14 +184,32 @@ def test_an_outage_of_several_sites_is_one_decision():
 
 def test_one_sensors_outage_hides_no_spike_in_another():
     heat, flow = made("drifting", 1), made("daily")
-    heat[1000:1200], flow[1100] = np.nan, 50 + 20 * np.sin(2 * np.pi * 1100 / 24) + 8.5
+    heat[1000:1200] = np.nan
+    flow[[300, 1100]] += 30, 7.5
     screening = ow.screen(hourly(flow).with_columns(heat=heat), time="at")
-    assert (screening.rows["kind"][1100], decisions(screening.rows)) == ("spike", 2)
+    assert (screening.rows["kind"][1100], decisions(screening.rows)) == ("spike", 3)
     assert not screening.strong[1100]
-    assert screening.method_flags["time_series"].sum() == 200
+    assert screening.method_flags["time_series"].sum() == 201
 
 
 def test_a_curved_relation_asks_for_no_negative_value(reference_data):
     path = reference_data / "mixed" / "weather.parquet"
     found = ow.screen(path, by="origin", time="time_hour").findings.filter(column="humid")
     assert (found["expected"].cast(pl.Float64) >= 0).all()
+
+
+def test_runs_years_apart_share_no_trend_and_no_neighbours():
+    hours = np.r_[0:60, 20_000:20_060]
+    track = np.r_[0:60, 0:60] + np.random.default_rng(0).normal(0, 0.2, 120) - 40 * (hours > 60)
+    track[30] += 25
+    finding, gap = ow.screen({"at": hours, "lat": track}, time="at").findings.iter_rows(named=True)
+    assert (finding["row"], float(finding["expected"])) == (30, pytest.approx(30, abs=2))
+    assert gap["reason"] == "there are no readings between 59 and 20000"
+
+
+def test_a_typo_within_a_shift_is_a_decision_of_its_own():
+    values = made("noise")
+    values[900:1020] += 15
+    values[950] *= 10
+    rows = screened(values).rows
+    assert (rows["kind"][949], rows["kind"][950], decisions(rows)) == ("level shift", "spike", 2)

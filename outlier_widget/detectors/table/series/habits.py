@@ -95,7 +95,7 @@ def beyond_usual(count: Ints, highest: Floats, heaviest: float = HEAVIEST_TAIL) 
     The tail is taken to be exponential at least, and a power law where the blocks show one.
     """
     length = block_length(count)
-    low, high = (share_of(highest, share) for share in (1 - RECURRING_SHARE, RECURRING_SHARE))
+    low, high = shares_of(highest, 1 - RECURRING_SHARE, RECURRING_SHARE)
     exponential = np.log(np.maximum(count, 100)) / np.log(
         np.maximum(length, 4) / (1 - RECURRING_SHARE)
     )
@@ -152,7 +152,12 @@ def _grain(lanes: Lanes, readings: Floats, rest: Floats) -> Floats:
 
 
 def share_of(per_block: Floats, share: float) -> Floats:
-    return np.sort(per_block)[:, round(share * (per_block.shape[1] - 1))]
+    return shares_of(per_block, share)[0]
+
+
+def shares_of(per_block: Floats, *shares: float) -> list[Floats]:
+    ordered = np.sort(per_block)
+    return [ordered[:, round(share * (per_block.shape[1] - 1))] for share in shares]
 
 
 def _learn(habits: Habits, some: Blocks, values: Floats, rest: Floats, grain: Floats) -> None:
@@ -200,6 +205,8 @@ def _learn(habits: Habits, some: Blocks, values: Floats, rest: Floats, grain: Fl
         habits.reach[name][:, lane] = (
             reach + REACH_IN_SD * sd * (name != Measure.SPIKE) + REACH_IN_GRAIN * grain + tiny
         )
+        if name == Measure.VALUE:  # which never flags
+            continue
         least = np.maximum(JUMPS_ALLOWED * grain + tiny, rougher)
         if name >= Measure.NOISE_25:
             least = np.full(len(lane), LEAST_NOISE_CHANGE)
@@ -228,6 +235,6 @@ def _has_glitches(some: Blocks, sizes: Floats, limit: Floats) -> Bools:
     beyond, near = (
         some.reduce(np.add, (sizes > share).astype(np.float32)).sum(axis=1) for share in (1, VALLEY)
     )
-    read = some.reduce(np.add, np.ones_like(sizes)).sum(axis=1)
+    read = some.lengths.reshape(len(some.lanes), -1).sum(axis=1)
     many = (beyond >= LEAST_GLITCHES) & (beyond <= MOST_GLITCHES * read)
     return np.asarray(many & (near - beyond < EMPTY_VALLEY * beyond))

@@ -77,10 +77,13 @@ class Season(Stored):
 
     def _gains(self, lanes: Lanes, places: Selection) -> Floats:
         # A cycle goes on growing for one more stretch, and no further.
-        along, lane = np.clip(self.along(lanes, places), -1, KNOTS + 1) - 0.5, lanes.lane[places]
-        knot = np.clip(along.astype(np.intp), 0, KNOTS - 2)
-        first, second = self.gain[knot, lane], self.gain[knot + 1, lane]
-        return np.asarray(first + (along - knot) * (second - first), np.float32)
+        along = np.clip(self.along(lanes, places), -1, KNOTS + 1).astype(np.float32) - 0.5
+        knot = np.clip(np.floor(along), 0, KNOTS - 2)
+        cells = knot.astype(np.int32) * len(self.span) + lanes.lane[places]
+        return np.asarray(
+            self.gain.take(cells) + (along - knot) * np.diff(self.gain, axis=0).take(cells),
+            np.float32,
+        )
 
 
 def fit_season(lanes: Lanes, values: Floats) -> Season:
@@ -125,6 +128,8 @@ def _medians(cells: Ints, values: Floats, count: int) -> Floats:
     if not len(sound):
         return np.zeros(count, np.float32)
     found = quantiles_by(cells, values, count, 0.5)[0]
+    if len(sound) == count:
+        return np.asarray(found, np.float32)
     return np.asarray(np.interp(np.arange(count), sound, found[sound]), np.float32)
 
 
@@ -270,4 +275,4 @@ def _cycle_level(lanes: Lanes, values: Floats, period: Floats) -> Floats:
     knots = np.r_[starts[opens] - 0.25, middles, (starts + sizes)[closes] - 0.75]
     order = np.argsort(knots)
     heights = np.r_[first[opens], means, last[closes]]
-    return np.asarray(np.interp(np.arange(len(values)), knots[order], heights[order]))
+    return np.asarray(np.interp(np.arange(len(values)), knots[order], heights[order]), np.float32)

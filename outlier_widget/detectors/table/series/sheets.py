@@ -4,6 +4,7 @@ A window's result depends only on the readings under it, never on where a sheet 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +15,7 @@ FAN = 5  # each window is this many times as wide as the one before: 5, 25, 125 
 MARGINS = {1: 16, 2: 48, 3: 200, 4: 320}  # by depth: how far the widest windows look
 SHEET_PLACES = 1 << 16  # a sheet's arrays stay in a core's cache
 BLOCKS = 64  # the stretches of a series that show what it usually reaches
+SHORT_BLOCK = 24  # readings; `reduceat` spends longer on starting each than on its cells
 LONGEST_BLOCK = 256  # readings; in longer ones, rare events would pass for usual
 
 
@@ -79,12 +81,27 @@ class Blocks:
     lanes: Ints
     cuts: Ints
 
+    @cached_property
+    def lengths(self) -> Floats:
+        return np.diff(self.cuts)[::2].astype(np.float32)
+
+    @cached_property
+    def _taps(self) -> tuple[Ints, Floats]:
+        """A line for each cell of the longest block, and 0 where a shorter one repeats its last."""
+        cells = self.cuts[::2] + np.arange(int(self.lengths.max()))[:, None]
+        return np.minimum(cells, self.cuts[1::2] - 1), (cells < self.cuts[1::2]).astype(np.float32)
+
     def reduce(self, how: np.ufunc, values: Floats) -> Floats:
         """A line per series, with a value per block."""
-        return np.asarray(how.reduceat(values, self.cuts)[::2].reshape(len(self.lanes), -1))
+        if self.lengths.max() > SHORT_BLOCK:
+            found = how.reduceat(values, self.cuts)[::2]
+        else:
+            cells, own = self._taps
+            found = how.reduce(values.take(cells) * own if how is np.add else values.take(cells))
+        return np.asarray(found.reshape(len(self.lanes), -1))
 
     def means(self, values: Floats) -> Floats:
-        return self.reduce(np.add, values) / np.diff(self.cuts)[::2].reshape(len(self.lanes), -1)
+        return self.reduce(np.add, values) / self.lengths.reshape(len(self.lanes), -1)
 
 
 def block_length(counts: Ints) -> Ints:

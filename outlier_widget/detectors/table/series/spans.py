@@ -6,7 +6,6 @@ import numpy as np
 
 from .excursions import spikes, strayings, stretches
 from .kinds import LEVEL_SHIFT, NOISE_CHANGE, SPIKE, UNTIMELY, UNUSUAL_STRETCH, Span
-from .measures import Measure
 from .steps import level_shifts, middle, noise_changes, sides
 from .sweep import Sweep
 
@@ -15,8 +14,6 @@ LONGEST_BURST = 12  # readings: a peaked excursion up to this long is still a sp
 TOUCHING = 2  # readings between two spans that are one event
 LONGEST_PAUSE = 25  # readings between two stretches that are one event
 PAUSES = 2  # times the longer of two stretches
-SHOULDER = 0.5  # of the limit of a single reading
-NEAR_NOISE_CHANGE = 60  # readings: half of the widest window of roughness
 STANDS_OUT = 3  # times the rest of an episode: a spike so far out is an event of its own
 EVEN = 0.35  # of its height: the most that a level may vary
 PEAKED = 2.5  # times its height: a stretch that reaches so far is no level
@@ -29,10 +26,9 @@ def spans_of(swept: Sweep) -> list[Span]:
     lasting = [span for span in shifts if span.lasting]
     long = [span for span in shifts if _is_long_shift(span)]
     brief = [span for span in shifts if not span.lasting and not _is_long_shift(span)]
-    rougher = [span for span in noises if not span.lasting and _level_holds(swept, span)]
-    excursions = [_with_shoulders(swept, span) for span in stretches(swept) + brief]
-    ordered = [*strayings(swept), *long, *lasting, *rougher, *excursions]
-    ordered += [span for span in noises if span.lasting and not _beside(span, ordered + lone)]
+    rougher = [span for span in noises if not span.lasting]
+    ordered = [*strayings(swept), *long, *lasting, *rougher, *stretches(swept), *brief]
+    ordered += [span for span in noises if span.lasting]
     if not ordered and not lone:
         return []
 
@@ -56,23 +52,21 @@ def spans_of(swept: Sweep) -> list[Span]:
             inner.append(span)
         else:
             kept[at].excess = max(kept[at].excess, span.excess)
-    named = [_named(swept, span) for span in _joined(swept, kept)]
+    named = [_named(swept, span) for span in _joined(swept, kept) if not _at_a_break(swept, span)]
     for span in named:
         alone = swept.habits.glitches[swept.lanes.lane[span.start]]
         span.frequent = span.kind == SPIKE and len(span) <= LONGEST_SPIKE and span.excess < alone
     return named + inner
 
 
-def _level_holds(swept: Sweep, span: Span) -> bool:
-    """Whether the readings scatter to both sides, as noise does and a burst does not."""
-    away = swept.rest[span.start : span.stop] - swept.base[span.start : span.stop]
-    return span.size < 1 or bool(abs(away.mean()) < 0.5 * np.abs(away).mean())
-
-
-def _beside(change: Span, others: list[Span]) -> bool:
-    """Whether other events near a change in noise are what made it."""
-    first, last = change.start - NEAR_NOISE_CHANGE, change.start + NEAR_NOISE_CHANGE
-    return any(len(span) > 1 and span.start < last and span.stop > first for span in others)
+def _at_a_break(swept: Sweep, span: Span) -> bool:
+    """Readings parted by more time than the whole series was read for are no neighbours."""
+    lanes, lane = swept.lanes, swept.lanes.lane[span.start]
+    if span.strayed or (len(span) == 1 and span.excess > STANDS_OUT):
+        return False
+    first, stop = lanes.bounds[lane : lane + 2]
+    gaps = lanes.gaps[max(span.start - TOUCHING, first) : min(span.stop + TOUCHING + 1, stop)]
+    return bool(gaps.max() > swept.habits.count[lane] * lanes.step[lane])
 
 
 def _stands_out(swept: Sweep, spike: Span, span: Span) -> bool:
@@ -86,22 +80,6 @@ def _stands_out(swept: Sweep, spike: Span, span: Span) -> bool:
 
 def _is_long_shift(span: Span) -> bool:
     return span.kind == LEVEL_SHIFT and not span.lasting and len(span) > LONGEST_BURST
-
-
-def _with_shoulders(swept: Sweep, span: Span) -> Span:
-    """A burst's rise and fall are part of it, though far below its peak."""
-    lane, level = swept.lanes.lane[span.start], swept.base[span.start]
-    sign = 1 if middle(swept.rest[span.start : span.stop]) > level else -1
-    enough = SHOULDER * swept.habits.limit[Measure.AWAY, int(sign > 0), lane]
-    before, after = (
-        int(
-            np.append(sign * side > max(sign * level, sign * middle(side)) + enough, False).argmin()
-        )
-        if len(side)
-        else 0
-        for side in sides(swept, span.start, span.stop, 2 * LONGEST_PAUSE)
-    )
-    return replace(span, start=span.start - before, stop=span.stop + after)
 
 
 def _joined(swept: Sweep, spans: list[Span]) -> list[Span]:
@@ -144,7 +122,8 @@ def _named(swept: Sweep, span: Span) -> Span:
     away = inside - np.linspace(*ends, len(inside))
     height = middle(away)
     even = middle(np.abs(away - height)) - rough < EVEN * abs(height)
-    even &= np.abs(away).max() < PEAKED * (abs(height) + rough)
+    # A wrong value or two within a long level are spikes of their own.
+    even &= np.sort(np.abs(away))[-1 - len(away) // LONGEST_PAUSE] < PEAKED * (abs(height) + rough)
     abrupt = span.kind == LEVEL_SHIFT or abs(jump) > max(abs(height) / 2, 2 * rough)
     if abrupt and (even or span.lasting) and not _only_season_moved(swept, span, jump):
         return replace(span, kind=LEVEL_SHIFT)

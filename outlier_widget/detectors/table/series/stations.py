@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from ....support.arrays import Bools, Floats
+from ....support.arrays import Bools, Floats, Ints
 from ...columns.data import Data
 from ...columns.groups import Groups
 from .lanes import Lanes, quantiles_by
@@ -27,20 +27,35 @@ def is_steady(lanes: Lanes) -> Bools:
 
 def has_memory(lanes: Lanes, readings: Floats) -> Bools:
     """Whether a reading says anything about the next, in each series."""
-    some, count = lanes.thinned(), len(lanes.counts)
-    some = some[some + 1 < lanes.bounds[lanes.lane[some] + 1]]
-    some = some[np.isfinite(readings[some]) & np.isfinite(readings[some + 1])]
-    lane, now, then = lanes.lane[some], readings[some], readings[some + 1]
-    sizes = np.bincount(lane, minlength=count)
+
+    def pair() -> Ints:
+        some = lanes.thinned()
+        return np.asarray(some[some + 1 < lanes.bounds[lanes.lane[some] + 1]])
+
+    some = lanes.kept("pairs", pair)
+    now, then = readings[some], readings[some + 1]
+    read = np.isfinite(now) & np.isfinite(then)
+    pairs, now, then = (
+        lanes.kept("paired", lambda: lanes.only(some)).only(read),
+        now[read],
+        then[read],
+    )
+    sizes = pairs.counts
     # Which fifth a reading is in stands for its rank. Taking one off first keeps 32 bits precise.
-    origin = np.append(now, 0)[np.cumsum(sizes) - sizes][lane]
+    origin = pairs.spread(np.append(now, 0)[pairs.bounds[:-1]])
     with np.errstate(over="ignore", invalid="ignore"):
         now, then = (np.clip(line - origin, -1e38, 1e38).astype(np.float32) for line in (now, then))
-    cuts = quantiles_by(lane, now, count, 0.2, 0.4, 0.6, 0.8).astype(np.float32)[:, lane]
-    ranks = [(line > cuts).sum(axis=0) + (line >= cuts).sum(axis=0) for line in (now, then)]
-    now, then = (r - (np.bincount(lane, r, count) / np.maximum(sizes, 1))[lane] for r in ranks)
-    alike, first, second = (np.bincount(lane, p, count) for p in (now * then, now**2, then**2))
-    correlation = np.abs(alike) / np.maximum(np.sqrt(first * second), 1e-300)
+    ranks = np.zeros((2, len(now)), np.int8)
+    for cut in quantiles_by(pairs.lane, now, len(sizes), 0.2, 0.4, 0.6, 0.8).astype(np.float32):
+        for rank, line in zip(ranks, (now, then), strict=True):
+            rank += line > (at := pairs.spread(cut))
+            rank += line >= at
+    sums = [pairs.total(rank) for rank in ranks]
+    alike, first, second = (
+        pairs.total(ranks[a] * ranks[b]) - sums[a] * sums[b] / np.maximum(sizes, 1)
+        for a, b in ((0, 1), (0, 0), (1, 1))
+    )
+    correlation = np.abs(alike) / np.maximum(np.sqrt(np.abs(first * second)), 1)
     by_chance = np.tanh(MEMORY / np.sqrt(sizes + 10))
     return np.asarray(correlation > np.maximum(by_chance, LEAST_MEMORY))
 

@@ -174,17 +174,9 @@ def _differs_between(swept: Sweep, kind: str, step: Step, back: Step) -> bool:
 def _peaks(swept: Sweep, name: Measure) -> list[tuple[int, float]]:
     """The highest place of each run of hits, and its excess."""
     places, excess = swept.hits[name].places, swept.hits[name].excess
-    if not (np.abs(excess) > 1).any() and not _has_sibling(swept, name):
-        return []
     fresh = np.r_[True, (np.diff(places) > 2) | (excess[1:] * excess[:-1] < 0)][: len(places)]
     order = np.lexsort((-np.abs(excess), np.cumsum(fresh)))[fresh]
     return list(zip(places[order].tolist(), excess[order].tolist(), strict=True))
-
-
-def _has_sibling(swept: Sweep, name: Measure) -> bool:
-    """Whether the same step measured at the other width passes its limit anywhere."""
-    other = Measure(name + 1 if name in (Measure.STEP_5, Measure.NOISE_25) else name - 1)
-    return bool((np.abs(swept.hits[other].excess) > 1).any())
 
 
 def middle(values: Floats) -> float:

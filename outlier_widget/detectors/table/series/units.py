@@ -12,6 +12,8 @@ WILDEST = 1e15  # in units; squares of it fit in 32 bits
 FEW = 9  # readings that place a series well enough for this
 SLOPED_READINGS = 256
 PARTS = 8
+OVERSHOOT = 3  # times the range of those few readings
+LEANING = 0.2  # the least excess of rises over falls, or the reverse, in a steady trend
 AGREEING, STEADY = 0.65, 0.5  # most rises must be within half their size of a steady trend's
 
 
@@ -34,6 +36,8 @@ class Units(Stored):
         places = lanes.bounds[:-1, None] + lanes.counts[:, None] * np.arange(FEW) // FEW
         places = np.minimum(places, len(lanes) - 1)
         read = readings[places].astype(np.float64)
+        # A rise that would go far beyond the readings stopped in a gap, or at each reset.
+        slope *= np.abs(slope) * np.ptp(lanes.ends, axis=0) <= OVERSHOOT * np.ptp(read, axis=1)
         centre = np.median(read - slope[:, None] * (lanes.at[places] - pivot[:, None]), axis=1)
         read.sort()
         size = read[:, -2] / 2 - read[:, 1] / 2
@@ -82,6 +86,9 @@ def _slope(lanes: Lanes, readings: Floats) -> Floats:
 def _steady(lane: Ints, rises: Floats, gaps: Floats, count: int) -> Floats:
     """Each series' median slope, or 0 where the rises disagree."""
     usable = (gaps > 0) & np.isfinite(rises)
+    # Most series are spared the sorting, since their rises do not even agree in sign.
+    leaning = np.abs(np.bincount(lane, np.where(usable, np.sign(rises), 0), count))
+    usable &= (leaning >= LEANING * np.bincount(lane, usable, count))[lane]
     lane, rises, gaps = lane[usable], rises[usable], gaps[usable]
     slope = quantiles_by(lane, rises / gaps, count, 0.5)[0]
     usual, left = (
