@@ -6,7 +6,7 @@ from ..screening import Screening
 from .captions import as_text, cells_of, probe
 from .common import Payload
 
-LEAST_SURPRISE = 1.0  # about in standard deviations; a nearer value is no correction
+LEAST_SURPRISE = 2.0  # about in standard deviations; a nearer value is no correction
 MOST_FIXES, MOST_CHOICES = 3, 40
 
 

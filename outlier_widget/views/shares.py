@@ -35,11 +35,9 @@ def shares_of(screening: Screening, items: Ints, found: pl.DataFrame) -> dict[in
     lines = lines.join(found["item"].value_counts(), "item", "left", maintain_order="left")
     most = pl.col("count").fill_null(0).clip(MOST_SHARES, MOST_FENCED_SHARES)
     whole = pl.len().over("item") <= WHOLE_ROW
-    # Hardly any date can be told from the rest of its row, so only a finding lists one.
-    telling = (pl.col("share") >= LEAST_SHARE) & ~pl.col("column").is_in(list(screening.dates))
     kept = (
         lines.with_columns(most=pl.when(whole).then(WHOLE_ROW).otherwise(most))
-        .filter(whole | pl.col("place").is_not_null() | telling)
+        .filter(whole | pl.col("place").is_not_null() | (pl.col("share") >= LEAST_SHARE))
         .sort("place", nulls_last=True, maintain_order=True)
         .filter(pl.int_range(pl.len()).over("item") < pl.col("most"))
     )

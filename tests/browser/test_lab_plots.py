@@ -163,6 +163,7 @@ def test_a_stray_box_the_large_view_and_copies(show, lab):
     widget.region("Findings").get_by_role("button", name="Duplicate").click()
     expect(queue.locator(".ow-copies > button")).to_have_count(2)
     expect(queue.locator("[data-keep=true]")).to_contain_text("a_long_name_0007")
+    expect(queue).to_contain_text("True outlier keeps one of the 2.")
     widget.press("t")
     expect(widget.figure("reviewed")).to_have_text("3")
     verdicts = dict(lab.value("w.review.labels['id', 'verdict'].rows()"))
@@ -172,7 +173,7 @@ def test_a_stray_box_the_large_view_and_copies(show, lab):
 
 def test_a_table_of_categories_alone_is_plotted_and_brushed(show, lab):
     before = """
-shift = ["early", "late", "night"] * 100
+shift = ["early", "late shift on weekdays", "late shift on holidays"] * 100
 shift[7] = "erly"
 data = pl.DataFrame({"shift": shift, "line": ["east"] * 200 + ["west"] * 100})"""
     show(before=before)
@@ -185,3 +186,6 @@ data = pl.DataFrame({"shift": shift, "line": ["east"] * 200 + ["west"] * 100})""
     )
     bars.get_by_role("button", name="west").click()
     assert selected(lab) == list(range(200, 300))
+    lab.run("w.selection = [2]")
+    expect(bars.get_by_text("late shift on holidays").filter(visible=True)).to_have_count(1)
+    expect(bars.locator("[data-cut]:visible")).to_have_count(0)

@@ -91,7 +91,8 @@ export function currentRing(ctx: Context, palette: Palette, x: number, y: number
 }
 
 export function verdictColour(palette: Palette, state: number): string {
-  if (state === State.outlier || state === State.corrected) return palette.outlier;
+  if (state === State.corrected) return palette.corrected;
+  if (state === State.outlier) return palette.outlier;
   return state === State.normal ? palette.normal : palette.unsure;
 }
 

@@ -13,6 +13,7 @@ const NAMES = [
   "band",
   "select",
   "outlier",
+  "corrected",
   "normal",
   "unsure",
   "arrow",

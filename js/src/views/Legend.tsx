@@ -3,7 +3,7 @@ import { type Banding, State } from "../protocol.ts";
 import { Flag } from "../state/screened.ts";
 import { counted } from "../text.ts";
 import { Shortened } from "./controls.tsx";
-import { FlagMark, StateMark } from "./symbols.tsx";
+import { FlagMark, PlottedMark } from "./symbols.tsx";
 import { useStore } from "./view.ts";
 
 /** The symbols in use. */
@@ -29,7 +29,7 @@ export function Legend({
       {weak.length > 0 && <FlagMark flag={Flag.flagged} worded />}
       {children}
       <Key look="ring">Current</Key>
-      {ruled.map(([state, count]) => !!count && <StateMark key={state} state={state} worded />)}
+      {ruled.map(([state, count]) => !!count && <PlottedMark key={state} state={state} />)}
     </div>
   );
 }

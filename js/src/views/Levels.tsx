@@ -2,6 +2,7 @@ import { useMemo } from "preact/hooks";
 import type { Banding } from "../protocol.ts";
 import { counted, percent } from "../text.ts";
 import { COUNTED_WHILE_DRAGGING } from "./Boxes.tsx";
+import { Shortened } from "./controls.tsx";
 import { useLevelChooser } from "./Legend.tsx";
 import { useStore } from "./view.ts";
 
@@ -21,6 +22,7 @@ export function Levels({ banding, odd }: { banding: Banding; odd: Uint32Array })
           type="button"
           key={level}
           title={`${name}: ${counted(counts[level], overview.noun)}${flagged[level] ? `, ${flagged[level]} flagged for it` : ""}`}
+          aria-label={name}
           data-flagged={flagged[level] > 0}
           aria-current={current !== null && codes[current] === level}
           style={{
@@ -29,9 +31,10 @@ export function Levels({ banding, odd }: { banding: Banding; odd: Uint32Array })
           }}
           onClick={(event) => choose(level, event)}
         >
-          <span>{name}</span>
+          <Shortened text={name} />
         </button>
       ))}
+      {current !== null && <Shortened text={names[codes[current]] ?? ""} />}
     </div>
   );
 }

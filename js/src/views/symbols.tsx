@@ -27,6 +27,12 @@ export function StateMark({ state, worded }: { state: number; worded?: boolean }
   return STATES[state] ? <Mark look={STATES[state]} worded={worded} /> : null;
 }
 
+/** As the plots draw it. They show a correction as a plus, which beside a number would be a sign. */
+export function PlottedMark({ state }: { state: number }) {
+  const [name, icon, words] = STATES[state];
+  return <Mark look={[name, state === State.corrected ? "plus" : icon, words]} worded />;
+}
+
 export function FlagMark({ flag, worded }: { flag: number; worded?: boolean }) {
   if (flag === Flag.none) return null;
   const words = flag === Flag.strong ? "Strong" : "Flagged";

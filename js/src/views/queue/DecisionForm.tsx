@@ -2,6 +2,7 @@ import {
   type Card,
   type Fix,
   LONGEST_TEXT,
+  type PatternCard,
   type ReviewState,
   State,
   type Verdict,
@@ -39,8 +40,7 @@ export function DecisionForm({ item, card, review }: Props) {
   const mine = card?.verdicts.filter((ruling) => ruling.mine) ?? [];
   const standing =
     mine.find(({ column }) => column === null) ?? mine.findLast(({ value }) => value !== null);
-  const onCells = !!card?.pattern?.column && !queue.stretch.value;
-  const apart = onCells ? (card?.pattern?.count ?? 0) - queue.items.value.length : 0;
+  const pattern = queue.stretch.value ? null : card?.pattern;
   const [fix] = fixesOf(store);
   return (
     <div class="ow-ruling-form">
@@ -80,8 +80,7 @@ export function DecisionForm({ item, card, review }: Props) {
         <div class="ow-scope">
           {verdicts.isOpen(targets[0]) ? "One decision for " : "A new one replaces yours on "}
           <b>{counted(targets.length, overview.noun)}</b>
-          {apart > 0 && `, and this cell in ${whole(apart)} more`}
-          {card?.pattern?.kind === "duplicate" && ". True outlier keeps one of them."}
+          {pattern && reach(pattern, pattern.count - queue.items.value.length)}
         </div>
       )}
       <div class="ow-verdicts">
@@ -103,6 +102,15 @@ export function DecisionForm({ item, card, review }: Props) {
       </div>
     </div>
   );
+}
+
+/** What a verdict does beyond its own items; `apart` members come up for another reason. */
+function reach({ kind, column, count }: PatternCard, apart: number): string {
+  if (kind === "duplicate") return `. True outlier keeps one of the ${whole(count)}.`;
+  if (apart <= 0) return "";
+  return column
+    ? `, and this cell in ${whole(apart)} more`
+    : `. True outlier also covers the other ${whole(apart)}.`;
 }
 
 function Correction({ fix }: { fix: Fix }) {

@@ -51,7 +51,7 @@ export function Shares({ item, card }: { item: number; card: Card }) {
                 disabled={!overview.columns.some(({ name }) => name === column)}
                 onClick={() => view.toggle({ column })}
               >
-                <Shortened text={column} />
+                {column}
               </Button>
             </td>
             <td data-odd={side !== 0}>
