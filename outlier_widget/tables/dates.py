@@ -22,6 +22,8 @@ _CLOCK = (
 )
 _WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _MOMENT = rf"^{_WEEKDAY}(?<date>{_DATE})(?:(?:t|,?\s+|_){_CLOCK})?$"
+#: 18.00.00 has the shape of a date, but no month is 0. 00.00.00 may stand for a missing date.
+_ON_THE_HOUR = r"^(?:0?[1-9]|1[0-9]|2[0-3])\.00\.00$"
 _CLOCK_ALONE = r"^[0-9]{1,2}(?::[0-9]{2}(?:\s*[ap]m)?$|[:.][0-9]{2}[:.][0-9]{2})"
 
 # polars reads "24" as the year 24 under %Y, so the formats with %y come first.
@@ -109,9 +111,8 @@ def parse_clock(cells: pl.Series) -> pl.Series:
 
 
 def holds_clock_times(cells: pl.Series) -> bool:
-    return _tidy(probe(cells)).str.contains(_CLOCK_ALONE).any() and not (
-        _tidy(probe(cells)).str.contains(_MOMENT).any()
-    )
+    has = _tidy(probe(cells)).str.contains
+    return has(_ON_THE_HOUR).any() or (has(_CLOCK_ALONE).any() and not has(_MOMENT).any())
 
 
 def parse_dates(cells: pl.Series, order: DateOrder | None = None) -> pl.Series:

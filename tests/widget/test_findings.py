@@ -236,3 +236,9 @@ def test_a_draft_is_kept_until_it_is_saved_or_the_rows_are_others(open_page, car
     assert page.ask("drafts") == [{"item": 7, "draft": {"note": "scale"}}]
     page.widget.screening = ow.screen(cars.reverse())
     assert page.ask("drafts") == []
+
+
+def test_the_time_on_offer_takes_a_clock_that_is_written_with_dots(open_page, cars):
+    hours = pl.lit(date(2024, 3, 10)).cast(pl.Datetime) + pl.duration(hours=pl.int_range(400))
+    data = cars.with_columns(day=hours.dt.strftime("%d/%m/%Y"), hour=hours.dt.strftime("%H.%M.%S"))
+    assert open_page(data).ask("overview")["timeCandidate"] == ["day", "hour"]
