@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..errors import InputError
 from ..review import Review
 from ..screening import Screening
 from ..support.arrays import Ints
@@ -20,7 +21,7 @@ MOST_LARGE_PICTURES, LARGE_SIZE = 40, 640
 
 def embedded_replies(review: Review, cast: Cast, captions: Captions) -> Payload:
     """Items are renumbered: the named ones first, then the sample."""
-    screening = review.screening
+    screening, axes = review.screening, _axes(review.screening)
     states = verdicts.state_changes(review.states[cast.named])
     state, places = verdicts.review_state(review, 0), np.full(screening.size, -1)
     places[cast.named] = np.arange(len(cast.named))
@@ -35,7 +36,7 @@ def embedded_replies(review: Review, cast: Cast, captions: Captions) -> Payload:
     # The file's path, and notes on what else it holds, are the reviewer's own business.
     private = {"path": "", "notes": [], "upcoming": [], "canUndo": False, "canRedo": False}
     return {
-        "overview": _overview(screening, cast),
+        "overview": _overview(screening, cast, axes),
         "review": state
         | private
         | states
@@ -44,7 +45,7 @@ def embedded_replies(review: Review, cast: Cast, captions: Captions) -> Payload:
         "fields": _fields(screening),
         "patterns": _patterns(screening, cast, captions),
         "progress": verdicts.progress(review),
-        **embedded_plots(screening, cast, _axes(screening)),
+        **embedded_plots(screening, cast, axes),
         "ranks": item_list(screening.rank[cast.items]),
         **_named_items(review, cast.named, captions),
     }
@@ -53,17 +54,26 @@ def embedded_replies(review: Review, cast: Cast, captions: Captions) -> Payload:
 def _axes(screening: Screening) -> list[str]:
     """Kurtosis directions take long to find, so they come only if that method was asked for."""
     asked = "kurtosis" in screening.method_flags
-    return [name for name in screening.axis_names if asked or "kurtosis" not in name.lower()]
+    names = [name for name in screening.axis_names if asked or "kurtosis" not in name.lower()]
+    return [name for name in names if _can_be_drawn(screening, name)]
 
 
-def _overview(screening: Screening, cast: Cast) -> Payload:
+def _can_be_drawn(screening: Screening, axis: str) -> bool:
+    try:
+        screening.axis(axis)
+    except InputError:
+        return False
+    return True
+
+
+def _overview(screening: Screening, cast: Cast, axes: list[str]) -> Payload:
     whole, flagged = overview.overview(screening), screening.flagged[cast.named]
     return whole | {
         "size": len(cast.items),
         "flaggedItems": item_list(np.flatnonzero(flagged)),
         "flaggedPatterns": screening.pattern_of[cast.named][flagged].astype(np.int32),
         "strongItems": item_list(np.flatnonzero(screening.strong[cast.named])),
-        "axes": [axis for axis in whole["axes"] if axis["name"] in _axes(screening)],
+        "axes": [axis for axis in whole["axes"] if axis["name"] in axes],
         "codes": [code for code in whole["codes"] if code["column"] in screening.names],
         "editable": [],
         "notes": [],  # those on reading the input may quote any part of it

@@ -12,7 +12,7 @@ import outlier_widget as ow
 pytestmark = pytest.mark.filterwarnings("error")
 
 # The later ones each showed a fault once.
-SEEDS = (*range(31), 40, 61, 78, 83, 137, 146, 148, 226, 284, 525, 709, 928)
+SEEDS = (*range(31), 40, 61, 78, 83, 137, 146, 148, 226, 284, 525, 539, 709, 928)
 SIZES = (3, 4, 5, 9, 17, 30, 60, 120, 300)
 NAMES = (
     *("row", "item", "column", "value", "group", "score", "literal", "len", "expected"),
