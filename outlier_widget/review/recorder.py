@@ -57,6 +57,8 @@ class Recorder:
 
     def rebind(self, screening: Screening) -> None:
         """Follow the same data under new settings. Verdicts and the undo history stay."""
+        if not isinstance(screening, Screening):
+            raise InputError("rebind takes a screening, such as review.rescan().")
         with self._shared.lock:
             earlier = self._journal.replay.identity
             same_items = screening.dataset is self._screening.dataset

@@ -120,6 +120,13 @@ def test_version_1_files_still_judge_as_they_did():
     assert rows["score"].to_list() == pytest.approx(batch["score"].to_list(), abs=1e-4)
 
 
+@pytest.mark.parametrize("name", ["cells", "time"])
+def test_version_2_files_still_judge_as_they_did(name):
+    batch = ow.read_table(FIXTURES / f"limits-2-{name}.csv")
+    rows = ow.Limits.load(FIXTURES / f"limits-2-{name}.json").apply(batch.drop("found")).rows
+    assert rows["kind"].to_list() == batch["found"].to_list()
+
+
 def test_the_detector_works_in_a_pipeline():
     pipeline = make_pipeline(StandardScaler(), ow.OutlierDetector()).fit(correlated(500, 3))
     assert pipeline.predict([[0, 0, 0], [3, -3, 3], [0, np.nan, 40]]).tolist() == [1, -1, -1]
