@@ -96,7 +96,7 @@ ow.Review(cars, "team.jsonl", "second").label(19, "normal", note="The source giv
 """)
     widget = show(lab, 'ow.explore(cars, labels="team.jsonl", reviewer="first")')
     widget.tab("Conflicts").click()
-    widget.region("Gallery").get_by_text("estate wagon").click()
+    widget.region("Gallery").get_by_text("estate wagon").first.click()
     return [shot(widget.root)]
 
 
