@@ -14,8 +14,8 @@ export function LargePlot() {
   const allowed: Record<Stage, boolean> = {
     "Run chart": hasNumbers && overview.time !== null,
     Biplot: true,
-    // A report does not say where in the input its rows lie.
-    Cells: !readOnly,
+    // A report does not say where in the input its rows lie, and pictures have no cells.
+    Cells: !readOnly && overview.columnNoun === "column",
   };
   const stages = (Object.keys(PLOTS) as Stage[]).filter((stage) => allowed[stage]);
   const chosen = stages.find((stage) => stage === view.stage.value) ?? stages[0];
