@@ -48,7 +48,7 @@ def cases():
                 f"outlier-widget screen --flags, {rows:,} × 20 {kind}",
                 partial(command, "screen", path, "--flags", flags),
                 "an Isolation Forest script",
-                partial(python, "-c", FOREST, path, flags),
+                partial(python, "-c", FOREST, path, flags.with_stem("scores")),
                 2,
                 repeats=3,
             )
