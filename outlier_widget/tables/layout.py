@@ -167,8 +167,10 @@ class _Head:
         """Whether a row of numbers names the columns, as in id,0,5,10 or 4000,3998,3996."""
         if self.is_scale(row) and not any(map(self.is_scale, later)):
             return True
-        if len(self.steps(row)) < 2 or any(map(self.is_even, later)):
+        if len(self.steps(row)) < 2:
             return False
+        if any(map(self.is_even, later)):
+            return self.is_even(row) and self.stands_apart(row, later)
         if self.word[row].any():
             from_zero = self.is_even(row) and self.numbers(row)[0] == 0
             return from_zero or not self.resembles_data(row) or self.stands_apart(row, later)
