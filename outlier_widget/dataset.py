@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
+from .identity import Identity
 from .support.files import PathLike
 
 
@@ -66,6 +67,14 @@ class Dataset(Protocol):
         """The columns whose cells take verdicts and corrections."""
 
     def __len__(self) -> int: ...
+
+    def identity(
+        self, ids: pl.Series | None, measured: Sequence[str], earlier: Identity | None = None
+    ) -> Identity:
+        """How verdicts name its items, given the named `ids` and the screened numeric columns.
+
+        It is `earlier` if that still serves.
+        """
 
     def take(self, items: ArrayLike) -> Any:
         """These items, as the kind of object that came in."""

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..dataset import Edits
 from ..errors import InputError
+from ..identity import Identity
 from ..support.files import PathLike, drafted, new_place
 from ..support.progress import ShowProgress
 from .annotations import Yolo
@@ -20,6 +21,7 @@ from .calculate import statistics
 from .changes import BoxChanges, Changes
 from .flags import METRICS
 from .folders import printable
+from .identity import ImageIdentity
 from .labelling import Labelling, check_length
 from .measure import Plan
 from .ranges import EIGHT_BIT, Range, checked_range
@@ -171,6 +173,16 @@ class ImageSet:
     def digests(self) -> pl.Series:
         """Each image's content digest."""
         return pl.Series("digest", self.records["digest"][: self.image_count]).cast(pl.String)
+
+    def identity(self, ids: object, measured: object, earlier: object = None) -> Identity:
+        """No setting changes how a picture is known."""
+        return self._identity
+
+    @cached_property
+    def _identity(self) -> Identity:
+        paths = None if self.ids is None else self.ids.head(self.image_count)
+        flat = ~(self.frame["std"].to_numpy() > 0)
+        return ImageIdentity(self.digests, paths, self.item_id, self.box_corners, flat)
 
     @cached_property
     def frame(self) -> pl.DataFrame:

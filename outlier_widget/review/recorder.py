@@ -11,8 +11,16 @@ from ..support.arrays import Ints
 from ..support.files import PathLike
 from . import handover
 from .arguments import checked, items_given, login_name
-from .identity import identity_of
-from .log import Journal, Observer, Ruling, SharedJournal, Snapshot, default_log, read_log
+from .log import (
+    Journal,
+    Observer,
+    OpenedLog,
+    Ruling,
+    SharedJournal,
+    Snapshot,
+    default_log,
+    read_log,
+)
 from .rulings import Default, Rulings
 from .verdict import Verdict
 
@@ -23,11 +31,15 @@ class Recorder:
     def __init__(self, screening: Screening, labels: PathLike | None, reviewer: str | None) -> None:
         if not isinstance(screening, Screening):
             raise InputError("Review takes a screening: use ow.Review(ow.screen(data)).")
-        identity = identity_of(screening)
-        log, self._doubtful = (
-            default_log(identity, screening.dataset) if labels is None else (read_log(labels), [])
+        identity = screening.identity()
+        log, revised, self._doubtful = (
+            default_log(identity, screening.dataset)
+            if labels is None
+            else OpenedLog(read_log(labels))
         )
-        self._journal = Journal(log, identity, screening.size, str(reviewer or login_name()))
+        self._journal = Journal(
+            log, identity, screening.size, str(reviewer or login_name()), revised
+        )
         self._shared = SharedJournal(self._journal)
         self._screening = screening
 
@@ -62,7 +74,7 @@ class Recorder:
         with self._shared.lock:
             earlier = self._journal.replay.identity
             same_items = screening.dataset is self._screening.dataset
-            if (identity := identity_of(screening, earlier)) is not earlier:
+            if (identity := screening.identity(earlier)) is not earlier:
                 self._journal.replay_on(identity, screening.size, same_items=same_items)
             self._screening = screening
             self._shared.version += 1

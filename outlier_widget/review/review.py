@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from ..errors import InputError
+from ..identity import Identity
 from ..screening import Screening
 from ..screening.result import FrozenFit
 from ..support.arrays import Bools
@@ -15,7 +16,6 @@ from ..support.files import PathLike
 from ..tables.writing import table_bytes
 from . import cleaning, handover
 from .arguments import count, items_given
-from .identity import Identity
 from .log import Marks, Snapshot
 from .queue import Progress, Queue, QueueOptions, measure_progress, nearest_items
 from .recorder import Recorder, rows_of

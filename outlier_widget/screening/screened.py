@@ -19,6 +19,7 @@ from ..detectors.common.fences.detector import FencedCells
 from ..detectors.scaler import transforms_of
 from ..detectors.table.series import Band, plain_time_axis, time_rule
 from ..errors import InputError
+from ..identity import Identity
 from ..stats import Threshold
 from ..stats.order import BoxSummary, box_summary, sorted_quantiles
 from ..support.arrays import Floats, Ints
@@ -49,6 +50,11 @@ class ScreenedData:
     @property
     def ids(self) -> pl.Series | None:
         return self._data.ids
+
+    def identity(self, earlier: Identity | None = None) -> Identity:
+        """How verdicts name the items. It is `earlier` if that still serves."""
+        ids = None if self.ids is None else self.ids.alias(str(self.settings.id))
+        return self.dataset.identity(ids, self.names, earlier)
 
     @property
     def times(self) -> pl.Series | None:

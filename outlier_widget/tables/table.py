@@ -1,7 +1,7 @@
 """A table from any source, with its columns in polars and a way back to what came in."""
 
 import os
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 
 from ..dataset import Edits
 from ..errors import InputError
+from ..identity import Identity
 from ..support.files import PathLike, new_place
 from ..support.progress import working
 from .corrections import as_type_of, checked_value
@@ -22,6 +23,7 @@ from .counters import as_dates
 from .dates import holds_clock_times, parse_clock, parse_dates
 from .files import read_file
 from .frames import from_pandas_column, is_from, snapshot
+from .identity import TableIdentity
 from .names import listed, name_of, no_such_column, unnamed, unpatterned
 from .numbers import column_mark, holds_numbers, parse_numbers
 from .options import Options
@@ -65,6 +67,11 @@ class Table:
             kinds = (format_suffix(self.path) or ".csv", ".xlsx")
             return next((kind for kind in kinds if self.origin.writes(Path(f"a{kind}"))), ".xlsx")
         return self.path.suffix if self.path.suffix in ARROW_SUFFIXES else ".parquet"
+
+    def identity(
+        self, ids: pl.Series | None, measured: Sequence[str], earlier: Identity | None = None
+    ) -> Identity:
+        return TableIdentity(self.frame, self.index, self.path, ids, measured).after(earlier)
 
     def take(self, items: ArrayLike) -> Any:
         keep = np.zeros(len(self), dtype=np.bool_)

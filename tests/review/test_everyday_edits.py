@@ -81,6 +81,18 @@ def test_a_table_of_one_rounded_column_is_known_again(orders, open_review, chang
     assert by_id(review.stale) == RULED
 
 
+@pytest.mark.parametrize("recomputed", [np.log, lambda price: price - price.shift(fill_value=0)])
+def test_a_lone_column_recomputed_makes_its_verdicts_stale(orders, open_review, recomputed):
+    before = orders[["id", "price"]]
+    after = before.assign(price=recomputed(before["price"]))
+    review = reopened(open_review, before, lambda _: after)
+    assert (by_id(review.stale), review.confirmed) == (RULED, [])
+    assert review.confirm_stale() == 2
+    for data in (after, before):
+        again = open_review(data, id="id")
+        assert (by_id(again.labels), again.notes) == (RULED, ())
+
+
 def test_a_verdict_on_a_cell_is_about_that_cell_alone(orders, open_review):
     open_review(orders, id="id").correct(3, "price", 50.0125)
     assert open_review(STALE["recomputed"](orders), id="id").cleaned()["price"][3] == 50.0125

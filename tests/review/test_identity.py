@@ -8,8 +8,8 @@ import pandas as pd
 import polars as pl
 import pytest
 
+from outlier_widget.identity import digests
 from outlier_widget.review import State
-from outlier_widget.review.identity import digests
 
 FILE = "mine.verdicts.jsonl"
 CHANGES = {

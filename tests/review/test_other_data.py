@@ -174,9 +174,47 @@ def test_a_shared_calendar_does_not_make_two_tables_one(open_review, id, size):
     for seed in range(1, 4):
         other = open_review(calendar(seed, size), id=id)
         assert_untouched(other)
-        assert other.stale.is_empty()
+        assert id or other.stale.is_empty()
         assert other.path != first.path
     assert open_review(calendar(0, size)[25:], id=id).confirmed == [15]
+
+
+def test_another_file_with_the_same_ids_and_one_column_shows_nothing(open_review):
+    for seed in range(2):
+        calendar(seed).to_csv(f"{seed}.csv", index=False)
+    open_review("0.csv", id="day").label(40, "outlier")
+    assert not open_review("1.csv", id="day").states.any()
+
+
+def test_stale_verdicts_of_a_look_alike_are_in_force_only_once_merged(open_review):
+    first = open_review(calendar(0), id="day")
+    first.label(40, "outlier")
+    second = open_review(calendar(1), id="day")
+    second.label(0, "normal")
+    assert open_review(calendar(1), id="day").confirmed == []
+    second.merge(first.path)
+    assert (second.confirmed, second.stale.height) == ([40], 0)
+
+
+@pytest.mark.parametrize("yes", [1, 10, 50])
+def test_equal_counts_of_yes_and_no_do_not_make_two_tables_one(open_review, yes):
+    def answers(seed):
+        return pl.DataFrame({"passed": np.random.default_rng(seed).permutation(100) < yes})
+
+    row = answers(0)["passed"].arg_true()[0]
+    open_review(answers(0)).label(row, "outlier")
+    assert_untouched(open_review(answers(1)))
+    assert open_review(answers(0)).confirmed == [row]
+
+
+@pytest.mark.parametrize("size", [30, 300])
+def test_a_column_of_few_values_is_known_when_cut_or_extended(open_review, size):
+    scores = pl.DataFrame({"score": np.random.default_rng(0).integers(1, 10, 3 * size)})
+    scores[size - 2, "score"] = 77
+    open_review(scores[:size]).label(size - 2, "outlier")
+    assert open_review(scores).confirmed == [size - 2]
+    assert open_review(scores[9:size]).confirmed == [size - 11]
+    assert_untouched(open_review(scores[size:]))
 
 
 def test_mostly_nil_counts_do_not_make_two_tables_one(open_review):

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from ...identity import DataDescription, Names
+from ...identity.digests import row_digests
 from ...screening import Screening
 from ...support.arrays import Bools
 from ...tables import Table
 from ...tables.scan import HeldRows
-from ..identity import DataDescription, Names, identity_of
-from ..identity.digests import row_digests
 from ..log import Journal, Replay
 from .repairs import Repair, plan_repair
 
@@ -33,7 +33,7 @@ def repair_throughout(screening: Screening, journal: Journal, how: str) -> Repai
     frame = pl.concat(parts)
     more = replace(held, frame=frame, native=frame, positions=np.concatenate(positions))
     wider = screening.limits().apply(more)
-    replay = Replay(identity_of(wider), wider.size, list(journal.log.events.values()))
+    replay = Replay(wider.identity(), wider.size, list(journal.log.events.values()))
     return plan_repair(wider, replay.snapshot, how)
 
 

@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from ...dataset import Dataset
+from ...identity import Identity
 from ...screening import Screening
 from ...support.arrays import Ints
 from ...tables.spelling import plain_text
-from ..identity import Identity
 from ..log import Marks, Snapshot
 from ..verdict import VERDICTS
 

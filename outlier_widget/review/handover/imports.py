@@ -9,13 +9,13 @@ import numpy as np
 import polars as pl
 
 from ...errors import InputError
+from ...identity import Identity
 from ...screening import Screening
 from ...support.arrays import Ints
 from ...tables import Table, load_table
 from ...tables.names import listed
 from ...tables.writing import as_typed
 from ..arguments import checked, correction_text, items_with_ids
-from ..identity import Identity
 from ..log import Journal, Ruling, Snapshot
 from ..verdict import Verdict
 from .frames import BLANK, TEXT_FIELDS

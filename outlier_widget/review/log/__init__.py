@@ -1,6 +1,6 @@
 """The verdict file, and which of its verdicts stand on which items."""
 
-from .discovery import default_log
+from .discovery import OpenedLog, default_log
 from .file import Log, is_verdict_log, read_log
 from .journal import Journal, Ruling
 from .replay import Replay
@@ -12,6 +12,7 @@ __all__ = [
     "Log",
     "Marks",
     "Observer",
+    "OpenedLog",
     "Replay",
     "Ruling",
     "SharedJournal",

@@ -1,16 +1,18 @@
 """Where verdicts go when the user names no file, and how the same data finds them again."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from ...dataset import Dataset
 from ...errors import InputError
-from ..identity import Identity, Match
-from .events import DataEvent, VerdictEvent
+from ...identity import Identity, Match
+from .events import DataEvent, Event, VerdictEvent
 from .file import Log, read_log
 from .replay import Replay
 
@@ -20,11 +22,14 @@ _DEFAULT_NAMES = "*-" + "[0-9a-f]" * 8 + SUFFIX
 _LONGEST_STEM = 80  # characters, so that the whole name is within any file system's limit
 
 
-def default_log(identity: Identity, dataset: Dataset) -> tuple[Log, list[Path]]:
-    """This data's log in the working folder, with any others on the same data counted in.
+class OpenedLog(NamedTuple):
+    log: Log
+    revised: Sequence[Event] = ()  # of another file, on these ids with other values
+    doubtful: Sequence[Path] = ()  # files that may or may not be about this data
 
-    Also returns the files that may or may not be about this data, and are not used.
-    """
+
+def default_log(identity: Identity, dataset: Dataset) -> OpenedLog:
+    """This data's log in the working folder, with any others on the same data counted in."""
     here, source = Path.cwd(), dataset.path
     folders = dict.fromkeys([here] if source is None else [here, source.absolute().parent])
     logs = [Log(path) for folder in folders for path in sorted(folder.glob(_DEFAULT_NAMES))]
@@ -41,7 +46,12 @@ def default_log(identity: Identity, dataset: Dataset) -> tuple[Log, list[Path]]:
         log = read_log(next(here / name for name in names if here / name not in taken))
     for other in found:
         log.adopt(other)
-    return log, [log.path for log in logs if matches[log] == Match.DOUBTFUL]
+    doubtful = [one for one in logs if matches[one] in (Match.DOUBTFUL, Match.REVISED)]
+    revised = [one for one in doubtful if matches[one] == Match.REVISED]
+    # Many sensors may share their ids, and a recomputed column follows the latest sitting.
+    latest = max(revised, key=lambda one: one.path.stat().st_mtime_ns, default=None)
+    events = list(latest.events.values()) if latest else []
+    return OpenedLog(log, events, [one.path for one in doubtful if one is not latest])
 
 
 def _cited(log: Log) -> list[DataEvent]:

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..identity import DataDescription, Names, Scope
-from ..identity.digests import from_hex, to_hex
+from ...identity import DataDescription, Names, Scope
+from ...identity.digests import from_hex, to_hex
 from ..verdict import VERDICTS, Verdict
 
 

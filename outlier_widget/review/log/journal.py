@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 
+from ...identity import Identity
 from ...support.arrays import Ints
-from ..identity import Identity
 from ..verdict import NO_ITEMS, State, Verdict
 from .events import DataEvent, Event, Step, UndoEvent, VerdictEvent, scope_of
 from .file import Log
@@ -27,10 +27,16 @@ class Ruling:
 
 
 class Journal:
-    """Each method that changes something returns the items it touched."""
+    """Each method that changes something returns the items it touched.
 
-    def __init__(self, log: Log, identity: Identity, size: int, author: str) -> None:
+    `doubted` events may be about other data. They are stale here, and never join this log.
+    """
+
+    def __init__(
+        self, log: Log, identity: Identity, size: int, author: str, doubted: Sequence[Event] = ()
+    ) -> None:
         self.log, self.author = log, author
+        self._doubted = {event.event: event for event in doubted}
         self._last_time = datetime.min.replace(tzinfo=UTC)
         self._undone: list[list[Ruling]] = []
         self.replay_on(identity, size)
@@ -42,7 +48,10 @@ class Journal:
 
     def replay_on(self, identity: Identity, size: int, *, same_items: bool = False) -> None:
         """Lay every event anew. Steps to redo go by position, so other items end them."""
-        self.replay = Replay(identity, size, list(self.log.events.values()))
+        known = self.log.events
+        self._doubted = {id: event for id, event in self._doubted.items() if id not in known}
+        events = [*known.values(), *self._doubted.values()]
+        self.replay = Replay(identity, size, events, self._doubted.keys())
         self.log.take_fresh()
         self._data: DataEvent | None = None
         if not same_items:
@@ -53,12 +62,18 @@ class Journal:
         self.log.read()
         if not (fresh := self.log.take_fresh()):
             return NO_ITEMS
+        if any(isinstance(e, VerdictEvent) and e.event in self._doubted for e in fresh):
+            self._replay_again()  # merged by hand, which says that they are about this data
+            return np.unique(self.replay.live_marks().items)
         try:
             return self.replay.add(fresh)
         except BaseException:
             # Interrupted half way: the events are on disk, so the replay must have them too.
-            self.replay_on(self.replay.identity, self.replay.snapshot.size, same_items=True)
+            self._replay_again()
             raise
+
+    def _replay_again(self) -> None:
+        self.replay_on(self.replay.identity, self.replay.snapshot.size, same_items=True)
 
     def record(self, rulings: Sequence[Ruling]) -> Ints:
         """One step, which is on disk when this returns."""

@@ -1,11 +1,11 @@
 """Works out from the events which verdicts stand on which items."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 import numpy as np
 
+from ...identity import DataDescription, Identity, Names
 from ...support.arrays import Ints
-from ..identity import DataDescription, Identity, Names
 from ..verdict import NO_ITEMS, VERDICTS, State, Verdict
 from .events import DataEvent, Event, UndoEvent, VerdictEvent
 from .snapshot import FACTS, Marks, Snapshot
@@ -14,8 +14,10 @@ from .snapshot import FACTS, Marks, Snapshot
 class Replay:
     """The outcome depends on the set of events alone, not on the order in which they arrive."""
 
-    def __init__(self, identity: Identity, size: int, events: Sequence[Event]) -> None:
-        self.identity, self._size = identity, size
+    def __init__(
+        self, identity: Identity, size: int, events: Sequence[Event], doubted: Container[str] = ()
+    ) -> None:
+        self.identity, self._size, self._doubted = identity, size, doubted
         self.events: list[VerdictEvent] = []
         self._positions: dict[str, int] = {}
         self._facts = np.empty(0, FACTS)
@@ -89,6 +91,7 @@ class Replay:
         names = {key: np.concatenate([event.items[key] for event in group]) for key in like.items}
         items, stale = self.identity.locate(self._data[like.data], names, like.scope)
         sizes = np.array([event.size for event in group])
+        stale |= np.repeat([event.event in self._doubted for event in group], sizes)
         entries = np.arange(len(items)) - np.repeat(sizes.cumsum() - sizes, sizes)
         marks = Marks(items, np.repeat(np.arange(first, len(self.events)), sizes), entries, stale)
         for position, lost in marks[items < 0].by_event():

@@ -9,16 +9,16 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from .digests import Digests, Words, paired, value_words
+from ...identity.digests import Digests, Words, paired, value_words
 
-FIRST_ROWS = 256  # enough to see a calendar repeat
+WATCHED_ROWS = 256  # enough to see a calendar repeat
 EQUAL_STEPS = 0.7  # the share that working days reach; a yes-or-no column has a half
 _LARGEST = 1e37  # so that any step fits a 32-bit float
 
 
 def observed(columns: Sequence[pl.Series], missing: Words) -> list[pl.Series]:
     """The columns whose cells do not follow from their place in the table."""
-    first = [cells.head(FIRST_ROWS) for cells in columns]
+    first = [cells.head(WATCHED_ROWS) for cells in columns]
     lines = value_words(first, missing)
     found = [
         cells

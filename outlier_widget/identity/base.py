@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ...support.arrays import Bools, Ints
+from ..support.arrays import Bools, Ints
 from .digests import DigestIndex, Digests, text_digests, to_hex
-from .overlap import Match, Tally
+from .overlap import Census, Match
 
 #: Parallel arrays that identify some items, by the keys that docs/reference/verdict-files.md lists.
 Names = dict[str, NDArray[Any]]
@@ -32,10 +32,11 @@ class DataDescription:
     categories: list[str] = field(default_factory=list)
     index: list[str] = field(default_factory=list)
     sample: Digests
-    tally: Tally | None = None
+    tally: Census | None = None
     index_sample: Digests = field(default_factory=_no_digests)
-    index_tally: Tally | None = None
+    index_tally: Census | None = None
     run_sample: Digests = field(default_factory=_no_digests)
+    run_length: int = 0
     id_sample: Digests = field(default_factory=_no_digests)
     id_column_digests: Digests = field(default_factory=_no_digests)
     id_rounded_digests: Digests = field(default_factory=_no_digests)

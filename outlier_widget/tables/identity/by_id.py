@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from .base import DataDescription
-from .digests import DigestIndex, Digests, Words, paired, value_words
-from .overlap import NEARLY_ALL, SAMPLE_SIZE, Match, compared
+from ...identity import DataDescription
+from ...identity.digests import DigestIndex, Digests, Words, paired, value_words
+from ...identity.overlap import NEARLY_ALL, SAMPLE_SIZE, Match, compared
 
 MOST_COLUMNS = 64  # enough to tell, and keeps a wide table's line short
 # A cell leaves one bit in the file, and only where that is little of what it holds.

@@ -10,8 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ...support.arrays import Bools, Ints
-from ...tables.names import unpatterned
+from ..support.arrays import Bools, Ints, slices
 from .spellings import spelt_values
 
 Digests = NDArray[np.uint64]
@@ -24,7 +23,6 @@ _BLOCK_ROWS = 1 << 15  # keeps the working arrays in the processor's cache
 _BLOCK_BYTES = 1 << 18
 _PARSER_BITS = 12  # of a float's last bits, in which CSV parsers differ
 _SINGLE_BITS = 29  # which a 64-bit float has and a 32-bit one lacks
-_RUN_DOUBLINGS = 5  # a run has 32 rows: even of yes-or-no answers, too many to recur by chance
 
 
 def _mix(words: Digests) -> Digests:
@@ -41,20 +39,15 @@ def text_digests(texts: pl.Series) -> Digests:
     """Each text's bytes, plus one, weighted by a mixed word per position and summed."""
     texts = texts.fill_null("")
     lengths = texts.str.len_bytes().to_numpy().astype(np.intp)
-    ends = np.cumsum(lengths)
     weights = _mix(np.arange(1, lengths.max(initial=0) + 1, dtype=np.uint64) * _GOLDEN)
     sums = np.zeros(len(texts), np.uint64)
-    start = 0
-    while start < len(texts):
-        before = ends[start] - lengths[start]
-        stop = max(start + 1, int(np.searchsorted(ends, before + _BLOCK_BYTES)))
-        octets = np.frombuffer(texts[start:stop].str.join("").item().encode(), np.uint8)
-        sizes = lengths[start:stop]
-        firsts = ends[start:stop] - before - sizes
+    for part in slices(len(texts), int(lengths.sum()) // max(len(texts), 1), _BLOCK_BYTES):
+        octets = np.frombuffer(texts[part].str.join("").item().encode(), np.uint8)
+        sizes = lengths[part]
+        firsts = np.cumsum(sizes) - sizes
         terms = weights[np.arange(len(octets)) - np.repeat(firsts, sizes)]
         terms *= octets + np.uint64(1)
-        sums[start:stop][sizes > 0] = np.add.reduceat(terms, firsts[sizes > 0])
-        start = stop
+        sums[part][sizes > 0] = np.add.reduceat(terms, firsts[sizes > 0])
     return _mix(sums)
 
 
@@ -106,7 +99,7 @@ def _text_words(cells: pl.Series, missing: Words) -> Digests:
 
 
 def _cell_words(cells: pl.Series, missing: Words = ()) -> Digests:
-    cells, kind = unpatterned(cells), cells.dtype
+    cells, kind = cells.alias(""), cells.dtype  # polars takes a name such as ^a$ for a pattern
     if kind.is_numeric() or kind in (pl.Boolean, pl.Null):
         return _number_words(cells)
     if kind in (pl.Date, pl.Datetime):
@@ -144,18 +137,23 @@ def row_digests(frame: pl.DataFrame, columns: Sequence[str], missing: Words = ()
     salts = text_digests(pl.Series(columns, dtype=pl.String))
     for name, salt in zip(columns, salts, strict=True):
         cells = frame.get_column(name)
-        for start in range(0, frame.height, _BLOCK_ROWS):
-            words = _mix(_cell_words(cells.slice(start, _BLOCK_ROWS), missing))
+        for part in slices(frame.height, 1, _BLOCK_ROWS):
+            words = _mix(_cell_words(cells[part], missing))
             words ^= salt
-            sums[start : start + _BLOCK_ROWS] += _mix(words)
+            sums[part] += _mix(words)
     return sums
+
+
+def ordered_sum(words: Digests) -> np.uint64:
+    """A digest of a sequence."""
+    steps = np.arange(len(words), dtype=np.uint64) * _GOLDEN
+    return np.uint64(_mix(_mix(words.copy()) + steps).sum())
 
 
 def column_digests(frame: pl.DataFrame) -> Digests:
     """One for each column that varies, made from its cells in order and not from its name."""
-    steps = np.arange(frame.height, dtype=np.uint64) * _GOLDEN
     words = (_cell_words(cells) for cells in frame.iter_columns())
-    sums = [_mix(_mix(cells) + steps).sum() for cells in words if (cells != cells[:1]).any()]
+    sums = [ordered_sum(cells) for cells in words if (cells != cells[:1]).any()]
     return np.unique(np.array(sums, np.uint64))
 
 
@@ -182,13 +180,11 @@ def paired(first: Digests, second: Digests) -> Digests:
     return _mix(_mix(first.copy()) ^ second)
 
 
-def run_digests(digests: Digests) -> Digests:
-    """One for each stretch of consecutive rows, but for those that mostly repeat a row."""
-    runs, changes = digests[1:], (digests[1:] != digests[:-1]).astype(np.uint8)
-    for doubling in range(_RUN_DOUBLINGS):
-        step = 1 << doubling
-        runs, changes = paired(runs[:-step], runs[step:]), changes[:-step] + changes[step:]
-    return np.compress(changes > 1 << (_RUN_DOUBLINGS - 1), runs)
+def run_digests(digests: Digests, length: int) -> Digests:
+    """One for each stretch of `length` consecutive items, which is a power of two."""
+    for doubling in range(length.bit_length() - 1):
+        digests = paired(digests[: -(1 << doubling)], digests[1 << doubling :])
+    return digests
 
 
 def to_hex(digests: Digests) -> list[str]:

@@ -5,18 +5,13 @@ import os
 from collections.abc import Container, Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from ...support.arrays import Bools, Ints
-from ...tables import Table
-from ...tables.durations import holds_durations, parse_durations
-from ...tables.names import framed
-from ...tables.numbers import MISSING_WORDS
-from .base import DataDescription, Found, Identity, Names, Scope, find_twins, twin_names
-from .columns import ColumnsById
-from .digests import (
+from ...identity import DataDescription, Found, Identity, Names, Scope, find_twins, twin_names
+from ...identity.digests import (
     DigestIndex,
     Digests,
     Words,
@@ -24,12 +19,24 @@ from .digests import (
     is_trivial,
     paired,
     row_digests,
-    run_digests,
     text_digests,
     value_words,
 )
-from .layout import agreement, observed
-from .overlap import MOSTLY, NEARLY_ALL, Match, compared, overlap, sample_of
+from ...identity.overlap import (
+    MOSTLY,
+    NEARLY_ALL,
+    Match,
+    overlap,
+    run_sample,
+    sample_of,
+    shares_runs,
+)
+from ...support.arrays import Bools, Ints
+from ..durations import holds_durations, parse_durations
+from ..names import framed
+from ..numbers import MISSING_WORDS
+from .by_id import ColumnsById
+from .observed import agreement, observed
 
 MISSING = sorted(MISSING_WORDS)
 PROBE_ROWS = 256  # spread over the table, for what need not be exact
@@ -41,27 +48,31 @@ FIRST_ROWS = 64  # in `column_digests`; fixed by format 1
 class TableIdentity(Identity):
     """`ids` bears the id column's name, and `measured` names the screened numeric columns."""
 
-    def __init__(self, table: Table, ids: pl.Series | None, measured: Sequence[str]) -> None:
+    def __init__(
+        self,
+        frame: pl.DataFrame,
+        index: pl.DataFrame | None,
+        path: Path | None,
+        ids: pl.Series | None,
+        measured: Sequence[str],
+    ) -> None:
         super().__init__(ids)
-        self._table, self._measured = table, sorted(measured)
+        self._frame, self._path, self._measured = frame, path, sorted(measured)
         self._id_column = None if ids is None else ids.name
-        self._columns = sorted(table.frame.columns)
-        levels = [] if table.index is None else table.index.get_columns()
+        self._columns = sorted(frame.columns)
+        levels = [] if index is None else index.get_columns()
         self._index = sorted(level.name for level in levels if level.name not in self._columns)
         others = levels if ids is None else [ids, *levels]
-        self._cells = {cells.name: cells for cells in (*others, *table.frame.get_columns())}
+        self._cells = {cells.name: cells for cells in (*others, *frame.get_columns())}
         self._digests: dict[tuple[tuple[str, ...], ...], DigestIndex] = {}
 
-    @classmethod
-    def of(
-        cls, table: Table, ids: pl.Series | None, measured: Sequence[str], earlier: Identity | None
-    ) -> "TableIdentity":
-        new = cls(table, ids, measured)
-        if isinstance(earlier, cls) and earlier._table is table:
-            if (earlier._id_column, earlier._measured) == (new._id_column, new._measured):
+    def after(self, earlier: Identity | None) -> Identity:
+        """`earlier` if it is just the same, or else this with the digests that it can lend."""
+        if isinstance(earlier, TableIdentity) and earlier._frame is self._frame:
+            if (earlier._id_column, earlier._measured) == (self._id_column, self._measured):
                 return earlier
-            new._digests = earlier._digests
-        return new
+            self._digests = earlier._digests
+        return self
 
     # Naming
 
@@ -81,7 +92,8 @@ class TableIdentity(Identity):
             whole_column_digests=self._whole_columns(MOST_WHOLE_COLUMNS),
         )
         if tally["singles"] < NEARLY_ALL * tally["height"]:
-            found = replace(found, run_sample=_run_sample(rows))
+            sample, length = run_sample(rows)
+            found = replace(found, run_sample=sample, run_length=length)
         if self._index:
             sample, tally = sample_of(self._by_content)
             found = replace(found, index_sample=sample, index_tally=tally)
@@ -190,12 +202,20 @@ class TableIdentity(Identity):
             return Match.SAME
         if len(earlier.id_sample) and self._has_ids_of(earlier):
             by_id = self._columns_by_id(earlier.missing)
-            best = max(best, by_id.compare(earlier, self._observed))
-        as_tall = earlier.tally is not None and earlier.tally["height"] == len(self._table)
+            by_ids = by_id.compare(earlier, self._observed)
+            revised = by_ids == Match.DOUBTFUL and self._may_be_recomputed(earlier)
+            best = max(best, Match.REVISED if revised else by_ids)
+        as_tall = earlier.tally is not None and earlier.tally["height"] == self._frame.height
         if best < Match.DOUBTFUL and as_tall:  # perhaps sorted, and with a column changed
             kept = np.isin(earlier.whole_column_digests, self._whole_columns()).any()
             return Match.DOUBTFUL if kept else best
         return best
+
+    def _may_be_recomputed(self, earlier: DataDescription) -> bool:
+        """With one observed column, nothing in the data tells that from another sensor's."""
+        elsewhere = len({self._source, earlier.source} - {None}) > 1
+        lone = len(self._observed - {self._id_column}) <= 1
+        return lone and self._has(earlier.measured) and not elsewhere
 
     def _has_ids_of(self, earlier: DataDescription) -> bool:
         """From the same column, which may have been renamed."""
@@ -207,7 +227,7 @@ class TableIdentity(Identity):
     def _whole_columns(self, most: int | None = None) -> Digests:
         """A digest for each observed column, whatever the order of the rows."""
         names = [name for name in self._columns if name in self._observed][:most]
-        sums = [row_digests(self._table.frame, [name], MISSING).sum() for name in names]
+        sums = [row_digests(self._frame, [name], MISSING).sum() for name in names]
         return np.array(sums, np.uint64)
 
     def distinctive(self, items: Ints) -> Bools:
@@ -227,17 +247,11 @@ class TableIdentity(Identity):
 
     def _shares_runs(self, earlier: DataDescription) -> bool:
         """Where single rows recur by chance, long stretches of them do not."""
-        for rows in (
-            self._readings(earlier.columns or [], earlier) if len(earlier.run_sample) else ()
-        ):
-            own = _run_sample(rows)
-            if (
-                np.isin(earlier.run_sample, own).sum()
-                >= MOSTLY * compared(earlier.run_sample, own)
-                > 0
-            ):
-                return True
-        return False
+        columns, sample, length = earlier.columns or [], earlier.run_sample, earlier.run_length
+        readings = self._readings(columns, earlier) if length else []
+        return any(
+            shares_runs(sample, length, rows, self._coincidence(columns)) for rows in readings
+        )
 
     def _compare_first_rows(self, earlier: DataDescription) -> Match:
         shared = int(np.isin(earlier.column_digests, self._first_rows).sum())
@@ -257,9 +271,9 @@ class TableIdentity(Identity):
     @cached_property
     def _source(self) -> str | None:
         """A digest, since verdict files are passed around and a path names its owner."""
-        if self._table.path is None:
+        if self._path is None:
             return None
-        return hashlib.sha256(os.fsencode(self._table.path.resolve())).hexdigest()[:16]
+        return hashlib.sha256(os.fsencode(self._path.resolve())).hexdigest()[:16]
 
     @cached_property
     def _first_rows(self) -> Digests:
@@ -282,7 +296,7 @@ class TableIdentity(Identity):
         return [self._cells[name] for name in self._columns if name != self._id_column]
 
     def _spread(self, columns: Sequence[str]) -> list[pl.Series]:
-        height = len(self._table)
+        height = self._frame.height
         rows = np.linspace(0, height - 1, min(height, PROBE_ROWS)).astype(np.intp)
         return [self._cells[name][rows] for name in columns]
 
@@ -315,7 +329,3 @@ class TableIdentity(Identity):
 
 def _id_words(ids: pl.Series) -> Digests:
     return row_digests(ids.str.strip_chars().str.to_uppercase().to_frame("id"), ["id"])
-
-
-def _run_sample(rows: DigestIndex) -> Digests:
-    return sample_of(DigestIndex(run_digests(rows.digests)))[0]

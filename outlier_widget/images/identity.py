@@ -6,26 +6,33 @@ from pathlib import PurePosixPath
 import numpy as np
 import polars as pl
 
-from ...images import ImageSet
-from ...support.arrays import Bools, Ints
-from .base import DataDescription, Found, Identity, Names, Scope, find_twins, twin_names
-from .digests import DigestIndex, Digests, paired, row_digests, text_digests, to_hex
-from .overlap import Match, overlap, sample_of
+from ..identity import DataDescription, Found, Identity, Names, Scope, find_twins, twin_names
+from ..identity.digests import DigestIndex, Digests, paired, row_digests, text_digests, to_hex
+from ..identity.overlap import Match, overlap, sample_of
+from ..support.arrays import Bools, Floats, Ints
+
+CORNER_DECIMALS = 2  # of a pixel; annotation formats differ in the rest
 
 
 class ImageIdentity(Identity):
-    def __init__(self, images: ImageSet) -> None:
-        super().__init__(None if images.ids is None else images.ids.head(images.image_count))
-        self.images = images
+    """`digests` and `paths` go by picture, and the other arrays by item."""
 
-    @cached_property
-    def _pictures(self) -> DigestIndex:
-        return DigestIndex(text_digests(pl.Series(self.images.digests, dtype=pl.String)))
+    def __init__(
+        self,
+        digests: pl.Series,
+        paths: pl.Series | None,
+        pictures: Ints,
+        corners: Floats,
+        flat: Bools,
+    ) -> None:
+        super().__init__(paths)
+        self._pictures, self._picture_of = DigestIndex(text_digests(digests)), pictures
+        self._corners, self._flat = np.round(np.nan_to_num(corners), CORNER_DECIMALS), flat
 
     @cached_property
     def _by_content(self) -> DigestIndex:
         corners = pl.DataFrame(self._corners, orient="row")
-        pictures = self._pictures.digests[self.images.item_id]
+        pictures = self._pictures.digests[self._picture_of]
         return DigestIndex(paired(pictures, row_digests(corners, corners.columns)))
 
     @cached_property
@@ -48,17 +55,13 @@ class ImageIdentity(Identity):
         return overlap(earlier.sample, earlier.tally, self._pictures, coincidence=0)
 
     def distinctive(self, items: Ints) -> Bools:
-        return np.asarray(self.images.frame["std"][items].to_numpy() > 0)
-
-    @property
-    def _corners(self) -> np.ndarray:
-        return np.round(np.nan_to_num(self.images.box_corners), 2)
+        return ~self._flat[items]
 
     @cached_property
     def _box_names(self) -> dict[int, list[float]]:
         """Each box item's corners, and its occurrence among its picture's equal boxes."""
-        first = self.images.image_count
-        pictures, boxes = self.images.item_id[first:].tolist(), self._corners[first:].tolist()
+        first = len(self._pictures.digests)
+        pictures, boxes = self._picture_of[first:].tolist(), self._corners[first:].tolist()
         seen: dict[tuple[float, ...], int] = {}
         names = {}
         for item, (picture, box) in enumerate(zip(pictures, boxes, strict=True), first):
@@ -69,14 +72,14 @@ class ImageIdentity(Identity):
 
     @cached_property
     def _box_items(self) -> dict[tuple[float, ...], int]:
-        pictures = self.images.item_id.tolist()
+        pictures = self._picture_of.tolist()
         return {(pictures[item], *name): item for item, name in self._box_names.items()}
 
     def name(self, items: Ints, scope: Scope) -> Names:
-        pictures = self.images.item_id[items].astype(np.intp)
+        pictures = self._picture_of[items].astype(np.intp)
         distinct, which = np.unique(pictures, return_inverse=True)
         names = {key: values[which] for key, values in twin_names(self._pictures, distinct).items()}
-        if items.max() >= self.images.image_count:
+        if items.max() >= len(self._pictures.digests):
             names["boxes"] = np.fromiter(map(self._box_names.get, items.tolist()), object)
         return names | self._id_names(pictures)
 
