@@ -83,7 +83,7 @@ def test_a_fault_is_one_decision_of_its_kind(name, fault):
     assert (decisions(rows), set(found["kind"])) == (1, {kind})
     slack = 10 * (kind == "change in noise")
     assert found["row"].min() == pytest.approx(900, abs=slack)
-    assert not length or found["row"].max() == pytest.approx(899 + length, abs=slack)
+    assert found["row"].max() == pytest.approx(899 + (length or 1100), abs=slack)
 
 
 def test_a_holiday_is_unusual_for_its_time():
@@ -143,9 +143,29 @@ def test_events_in_no_order_are_judged_as_rows():
     assert flagged(timed) == [100]
 
 
-def test_a_shift_that_stays_says_that_its_flags_stop_short():
-    (words,) = screened(made("noise") + 20 * (HOURS >= 900)).patterns["description"]
-    assert words.endswith("the change lasted, and only its start is flagged")
+@pytest.mark.parametrize(
+    ("name", "added", "rows", "words"),
+    [
+        ("noise", 20 * (HOURS >= 900), (900, 2000), "from about .* to about .* on 7 Feb 12:00"),
+        ("tides", -9 * (HOURS >= 900), (900, 2000), "down by about .* and stayed there$"),
+        ("noise", 20 * (HOURS < 60), (0, 60), "began about .* above its later level"),
+        ("daily", 20 * (abs(HOURS - 1000) < 700), (301, 1700), "there until 11 Mar 19:00$"),
+    ],
+)
+def test_a_shift_is_flagged_for_as_long_as_it_stays(name, added, rows, words):
+    screening = screened(made(name) + added)
+    assert flagged(screening) == list(range(*rows))
+    assert screening.patterns["description"].str.contains(words).to_list() == [True]
+
+
+def test_a_shift_that_fades_ends():
+    found = flagged(screened(made("noise") + 20 * (HOURS >= 900) * np.exp((900 - HOURS) / 200)))
+    assert (found[0], found[-1]) == (900, pytest.approx(1075, abs=50))
+
+
+def test_a_machine_that_stops_is_one_decision():
+    values = np.where(HOURS < 1500, made("daily", 1), (made("noise") - 50) / 100)
+    assert screened(values).patterns.select("kind", "count").rows() == [("level shift", 500)]
 
 
 def test_a_spike_that_sets_a_record_ranks_above_its_repeat():

@@ -66,7 +66,10 @@ def plan_repair(screening: Screening, snapshot: Snapshot, how: str) -> Repair:
 def expected_values(screening: Screening, items: Ints, column: str) -> pl.Series:
     """As text: what the cell's finding expects, or else what the rest of its row suggests."""
     found = screening.findings_of(np.unique(items)).filter(pl.col("column") == column)
-    found = found.drop_nulls("expected").unique("item", keep="first")
+    # A spike within a shift that is mended with it must lose the shift too.
+    shared = pl.len().over("pattern") * pl.col("pattern").is_not_null()
+    found = found.drop_nulls("expected").sort(shared.clip(1), descending=True, maintain_order=True)
+    found = found.unique("item", keep="first")
     values = pl.Series(items, dtype=pl.Int64).replace_strict(
         found["item"], found["expected"], default=None, return_dtype=pl.String
     )

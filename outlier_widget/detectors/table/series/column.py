@@ -10,9 +10,11 @@ from ...stored import Stored
 from . import runs
 from .counters import resets_seen, with_resets
 from .habits import Habits, fit_habits
-from .kinds import UNTIMELY, UNUSUAL_STRETCH, Span
+from .kinds import FIRST_READINGS, NOISE_CHANGE, STUCK, UNTIMELY, UNUSUAL_STRETCH, Span
 from .lanes import Lanes, counting
+from .lasting import prolonged
 from .spans import spans_of
+from .steps import LASTS, middle, sides
 from .sweep import Sweep, sweep
 
 NEIGHBOURS = 12  # on each side, averaged for an expected value; in a smooth series, one
@@ -36,6 +38,13 @@ class Episode:
     values: Floats
     expected: Floats
     oddness: Floats
+
+    @property
+    def shown(self) -> slice:
+        """The readings that show it: of a lasting change, those beside the step."""
+        if self.span.opening:
+            return slice(-FIRST_READINGS, None)
+        return slice(FIRST_READINGS if self.span.lasting else None)
 
 
 @dataclass(frozen=True)
@@ -77,42 +86,50 @@ class ColumnRule(Stored):
     def judge(self, lanes: Lanes, readings: Floats) -> tuple[list[Episode], Floats]:
         """The episodes, and each place's oddness."""
         swept, places, stuck = self._sweep(lanes, readings)
-        sound = readings if places is None else readings[places]
-        spans = with_resets(swept.lanes, sound, self.resets, spans_of(swept))
-        oddness = swept.oddness
-        members = [np.arange(span.start, span.stop) for span in spans]
-        ends = _levels_beside(swept, spans)
-        _weigh(swept, spans, members)
+        sound, oddness = readings, swept.oddness
         if places is not None:
-            oddness = np.zeros(len(lanes), np.float32)
+            sound, oddness = readings[places], np.zeros(len(lanes), np.float32)
             oddness[places] = swept.oddness
-            members = [places[each] for each in members]
-            blanks = runs.blanks(lanes, np.isnan(readings), self.blank_limit)
-            members += [
-                span.start + np.flatnonzero(np.isfinite(readings[span.start : span.stop]))
-                for span in stuck
-            ]
-            members += [np.arange(span.start, span.stop) for span in blanks]
-            starts = [span.start for span in stuck + blanks]
-            edges = places.searchsorted(starts)
-            ends = np.hstack([ends, _neighbours(swept, lanes.lane[starts], edges, edges, spans)])
-            spans += stuck + blanks
-        if not spans:
+        moves = with_resets(swept.lanes, sound, self.resets, spans_of(swept))
+        _weigh(swept, moves)
+        moves = prolonged(swept, moves)
+        idle = stuck + runs.blanks(lanes, np.isnan(readings), self.blank_limit)
+        if not moves and not idle:
             return [], oddness
+        places = np.arange(len(lanes)) if places is None else places
+        brief = [span for span in moves if not span.lasting]
+        members = [places[span.start : span.stop] for span in brief]
+        for span in idle:
+            part = readings[span.start : span.stop]
+            members.append(span.start + np.flatnonzero(np.isfinite(part) | (span.kind != STUCK)))
+        starts = [span.start for span in idle]
+        edges = places.searchsorted(starts)
+        ends = _neighbours(swept, lanes.lane[starts], edges, edges, brief)
+        ends = np.hstack([_levels_beside(swept, brief), ends])
 
-        counts = np.array([len(each) for each in members])
+        counts = np.array([len(each) for each in members], np.int64)
         along = (counting(counts) + 1) / np.repeat(counts + 1, counts)
         levels = np.repeat(ends[0], counts) * (1 - along) + np.repeat(ends[1], counts) * along
-        expected = self._restored(lanes, np.concatenate(members), levels)
-        for span, first in zip(spans, np.cumsum(counts) - counts, strict=True):
+        odd, mended = np.concatenate([places[:0], *members]), readings.astype(np.float64)
+        mended[odd] = self._restored(lanes, odd, levels)
+        for span in brief:
             if span.reset:
-                expected[first] = sound[span.start - 1]
-        parts = zip(spans, members, np.split(expected, np.cumsum(counts)[:-1]), strict=True)
-        episodes = [
+                mended[places[span.start]] = sound[span.start - 1]
+        found = [(span, at, mended[at]) for span, at in zip(brief + idle, members, strict=True)]
+        for span in (span for span in moves if span.lasting):
+            at = np.arange(places[span.start], places[span.stop - 1] + 1)
+            at = at[np.isfinite(mended[at])]
+            if span.offset:
+                instead = mended[at] - span.size * self.habits.units.size[lanes.lane[at[0]]]
+            else:
+                instead = self._restored(
+                    lanes, at, _levels_in(swept, span, places.searchsorted(at))
+                )
+            found.append((span, at, instead))
+        return [
             Episode(span, self.name, at, readings[at], instead, oddness[at])
-            for span, at, instead in parts
-        ]
-        return episodes, oddness
+            for span, at, instead in found
+        ], oddness
 
     def band(self, lanes: Lanes, readings: Floats) -> Band:
         swept, places, _ = self._sweep(lanes, readings)
@@ -156,12 +173,21 @@ def _bridged(lanes: Lanes, places: Ints, line: Floats) -> Floats:
     return np.where(lanes.spread(np.diff(cuts) > 0), np.interp(at, places, line), np.nan)
 
 
-def _weigh(swept: Sweep, spans: list[Span], members: list[Ints]) -> None:
+def _weigh(swept: Sweep, spans: list[Span]) -> None:
     if spans:
-        news = swept.habits.records.news(swept.lanes, np.concatenate(members), swept.rest)
-        starts = np.cumsum([0, *map(len, members[:-1])])
+        places = np.concatenate([np.arange(span.start, span.stop) for span in spans])
+        news = swept.habits.records.news(swept.lanes, places, swept.rest)
+        starts = np.cumsum([0, *map(len, spans[:-1])])
         for span, most in zip(spans, np.maximum.reduceat(news, starts).tolist(), strict=True):
             span.news = most
+
+
+def _levels_in(swept: Sweep, span: Span, places: Ints) -> Floats:
+    """Had a lasting change not come."""
+    if span.kind == NOISE_CHANGE:
+        return np.asarray(swept.near[places])
+    sound = sides(swept, span.start, span.stop, LASTS)[span.opening]
+    return np.full(len(places), middle(sound))
 
 
 def _levels_beside(swept: Sweep, spans: list[Span]) -> Floats:
@@ -174,8 +200,6 @@ def _levels_beside(swept: Sweep, spans: list[Span]) -> Floats:
             ends[:, at] = np.clip(
                 swept.base[span.start], *swept.habits.levels[:, swept.lanes.lane[span.start]]
             )
-        elif span.lasting:
-            ends[1, at] = ends[0, at]
         elif span.kind in (UNTIMELY, UNUSUAL_STRETCH):
             # It may rise gradually, so its nearest neighbours are already on their way.
             ends[:, at] = swept.base[[span.start, span.stop - 1]]

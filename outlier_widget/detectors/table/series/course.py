@@ -11,7 +11,7 @@ from ....support.arrays import Bools, Floats, Ints
 from ...columns.data import Data
 from ...findings import Findings, Outcome, Pattern, squash
 from ...wording import written_cells
-from .kinds import NO_READINGS
+from .kinds import KINDS
 
 METHOD = "time_series"  # in a comparison of methods, and as a column of `rows`
 LINES = pl.Schema(
@@ -62,7 +62,6 @@ class Course:
         return np.isin(items, self.lines.filter(kind=kind)["item"].to_numpy())
 
     def outcome(self, data: Data) -> Outcome:
-        # An absence says least, so it leads on no row that has anything else.
         kinds = self.lines.partition_by("kind", as_dict=True)
         found = [
             Findings(
@@ -75,7 +74,7 @@ class Course:
                 self.patterns,
             )
             for (kind,), lines in sorted(
-                kinds.items(), key=lambda each: (each[0] == (NO_READINGS,), each[0])
+                kinds.items(), key=lambda each: KINDS.index(str(each[0][0]))
             )
         ]
         flagged = np.zeros(len(self.level), np.bool_)

@@ -34,21 +34,29 @@ def _levels(episode: Episode) -> Floats:
         return np.full(len(episode.places), ABSENCE_LEVEL + np.log10(span.excess))
     sure = FLAGGED_LEVEL + LEVEL_PER_DOUBLING * np.log2(max(span.excess, 1))
     least = LEAST_LEVELS.get(span.kind, 0) * span.excess**0.15
-    return np.asarray(np.maximum(span.news * (SD_PER_ODDNESS * episode.oddness + sure), least))
+    odd = SD_PER_ODDNESS * episode.oddness
+    levels = np.minimum(odd, STRONG_LEVEL / 2, dtype=np.float64)
+    levels[episode.shown] = np.maximum(span.news * (odd[episode.shown] + sure), least)
+    return levels
 
 
 def events(episodes: list[Episode]) -> list[list[Episode]]:
     """Each episode, with those of other columns that cover about the same readings."""
     found: list[list[Episode]] = []
     going: list[list[Episode]] = []
-    for episode in sorted(episodes, key=lambda each: (each.places[0], -len(each.places))):
-        going = [event for event in going if event[0].places[-1] >= episode.places[0]]
+    for episode in sorted(episodes, key=lambda each: (_ends(each)[0], -_ends(each)[1])):
+        going = [event for event in going if _ends(event[0])[1] > _ends(episode)[0]]
         event = next((event for event in going if _belongs(episode, event)), None)
         if event is None:
             found.append(event := [])
             going.append(event)
         event.append(episode)
     return found
+
+
+def _ends(episode: Episode) -> tuple[int, int]:
+    places = episode.places[episode.shown]
+    return int(places[0]), int(places[-1]) + 1
 
 
 def _belongs(episode: Episode, event: list[Episode]) -> bool:
@@ -58,8 +66,8 @@ def _belongs(episode: Episode, event: list[Episode]) -> bool:
     alike = lead.span.kind == episode.span.kind or (
         lead.span.is_movement and episode.span.is_movement
     )
-    ends = lead.places[-1] + 1, episode.places[-1] + 1
-    share = (min(ends) - episode.places[0]) / (max(ends) - lead.places[0])
+    starts, stops = zip(_ends(lead), _ends(episode), strict=True)
+    share = (min(stops) - max(starts)) / (max(stops) - min(starts))
     return alike and share >= SAME_EVENT and all(each.column != episode.column for each in event)
 
 
@@ -123,13 +131,13 @@ class Writer:
         if not episodes:
             return
         lanes, found = self.lanes, events(episodes)
-        firsts = [int(event[0].places[0]) for event in found]
+        firsts = [min(each.places[0] for each in event) for event in found]
         lasts = [max(each.places[-1] for each in event) for event in found]
         each_line: list[tuple[str, str, int, str, float]] = []
         ordered = [each for event in found for each in event]
-        absent = np.zeros(len(lanes), np.bool_)
+        covered = np.zeros(len(lanes), np.bool_)
         for each in episodes:
-            absent[each.places] |= each.span.kind == NO_READINGS
+            covered[each.places] |= each.span.kind == NO_READINGS or each.span.lasting
         for event, first, last, start, end in zip(
             found, firsts, lasts, self._times(firsts), self._times(lasts), strict=True
         ):
@@ -143,8 +151,8 @@ class Writer:
             in_order = [name for name in rules if name in names]
             words = sentence(lead.column, in_order, facts, self.dial, start, end)
             reason = self._placed(words, first)
-            # Another sensor's outage would account for a weak spike that had no pattern of its own.
-            alone = first == last and not lead.span.lasting and not absent[first]
+            # An outage or a lasting change would account for a weak spike in no pattern.
+            alone = first == last and not lead.span.lasting and not covered[first]
             if lead.span.kind == NO_READINGS:
                 pattern = self._outage(words, in_order, first, last, start, end)
             elif len(event) == 1 and lead.span.frequent:
@@ -239,9 +247,9 @@ def _telling(episode: Episode) -> tuple[float, float, bool]:
 
     It is a level's middle, or else the farthest.
     """
-    values, expected = episode.values, episode.expected
+    values, expected = episode.values[episode.shown], episode.expected[episode.shown]
     if episode.span.kind == LEVEL_SHIFT:
-        return middle(values), middle(expected), False
+        return middle(values), middle(values) - middle(values - expected), False
     with np.errstate(over="ignore", invalid="ignore"):
         errors = values - expected
         at = int(np.abs(errors).argmax())

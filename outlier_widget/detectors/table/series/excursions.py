@@ -12,7 +12,6 @@ from .sweep import Sweep
 
 TRENDING = 0.3  # of a stretch's height: a level that moved this much just before it is a trend
 CLEAR = 0.5  # of a stretch's height, by which it must differ from the readings on each side
-WALKING = 2.4  # a random walk changes 2.8 times as much over 8 readings as over one
 BEYOND_A_WALK = 2  # times its limit
 WALK = 3  # times the usual change and the root of a length: about what a random walk covers
 RANGES_PER_SPAN = 2  # how fast a series may go on as it did while it was fitted
@@ -87,7 +86,7 @@ def _stands_clear(swept: Sweep, span: Span) -> bool:
     by_chance = (
         swept.habits.chance[lane] * SD_PER_CHANGE * swept.habits.rough[lane] / len(span) ** 0.5
     )
-    if swept.habits.wander[lane] > WALKING and span.excess < BEYOND_A_WALK:
+    if swept.habits.walks[lane] and span.excess < BEYOND_A_WALK:
         by_chance = max(by_chance, WALK * swept.habits.rough[lane] * len(span) ** 0.5)
     least = max(CLEAR * abs(height), by_chance)
     return all((level - middle(side)) * np.sign(height) > least for side in around if len(side))

@@ -31,6 +31,7 @@ LEAST_SETTINGS = 3  # and so does a set point that has been given this many new 
 JUMPS_ALLOWED = 4  # times its usual jump
 LEAST_NOISE_CHANGE = np.log(2)
 SLOWER, SMOOTH = 8, 1.3  # changes over 8 readings this much larger than over 1 show wandering
+WALKING = 2.4  # a random walk changes 2.8 times as much over 8 readings as over one
 UNSURE = 5  # a limit from n independent windows is widened by this over n
 UNSURE_TREND = 0.5
 SD_PER_SIZE = np.sqrt(np.pi / 2)  # of normal noise, per mean distance from its centre
@@ -64,6 +65,10 @@ class Habits(Stored):
     @property
     def smooth(self) -> Bools:
         return self.wander > SMOOTH
+
+    @property
+    def walks(self) -> Bools:
+        return self.wander > WALKING
 
     @cached_property
     def depth(self) -> Ints:

@@ -11,39 +11,41 @@ UNUSUAL_STRETCH = "unusual stretch"
 NOISE_CHANGE = "change in noise"
 BROKEN_RELATION = "broken relation"
 WRONG_TIME = "wrong time"
-#: Those that are about the readings, and not about their times.
-OF_READINGS = frozenset(
-    (
-        SPIKE,
-        LEVEL_SHIFT,
-        STUCK,
-        NO_READINGS,
-        UNTIMELY,
-        UNUSUAL_STRETCH,
-        NOISE_CHANGE,
-        BROKEN_RELATION,
-    )
+#: On a row that has several, the first leads. What may last says less than what happens within it.
+KINDS = (
+    WRONG_TIME,
+    BROKEN_RELATION,
+    SPIKE,
+    STUCK,
+    UNTIMELY,
+    UNUSUAL_STRETCH,
+    NO_READINGS,
+    LEVEL_SHIFT,
+    NOISE_CHANGE,
 )
-FIRST_READINGS = 12  # that stand for a change that lasts
+OF_READINGS = frozenset(KINDS) - {WRONG_TIME}
+FIRST_READINGS = 12  # of a change that lasts, which show it; those that follow are no news
 
 
 @dataclass(slots=True)
 class Span:
     """The places `start:stop`, `excess` times as far out as their limit.
 
-    A `lasting` change never came back, so its span holds only its first readings. One that
-    `strayed` is far from every level that the fit saw. `size` is a change in noise, as a ratio.
-    A `frequent` spike is one of many alike. A `reset` took a counter back. `news` weighs its rank.
+    `size` is a shift in units, or a ratio of noises. `news` weighs the rank.
     """
 
     kind: str
     start: int
     stop: int
     excess: float
-    lasting: bool = False
-    strayed: bool = False
-    frequent: bool = False
-    reset: bool = False
+    lasting: bool = False  # a change with no abrupt return
+    ongoing: bool = False  # still there at the series' end
+    again: bool = False  # a shift on top of another
+    offset: bool = False  # a shift that only added to each reading
+    opening: bool = False  # the readings before an early shift
+    strayed: bool = False  # far from every level that the fit saw
+    frequent: bool = False  # a spike that is one of many alike
+    reset: bool = False  # of a counter
     size: float = 0.0
     news: float = 1.0
 

@@ -18,6 +18,7 @@ WORTHWHILE = 0.9  # a profile must leave less than this share of the scatter
 ROUGHER = 1.2  # nor make the squared changes more than this many times as large
 KNOTS = 4  # stretches of a series, each with its own height of cycle
 LEAST_GROWING = 10  # cycles, to tell a change of height from one odd cycle
+FASTEST = 3  # times, by which a height may grow or shrink from one stretch to the next
 LEAST_SCATTERED = 6  # readings in a slot, to tell its scatter from one odd reading
 SCATTER_SHARE, SD_AT_SHARE = 0.8, 1.28  # a quantile of distances, and where normal noise has it
 WANDERS = 48  # a daily job may start this share of a day early or late: half an hour
@@ -190,7 +191,9 @@ def _with_gain(season: Season, lanes: Lanes, values: Floats, tame: Floats) -> Se
     codes = knots * count + lanes.lane[starts]
     gain = quantiles_by(codes, along / np.maximum(size, 1e-30), KNOTS * count, 0.5)
     gain = gain.reshape(KNOTS, count)
-    able = (season.period > 0) & (season.span >= LEAST_GROWING * season.period) & (gain > 0).all(0)
+    able = (season.period > 0) & (season.span >= LEAST_GROWING * season.period)
+    # A cycle that stops has not shrunk.
+    able &= (np.minimum(gain[1:], gain[:-1]) > np.maximum(gain[1:], gain[:-1]) / FASTEST).all(0)
     gains = replace(season, gain=np.where(able, gain, 1))._gains(lanes, slice(None))
     old, new = (lanes.total(np.abs(swing - shape * each)) for each in (1, gains))
     if not (better := able & (new < np.sqrt(WORTHWHILE) * old)).any():

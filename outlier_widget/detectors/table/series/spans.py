@@ -23,11 +23,11 @@ EDGE = 3  # readings on each side that show whether a span began abruptly
 def spans_of(swept: Sweep) -> list[Span]:
     """Where two tests speak of the same readings, the one that says more is kept."""
     shifts, noises, lone = level_shifts(swept), noise_changes(swept), spikes(swept)
-    lasting = [span for span in shifts if span.lasting]
-    long = [span for span in shifts if _is_long_shift(span)]
+    long = [span for span in shifts if span.lasting or _is_long_shift(span)]
+    long.sort(key=lambda span: -span.excess)
     brief = [span for span in shifts if not span.lasting and not _is_long_shift(span)]
     rougher = [span for span in noises if not span.lasting]
-    ordered = [*strayings(swept), *long, *lasting, *rougher, *stretches(swept), *brief]
+    ordered = [*strayings(swept), *long, *rougher, *stretches(swept), *brief]
     ordered += [span for span in noises if span.lasting]
     if not ordered and not lone:
         return []
@@ -107,7 +107,7 @@ def _continues(swept: Sweep, last: Span, span: Span) -> bool:
 
 
 def _named(swept: Sweep, span: Span) -> Span:
-    if span.kind == NOISE_CHANGE or span.strayed or (span.kind == SPIKE and len(span) == 1):
+    if span.kind == NOISE_CHANGE or span.strayed:
         return span
     if len(span) <= LONGEST_SPIKE and not span.lasting:
         return replace(span, kind=SPIKE)
@@ -118,16 +118,19 @@ def _named(swept: Sweep, span: Span) -> Span:
         return replace(span, kind=UNTIMELY if seasonal else UNUSUAL_STRETCH)
     inside, rough = swept.rest[span.start : span.stop], swept.habits.rough[lane]
     jump = middle(inside[:EDGE]) - middle(before)
-    ends = middle(before), middle(after if len(after) and not span.lasting else before)
+    if span.lasting:
+        unmoved = _only_season_moved(swept, span, jump)
+        return replace(span, kind=UNTIMELY, lasting=False) if unmoved else span
+    ends = middle(before), middle(after if len(after) else before)
     away = inside - np.linspace(*ends, len(inside))
     height = middle(away)
     even = middle(np.abs(away - height)) - rough < EVEN * abs(height)
     # A wrong value or two within a long level are spikes of their own.
     even &= np.sort(np.abs(away))[-1 - len(away) // LONGEST_PAUSE] < PEAKED * (abs(height) + rough)
     abrupt = span.kind == LEVEL_SHIFT or abs(jump) > max(abs(height) / 2, 2 * rough)
-    if abrupt and (even or span.lasting) and not _only_season_moved(swept, span, jump):
+    if abrupt and even and not _only_season_moved(swept, span, jump):
         return replace(span, kind=LEVEL_SHIFT)
-    if len(span) <= LONGEST_BURST and not (even and seasonal) and not span.lasting:
+    if len(span) <= LONGEST_BURST and not (even and seasonal):
         return replace(span, kind=SPIKE)
     return replace(span, kind=UNTIMELY if seasonal else UNUSUAL_STRETCH)
 
@@ -135,7 +138,7 @@ def _named(swept: Sweep, span: Span) -> Span:
 def _only_season_moved(swept: Sweep, span: Span, jump: float) -> bool:
     """Where the readings failed to follow their season's leap, no level shifted."""
     near = slice(max(span.start - EDGE, 0), span.start + EDGE)
-    seen, season = (
-        np.diff(line) / jump for line in (swept.values[near], swept.values[near] - swept.rest[near])
-    )
-    return bool(seen.max() < 0.5 and season.sum() < -0.5)
+    lines = swept.values[near], swept.values[near] - swept.rest[near]
+    # A steep but smooth cycle has no leap.
+    seen, season = ((rises - middle(rises)) * np.sign(jump) for rises in map(np.diff, lines))
+    return bool(seen.max() < abs(jump) / 2 < -season.min())

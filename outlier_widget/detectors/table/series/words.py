@@ -48,8 +48,11 @@ class Dial:
     def during(self, start: Any, end: Any) -> str:
         if start == end:
             return self.at(start)
+        return f"from {self.one(start)} to {self.end(start, end)}"
+
+    def end(self, start: Any, end: Any) -> str:
         same_day = isinstance(start, datetime) and start.date() == end.date()
-        return f"from {self.one(start)} to {(same_day and self._clock(end)) or self.one(end)}"
+        return (same_day and self._clock(end)) or self.one(end)
 
 
 @dataclass(frozen=True)
@@ -102,12 +105,7 @@ def sentence(
         did = "were stuck" if span.kind == kinds.STUCK else "had no readings"
         return f"{joined(names)} {did} {when}"
     words = _what_happened(name, facts, dial, start, end)
-    if others:
-        words += f"; {joined(others)} changed with it"
-    # A verdict or a repair stops where the flags do.
-    if span.lasting and len(span) >= kinds.FIRST_READINGS:
-        words += "; the change lasted, and only its start is flagged"
-    return words
+    return f"{words}; {joined(others)} changed with it" if others else words
 
 
 def _what_happened(name: str, facts: Facts, dial: Dial, start: Any, end: Any) -> str:
@@ -121,11 +119,9 @@ def _what_happened(name: str, facts: Facts, dial: Dial, start: Any, end: Any) ->
         times = float(f"{max(span.size, 1 / span.size):.2g}")
         how = "far" if times > MOST_TIMES else f"about {times:g} times"
         how += " noisier" if span.size > 1 else " quieter"
-        return (
-            f"{name} became {how} {dial.at(start)}"
-            if span.lasting
-            else f"{name} was {how} than before {when}"
-        )
+        if span.ongoing:
+            return f"{name} became {how} {dial.at(start)}" + " and stayed so" * (span.size > 1)
+        return f"{name} was {how} than before {when}"
     if span.reset:
         before, after = (
             _rounded(each, STUCK_DIGITS, True) for each in (facts.expected, facts.value)
@@ -140,11 +136,19 @@ def _what_happened(name: str, facts: Facts, dial: Dial, start: Any, end: Any) ->
     if span.strayed:
         return f"{name} was about {value} {when}, far from any level when the limits were fitted"
     instead = f"where about {expected} was expected"
-    if span.kind == kinds.LEVEL_SHIFT:
-        return (
-            f"{name} shifted to about {value} {dial.at(start) if span.lasting else when}, {instead}"
-        )
     high = facts.value > facts.expected
+    if span.kind == kinds.LEVEL_SHIFT:
+        size = _rounded(abs(facts.value - facts.expected), LEAST_DIGITS, read=False) + facts.unit
+        apart = f"about {size} {'above' if high else 'below'}"
+        if span.opening:
+            return f"{name} began {apart} its later level, {when}"
+        moved = f"from about {expected} to about {value}"
+        if span.again:
+            moved = f"again, to {apart} its first level,"
+        elif facts.period:  # which leaves no one level to name
+            moved = f"{'up' if high else 'down'} by about {size}"
+        until = "" if span.ongoing else f" until {dial.end(start, end)}"
+        return f"{name} shifted {moved} {dial.at(start)} and stayed there{until}"
     if span.kind == kinds.SPIKE:
         return f"{name} {'spiked' if high else 'dipped'} to {value} {when}, {instead}"
     how = "high" if high else "low"
