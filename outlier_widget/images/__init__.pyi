@@ -2,11 +2,11 @@ from .boxes import Boxes as Boxes
 from .calculate import CalculationResult as CalculationResult
 from .calculate import SourceIndex as SourceIndex
 from .calculate import calculate_stats as calculate_stats
-from .calculate import compute_stats as compute_stats
 from .clusters import ClusterResult as ClusterResult
 from .clusters import cluster as cluster
 from .clusters import compute_cluster_stats as compute_cluster_stats
 from .clusters import neighbour_scores as neighbour_scores
+from .dataeval_stats import compute_stats as compute_stats
 from .decode import MAX_PIXELS as MAX_PIXELS
 from .extractors import FlattenExtractor as FlattenExtractor
 from .extractors import PretrainedExtractor as PretrainedExtractor

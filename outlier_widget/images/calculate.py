@@ -1,6 +1,6 @@
 """Every statistic by name, and `calculate_stats`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from .flags import ImageStats, statistic_names
+from .hashes import hashes
 from .measure import Plan, Records
-from .ranges import EIGHT_BIT, bit_depth, checked_range
+from .ranges import bit_depth, checked_range
 from .sources import Source
 from .survey import Measurements, survey
 from .tones import Columns
@@ -35,7 +36,7 @@ class CalculationResult(TypedDict):
     unreadable: dict[int, str]
 
 
-def statistics(records: Records, flags: ImageStats = ImageStats.ALL) -> Columns:
+def statistics_of(records: Records, flags: ImageStats = ImageStats.ALL) -> Columns:
     """The chosen statistics that these records hold or imply, rounded to float32."""
     with np.errstate(all="ignore"):  # a box without area has no aspect ratio
         dimensions = _dimensions(records)
@@ -101,26 +102,7 @@ def calculate_stats(
         value_range=checked_range(value_range),
     )
     found = survey(source, plan, executor=executor, cache=cache, progress=progress_callback or True)
-    return calculation_result(found, len(source), stats, per_image)
-
-
-def compute_stats(
-    data: Any, *, normalize_pixel_values: bool = False, **options: Any
-) -> CalculationResult:
-    """`calculate_stats` under the name and in the units of DataEval 1.1.
-
-    Percentiles, brightness and darkness run to 255. Mean, std and var are in the pixels' own
-    units, unless `normalize_pixel_values` puts them on 0 to 1.
-    """
-    result = calculate_stats(list(data) if isinstance(data, Iterator) else data, **options)
-    stats, (low, high) = result["stats"], result["value_range"].astype(np.float32).T
-    for name in stats.keys() & {"percentiles", "brightness", "darkness"}:
-        stats[name] = stats[name] * EIGHT_BIT[1]
-    if not normalize_pixel_values:
-        for name, (start, power) in {"mean": (low, 1), "std": (0, 1), "var": (0, 2)}.items():
-            if name in stats:
-                stats[name] = start + stats[name] * (high - low) ** power
-    return result
+    return calculation_result(source, found, stats, per_image)
 
 
 def require_rows(per_image: bool, per_target: bool) -> None:
@@ -129,7 +111,7 @@ def require_rows(per_image: bool, per_target: bool) -> None:
 
 
 def calculation_result(
-    found: Measurements, image_count: int, flags: ImageStats, per_image: bool
+    source: Source, found: Measurements, flags: ImageStats, per_image: bool
 ) -> CalculationResult:
     records = found.records if per_image else found.records[found.records["target"] >= 0]
     if not len(records):
@@ -141,14 +123,14 @@ def calculation_result(
     off_image = boxes & ~np.isnan(width) & ~(ends > starts).all(axis=1)
 
     def per_item(chosen: NDArray[np.bool_]) -> list[int]:
-        counts: list[int] = np.bincount(records["item"][chosen], minlength=image_count).tolist()
+        counts: list[int] = np.bincount(records["item"][chosen], minlength=len(source)).tolist()
         return counts
 
     def or_none(name: str) -> list[int | None]:
         return [None if value < 0 else value for value in records[name].tolist()]
 
     return {
-        "stats": statistics(records, flags),
+        "stats": statistics_of(records, flags) | hashes(source, records, flags),
         "source_index": list(
             map(
                 SourceIndex._make,
@@ -156,7 +138,7 @@ def calculation_result(
             )
         ),
         "value_range": records["range"].copy(),
-        "image_count": image_count,
+        "image_count": len(source),
         "object_count": per_item(boxes),
         "invalid_box_count": per_item(off_image),
         "unreadable": dict(sorted(found.problems.items())),

@@ -17,7 +17,7 @@ from ..support.files import PathLike, drafted, new_place
 from ..support.progress import ShowProgress
 from .annotations import Yolo
 from .boxes import plain
-from .calculate import statistics
+from .calculate import statistics_of
 from .changes import BoxChanges, Changes
 from .flags import METRICS
 from .folders import printable
@@ -187,7 +187,7 @@ class ImageSet:
     @cached_property
     def frame(self) -> pl.DataFrame:
         """A line of statistics per item."""
-        columns = statistics(self.records)
+        columns = statistics_of(self.records)
         return pl.DataFrame({name: columns[name] for name in (*METRICS, "invalid_box")})
 
     @cached_property

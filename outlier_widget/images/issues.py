@@ -16,7 +16,7 @@ from ..support.arrays import Bools, Floats, Ints
 from .boxes import member, plain
 from .calculate import CalculationResult
 from .clusters import ClusterStats, cluster_scores
-from .flags import METRICS
+from .flags import BACKGROUND_FRACTION, METRICS
 
 MetricThresholds = ThresholdLike | Mapping[str, ThresholdLike]
 CLUSTER_CUT = 2.5  # standard deviations; DataEval's default
@@ -27,12 +27,18 @@ def require_metrics(names: Iterable[str]) -> None:
         raise InputError(f"There is no metric {unknown[0]!r}. Choose from: {', '.join(METRICS)}.")
 
 
-def metric_thresholds(like: MetricThresholds) -> dict[str, Threshold]:
+def _is_of_a_part(name: str) -> bool:
+    """Such as "background_mean" and "red_mean", which `compute_stats` may add."""
+    return name == BACKGROUND_FRACTION or name.endswith(tuple(f"_{one}" for one in METRICS))
+
+
+def metric_thresholds(like: MetricThresholds, measured: Iterable[str] = ()) -> dict[str, Threshold]:
     """A threshold for every metric; those that a mapping leaves out get the default."""
+    names = dict.fromkeys([*METRICS, *filter(_is_of_a_part, measured)])
     if not isinstance(like, Mapping):
-        return dict.fromkeys(METRICS, resolve_threshold(like))
-    require_metrics(like)
-    return {name: resolve_threshold(like.get(name)) for name in METRICS}
+        return dict.fromkeys(names, resolve_threshold(like))
+    require_metrics(name for name in like if not _is_of_a_part(name))
+    return {name: resolve_threshold(like.get(name)) for name in names}
 
 
 def checked_cut(value: Any) -> float:
@@ -114,7 +120,8 @@ class Inspection:
         """A table per data set. With `metadata`, statistics are fenced class by class."""
         parts = [issue_rows([], -1, "", 0), *self.faults, *self._far_points(cluster_rule(cut))]
         if self.results:
-            parts += self._odd_statistics(metric_thresholds(thresholds), metadata)
+            measured = (name for result in self.results for name in result["stats"])
+            parts += self._odd_statistics(metric_thresholds(thresholds, measured), metadata)
         found, item = pl.concat(parts), pl.col("item_id")
         spans = zip(self._starts.tolist(), self._starts[1:].tolist(), strict=False)
         return [

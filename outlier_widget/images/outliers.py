@@ -122,7 +122,7 @@ class Outliers:
             found = survey(source, plan, executor=executor, cache=cache)
             faults.append(_faults(list(found.problems), "unreadable", sum(sizes)))
             if self.flags:
-                self.stats = calculation_result(found, len(source), self.flags, per_image)
+                self.stats = calculation_result(source, found, self.flags, per_image)
                 results.append(self.stats)
             if self.extractor is not None:
                 shapes = found.records["shape"][found.records["target"] < 0]

@@ -71,6 +71,15 @@ class OutliersOutput(Generic[Issues]):
     ) -> None:
         self.issues: Issues = issues
         self._meta, self._criteria = meta, criteria
+        self.outlier_threshold = criteria and criteria.outlier_threshold
+        self.cluster_threshold = criteria and criteria.cluster_threshold
+        self.cluster_stats = criteria and criteria.inspection.clusters
+
+    @property
+    def calculation_results(self) -> Any:
+        """The statistics behind the issues, if any; a list of them for several data sets."""
+        results = list(self._criteria.inspection.results) if self._criteria else []
+        return results if isinstance(self.issues, list) else next(iter(results), None)
 
     def data(self) -> pl.DataFrame:
         """One table with DataEval 1.1's `item_index`, `target_index` and `dataset_index`."""

@@ -8,7 +8,13 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from outlier_widget.images import AdaptiveThreshold, Outliers, calculate_stats, compute_stats
+from outlier_widget.images import (
+    AdaptiveThreshold,
+    ImageStats,
+    Outliers,
+    calculate_stats,
+    compute_stats,
+)
 
 FIXTURES = Path(__file__).parent / "fixtures"
 EXPECTED = json.loads((FIXTURES / "dataeval.json").read_text())
@@ -58,6 +64,10 @@ def test_adaptive_fences():
 def test_code_written_for_the_newer_release(pictures):
     found = RECORDER["new_interface"](Outliers, compute_stats, pictures)
     assert found == EXPECTED["new_interface"]
+
+
+def test_backgrounds_channels_and_hashes(pictures):
+    assert RECORDER["parts"](Outliers, compute_stats, ImageStats, pictures) == EXPECTED["parts"]
 
 
 def test_batch_size_reaches_the_extractor(pictures):
