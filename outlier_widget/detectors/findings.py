@@ -26,6 +26,8 @@ DESCRIPTION = pl.Schema(
 
 #: The kind of every member of a group of copies. The one to keep has its pattern's lowest score.
 DUPLICATE = "duplicate"
+#: Kinds of episode that a review treats in a way of their own.
+LEVEL_SHIFT, NO_READINGS = "level shift", "no readings"
 
 BELOW_ONE = np.nextafter(np.float32(1), np.float32(0))
 HALFWAY_LEVEL = 4  # robust standard deviations, at which `squash` is halfway from usual to worst

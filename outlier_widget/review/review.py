@@ -5,8 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
+from ..detectors.findings import LEVEL_SHIFT
 from ..errors import InputError
 from ..identity import Identity
 from ..screening import Screening
@@ -60,7 +62,7 @@ class Review(Recorder):
         learn: bool = True,
     ) -> None:
         super().__init__(screening, labels, reviewer)
-        self._accepted = screening.settings.accepted or ()
+        self._given = screening.settings
         self._options = QueueOptions(self.reviewer, learn=learn)
         self._queue = Queue(on_new_order=self._shared.notify)
 
@@ -185,9 +187,13 @@ class Review(Recorder):
     def rescan_settings(self) -> dict[str, list[int]]:
         """The options of `screen` that `rescan` changes."""
         screening, snapshot = self._current()
-        sound = {*self._accepted, *rows_of(screening, snapshot.having(State.NORMAL))}
-        wrong = rows_of(screening, snapshot.having(State.OUTLIER, State.CORRECTED))
-        return {"exclude": wrong, "accepted": sorted(sound.difference(wrong))}
+        sound = {*(self._given.accepted or ()), *rows_of(screening, snapshot.having(State.NORMAL))}
+        wrong = snapshot.having(State.OUTLIER, State.CORRECTED)
+        # Cutting a shift out would join its two sides, and make another.
+        shifted = screening.findings_of(wrong).filter(kind=LEVEL_SHIFT)["item"].to_numpy()
+        left_out = {*(self._given.exclude or ()), *rows_of(screening, np.setdiff1d(wrong, shifted))}
+        accepted = sound.difference(rows_of(screening, wrong))
+        return {"exclude": sorted(left_out), "accepted": sorted(accepted)}
 
     def rescan(self) -> Screening:
         """The screening again, fitted without the wrong rows. Accepted patterns do not flag."""

@@ -18,6 +18,7 @@ from ..detectors.common.fences import Fences, thresholds_of
 from ..detectors.common.fences.detector import FencedCells
 from ..detectors.scaler import transforms_of
 from ..detectors.table.series import Band, plain_time_axis, time_rule
+from ..detectors.wording import written
 from ..errors import InputError
 from ..identity import Identity
 from ..stats import Threshold
@@ -100,6 +101,10 @@ class ScreenedData:
     def numbers(self) -> Sequence[Floats]:
         """The values of each of `names`, with NaN for a missing cell or an applied code."""
         return self._data.columns
+
+    def as_cells(self, name: str, numbers: Floats) -> pl.Series:
+        """Such values as the text of the column's own cells: a duration, or a wrapped angle."""
+        return written(self._data, name, numbers)
 
     @property
     def dates(self) -> Mapping[str, Floats]:

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from xml.sax.saxutils import escape
 
 import polars as pl
 
@@ -16,6 +17,10 @@ from .origins import SourceFile
 from .rebuild import Edit, Mask
 
 _RANGE = re.compile(r"(\$?[A-Z]{0,3}\$?)([0-9]+)(?::(\$?[A-Z]{0,3}\$?)([0-9]+))?")
+_FORMULA_CELL = re.compile(
+    r'(?P<start><c r="(?P<place>\w+)"[^>]*)>(?P<formula><f[^>]*>[^<]*</f>)(?:<v ?/>|<v></v>)'
+)
+_RESULT_TYPES = {"s": "str", "b": "b", "e": "e"}  # from openpyxl's names to the file's
 
 
 def is_xlsx(path: Path) -> bool:
@@ -46,17 +51,16 @@ class SheetFile(SourceFile):
         book = load_workbook(io.BytesIO(content), rich_text=True)
         sheet = book[self.sheet]
         rows = self.table.rows.to_numpy().astype(int) + self.top + 1
-        # openpyxl stores no result with a formula, so other readers would find such cells empty.
         table = list(sheet.iter_rows(max_row=rows[-1]))
+        results = {}
         if formulas := [cell for line in table for cell in line if cell.data_type == "f"]:
-            results = load_workbook(io.BytesIO(content), data_only=True)[self.sheet]
-            for cell in formulas:
-                result = results[cell.coordinate]
-                cell.value, cell.data_type = result.value, result.data_type
+            stored = load_workbook(io.BytesIO(content), data_only=True)[self.sheet]
+            results = {cell: stored[cell.coordinate] for cell in formulas}
         for at, (items, values) in edits.items():
             column = self.left + self.table.columns[at] + 1
             holds_numbers = 2 * sum(
-                sheet.cell(row, column).data_type == "s" for row in rows.tolist()
+                results.get(cell, cell).data_type == "s"
+                for cell in (sheet.cell(row, column) for row in rows.tolist())
             ) < len(rows)
             for row, value in zip(rows[items].tolist(), values, strict=True):
                 try:
@@ -68,10 +72,42 @@ class SheetFile(SourceFile):
         if dropped := rows[~keep].tolist():
             _delete_rows(sheet, dropped)
             _follow_rows(book, sheet, dropped)
+            _freeze_broken(results)
         _keep_all_digits(book)
         file = io.BytesIO()
         book.save(file)
-        return [file.getvalue()]
+        kept = {c.coordinate: results[c] for c in _cells(sheet) if c in results} if results else {}
+        return [_with_results(file, sheet.path[1:], kept, book.epoch) if kept else file.getvalue()]
+
+
+def _freeze_broken(results: dict[Any, Any]) -> None:
+    """A formula that refers to a dropped row, or fills a range, becomes its result."""
+    for cell, result in results.items():
+        if cell.data_type == "f" and (not isinstance(cell.value, str) or "#REF!" in cell.value):
+            cell.value, cell.data_type = result.value, result.data_type
+
+
+def _with_results(saved: io.BytesIO, part: str, results: dict[str, Any], epoch: Any) -> bytes:
+    """openpyxl stores no result with a formula, so other readers would find such cells empty."""
+    from openpyxl.utils.datetime import to_excel
+
+    def filled(match: re.Match[str]) -> str:
+        result = results.get(match["place"])
+        if result is None or result.value is None:
+            return match[0]
+        kind = _RESULT_TYPES.get(result.data_type, "n")
+        value = to_excel(result.value, epoch) if result.data_type == "d" else result.value
+        text = escape(str(int(value) if kind == "b" else value))
+        return f'{match["start"]} t="{kind}">{match["formula"]}<v>{text}</v>'
+
+    out = io.BytesIO()
+    with zipfile.ZipFile(saved) as old, zipfile.ZipFile(out, "w") as new:
+        for entry in old.infolist():
+            content = old.read(entry)
+            if entry.filename == part:
+                content = _FORMULA_CELL.sub(filled, content.decode()).encode()
+            new.writestr(entry, content)
+    return out.getvalue()
 
 
 def _write(cell: Any, value: Any, *, as_number: bool) -> None:

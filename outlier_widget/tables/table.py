@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
-from ..dataset import Edits
+from ..dataset import Edits, NewCells
 from ..errors import InputError
 from ..identity import Identity
 from ..support.files import PathLike, new_place
@@ -31,7 +31,7 @@ from .origins import SourceFile, files_of_query, note_output, recall
 from .parquet import parquet_style
 from .rebuild import Edit, Mask, rebuild
 from .spelling import spelt_like
-from .writing import ARROW_SUFFIXES, format_suffix, write_table
+from .writing import ARROW_SUFFIXES, SEPARATORS, format_suffix, guarded, write_query
 
 # Excel's day zero, on which it also puts a time of day that has no date.
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
@@ -96,9 +96,19 @@ class Table:
         ):
             self.origin.write(target, mask, self._typed(edits))
         else:
-            write_table(self._cleaned_query(mask, edits), target, parquet_style(self.inputs))
+            edits = self._guarded(edits) if format_suffix(target) in SEPARATORS else edits
+            write_query(self._cleaned_query(mask, edits), target, parquet_style(self.inputs))
         note_output(target)
         return target
+
+    def _guarded(self, edits: Edits) -> Edits:
+        texts = {
+            name: NewCells(items, guarded(values, cells.cast(pl.String)))
+            for name, (items, values) in edits.items()
+            if (cells := self._column(name)).dtype in (pl.String, pl.Categorical)
+            and values.dtype == pl.String
+        }
+        return {**edits, **texts}
 
     def _cleaned_query(self, keep: Mask, edits: Edits) -> pl.LazyFrame:
         """What `cleaned` gives, in polars, with a pandas index that says something in front."""

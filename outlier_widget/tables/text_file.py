@@ -19,14 +19,13 @@ from .origins import SourceFile
 from .rebuild import Edit, Mask
 from .size import MAX_TEXT_BYTES, check_bytes
 from .spelling import plain_text, spelt_like
-from .writing import BINARY_SUFFIXES, SEPARATORS, format_suffix, is_packed
+from .writing import BINARY_SUFFIXES, SEPARATORS, format_suffix, guarded, is_packed
 
 BLOCK_BYTES = 1 << 20
 # Rows of digits give a detector too little to tell one legacy code page from another.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _ANY_MESS = 10.0  # a table is all digits and punctuation, which the detector takes for a mess
 _QUOTED = r'"(?:[^"]|"")*"'
-_FORMULA = re.compile(r"\s*(?:[=＝]|[+\-@＋－＠].*[^\W\d_].*[(!|]|[+\-@＋－＠][^\W\d])")
 
 
 class NotText(InputError):
@@ -175,11 +174,7 @@ class TextFile(SourceFile):
         column = self.table.typed.to_series(at)
         cells = pl.Series([row[self.table.columns[at]] for row in examples], dtype=pl.String)
         if column.dtype == pl.String:
-            # A spreadsheet reads a cell that starts with an apostrophe as text.
-            texts = [
-                f"'{text}" if text and _FORMULA.match(text) and text not in column else text
-                for text in values
-            ]
+            texts = guarded(values, column).to_list()
         else:
             dates = column[self._probed] if column.dtype.is_temporal() else None
             texts = spelt_like(plain_text(values), cells, self.table.decimal, dates).to_list()

@@ -1,6 +1,7 @@
 """Writes a frame in the format that a path's suffix names. Users' text stays text."""
 
 import io
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,8 @@ BINARY_SUFFIXES = (*PARQUET_SUFFIXES, *ARROW_SUFFIXES, ".xlsx", ".xlsm", ".xls",
 _EXCEL_ROWS = 1_048_575
 _EXCEL_CELL_LENGTH = 32_767
 _FORMULA_START = r"^(\s*[=+\-@＝＋－＠]|[\t\r\n])"
+# Narrower, for cleaned data, in which "-" or a phone number must come out as it was given.
+_FORMULA = re.compile(r"\s*(?:[=＝]|[+\-@＋－＠].*[^\W\d_].*[(!|]|[+\-@＋－＠][^\W\d])")
 _SIGNED_NUMBER = r"^[+-]\d+(\.\d+)?([eE][+-]?\d+)?$"
 
 
@@ -31,7 +34,7 @@ def is_packed(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
 
 
-def write_table(query: pl.LazyFrame, target: Path, style: ParquetStyle) -> None:
+def write_query(query: pl.LazyFrame, target: Path, style: ParquetStyle) -> None:
     """Write a table's own cells. Parquet, Arrow and plain text go a batch at a time."""
     suffix = format_suffix(target)
     if target.is_dir() and any(target.iterdir()):
@@ -49,7 +52,7 @@ def write_table(query: pl.LazyFrame, target: Path, style: ParquetStyle) -> None:
                     compression="gzip" if is_packed(target) else "uncompressed",
                 )
             elif suffix == ".xlsx":
-                draft.write_bytes(table_bytes(query.collect(), suffix))
+                draft.write_bytes(table_bytes(_fitting_a_sheet(query.collect()), suffix))
             else:
                 raise InputError(
                     f"Cannot write {target}. End its name in .csv, .tsv, .xlsx, .parquet or .arrow."
@@ -57,6 +60,24 @@ def write_table(query: pl.LazyFrame, target: Path, style: ParquetStyle) -> None:
         except (TypeError, pl.exceptions.PolarsError) as error:
             cause = str(error).partition("\n")[0]
             raise InputError(f"Cannot write {target}: {cause}. Try .parquet.") from error
+
+
+def _fitting_a_sheet(frame: pl.DataFrame) -> pl.DataFrame:
+    for cells in frame.select(pl.col(pl.String)):
+        if len(rows := (cells.alias("").str.len_chars() > _EXCEL_CELL_LENGTH).arg_true()):
+            raise InputError(
+                f"Row {rows[0]:,} of column {cells.name!r} is longer than the "
+                f"{_EXCEL_CELL_LENGTH:,} characters of a workbook's cell. Save as .csv or .parquet."
+            )
+    return frame
+
+
+def guarded(new: pl.Series, cells: pl.Series) -> pl.Series:
+    """New text for a text file, with an apostrophe where a spreadsheet would run it."""
+    texts = [
+        f"'{text}" if text and _FORMULA.match(text) and text not in cells else text for text in new
+    ]
+    return pl.Series(new.name, texts, pl.String)
 
 
 def _without_durations(query: pl.LazyFrame) -> pl.LazyFrame:

@@ -1,3 +1,5 @@
+from datetime import date, timedelta
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -115,3 +117,39 @@ def test_verdicts_on_rows_outside_the_sample_are_acted_on(open_review, large, ho
     assert 0 < sampled.labels.height < whole.labels.height
     cleaned, expected = sampled.cleaned(how).collect(), whole.cleaned(how)
     np.testing.assert_allclose(cleaned.to_numpy(), expected.to_numpy(), rtol=0.05)
+
+
+def test_clipping_gives_a_bearing_a_duration_and_no_date(open_review):
+    random = np.random.default_rng(0)
+    bearing, wait = random.normal(20, 12, 400).round() % 360, random.normal(600, 20, 400).round()
+    bearing[5], wait[6] = 230, 259_200
+    written = [str(timedelta(seconds=seconds)) for seconds in wait]
+    day = [date(2024, 1, 1) + timedelta(int(days)) for days in random.integers(0, 300, 400)]
+    data = pl.DataFrame({"wind direction": bearing, "wait": written, "day": day})
+    review = open_review(data)
+    review.label([5, 6], "outlier")
+    review.label(7, "outlier", column="day")
+    cleaned = review.cleaned("clip")
+    lower, _ = review.screening.fence_bounds("wind direction")
+    assert 230 < cleaned[5, "wind direction"] == pytest.approx(lower[0] + 360)
+    assert cleaned[6, "wait"].startswith("0:1")
+    assert cleaned[7, "day"] is None
+
+
+def test_limits_flag_what_was_confirmed_where_most_values_are_equal(open_review):
+    steps = np.repeat([10, 20, 50, 100, 200], [270, 3570, 160, 190, 130])
+    data = pl.DataFrame({"steps": np.random.default_rng(0).permutation(steps)})
+    review, high = open_review(data), (data["steps"] == 200).arg_true().to_list()
+    review.label(high, "outlier")
+    assert review.limits().apply(data).cells["row"].to_list() == high
+
+
+def test_a_rescan_keeps_a_confirmed_shift_and_the_users_own_exclusions(open_review):
+    flow = np.random.default_rng(3).normal(50, 1, 400)
+    flow[230:290] += 8
+    flow[100] = 500
+    review = open_review(pl.DataFrame({"t": range(400), "flow": flow}), time="t", exclude=[3])
+    review.label(np.flatnonzero(review.screening.flagged), "outlier")
+    rescanned = review.rescan()
+    assert rescanned.settings.exclude == (3, 100)
+    assert np.flatnonzero(rescanned.flagged).tolist() == [100, *range(230, 290)]

@@ -1,4 +1,5 @@
 import errno
+import io
 import json
 import os
 import subprocess
@@ -183,14 +184,29 @@ def test_a_failed_lock_is_an_error_and_no_verdict(plant, open_review, monkeypatc
     assert open_review(plant, FILE).confirmed == [1]
 
 
-@pytest.mark.parametrize("code", [errno.EOPNOTSUPP, errno.ESPIPE])
-def test_a_volume_that_refuses_appends_is_named_as_the_cause(plant, open_review, monkeypatch, code):
-    def volume(path, mode):
-        raise OSError(code, os.strerror(code))
+@pytest.mark.parametrize("refused_at", ["__init__", "write"])
+@pytest.mark.parametrize("earlier", [[], [9]])
+def test_a_volume_that_refuses_appends_keeps_verdicts(
+    plant, open_review, monkeypatch, refused_at, earlier
+):
+    def refuse(file, *arguments):
+        if arguments[-1] != "r":
+            raise OSError(errno.ESPIPE, "Illegal seek")
+        io.FileIO.__init__(file, *arguments)
 
+    open_review(plant).label(earlier, "outlier")
+    volume = type("Volume", (io.FileIO,), {refused_at: refuse})
     monkeypatch.setattr("outlier_widget.review.log.file.FileIO", volume)
-    with pytest.raises(ow.InputError, match=r"not saved.*does not allow appending.*labels="):
-        open_review(plant, FILE).label(1, "outlier")
+    first, second = open_review(plant), open_review(plant, reviewer="second")
+    first.label(1, "outlier")
+    second.label(2, "outlier")
+    first.label(3, "outlier")
+    first.undo()
+    for review in (first, second, open_review(plant)):
+        assert (review.confirmed, review.notes) == ([1, 2, *earlier], ())
+    monkeypatch.setattr("outlier_widget.review.log.file.FileIO", io.FileIO)
+    open_review(plant, FILE).merge(first.path)
+    assert open_review(plant, FILE).confirmed == [1, 2, *earlier]
 
 
 def test_format_1_can_be_added_to(open_review):

@@ -6,12 +6,10 @@ import numpy as np
 import polars as pl
 
 from ...dataset import Dataset, Edits, NewCells
-from ...detectors.findings import DUPLICATE
-from ...detectors.table.series.kinds import NO_READINGS
+from ...detectors.findings import DUPLICATE, NO_READINGS
 from ...errors import InputError
 from ...screening import Screening
 from ...support.arrays import Bools, Ints
-from ...tables.spelling import plain_text
 from ..log import Marks, Snapshot
 from ..verdict import NO_ITEMS, State
 
@@ -175,7 +173,7 @@ def _repaired(screening: Screening, items: Ints, column: str, how: str) -> pl.Da
     cells = _cells_in(items, column).with_columns(new=pl.lit(None, pl.String))
     if how == "impute":
         return cells.with_columns(new=expected_values(screening, items, column))
-    if how != "clip":
+    if how != "clip" or column in screening.dates:  # a date has no fences
         return cells
     if column not in screening.names:  # a category has no nearer value to move to
         return cells.clear()
@@ -187,5 +185,5 @@ def _repaired(screening: Screening, items: Ints, column: str, how: str) -> pl.Da
             np.nan_to_num(band.upper[items], nan=np.inf),
         )
     clipped = np.clip(values, lower, upper)
-    moved = pl.Series(np.where(clipped != values, clipped, np.nan)).fill_nan(None)
-    return cells.with_columns(new=plain_text(moved))
+    moved = np.where(clipped != values, clipped, np.nan)
+    return cells.with_columns(new=screening.as_cells(column, moved))

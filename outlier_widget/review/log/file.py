@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from io import FileIO
@@ -18,17 +19,8 @@ READABLE_VERSIONS = (1, 2)
 HEADER = json.dumps({"format": FORMAT, "version": VERSION}).encode() + b"\n"
 _BOOKMARK_BYTES = 256
 _LOCK_POLL_SECONDS = 0.002  # a colleague holds the lock for one sync
-_REMEDIES: dict[int | None, str] = {
-    **dict.fromkeys(
-        (errno.EACCES, errno.EROFS, errno.ENOTDIR, errno.EEXIST),
-        "Pass labels= the path of a file in a folder that you can write to.",
-    ),
-    **dict.fromkeys(
-        (errno.EOPNOTSUPP, errno.ENOSYS, errno.ESPIPE, errno.EINVAL),
-        "This disk does not allow appending to a file, as Databricks volumes and mounted buckets "
-        "do not. Pass labels= a path on another disk, such as a workspace or local folder.",
-    ),
-}
+_UNWRITABLE = (errno.EACCES, errno.EROFS, errno.ENOTDIR, errno.EEXIST)
+_NO_APPENDS = (errno.EOPNOTSUPP, errno.ENOSYS, errno.ESPIPE, errno.EINVAL)
 
 
 def _version(start: bytes) -> object:
@@ -76,10 +68,15 @@ def _sync_folder(folder: Path) -> None:
 
 
 class Log:
-    """The events of one file, by id, in the order they were read."""
+    """The events of one file, by id, in the order they were read.
+
+    Where a disk refuses appends, as mounted buckets do, each step is a new file in `parts`.
+    """
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path, self.parts = path, Path(f"{path}.parts")
+        self._parts_read: set[Path] = set()
+        self._appends = True
         self.events: dict[str, Event] = {}
         self.damaged_lines = 0
         # Lines pass from file to file as they are, with whatever a later release put in them.
@@ -93,6 +90,7 @@ class Log:
     def read(self) -> None:
         """Take in whatever has been appended since the last call."""
         try:
+            self._read_parts()
             status = self.path.stat()
             if (status.st_size, status.st_mtime_ns) == self._seen:
                 return
@@ -128,22 +126,58 @@ class Log:
     def _append(self, lines: dict[str, bytes], events: dict[str, Event]) -> None:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with _locked(self.path, "a+") as file:
-                opening = self._catch_up(file)
-                new = {id: line for id, line in lines.items() if id not in self._lines}
-                self._write(file, b"".join([opening, *self._unsaved.values(), *new.values()]))
-                if self._offset == 0:
-                    _sync_folder(self.path.parent)
-                for id, line in new.items():
-                    self._remember(id, line, events.get(id))
-                self._unsaved.clear()
-                self._move_to(file, file.tell())
+            if not self._appended(lines):
+                self._write_part(lines)
         except OSError as error:
-            remedy = _REMEDIES.get(error.errno, "Try again, or pass labels= another path.")
+            remedy = "Try again, or pass labels= another path."
+            if error.errno in _UNWRITABLE:
+                remedy = "Pass labels= the path of a file in a folder that you can write to."
             raise InputError(
                 f"The verdict was not saved: cannot write to {self.path} ({error.strerror}). "
                 + remedy
             ) from error
+        self._unsaved.clear()
+        for id, line in lines.items():
+            if id not in self._lines:
+                self._remember(id, line, events.get(id))
+
+    def _news(self, lines: dict[str, bytes]) -> bytes:
+        new = (line for id, line in lines.items() if id not in self._lines)
+        return b"".join([*self._unsaved.values(), *new])
+
+    def _appended(self, lines: dict[str, bytes]) -> bool:
+        if not self._appends:
+            return False
+        try:
+            with _locked(self.path, "a+") as file:
+                self._write(file, self._catch_up(file) + self._news(lines))
+                if self._offset == 0:
+                    _sync_folder(self.path.parent)
+                self._move_to(file, file.tell())
+        except OSError as error:
+            if error.errno not in _NO_APPENDS:
+                raise
+            self._appends = False
+        return self._appends
+
+    def _write_part(self, lines: dict[str, bytes]) -> None:
+        """No file is written twice, so there is nothing to lock. The last line shows it whole."""
+        with suppress(FileExistsError), self.path.open("xb") as file:
+            file.write(HEADER)
+        self.parts.mkdir(exist_ok=True)
+        part = self.parts / f"{uuid.uuid4().hex}.jsonl"
+        try:
+            part.write_bytes(HEADER + self._news(lines) + HEADER)
+        except OSError:
+            part.unlink(missing_ok=True)
+            raise
+
+    def _read_parts(self) -> None:
+        for part in sorted(set(self.parts.glob("*.jsonl")) - self._parts_read):
+            if (text := part.read_bytes()).endswith(b"\n" + HEADER):
+                self._parts_read.add(part)
+                for line in text.splitlines():
+                    self._take(line)
 
     def take_fresh(self) -> list[Event]:
         """The events that have become known since the last call."""

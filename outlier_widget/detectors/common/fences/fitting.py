@@ -1,6 +1,7 @@
 """Fits fences for every column and group."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -63,6 +64,23 @@ def thresholds_of(data: Data, settings: Settings) -> Thresholds:
 
 
 def fit_bounds(wanted: Thresholds, analysis: Analysis) -> Bounds:
+    """Leaving a value out of the fit never lets it inside, as it could where most are equal."""
+    data, bounds = analysis.data, _fitted_bounds(wanted, analysis)
+    if data.fitted is None:
+        return bounds
+    before = _fitted_bounds(wanted, Analysis(replace(data, fitted=None), analysis.settings))
+    left_out = np.delete(np.arange(len(data)), data.fitted)
+    values, groups = data.values(left_out).T, data.groups.codes[left_out]
+    for now, then, past in (
+        (bounds.lower, before.lower, np.less),
+        (bounds.upper, before.upper, np.greater),
+    ):
+        items, columns = np.nonzero(past(values, then[groups]) & ~past(values, now[groups]))
+        now[groups[items], columns] = then[groups[items], columns]
+    return bounds
+
+
+def _fitted_bounds(wanted: Thresholds, analysis: Analysis) -> Bounds:
     data = analysis.data
     if not wanted:
         unfenced = np.full((len(data.groups), len(data.names)), np.inf)

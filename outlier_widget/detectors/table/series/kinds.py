@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from ...findings import LEVEL_SHIFT as LEVEL_SHIFT
+from ...findings import NO_READINGS as NO_READINGS
+
 SPIKE = "spike"
-LEVEL_SHIFT = "level shift"
 STUCK = "stuck"
-NO_READINGS = "no readings"
 UNTIMELY = "unusual for its time"
 UNUSUAL_STRETCH = "unusual stretch"
 NOISE_CHANGE = "change in noise"
