@@ -70,13 +70,17 @@ class Explainer(Detector):
         return None
 
 
+def as_shares(parts: Floats) -> Floats:
+    """Each item's parts, a line per column, made to sum to 1."""
+    totals = parts.sum(axis=0)
+    return np.asarray(parts.astype(np.float64) / np.where(totals == 0, 1, totals) + 0.0)
+
+
 def shares_frame(
     items: Ints, names: Collection[str], values: Floats, expected: Floats, parts: Floats
 ) -> pl.DataFrame:
     """The frame of `Explainer.explain`. The arrays have a line per column, as parts of oddness."""
-    totals = parts.sum(axis=0)
-    shares = parts.astype(np.float64) / np.where(totals == 0, 1, totals) + 0.0
-    frame = numbers_frame(items, names, values, expected, shares)
+    frame = numbers_frame(items, names, values, expected, as_shares(parts))
     return frame.with_columns(
         text=exactly(frame["value"]), expected_text=exactly(frame["expected"].round_sig_figs(6))
     )

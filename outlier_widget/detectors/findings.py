@@ -37,10 +37,9 @@ CERTAIN_LEVEL = 20.0  # the score of a finding that is a plain fact, with no sca
 
 def squash(level: Floats) -> Floats:
     """Map robust standard deviations into [0, 1), keeping the order."""
-    level = np.clip(level, -WILDEST_LEVEL, WILDEST_LEVEL)
-    squashed = 0.5 + 0.5 * level / (HALFWAY_LEVEL + np.abs(level))
-    below_one: Floats = np.minimum(squashed.astype(np.float32), BELOW_ONE)
-    return below_one
+    level = np.clip(level, -WILDEST_LEVEL, WILDEST_LEVEL).astype(np.float32, copy=False)
+    squashed: Floats = np.minimum(0.5 + level / (2 * (HALFWAY_LEVEL + np.abs(level))), BELOW_ONE)
+    return squashed
 
 
 @dataclass(frozen=True)

@@ -48,33 +48,35 @@ class Scaler(Rule):
         return cls(*fit_scales(grouped, overview, transforms), transforms)
 
     @cached_property
+    def _transformed(self) -> list[tuple[int, Transform]]:
+        return [(column, each) for column, each in enumerate(self.transforms) if each]
+
+    @cached_property
+    def _factor(self) -> Floats:
+        return 1 / self.scale
+
+    @cached_property
     def units(self) -> Floats:
         """Each scale in the user's units."""
         units = self.scale.copy()
-        for column, transform in enumerate(self.transforms):
-            if transform:
-                centre = self.centre[:, column]
-                units[:, column] = transform.back(centre + units[:, column]) - transform.back(
-                    centre
-                )
+        for column, transform in self._transformed:
+            centre = self.centre[:, column]
+            units[:, column] = transform.back(centre + units[:, column]) - transform.back(centre)
         return units
 
     def standardise(self, data: Data, items: Selection) -> Floats:
         """A line per column, NaN where a cell is missing or infinite."""
-        codes = data.groups.codes[items]
-        block: Floats = np.empty((len(data.columns), len(codes)))
-        one_group = len(self.centre) == 1
+        block = data.values(items)
         with np.errstate(over="ignore"):
-            for column, transform in enumerate(self.transforms):
-                values = data.columns[column][items]
-                if transform:
-                    values = np.where(np.isinf(values), values, transform.forward(values))
-                centre, scale = self.centre[:, column], self.scale[:, column]
-                if not one_group:
-                    centre, scale = centre[codes], scale[codes]
-                np.multiply(values - centre, 1 / scale, out=block[column])
-        wild = np.abs(block) > FARTHEST
-        if wild.any():
+            for column, transform in self._transformed:
+                line = block[column]
+                np.copyto(line, transform.forward(line), where=~np.isinf(line))
+            block -= data.groups.spread(self.centre, items).T
+            block *= data.groups.spread(self._factor, items).T
+        if np.fmax.reduce(block, None, initial=0) > FARTHEST or (
+            np.fmin.reduce(block, None, initial=0) < -FARTHEST
+        ):
+            wild = np.abs(block) > FARTHEST
             infinite = np.isinf(data.values(items)[wild])
             block[wild] = np.where(infinite, np.nan, np.copysign(FARTHEST, block[wild]))
         return block
@@ -83,9 +85,8 @@ class Scaler(Rule):
     def restore(self, block: Floats, codes: Ints) -> Floats:
         """Standardised values back in the user's units."""
         values: Floats = block * self.scale[codes].T + self.centre[codes].T
-        for column, transform in enumerate(self.transforms):
-            if transform:
-                values[column] = transform.back(values[column])
+        for column, transform in self._transformed:
+            values[column] = transform.back(values[column])
         return values
 
     def over_rows(self, data: Data, work: Callable[[Floats], Result]) -> list[Result]:

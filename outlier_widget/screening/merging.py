@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from ..detectors.findings import DESCRIPTION, Findings, Pattern
-from ..support.arrays import Bools, Ints
+from ..support.arrays import Bools, Ints, spanned
 
 #: A pattern's kind and key, which name it in every batch that one rule judges.
 PatternName = tuple[str, str]
@@ -178,10 +178,7 @@ class MergedFindings:
 
     def lines_of(self, items: Ints) -> Ints:
         starts, stops = (self._sorted_items.searchsorted(items, side) for side in ("left", "right"))
-        counts = stops - starts
-        within = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-        lines: Ints = self._by_item[np.repeat(starts, counts) + within]
-        return lines
+        return self._by_item[spanned(starts, stops)]
 
     @cached_property
     def pattern_of(self) -> Ints:

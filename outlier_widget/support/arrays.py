@@ -15,6 +15,7 @@ TALL = 50_000  # rows; past this, sorting every column is worth avoiding
 CACHE_CELLS = 1 << 16  # a slice of this many values stays in a core's cache
 CHUNK_CELLS = 160_000  # enough rows to pay for a Python call on each of their columns
 LEAST_CHUNK, MOST_CHUNK = 512, 8000  # rows
+_SIGN_BIT = np.uint32(1 << 31)
 
 
 def slices(count: int, width: int, cells: int = CACHE_CELLS) -> list[slice]:
@@ -38,3 +39,26 @@ def sample_of(items: Ints, size: int, seed: int) -> Ints:
         return items
     chosen = np.random.default_rng(seed).choice(len(items), size, replace=False, shuffle=False)
     return items[np.sort(chosen)]
+
+
+def places_within(lengths: Ints) -> Ints:
+    """0, 1, … within each of several runs of these lengths, one run after another."""
+    return np.asarray(np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths))
+
+
+def spanned(starts: Ints, stops: Ints) -> Ints:
+    """Every position from each start up to its stop, one span after another."""
+    return np.asarray(np.repeat(starts, stops - starts) + places_within(stops - starts))
+
+
+@np.errstate(over="ignore")
+def signed_log(values: Floats) -> Floats:
+    """`arcsinh` in 32 bits, and infinite past 1e19. Without AVX-512, numpy's is 12 times slower."""
+    values = values.astype(np.float32, copy=False)
+    sizes = np.square(values)
+    sizes += 1
+    np.sqrt(sizes, out=sizes)
+    sizes += np.abs(values)
+    bits = np.log(sizes, out=sizes).view(np.uint32)
+    bits |= values.view(np.uint32) & _SIGN_BIT
+    return np.asarray(sizes)

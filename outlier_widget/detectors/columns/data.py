@@ -22,6 +22,7 @@ from .predictions import Predictions
 from .sorted_columns import SortedColumns
 
 MOSTLY = 0.96  # of the columns, as where a label comes with dozens of measurements
+STACKED_CELLS = 8_000_000  # 64 MB, the most that is held twice to save time
 SENTINEL_SCHEMA = pl.Schema(
     {"column": pl.String, "value": pl.Float64, "count": pl.Int64, "applied": pl.Boolean}
 )
@@ -140,6 +141,15 @@ class Data:
 
     def values(self, items: Selection) -> Floats:
         """A fresh block with a line per column."""
-        if not self.columns:
-            return np.empty((0, len(self.groups.codes[items])))
-        return np.array([column[items] for column in self.columns], dtype=np.float64)
+        if self.stacked is None:
+            return np.array([column[items] for column in self.columns], dtype=np.float64)
+        if isinstance(items, slice):
+            return self.stacked[:, items].copy()
+        return self.stacked.take(items, axis=1)
+
+    @cached_property
+    def stacked(self) -> Floats | None:
+        """One copy of all the columns, unless they are long enough to pay for a call on each."""
+        if self.columns and (len(self) > TALL or len(self) * len(self.names) > STACKED_CELLS):
+            return None
+        return np.array(self.columns, dtype=np.float64).reshape(len(self.names), len(self))

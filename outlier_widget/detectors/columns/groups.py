@@ -45,7 +45,7 @@ class Groups:
 
     def spread(self, per_group: Floats, items: Selection) -> Floats:
         """Turn one value per group into one per item; a lone group is left to broadcast."""
-        return per_group if len(self) == 1 else per_group[self.codes[items]]
+        return per_group if len(self) == 1 else per_group.take(self.codes[items], axis=0)
 
 
 def _plain(key: pl.Series) -> pl.Series:

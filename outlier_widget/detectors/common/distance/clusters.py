@@ -33,13 +33,14 @@ TINY_LENGTH, TINY_SPREAD = 1e-20, 1e-6  # keep zeros out of divisions
 def separated_clusters(block: Floats, noise: Floats, rng: np.random.Generator) -> Bools:
     """Mark the rows of a few clusters. `block` is finite, with a line per column."""
     count = block.shape[1]
+    block = block if len(block) <= WIDEST_EXACT else block.astype(np.float32)
     apart = np.zeros(count, dtype=np.bool_)
     for _ in range(MOST_CLUSTERS):
         rest = np.flatnonzero(~apart)
         room = LARGEST_SHARE * count - apart.sum()
         if len(rest) < 2 * ROWS_PER_DIMENSION:
             break
-        found = _cluster(block[:, rest], noise, room / len(rest), rng)
+        found = _cluster(block.take(rest, axis=1), noise, room / len(rest), rng)
         if found is None:
             break
         apart[rest[found]] = True
@@ -51,7 +52,7 @@ def _cluster(
 ) -> Bools | None:
     offset = block - block.mean(axis=1, keepdims=True)
     whitener = _whitener(offset, noise, rng)
-    white = (whitener @ offset).astype(np.float32)
+    white = (whitener.astype(offset.dtype) @ offset).astype(np.float32)
     some = white[:, :: -(-white.shape[1] // MOST_ROWS)]
     count = some.shape[1]
     least, most = max(2, int(SMALLEST_SHARE * count)), int(largest * count)
@@ -84,7 +85,7 @@ def _whitener(offset: Floats, noise: Floats, rng: np.random.Generator) -> Floats
     width, count = offset.shape
     keep = min(width, MOST_DIMENSIONS, count // ROWS_PER_DIMENSION)
     basis = np.eye(width) if width <= WIDEST_EXACT else _leading_span(offset, keep, rng)
-    reduced = offset if len(basis) == width else basis @ offset
+    reduced = offset if len(basis) == width else (basis @ offset).astype(np.float64)
     variances, axes = np.linalg.eigh(reduced @ reduced.T / count + (basis * noise) @ basis.T)
     spreads = np.sqrt(np.maximum(variances[::-1][:keep], LEAST_VARIANCE))
     whitener: Floats = (axes[:, ::-1][:, :keep] / spreads).T @ basis
@@ -92,7 +93,7 @@ def _whitener(offset: Floats, noise: Floats, rng: np.random.Generator) -> Floats
 
 
 def _leading_span(offset: Floats, size: int, rng: np.random.Generator) -> Floats:
-    span = offset @ rng.standard_normal((offset.shape[1], size))
+    span = offset @ rng.standard_normal((offset.shape[1], size)).astype(offset.dtype)
     return np.linalg.qr(offset @ (offset.T @ np.linalg.qr(span).Q)).Q.T
 
 

@@ -2,17 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from outlier_widget.support.arrays import Bools, Floats, Ints
+from outlier_widget.support.arrays import Bools, Floats, Ints, slices
 
 from ...stored import Json, numbers_in, numbers_out
 from .many_gaps import MANY, solve_gaps
 
 # Wider tables are split into runs of neighbouring columns, so that cost stays linear in width.
 WIDEST_PART = 256  # a power of two
-LARGEST_BY_HAND = 8
+LARGEST_BY_HAND = 8  # unknowns; LAPACK is quicker on each larger system
+LARGEST_UNSPLIT = 40  # columns; it inverts so small a matrix as quickly as its halves
+SOLVED_CELLS = 2_000_000  # of the systems for missing cells that are held at a time
+STIFF = 0.07  # in scales; a column that the others predict this well needs 64 bits
+MOST_LEVERAGE = 0.999  # a row that alone spans a direction would be infinitely far without itself
 LEAST_VARIANCE = 1e-5  # of any direction, so that an exact formula between columns still inverts
 
 
@@ -45,25 +50,30 @@ class Covariance:
             yield slice(start, start + len(precision)), precision
             start += len(precision)
 
-    @property
+    @cached_property
     def conditional_spread(self) -> Floats:
         """Each column's standard deviation when all the others are known."""
         spread: Floats = np.concatenate([np.diag(part) for part in self.precisions]) ** -0.5
         return spread
 
-    @property
+    @cached_property
     def marginal_spread(self) -> Floats:
         """Each column's standard deviation when none of the others is known."""
-        variances = [np.diag(np.linalg.inv(part)) for part in self.precisions]
+        variances = [np.diag(_inverse(part)) for part in self.precisions]
         spread: Floats = np.sqrt(np.concatenate(variances))
         return spread
 
-    def offsets(self, block: Floats) -> tuple[Floats, Floats]:
-        """x - μ with each missing cell at its expected value, and Σ⁻¹(x - μ)."""
-        offset = np.subtract(block, self.centre[:, None], order="C")
+    def offsets(self, block: Floats, *, rough: bool = False) -> tuple[Floats, Floats]:
+        """x - μ with each missing cell at its expected value, and Σ⁻¹(x - μ).
+
+        If `rough` they have five digits or more, which for most tables 32 bits can give.
+        """
+        kind = np.float32 if rough and self.conditional_spread.min() > STIFF else np.float64
+        offset = block.astype(kind, order="C")
+        offset -= self.centre.astype(kind)[:, None]
         pull = np.empty_like(offset)
         for part, precision in self.parts():
-            _fill(offset[part], precision, pull[part])
+            _fill(offset[part], precision.astype(kind, copy=False), pull[part])
         return offset, pull
 
     def expected(self, block: Floats) -> Floats:
@@ -86,7 +96,7 @@ class Covariance:
 
         If its `missing` cells were filled by this fit, that is a step of the EM algorithm.
         """
-        centre = filled.mean(axis=1)
+        centre = filled.mean(axis=1, dtype=np.float64)
         offset = filled - centre[:, None]
         count = filled.shape[1]
         precisions = []
@@ -98,18 +108,37 @@ class Covariance:
             shrink = _shrinkage(len(covariance), count)
             variances = np.diag(covariance)
             floor = shrink * (variances + 1) / 2 + noise[part] + LEAST_VARIANCE * (1 + variances)
-            precisions.append(np.linalg.inv((1 - shrink) * covariance + np.diag(floor)))
+            precisions.append(_inverse((1 - shrink) * covariance + np.diag(floor)))
         return Covariance(centre, tuple(precisions))
 
-    def held_out(self, offset: Floats, pull: Floats, members: Bools) -> Floats:
-        """`pull`, with each of the fitted `members` measured as if it had been left out."""
-        pull = pull.copy()
+    def hold_out(self, offset: Floats, pull: Floats, members: Bools) -> None:
+        """Change `pull`, so that each of the fitted `members` is measured as if left out."""
         count = max(int(members.sum()), 2)
         for part, precision in self.parts():
             weight = (1 - _shrinkage(len(precision), count)) * count / (count - 1) ** 2
-            leverage = np.minimum(weight * np.einsum("ij,ij->j", offset[part], pull[part]), 0.999)
-            pull[part] *= np.where(members, (count / (count - 1)) ** 2 / (1 - leverage), 1)
-        return pull
+            leverage = weight * np.einsum("ij,ij->j", offset[part], pull[part])
+            gain = (count / (count - 1)) ** 2 / (1 - np.minimum(leverage, MOST_LEVERAGE))
+            pull[part] *= np.where(members, gain, 1)
+
+
+def _inverse(matrix: Floats) -> Floats:
+    """Of a positive definite matrix. For a large one, products of halves are thrice as quick."""
+    if len(matrix) <= LARGEST_UNSPLIT:
+        return np.linalg.inv(matrix)
+    root = _inverse_root(matrix)
+    return root.T @ root
+
+
+def _inverse_root(matrix: Floats) -> Floats:
+    """The inverse of Cholesky's lower triangle."""
+    if len(matrix) <= LARGEST_UNSPLIT:
+        return np.linalg.inv(np.linalg.cholesky(matrix))
+    half, root = len(matrix) // 2, np.zeros_like(matrix)
+    root[:half, :half] = first = _inverse_root(matrix[:half, :half])
+    link = matrix[half:, :half] @ first.T
+    root[half:, half:] = second = _inverse_root(matrix[half:, half:] - link @ link.T)
+    root[half:, :half] = -second @ (link @ first)
+    return root
 
 
 def _shrinkage(width: int, count: int) -> float:
@@ -133,9 +162,8 @@ def _patterns(cells: Ints, shape: tuple[int, ...]) -> Iterator[tuple[Ints, Ints]
     starts = np.cumsum(per_row) - per_row
     for count in (np.flatnonzero(np.bincount(per_row)[1:]) + 1).tolist():
         alike = np.flatnonzero(per_row == count)
-        step = max(1, 2_000_000 // (count * shape[0]))
-        for start in range(0, len(alike), step):
-            some = alike[start : start + step]
+        for part in slices(len(alike), count * shape[0], SOLVED_CELLS):
+            some = alike[part]
             yield some, columns.take(starts.take(some) + np.arange(count)[:, None])
 
 

@@ -11,7 +11,7 @@ from outlier_widget.support.arrays import Floats, Ints, Selection, chunks
 from outlier_widget.support.workers import threaded
 
 from ...analysis import Analysis
-from ...detector import Explainer, shares_frame
+from ...detector import Explainer, as_shares, shares_frame
 from ...findings import Findings, Outcome, squash
 from ...scaler import Scaler, plot_sample
 from ...stored import Json, numbers_out
@@ -89,12 +89,17 @@ class RobustDistance(Explainer):
         return analysis.kept("matrix", whole)
 
     def explain(self, analysis: Analysis, items: Ints) -> pl.DataFrame:
+        data, (shares, expected) = analysis.data, self.blame(analysis, items)
+        return shares_frame(items, data.names, data.values(items), expected, shares)
+
+    def blame(self, analysis: Analysis, items: Ints) -> tuple[Floats, Floats]:
+        """Each cell's share of its row's distance, and its expected value; a line per column."""
         data = analysis.data
-        values, block = data.values(items), analysis.require(Scaler).standardise(data, items)
+        block = analysis.require(Scaler).standardise(data, items)
         parts = np.where(np.isnan(block), 0, np.multiply(*self.model.covariance.offsets(block)))
-        infinite = np.isinf(values)
+        infinite = np.isinf(data.values(items))
         parts = np.where(infinite.any(axis=0), infinite, parts)
-        return shares_frame(items, data.names, values, self._expected(analysis, items), parts)
+        return as_shares(parts), self._expected(analysis, items)
 
     def expected(self, analysis: Analysis, items: Ints, columns: Sequence[str]) -> pl.Series:
         data = analysis.data

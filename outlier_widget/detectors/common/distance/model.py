@@ -47,10 +47,10 @@ class Model:
     oddness: Oddness
 
     def judge(self, block: Floats) -> Distances:
-        offset, pull = self.covariance.offsets(block)
+        offset, pull = self.covariance.offsets(block, rough=True)
         distance, surprise = _measures(self.covariance, offset, pull)
         strong = (distance > self.distance_cutoff) | (surprise > self.surprise_cutoff)
-        offset += self.covariance.centre[:, None]
+        offset += self.covariance.centre.astype(offset.dtype)[:, None]
         return Distances(self.oddness.level(offset, distance), strong, distance, surprise)
 
 
@@ -64,12 +64,16 @@ def fit_model(block: Floats, rows: int) -> Model:
     # The sample's order is already as good as random, and the result should follow from the data.
     rng = np.random.default_rng(0)
     has_value = ~np.isnan(block).all(axis=0)
-    block = block[:, has_value] if has_value.sum() > 1 else np.nan_to_num(block)
+    if not has_value.all():
+        block = block[:, has_value] if has_value.sum() > 1 else np.nan_to_num(block)
     ordered = np.sort(block)
     noise = _column_noise(ordered)
     covariance, core, unclustered = _robust_fit(block, noise, rng)
-    offset, pull = covariance.offsets(block)
-    distance, surprise = _measures(covariance, offset, covariance.held_out(offset, pull, core))
+    offset, pull = covariance.offsets(block, rough=True)
+    fitted = _squares(offset, pull)
+    covariance.hold_out(offset, pull, core)
+    distance, surprise = _measures(covariance, offset, pull)
+    offset += covariance.centre.astype(offset.dtype)[:, None]
     width, members = len(block), int(core.sum())
     # Where columns outnumber rows, shrinkage steadies the fit more than its freedom suggests.
     freedom = max(members - width, LEAST_FREEDOM * members, 1)
@@ -84,7 +88,7 @@ def fit_model(block: Floats, rows: int) -> Model:
             tail_fence(surprise[unclustered], reach),
             normal_cutoff(surprise, 1, freedom, rows, tests_per_row=width),
         ),
-        oddness=fit_oddness(offset + covariance.centre[:, None], _squares(offset, pull), rng),
+        oddness=fit_oddness(offset, fitted, rng),
     )
 
 
@@ -95,7 +99,7 @@ def _robust_fit(
     width = len(block)
     missing = np.isnan(block)
     gappy = missing.any()
-    filled = np.where(missing, 0, block)
+    filled = np.where(missing, 0, block) if gappy else block
     distance = _squares(filled, filled)
     plain_fence = max(tail_fence(distance), float(np.polyval(PLAINLY_FAR, width)))
     covariance = Covariance.sphere(width)
@@ -112,30 +116,34 @@ def _robust_fit(
     unclustered = ~separated_clusters(pulled, noise, rng)
     # Among so many columns distances vary so little that the first core is already the last.
     core_steps = CORE_STEPS if width <= WIDEST_PART else 1
+    core = np.zeros_like(unclustered)
     for step in range(1, core_steps + READMIT_STEPS + 1):
         candidates = distance[unclustered]
         if step <= core_steps:
             limit = float(np.quantile(candidates, CORE_SHARE, method="higher"))
         else:
             limit = max(tail_fence(candidates, READMIT), float(np.polyval(ORDINARY, width)))
-        core = unclustered & (distance <= limit)
+        earlier, core = core, unclustered & (distance <= limit)
+        if not gappy and np.array_equal(earlier, core):
+            continue
         covariance = refit(core)
         if step < core_steps + READMIT_STEPS:
-            offset, pull = covariance.offsets(block)
-            distance = _squares(offset, covariance.held_out(offset, pull, core))
+            offset, pull = covariance.offsets(block, rough=True)
+            covariance.hold_out(offset, pull, core)
+            distance = _squares(offset, pull)
             filled = offset + covariance.centre[:, None] if gappy else filled
     return covariance, core, unclustered
 
 
 def _squares(offset: Floats, pull: Floats) -> Floats:
-    squares: Floats = np.maximum(np.einsum("ij,ij->j", offset, pull), 0)
+    squares: Floats = np.maximum(np.einsum("ij,ij->j", offset, pull), 0, dtype=np.float64)
     return squares
 
 
 def _measures(covariance: Covariance, offset: Floats, pull: Floats) -> tuple[Floats, Floats]:
     """The squared distance, and the squared z-score of the cell least expected from the others."""
-    residual = pull * covariance.conditional_spread[:, None]
-    return _squares(offset, pull), np.square(residual, out=residual).max(axis=0)
+    residual = pull * covariance.conditional_spread.astype(pull.dtype)[:, None]
+    return _squares(offset, pull), np.abs(residual, out=residual).max(axis=0).astype(float) ** 2
 
 
 def _column_noise(ordered: Floats) -> Floats:

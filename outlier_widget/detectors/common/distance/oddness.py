@@ -1,11 +1,12 @@
 """Orders the rows. Four measures vote, since each is blind to some kind of outlier."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from outlier_widget.stats.search import nearest
-from outlier_widget.support.arrays import Floats
+from outlier_widget.support.arrays import CACHE_CELLS, Floats, signed_log, slices
 
 from ...stored import Json, numbers_in, numbers_out
 from .covariance import Covariance
@@ -45,7 +46,7 @@ class Oddness:
     spreads: Floats
 
     def to_json(self) -> Json:
-        return dict(zip(_KEYS, map(numbers_out, vars(self).values()), strict=True))
+        return {key: numbers_out(getattr(self, key)) for key in _KEYS}
 
     @classmethod
     def from_json(cls, content: Json) -> "Oddness":
@@ -55,27 +56,36 @@ class Oddness:
         """About 0 for a typical row, growing with the logarithm of its distance from the rest."""
         return self._combine(self._measures(_compress(filled), distance))
 
+    @cached_property
+    def _doubled(self) -> Floats:
+        """Times a point and 1, its squared distance from each prototype less its own length."""
+        flat = self.prototypes.reshape(-1, self.prototypes.shape[-1])
+        return np.column_stack([-2 * flat, np.square(flat).sum(axis=1)]).astype(np.float32)
+
     def _measures(self, points: Floats, distance: Floats) -> Floats:
-        flat = self.prototypes.reshape(-1, len(points)).astype(np.float32)
-        squares = (-2 * flat) @ points
-        squares += np.square(flat).sum(axis=1)[:, None]
-        closest = squares.reshape(*self.prototypes.shape[:2], -1).min(axis=1)
+        closest = np.empty((len(self.prototypes), points.shape[1]), np.float32)
+        with_ones = np.vstack([points, np.ones(points.shape[1], np.float32)])
+        for part in slices(points.shape[1], len(self._doubled), 2 * CACHE_CELLS):
+            squares = self._doubled @ with_ones[:, part]
+            squares.reshape(*self.prototypes.shape[:2], -1).min(axis=1, out=closest[:, part])
         closest += np.einsum("ij,ij->j", points, points)
-        tail = np.maximum(points * self.long_side.astype(np.float32)[:, None], 0)
+        tail = points * self.long_side.astype(np.float32)[:, None]
+        np.clip(tail, 0, np.inf, out=tail)
         along = self.heading.astype(np.float32) @ points
         return np.array(
             [
                 distance,
-                np.square(np.sqrt(np.maximum(closest, 0)).mean(axis=0)),
+                np.square(np.sqrt(closest.clip(0, np.inf)).mean(axis=0)),
                 np.einsum("ij,ij->j", tail, tail) + TAIL_BASE * len(points),
                 along,
-            ]
+            ],
+            dtype=np.float32,
         )
 
     def _combine(self, measures: Floats) -> Floats:
         levels = (_logs(measures, self.floors) - self.middles[:, None]) / self.spreads[:, None]
-        levels[HEADING] = np.arcsinh(levels[HEADING])
-        level: Floats = WEIGHTS @ levels / WEIGHTS.sum()
+        levels[HEADING] = signed_log(levels[HEADING])
+        level: Floats = (WEIGHTS @ levels / WEIGHTS.sum()).astype(np.float32)
         return level
 
     def _calibrated(self, measures: Floats) -> "Oddness":
@@ -102,7 +112,7 @@ def fit_oddness(filled: Floats, distance: Floats, rng: np.random.Generator) -> O
     level = distance
     for _ in range(ROUNDS):
         typical = shuffled[level[shuffled] <= np.quantile(level, TYPICAL_SHARE)]
-        prototypes = _prototypes(points[:, typical[:ROWS_SEARCHED]])
+        prototypes = _prototypes(points.take(typical[:ROWS_SEARCHED], axis=1))
         oddness = Oddness(prototypes, long_side, np.zeros(width), *[np.empty(0)] * 3)
         measures = oddness._measures(points, distance)
         oddness = oddness._calibrated(measures)
@@ -111,9 +121,9 @@ def fit_oddness(filled: Floats, distance: Floats, rng: np.random.Generator) -> O
     if odd.sum() < LEAST_ODD:
         return oddness
     # Faults recur, so a row that has gone the way of the oddest tenth is more suspect.
-    rest = Covariance.sphere(width).refit(points[:, ~odd], np.full(width, HEADING_NOISE))
+    rest = Covariance.sphere(width).refit(points.compress(~odd, axis=1), np.full(width, HEADING_NOISE))
     heading = rest.offsets(points[:, odd].mean(axis=1, keepdims=True))[1][:, 0]
-    along = heading @ points
+    along = heading.astype(np.float32) @ points
     spread = along[~odd].std() + TINY
     measures[HEADING] = along / spread
     return replace(oddness, heading=heading / spread)._calibrated(measures)
@@ -121,8 +131,7 @@ def fit_oddness(filled: Floats, distance: Floats, rng: np.random.Generator) -> O
 
 def _compress(filled: Floats) -> Floats:
     """A log-like scale, on which one wild cell cannot drown a row that is odd in many."""
-    points = np.multiply(filled, 1 / LINEAR_WITHIN, dtype=np.float32)
-    return np.arcsinh(points, out=points)
+    return signed_log(np.multiply(filled, 1 / LINEAR_WITHIN, dtype=np.float32))
 
 
 def _prototypes(typical: Floats) -> Floats:

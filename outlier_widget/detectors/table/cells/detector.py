@@ -152,18 +152,21 @@ class Cells(Stored, Explainer):
         return Outcome(parts, self.standing.oddness(analysis, margins))
 
     def explain(self, analysis: Analysis, items: Ints) -> pl.DataFrame:
+        return self._explanation(analysis, items, self._inquiry(analysis, items))
+
+    def _explanation(self, analysis: Analysis, items: Ints, inquiry: Inquiry) -> pl.DataFrame:
         distance = analysis.rule(RobustDistance)
-        whole = distance.explain(analysis, items) if distance else None
-        return self._inquiry(analysis, items).explanation(whole, self.bar)
+        return inquiry.explanation(distance.blame(analysis, items) if distance else None, self.bar)
 
     def as_a_whole(self, analysis: Analysis, items: Ints) -> pl.Series:
         """A sentence on each far row, which names the cell that `explain` puts first."""
 
         def of_part(items: Ints) -> pl.Series:
-            frame = self.explain(analysis, items)
+            inquiry = self._inquiry(analysis, items)
+            frame = self._explanation(analysis, items, inquiry)
             count, shares = len(items), frame["share"].to_numpy()
             lines = shares.reshape(-1, count).argmax(axis=0) * count + np.arange(count)
-            return whole_row_reasons(frame[lines], self.surprise(analysis, items).ravel()[lines])
+            return whole_row_reasons(frame[lines], inquiry.sizes().ravel()[lines])
 
         return pl.concat(
             of_part(items[part]) for part in chunks(len(items), len(analysis.data.screened))

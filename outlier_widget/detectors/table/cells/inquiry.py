@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from outlier_widget.support.arrays import Bools, Floats, Ints
+from outlier_widget.support.arrays import Bools, Floats, Ints, spanned
 from outlier_widget.tables.names import unpatterned
 
 from ...detector import numbers_frame
@@ -36,10 +36,8 @@ class Inquiry:
         self._items, self._rows, self._names = items, np.arange(len(items)), reader.layout.names
         self._block, self._raw = reader.block(items), reader.raw(items)
         starts, stops = (wrong.rows.searchsorted(items, side) for side in ("left", "right"))
-        counts = stops - starts
-        self._owners = np.repeat(self._rows, counts)
-        shift = np.repeat(starts - np.cumsum(counts) + counts, counts)
-        self._wrong = wrong.take(shift + np.arange(counts.sum()))
+        self._owners = np.repeat(self._rows, stops - starts)
+        self._wrong = wrong.take(spanned(starts, stops))
         self._blamed = np.zeros((reader.width + len(reader.sizes), len(items)), dtype=np.bool_)
         self._blamed[self._wrong.columns, self._owners] = True
 
@@ -144,8 +142,8 @@ class Inquiry:
             .otherwise("Least expected: " + pl.col("reason"))
         ).to_series()
 
-    def explanation(self, whole: pl.DataFrame | None, bar: Bar) -> pl.DataFrame:
-        """The frame of `explain`. `whole` is that of the robust distance."""
+    def explanation(self, whole: tuple[Floats, Floats] | None, bar: Bar) -> pl.DataFrame:
+        """The frame of `explain`. `whole` has the distance's shares and expected values."""
         data, places, items = self._reader.data, self._places, self._items
         names, count = data.screened, len(items)
         lines = [*data.columns, *data.dates.values()]
@@ -154,9 +152,7 @@ class Inquiry:
         expected = self._screened(self._expected, np.nan)
         if whole is not None:
             width = len(data.names)
-            distance[:width], fitted = (
-                whole[part].to_numpy().reshape(width, count) for part in ("share", "expected")
-            )
+            distance[:width], fitted = whole
             expected[:width] = np.where(places[:width, None] < 0, fitted, expected[:width])
         columns = np.arange(len(lines)).repeat(count)
         text = written_cells(data, names, columns, values[: len(lines)].ravel())

@@ -134,7 +134,7 @@ class Spreads(Stored):
 
     def _log_densities(self, residuals: Residuals, scales: Floats) -> Floats:
         """Of a sound value according to each view, on the log view's scale, less a constant."""
-        scales = scales * np.where(residuals.gaps > 0, self.above, self.below)
+        scales = scales * (self.below + (residuals.gaps > 0) * (self.above - self.below))
         falls = np.log1p(np.square(residuals.gaps / scales) * (_STRETCH**2 / FREEDOM))
         logs: Floats = np.log(residuals.viewed.slopes / scales) - (FREEDOM + 1) / 2 * falls
         return logs

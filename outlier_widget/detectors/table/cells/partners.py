@@ -85,6 +85,10 @@ class PartnerModel(Stored):
         parts = self.weights.ravel(), self.partners.ravel(), np.arange(width + 1) * most
         return sparse.csr_array(parts, shape=(width, width + self.levels.shape[1]))
 
+    @cached_property
+    def _squares(self) -> sparse.csr_array:
+        return self._matrix[:, : len(self.partners)].power(2)
+
     def scaled(self, numbers: Floats) -> Floats:
         """In spreads from each column's centre."""
         scaled = (np.arcsinh(numbers / self.knee) if self.knee.any() else numbers) - self.centre
@@ -106,15 +110,16 @@ class PartnerModel(Stored):
         values = features[:width]
         if aside is not None:
             unknown |= aside
-        if unknown.any():
-            values = values.copy()
-            features[:width][unknown] = 0
+        if len(rows := np.flatnonzero(unknown.any(axis=0))):
+            some, unknown = features.take(rows, axis=1), unknown.take(rows, axis=1)
+            some[:width][unknown] = 0
             for _ in range(3):
-                np.copyto(features[:width], self._matrix @ features + self.offset, where=unknown)
+                np.copyto(some[:width], self._matrix @ some + self.offset, where=unknown)
+            values, features[:, rows] = values.copy(), some
             # A guess is no better than its own partners, and poor where those are guessed too.
-            squares = self._matrix[:, :width].power(2)
-            doubts = unknown * np.minimum(squares @ unknown + np.square(scale), 1)
-            scale = np.sqrt(np.square(scale) + squares @ doubts)
+            doubts = unknown * np.minimum(self._squares @ unknown + np.square(scale), 1)
+            scale = np.repeat(scale, values.shape[1], axis=1)
+            scale[:, rows] = np.sqrt(np.square(self.scale) + self._squares @ doubts)
         return values, self._matrix @ features + self.offset, scale
 
     def surprise(self, block: Block, aside: Bools | None = None) -> Surprise:

@@ -75,6 +75,8 @@ class Reader:
 
     def raw(self, items: Selection) -> Floats:
         """In the user's units."""
+        if self.layout.numbers == self.data.names:
+            return self.data.values(items)
         numbers = np.empty((self.width, len(self.data.groups.codes[items])))
         for line, values in zip(numbers, self._lines, strict=True):
             line[:] = values[items]

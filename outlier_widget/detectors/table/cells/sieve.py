@@ -49,28 +49,29 @@ class Sieve(Stored):
         effects = tuple(np.vstack([part, np.zeros(width, np.float32)]) for part in parts[1:-1])
         sieve = cls(parts[0], effects, parts[-1], np.ones(width, np.float32), np.empty(0))
         sizes, gappy = sieve._sizes(predictor, block)
-        sieve = replace(sieve, scale=quantiles(sizes.T, [EDGE]).ravel() + np.float32(1e-4))
-        largest = (sizes / sieve.scale).max(axis=1)
+        sieve = replace(sieve, scale=quantiles(sizes, [EDGE]).ravel() + np.float32(1e-4))
+        largest = (sizes / sieve.scale[:, None]).max(axis=0)
         samples = largest[~gappy], largest[gappy], worst
         cutoffs = [np.quantile(each, 1 - PASSED) if len(each) else 0 for each in samples]
         return replace(sieve, cutoffs=np.array(cutoffs))
 
     def _sizes(self, predictor: Predictor, block: Block) -> tuple[Floats, Bools]:
-        """A line per row, and which rows have gaps."""
-        logs = predictor.scaled(block.numbers)
+        """A line per column, and which rows have gaps."""
+        assert predictor.joint
+        logs = predictor.joint.design.views.rough_log(block.numbers)
         missing = np.isnan(logs)
         logs[missing] = 0
-        sizes = logs.T @ self.weights
-        sizes += self.offset
+        sizes, offsets = self.weights.T @ logs, self.offset
         for effects, levels in zip(self.effects, block.levels, strict=True):
-            sizes += effects.take(np.minimum(levels, len(effects) - 1), axis=0)
-        sizes[missing.T] = 0
+            offsets = offsets + effects.take(np.minimum(levels, len(effects) - 1), axis=0)
+        sizes += offsets.T
+        sizes[missing] = 0
         return np.abs(sizes, out=sizes), np.logical_or.reduce(missing)
 
     def passes(self, predictor: Predictor, block: Block, worst: Floats) -> Bools:
         sizes, gappy = self._sizes(predictor, block)
-        sizes /= self.scale
-        passed: Bools = np.ascontiguousarray(sizes.T).max(axis=0) > self.cutoffs.take(gappy)
+        sizes /= self.scale[:, None]
+        passed: Bools = sizes.max(axis=0) > self.cutoffs.take(gappy)
         passed |= worst > self.cutoffs[-1]
         passed |= (pair_ratios(predictor.pairs, block) < DOUBTFUL_RATIO).any(axis=0)
         return passed

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import special
 
 from outlier_widget.stats.order import sorted_quantiles
-from outlier_widget.support.arrays import Floats, Ints
+from outlier_widget.support.arrays import Floats, Ints, signed_log
 
 from ...stored import Stored
 
@@ -27,6 +27,7 @@ KNOTS, LEAST_BEYOND_KNOTS = 11, 5  # of the normal scores, and the values outsid
 OUTER_SLOPES = 0.5, 3.0  # of the normal scores past their last knots, per spread
 SMOOTHING = 1.5  # steps of the grid, for the density of a thousand values
 LOG_KNEE = 1 / 64  # of a positive column's low end, below which its log view turns linear
+NARROW = 0.01  # a spread of logarithms below which 32 bits would blur the column
 
 
 class Viewed(NamedTuple):
@@ -91,6 +92,16 @@ class Views(Stored):
         logs /= self.log_spread[lines]
         held: Floats = np.clip(logs, -FARTHEST, FARTHEST, out=logs).astype(np.float32)
         return held
+
+    def rough_log(self, block: Floats) -> Floats:
+        """`log` to about four decimals, in a third of the time."""
+        if self.log_spread.min() < NARROW:
+            return self.log(block)
+        with np.errstate(over="ignore"):
+            logs = signed_log(np.multiply(block, 1 / self.knee, out=np.empty(block.shape, "f4")))
+        logs -= self.log_centre.astype(np.float32)
+        logs *= (1 / self.log_spread).astype(np.float32)
+        return np.clip(logs, -FARTHEST, FARTHEST, out=logs)
 
     def from_log(self, logs: Floats) -> Floats:
         with np.errstate(over="ignore"):
