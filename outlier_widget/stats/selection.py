@@ -18,7 +18,7 @@ from .arrays import Bools, Floats, Ints
 Span = tuple[float, float]
 
 LARGEST = np.finfo(np.float64).max
-PIECE = 1 << 17  # values compared at a time: they stay in the cache, and threads seldom contend
+PIECE = 1 << 18  # values a call: they stay in the cache, and threads seldom wait for Python
 WORTH_SELECTING = 20_000  # values; fewer are quicker partitioned or sorted
 MARGIN = 3.5  # standard errors of a sample quantile; one bracket in 2,000 misses, and costs a pass
 
@@ -79,28 +79,31 @@ def _inside(values: Floats, span: Span) -> tuple[int, Bools]:
 
 
 class Bracketed:
-    """What one pass learns of `values`, for several brackets.
+    """What one pass learns of `values`, for two brackets that lie apart.
 
     Ranks are among the `count` finite values. `unusual` has the positions of the values that are
-    infinite or outside the `usual` bounds.
+    infinite or outside the `usual` bounds, which enclose the stretch between the brackets.
     """
 
     def __init__(self, values: Floats, spans: Sequence[Span], usual: Span) -> None:
         self._values, self._spans = values, spans
-        self._below, missing, found = [0] * len(spans), 0, []
+        (first, second), (lower, upper) = spans, np.clip(usual, -LARGEST, LARGEST)
+        with np.errstate(over="ignore"):
+            starts, past_upper = np.nextafter([first[0], second[0]], inf), np.nextafter(upper, inf)
+        # A value that reaches an odd number of these rising edges is in a bracket or unusual.
+        inner = np.maximum.accumulate([starts[0], first[1], starts[1], second[1]])
+        edges = np.array([-inf, min(lower, inner[0]), *inner, max(past_upper, inner[-1])])[:, None]
+        reached, found = np.zeros(3, np.intp), []
         for start, piece in _pieces(values):
-            missing += int(np.count_nonzero(np.isnan(piece)))
-            wanted = outside(piece, *usual)
-            for at, span in enumerate(spans):
-                below, inside = _inside(piece, span)
-                self._below[at] += below
-                wanted |= inside
-            places = _positions(wanted)
+            masks = piece >= edges
+            reached += [np.count_nonzero(masks[edge]) for edge in (0, 2, 4)]
+            places = _positions(np.logical_xor.reduce(masks))
             found.append((places + start, piece.take(places)))
         places, self._kept = map(np.concatenate, zip(*found, strict=True))
+        present, self._below = int(reached[0]), (reached[0] - reached[1:]).tolist()
         far = outside(self._kept, *usual).nonzero()[0]
         self.unusual: Ints = places[far]
-        self.count = int(len(values) - missing - np.count_nonzero(np.isinf(self._kept[far])))
+        self.count = int(present - np.count_nonzero(np.isinf(self._kept[far])))
         self._first = int(np.count_nonzero(self._kept[far] == -inf))
 
     def ranked(self, bracket: int, ranks: Sequence[int]) -> list[float]:

@@ -1,12 +1,13 @@
 """Each column sorted once within each group, so that every later quantile is a look-up."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from outlier_widget.stats.order import sample_sizes
-from outlier_widget.support.arrays import Floats, Ints
+from outlier_widget.stats.order import sample_sizes, value_at
+from outlier_widget.support.arrays import Floats, Ints, slices
 from outlier_widget.support.workers import threaded
 
 from .groups import Groups
@@ -51,15 +52,19 @@ class SortedColumns:
             for members, gathering in gatherings
         ]
 
-        def sort(column: int) -> None:
-            values = np.asarray(columns[column], dtype=np.float64)
-            # A column stays in the cache while all its buckets are filled.
-            for bucket, (_, gathering) in zip(self.buckets, gatherings, strict=True):
-                gathering.fill(bucket.blocks[column], values)
-                _sort_finite(bucket.blocks[column])
+        self.counts = np.empty(self.shape, np.int64)
 
-        threaded(sort, range(len(columns)), sum(bucket.blocks.size for bucket in self.buckets))
-        self.counts = self.summarise(lambda block: [sample_sizes(block)], 1)[0].astype(np.int64)
+        def sort(part: slice) -> None:
+            # These columns stay in the cache while all their buckets are filled.
+            lines = [np.asarray(values, dtype=np.float64) for values in columns[part]]
+            for bucket, (_, gathering) in zip(self.buckets, gatherings, strict=True):
+                blocks = bucket.blocks[part]
+                for block, values in zip(blocks, lines, strict=True):
+                    gathering.fill(block, values)
+                self.counts[bucket.groups, part] = _sort_finite(blocks).T
+
+        height = sum(math.prod(gathering.shape) for _, gathering in gatherings)
+        threaded(sort, slices(len(columns), height), len(columns) * height)
 
     def summarise(
         self,
@@ -105,7 +110,12 @@ def _gatherings(groups: Groups, items: Ints | None) -> Iterator[tuple[Ints, Gath
         yield members, Gathering(lines.shape, lines, np.flatnonzero(places >= sizes[members, None]))
 
 
-def _sort_finite(block: Floats) -> None:
-    if np.isinf(block).any():
-        block[np.isinf(block)] = np.nan
-    block.sort()
+def _sort_finite(blocks: Floats) -> Ints:
+    """Sort each line with NaN for an infinity, and count its other values."""
+    blocks.sort()
+    lines = blocks.reshape(math.prod(blocks.shape[:-1]), blocks.shape[-1])
+    counts = sample_sizes(lines)
+    if np.isinf([value_at(lines, 0 * counts), value_at(lines, counts - 1)]).any():
+        blocks[np.isinf(blocks)] = np.nan
+        return _sort_finite(blocks)
+    return counts.reshape(blocks.shape[:-1])

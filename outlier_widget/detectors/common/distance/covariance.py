@@ -69,7 +69,7 @@ class Covariance:
         If `rough` they have five digits or more, which for most tables 32 bits can give.
         """
         kind = np.float32 if rough and self.conditional_spread.min() > STIFF else np.float64
-        offset = block.astype(kind, order="C")
+        offset: Floats = block.astype(kind, order="C")
         offset -= self.centre.astype(kind)[:, None]
         pull = np.empty_like(offset)
         for part, precision in self.parts():

@@ -90,7 +90,7 @@ class Oddness:
 
     def _calibrated(self, measures: Floats) -> "Oddness":
         places = np.rint(np.array([0.25, 0.5, 0.75]) * (measures.shape[1] - 1)).astype(np.int64)
-        quartiles = np.sort(measures)[:, places]
+        quartiles = np.sort(measures)[:, places].astype(np.float64)
         floors = FLOOR * np.maximum(quartiles[:LENGTHS, 1], LEAST_MEDIAN)
         low, middle, high = _logs(quartiles, floors).T
         spreads = np.maximum((high - low) * RANGES, LEAST_SPREADS)
@@ -121,7 +121,9 @@ def fit_oddness(filled: Floats, distance: Floats, rng: np.random.Generator) -> O
     if odd.sum() < LEAST_ODD:
         return oddness
     # Faults recur, so a row that has gone the way of the oddest tenth is more suspect.
-    rest = Covariance.sphere(width).refit(points.compress(~odd, axis=1), np.full(width, HEADING_NOISE))
+    rest = Covariance.sphere(width).refit(
+        points.compress(~odd, axis=1), np.full(width, HEADING_NOISE)
+    )
     heading = rest.offsets(points[:, odd].mean(axis=1, keepdims=True))[1][:, 0]
     along = heading.astype(np.float32) @ points
     spread = along[~odd].std() + TINY

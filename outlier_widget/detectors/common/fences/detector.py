@@ -37,12 +37,15 @@ class FencedCells:
     ) -> None:
         self._data, self.lower, self.upper = data, lower, upper
         width = len(data.names)
-        found = found or threaded(self._outside_in, range(width), len(data) * width)
-        self.items = np.concatenate([np.empty(0, np.int64), *found])
-        self.columns = np.repeat(np.arange(width), [len(items) for items in found])
-        self.values = np.concatenate(
-            [[], *(line[items] for line, items in zip(data.columns, found, strict=True))]
-        )
+        if found is None and (block := data.stacked) is not None:
+            bounds = (data.groups.spread(side, slice(None)).T for side in (lower, upper))
+            cells = np.flatnonzero(outside(block, *bounds))
+            (self.columns, self.items), self.values = np.divmod(cells, len(data)), block.take(cells)
+        else:
+            found = found or threaded(self._outside_in, range(width), len(data) * width)
+            self.columns = np.repeat(np.arange(width), [len(items) for items in found])
+            self.items = np.concatenate(found)
+            self.values = np.concatenate([*map(np.take, data.columns, found)])
         self.places = data.groups.codes[self.items], self.columns
 
     def _outside_in(self, column: int) -> Ints:
@@ -61,6 +64,12 @@ class FencedCells:
         flags = np.zeros(len(self._data), dtype=np.bool_)
         flags[self.items] = True
         return flags
+
+    @cached_property
+    def _per_item(self) -> Ints:
+        """Beside each cell, how many its item has outside."""
+        _, owners, counts = np.unique(self.items, return_inverse=True, return_counts=True)
+        return counts[owners]
 
     @cached_property
     def counts(self) -> Ints:
@@ -93,10 +102,10 @@ class FencedCells:
                 return width
             return np.where(usable, width, USUAL_WIDTH * self.scales(analysis))
 
-    def scales(self, analysis: Analysis) -> Floats:
+    def scales(self, analysis: Analysis, lines: Selection = slice(None)) -> Floats:
         """The scale of each cell's group and column, in the user's units."""
-        scales: Floats = analysis.require(Scaler).units[self.places]
-        return scales
+        units = analysis.require(Scaler).units
+        return np.asarray(units[self.places[0][lines], self.columns[lines]])
 
     def findings(self, analysis: Analysis) -> Findings:
         # Fences that decide alone need no scales until they are worded.
@@ -109,12 +118,13 @@ class FencedCells:
             self.items,
             score,
             np.isinf(self.values),
-            lambda lines: self._describe(lines, self.scales(analysis)[lines]),
+            lambda lines: self._describe(lines, self.scales(analysis, lines)),
         )
 
     def _describe(self, lines: Ints, scale: Floats) -> pl.DataFrame:
         values = self.values[lines]
-        lower, upper = self.lower[self.places][lines], self.upper[self.places][lines]
+        places = self.places[0][lines], self.columns[lines]
+        lower, upper = self.lower[places], self.upper[places]
         high = values > upper
         # Enough digits to tell the value from its fence.
         with np.errstate(over="ignore"):
@@ -130,7 +140,7 @@ class FencedCells:
                 "fence": written(np.where(high, upper, lower), step),
                 "side": pl.Series(["lower", "upper"]).gather(high.astype(np.int8)),
                 "infinite": np.isinf(values),
-                "more": np.bincount(self.items)[self.items[lines]] - 1,
+                "more": self._per_item[lines] - 1,
             }
         )
         first = (

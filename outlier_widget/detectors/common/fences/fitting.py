@@ -85,7 +85,8 @@ def _fitted_bounds(wanted: Thresholds, analysis: Analysis) -> Bounds:
     if not wanted:
         unfenced = np.full((len(data.groups), len(data.names)), np.inf)
         return Bounds(-unfenced, unfenced)
-    thresholds = [wanted.get(name, wanted.get(None, ConstantThreshold())) for name in data.names]
+    otherwise = wanted.get(None, ConstantThreshold())
+    thresholds = [wanted.get(name, otherwise) for name in data.names]
     if bounds := _selected_bounds(thresholds, analysis):
         return bounds
     grouped, transforms = data.grouped, transforms_of(analysis)
