@@ -50,6 +50,8 @@ $(VENV)/pyvenv.cfg:
 $(VENV)/.demo: pyproject.toml js/package.json $(shell find js/src -type f) | $(VENV)/pyvenv.cfg
 	@echo "Installing outlier_widget and JupyterLab into $(VENV)"
 	$(INSTALL) --editable ".[notebook]"
+	@# JupyterLab's offer of news would cover the verdict buttons.
+	@"$(BIN)/jupyter" labextension disable @jupyterlab/apputils-extension:announcements 2>/dev/null
 	touch "$@"
 
 $(VENV)/.dev: pyproject.toml js/package.json | $(VENV)/pyvenv.cfg

@@ -19,6 +19,11 @@ def jitter(count: int, reach: float) -> Floats:
     return np.asarray(reach * (2 * (np.arange(count) * 0.6180339887 % 1) - 1))
 
 
+def dot_size(count: int) -> int:
+    """An area in pixels at which so many points show, and do not cover each other."""
+    return int(np.clip(460 / np.sqrt(count or 1), 10, 46))
+
+
 def bulk_span(values: Floats, stretch: float = 2, tail: float = 0.05) -> Span:
     """A range that holds the values, but ends `stretch` gaps beyond the two `tail` quantiles."""
     finite = values[np.isfinite(values)]
@@ -27,10 +32,11 @@ def bulk_span(values: Floats, stretch: float = 2, tail: float = 0.05) -> Span:
     return padded([max(finite.min(), low - reach), min(finite.max(), high + reach)])
 
 
-def at_the_edge(values: Floats, span: Span) -> str:
-    """Words for a title, if some values are drawn at the edge in place of where they lie."""
+def titled(title: str, values: Floats, span: Span) -> str:
+    """A title that says if some values are drawn at the edge, in place of where they lie."""
     count = int(np.sum((values < span[0]) | (values > span[1])))
-    return f"{count:,} far value{'s' * (count > 1)} drawn at the edge" if count else ""
+    far = f"{count:,} far value{'s' * (count > 1)} drawn at the edge" if count else ""
+    return ": ".join(filter(None, [title, far]))
 
 
 class Boxes:

@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import stats
 from ..figures.charts import BLUE, GREEN, INK, ORANGE, Chart, held_inside, padded, put
-from ..figures.drawings import Boxes, at_the_edge, jitter
+from ..figures.drawings import Boxes, jitter, titled
 from ..stats.arrays import Floats
 from ..stats.order import box_summary, sorted_block
 from .lesson import Lesson, Tile, counter, term, written
@@ -14,9 +14,10 @@ from .samples import take
 
 BOX_RULE = stats.QuantileRangeThreshold(0.25, 1.5)
 MINUTES = (14, 19, 22, 24, 26, 27, 29, 30, 31, 33, 34, 36, 38, 41, 46, 72)
-STRIP = -0.78  # the height of the points, under the box
+STRIP = -0.8  # the height of the points, under the box
 # Among more values than the first, one point moves nothing far enough to see.
 MOST_AT_FIRST, FEW = 100, 25
+MOST_IN_LINE = 30  # more points, or tied ones, are scattered so that each shows
 ROOM = np.array([-0.25, 0.8])  # the view beyond each fence, in gaps between the fences
 
 
@@ -58,9 +59,9 @@ class BoxPlot(Lesson):
             "The box plot",
             "The box holds the middle half of the values. Drag the large point to and fro across "
             "the upper fence, and watch the whisker, the mean and the median.",
-            *[[self.size]] * many,
+            [self.size] if many else [],
             [chart],
-            note=sample.note + thinned * many,
+            note=sample.note + (thinned if many else ""),
         )
         self._follow(self.size, dragged=[self.point])
 
@@ -73,18 +74,19 @@ class BoxPlot(Lesson):
         outside = (values < lower) | (values > upper)
         q1, median, q3, mean = box.q1[0], box.median[0], box.q3[0], float(values.mean())
 
-        self._chart.figure.title = at_the_edge(values, span)
+        self._chart.figure.title = titled("", values, span)
         self._boxes.draw(box)
         self._boxes.fence(lower, upper, below=1.1, above=0.62)
         mean_name = "← mean" if mean < span[0] else "mean →" if mean > span[1] else "mean"
-        put(self._mean, held_inside(mean, span), -0.28)
-        put(self._mean_name, held_inside(mean, span), -0.43, text=[mean_name])
+        put(self._mean, held_inside(mean, span), -0.42)
+        put(self._mean_name, held_inside(mean, span), -0.55, text=[mean_name])
         put(self._fence_names, np.r_[lower, upper], 0.72, text=["lower fence", "upper fence"])
         for mark, quartile, name in zip(self._quartile_names, (q1, q3), ("Q1", "Q3"), strict=True):
             put(mark, quartile, 0.3, text=[name])
         named = np.r_[median, box.low_whisker, box.high_whisker]
         put(self._names, named, [0.46, -0.28, -0.28], text=["median", "whisker", "whisker"])
-        heights = STRIP + jitter(len(others), 0.1 * (len(others) > 30))
+        crowded = len(others) > MOST_IN_LINE or not np.diff(others).all()
+        heights = STRIP + jitter(len(others), 0.13 if crowded else 0)
         for mark, chosen in ((self._inside, ~outside[:-1]), (self._outside, outside[:-1])):
             put(mark, held_inside(others[chosen], span), heights[chosen])
         self.point.colors = [ORANGE if outside[-1] else BLUE]

@@ -17,13 +17,17 @@ from ..figures.charts import (
     put,
     put_segments,
 )
-from ..figures.drawings import at_the_edge, bulk_span
+from ..figures.drawings import bulk_span, dot_size, titled
 from ..stats.arrays import Floats
 from ..stats.order import QuantileRule, quantile_positions
 from .lesson import Lesson, Slider, Tile, term, written
-from .samples import TWENTY, take
+from .samples import take
 
+TWENTY = (31, 12, 47, 25, 8, 95, 38, 19, 54, 27, 15, 62, 22, 41, 5, 34, 130, 29, 44, 17)
+FIRST_CUT = 0.9
 MOST_LABELLED = 24
+LETTERS_ACROSS = 60  # how many fit side by side in a chart
+HEADROOM = 0.07  # the share of the view that is added on top, for the highest value's label
 CLOSE_UP = 5  # values on show of a longer column, where a whole position is less than a pixel
 STRETCH = 4  # IQRs beyond the quartiles that a wild value may pull an axis
 
@@ -38,15 +42,15 @@ class Quantiles(Lesson):
         self._whole = count <= MOST_LABELLED
         self._digits = sample.digits + (0 if self._whole else 1)
         self._places = np.arange(1, count + 1)
-        self.cut = Slider("Cut point p", 0.9, 0, 1, 2)
+        self.cut = Slider("Cut point p", _telling_cut(self._values), 0, 1, 2)
 
-        name = "value" if data is None else sample.names[0]
+        (name,) = sample.names
         self._given = Chart("", "order of arrival", name)
         self._ranked = Chart("Sorted" if self._whole else "Sorted, near the cut", "position", name)
         self._steps, self._level = self._ranked.line(GREY, 1), self._given.line(ORANGE)
         self._jmp, self._numpy = self._ranked.line(ORANGE), self._ranked.line(PURPLE, 2, "dashed")
-        self._given_points = _Points(self._given, 46 if count <= 100 else 10)
-        self._ranked_points = _Points(self._ranked, 46)
+        self._given_points = _Points(self._given, dot_size(count))
+        self._ranked_points = _Points(self._ranked, dot_size(CLOSE_UP))
         super().__init__(
             "Quantiles",
             "The p quantile is the value that a share p of the numbers lie below. Slide p: the "
@@ -64,9 +68,7 @@ class Quantiles(Lesson):
 
         span = _view(self._values, [jmp] if self._whole else [])
         self._given_points.draw(self._places, self._values, span, jmp, self._digits)
-        self._given.figure.title = ": ".join(
-            filter(None, ["As they came", at_the_edge(self._values, span)])
-        )
+        self._given.figure.title = titled("As they came", self._values, span)
         put_segments(self._level, 0, held_inside(jmp, span), n + 1, held_inside(jmp, span))
 
         first = int(np.clip(round(jmp_at) - 1 - CLOSE_UP // 2, 0, max(n - CLOSE_UP, 0)))
@@ -110,6 +112,13 @@ class Quantiles(Lesson):
         return index + 1, value, f"{working} {'=' if index % 1 else '→'} {written(value, digits)}"
 
 
+def _telling_cut(values: Floats) -> float:
+    """The cut nearest the usual one at which ties do not hide that the rules differ."""
+    cuts = np.arange(101) / 100
+    agree = stats.quantiles(values, cuts) == stats.quantiles(values, cuts, "numpy")
+    return float(cuts[np.argmin(agree + np.abs(cuts - FIRST_CUT))])
+
+
 def _view(values: Floats, cuts: list[float]) -> Span:
     return padded([*bulk_span(values, STRETCH, 0.25), *cuts], 0.03)
 
@@ -123,9 +132,13 @@ class _Points:
         self._below = chart.dots(BLUE, size)
 
     def draw(self, places: Any, values: Floats, span: Span, cut: float, digits: int) -> None:
-        self._chart.frame((places[0] - 1, places[-1] + 1), span)
+        top = span[1] + HEADROOM * (span[1] - span[0])
+        self._chart.frame((places[0] - 1, places[-1] + 1), (span[0], top))
         heights = held_inside(values, span)
         put(self._all, places, heights)
         put(self._below, places[values <= cut], heights[values <= cut])
         if len(values) <= MOST_LABELLED:
-            put(self._names, places, heights, text=[written(value, digits) for value in values])
+            texts = [written(value, digits) for value in values]
+            every = -(-len(texts) * max(map(len, texts)) // LETTERS_ACROSS)
+            named = slice((len(texts) - 1) % every, None, every)
+            put(self._names, places[named], heights[named], text=texts[named])

@@ -102,6 +102,7 @@ class Lesson(widgets.VBox):  # type: ignore[misc]
         boxes = [
             widgets.HBox([part.figure if isinstance(part, Chart) else part for part in row])
             for row in rows
+            if row
         ]
         super().__init__([widgets.HTML(heading), *boxes, self._readout])
         self.add_class("ow-lesson")

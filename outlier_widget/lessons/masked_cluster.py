@@ -21,6 +21,7 @@ from ..figures.charts import (
 )
 from ..figures.drawings import jitter
 from ..stats.arrays import Floats
+from ..stats.order import sorted_block
 from .box_parts import BOX_RULE
 from .lesson import Lesson, Tile, counter
 from .samples import STARTS, bell, take, take_plane
@@ -64,12 +65,13 @@ class Masking(Lesson):
 
         plane = Chart("Two columns", sample.names[0], sample.names[1], 380)
         opening = np.vstack([self._rows, self._cloud[: self.size.value] + np.r_[x, y]])
-        seen = np.c_[opening.T, outline(stats.mahalanobis(opening).rule)]
-        plane.frame(*map(padded, seen))
+        fences = np.transpose(BOX_RULE.fences(sorted_block(opening)))
+        seen = np.c_[opening.T, outline(stats.mahalanobis(opening).rule), fences]
+        plane.frame(*(padded(axis, 0.05) for axis in seen))
         self._fences = plane.line(GREY, 2, "dotted")
         self._classical, self._robust = plane.line(PURPLE, 2.2, "dashed"), plane.area(GREEN, 0.1, 2)
         put(plane.dots(BLUE, 22, 0.7), *self._rows.T)
-        self._members, self._names = plane.dots(ORANGE, 22, 0.8), plane.labels(dy=-26)
+        self._members, self._names = plane.dots(ORANGE, 22, 0.8), plane.labels(dy=-20)
         self.cluster = plane.handles(ORANGE, 200, x=[x], y=[y], marker="square")
         self.point = plane.handles(ORANGE, 170, x=[u], y=[v], marker="diamond")
 

@@ -11,7 +11,7 @@ from .. import stats
 from ..detectors.settings import FENCES
 from ..errors import InputError
 from ..figures.charts import BLUE, GREY, INK, ORANGE, Chart, held_inside, put
-from ..figures.drawings import Arrows, Boxes, jitter
+from ..figures.drawings import Arrows, Boxes, dot_size, jitter
 from ..screening.compare import compare_methods
 from ..screening.tables import screen
 from ..stats.arrays import Bools, Floats
@@ -42,12 +42,12 @@ MOST_BOXES = 12
 FEWEST_TO_REFIT = 5
 
 
-class Scatter:
+class _FlaggedBiplot:
     """A biplot whose flagged points are drawn on top."""
 
-    def __init__(self) -> None:
+    def __init__(self, size: int) -> None:
         self.chart = Chart("", "", "", 360)
-        self._kept, self._flagged = self.chart.dots(BLUE, 10, 0.45), self.chart.flags(14, 0.65)
+        self._kept, self._flagged = self.chart.dots(BLUE, size, 0.45), self.chart.flags(size, 0.7)
         self._arrows = Arrows(self.chart)
 
     def draw(self, title: str, screening: Any, flags: Bools) -> None:
@@ -71,10 +71,11 @@ class PCOutSteps(Lesson):
         self.cutoff = Slider("Weight cut-off", 0.25, 0.05, 0.6, 2)
         self.removal = widgets.Dropdown(options=REMOVALS, description="Remove")
 
-        self._before, self._after = Scatter(), Scatter()
+        size = dot_size(len(self._sample.rows))
+        self._before, self._after = _FlaggedBiplot(size), _FlaggedBiplot(size)
         self._final = Chart("The two weights together", "location weight", "scatter weight", 360)
         self._final.frame((-0.04, 1.04), (-0.04, 1.04))
-        self._kept, self._flagged = self._final.dots(BLUE, 14, 0.5), self._final.flags(22)
+        self._kept, self._flagged = self._final.dots(BLUE, size, 0.5), self._final.flags(size)
         self._boundary = self._final.line(INK, 1.5, "dashed")
         fit, rule = self._fit, self._fit.rule
         self._charts = [
@@ -92,7 +93,7 @@ class PCOutSteps(Lesson):
             "order; the biplot shows where they lead, with flagged rows as diamonds.",
             [self.step],
             [self.cutoff, self.removal],
-            [],
+            [self._before.chart],
             note=synthetic if data is None else self._sample.note,
         )
         self._follow(self.step, self.cutoff, self.removal)
@@ -113,7 +114,8 @@ class PCOutSteps(Lesson):
         Boxes(chart).draw(box)
         beyond = (scaled < box.low_whisker[:, None]) | (scaled > box.high_whisker[:, None])
         heights = jitter(beyond.sum(), 0.15) - np.nonzero(beyond)[0]
-        put(chart.dots(BLUE, 10, 0.5), held_inside(scaled[beyond], SCALED_VIEW), heights)
+        dots = chart.dots(BLUE, dot_size(len(self._sample.rows)), 0.5)
+        put(dots, held_inside(scaled[beyond], SCALED_VIEW), heights)
         return chart
 
     @cached_property
@@ -149,7 +151,8 @@ class PCOutSteps(Lesson):
             Tile("No scatter weight", int((fit.scatter_weights == 0).sum())),
             Tile("PCOut flags", f"{flags.sum():,} of {len(flags):,}", ORANGE),
         ]
-        self._report(tiles, STEPS[self.step.value] + self._on_the_shares() * (place == 1))
+        on_shares = self._on_the_shares() if self.step.value.endswith("Components") else ""
+        self._report(tiles, STEPS[self.step.value] + on_shares)
 
     def _on_the_shares(self) -> str:
         rule, drawn = self._fit.rule, self._screening.biplot().shares[0]
@@ -211,7 +214,7 @@ def _weight_curve(name: str, phase: stats.Phase, distances: Floats) -> Chart:
     along = np.linspace(*span, 200)
     put(chart.line(GREY, 1.5), along, phase.weights(along))
     heights = phase.weights(distances) + jitter(len(distances), 0.02)
-    put(chart.dots(BLUE, 12, 0.4), held_inside(distances, span), heights)
+    put(chart.dots(BLUE, dot_size(len(distances)), 0.4), held_inside(distances, span), heights)
     names = [f"full weight up to {phase.full:.2f}", f"none from {phase.none:.2f}"]
     put(chart.labels(INK, "start", 6, -16), [phase.full, phase.none], [1, 0], text=names)
     return chart

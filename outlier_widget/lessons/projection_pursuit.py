@@ -7,16 +7,19 @@ import numpy as np
 
 from .. import stats
 from ..figures.charts import BLUE, GREY, INK, ORANGE, PURPLE, Chart, held_inside, put, put_histogram
-from ..stats.arrays import Floats
+from ..figures.drawings import dot_size
+from ..stats.arrays import Bools, Floats
 from .lesson import Lesson, Tile, counter
 from .samples import bell, take_plane
 
 DEGREES = np.arange(181)
 CLUSTER_ANGLE, CLUSTER_DISTANCE = 40, 7.0
+FIRST_CONTAMINATION = 5  # per cent
 VIEW = (-10.0, 10.0)
 HANDLE_REACH = 9.4
-NEAR = 30  # degrees from the cluster's direction, within which it is well clear of the rest
 NORMAL, LIKE_NORMAL = 3, 0.5  # the kurtosis of normal data, and how far off still passes for it
+ANSWERS = ("Highest", "Lowest", "The cluster shows at")
+OVERLAPS = "From here the cluster overlaps the other points. Turn the direction."
 
 
 def unit(degrees: Any) -> Floats:
@@ -35,21 +38,23 @@ class ProjectionPursuit(Lesson):
             note = f"{sample.note} The cloud is rescaled to be round."
         self._cluster = CLUSTER_DISTANCE * unit(CLUSTER_ANGLE) + bell(len(self._rows), 2, 2) / 2
         self.angle = counter("Direction (°)", CLUSTER_ANGLE + 90, 0, 180)
-        self.contamination = counter("Contamination (%)", 5, 0, 45)
+        self.contamination = counter("Contamination (%)", FIRST_CONTAMINATION, 0, 45)
+        self._searching = True  # the curve and its extremes would give the answer away
 
         plane = Chart("The data", "", "", 330)
         plane.frame(VIEW, VIEW)
         plane.figure.layout.flex = "0 1 324px"  # square, so that angles look true
         self._ray = plane.line(PURPLE)
-        self._clean, self._planted = plane.dots(BLUE, 14, 0.6), plane.flags(18)
+        size = dot_size(len(self._rows))
+        self._clean, self._planted = plane.dots(BLUE, size, 0.6), plane.flags(size)
         self.handle = plane.handles(PURPLE, 180, update_on_move=False)
         self._shadow = Chart("Seen along the direction", "projection", "count", 330)
         self._bars = [self._shadow.area(colour, 0.45) for colour in (BLUE, ORANGE)]
-        self._profile = Chart("Kurtosis in every direction", "direction (°)", "kurtosis", 330)
+        self._profile = Chart("Kurtosis by direction", "direction (°)", "kurtosis", 330)
         put(self._profile.line(GREY, 1, "dashed"), [0, 180], NORMAL)
         put(self._profile.labels(GREY, dy=-9), CLUSTER_ANGLE, NORMAL, text=["normal"])
         self._curve, self._extremes = self._profile.line(INK), self._profile.labels()
-        self._here = self._profile.dots(PURPLE, 110)
+        self._trail, self._here = self._profile.dots(INK, 12), self._profile.dots(PURPLE, 110)
         for chart in (self._shadow, self._profile):
             chart.figure.layout.flex = "1 1 240px"
         super().__init__(
@@ -85,37 +90,40 @@ class ProjectionPursuit(Lesson):
         put(self._planted, *table[:size].T)
         put(self._clean, *held_inside(table[size:].T, VIEW))
 
-        projection = table @ direction
-        clean, planted = projection[size:], projection[:size]
+        projections = table @ unit(DEGREES)
+        clean, planted = projections[size:], projections[:size]
         tallest = max(
-            put_histogram(mark, held_inside(part, VIEW), VIEW, 40)
+            put_histogram(mark, held_inside(part[:, angle], VIEW), VIEW, 40)
             for mark, part in zip(self._bars, (clean, planted), strict=True)
         )
         self._shadow.frame(VIEW, (0, max(0.3 * len(table), 1.05 * tallest)))
 
-        curve = stats.projected_kurtosis((table @ unit(DEGREES)).T)
+        curve = stats.projected_kurtosis(projections.T)
         highest, lowest = int(curve.argmax()), int(curve.argmin())
         top = max(6, 1.15 * curve.max())
         self._profile.frame((0, 180), (0, top))
         self._profile.x_axis.tick_values = DEGREES[::45].astype(np.float64)
-        put(self._curve, DEGREES, curve)
         put(self._here, angle, curve[angle])
+        here = Tile("Kurtosis here", f"{curve[angle]:.2f}", PURPLE)
+        apart = (planted > clean.max(axis=0)).all(axis=0) | (planted < clean.min(axis=0)).all(
+            axis=0
+        )
+        hidden = not apart[angle]
+        if self._searching and hidden and self.contamination.value == FIRST_CONTAMINATION:
+            put(self._trail, np.r_[self._trail.x, angle], np.r_[self._trail.y, curve[angle]])
+            self._report([here, *(Tile(name, "?") for name in ANSWERS)], OVERLAPS)
+            return
+
+        self._searching = self._trail.visible = False
+        put(self._curve, DEGREES, curve)
         heights = curve[[highest, lowest]] + np.array([0.06, -0.06]) * top
         put(self._extremes, np.clip([highest, lowest], 12, 168), heights, text=["max", "min"])
-
-        where, conclusion = _where_it_shows(curve, size)
-        if size and planted.min() <= clean.max() and planted.max() >= clean.min():
-            conclusion = "From here the cluster overlaps the other points. Turn the direction."
-        tiles = [
-            Tile("Kurtosis here", f"{curve[angle]:.2f}", PURPLE),
-            Tile("Highest", f"{curve[highest]:.2f} at {highest}°"),
-            Tile("Lowest", f"{curve[lowest]:.2f} at {lowest}°"),
-            Tile("The cluster shows at", where, ORANGE),
-        ]
-        self._report(tiles, conclusion)
+        where, conclusion = _where_it_shows(curve, apart, size)
+        answers = [*(f"{curve[at]:.2f} at {at}°" for at in (highest, lowest)), where]
+        self._report([here, *map(Tile, ANSWERS, answers)], OVERLAPS if hidden else conclusion)
 
 
-def _where_it_shows(curve: Floats, size: int) -> tuple[str, str]:
+def _where_it_shows(curve: Floats, apart: Bools, size: int) -> tuple[str, str]:
     """Which extreme of the kurtosis points at a cluster of this size, and why."""
     if not size:
         return "no cluster", (
@@ -129,7 +137,7 @@ def _where_it_shows(curve: Floats, size: int) -> tuple[str, str]:
             "long tail and its second hump cancel out: this is the method's weak spot."
         )
     extreme = curve.argmax() if along > NORMAL else curve.argmin()
-    if abs((extreme - CLUSTER_ANGLE + 90) % 180 - 90) > NEAR:
+    if not apart[extreme]:
         return "neither", (
             f"Towards the cluster the kurtosis is {along:.2f}, but the shape of the other rows "
             f"takes it further, to {curve[extreme]:.2f} at {extreme}°."

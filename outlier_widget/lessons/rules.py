@@ -56,9 +56,7 @@ class ThreeRules(Lesson):
         self.size = counter("Other values", min(8, count), FEWEST_OTHERS, min(count, MOST_OTHERS))
         self._sweep = np.linspace(start, end, 120)
 
-        bands = self._bands = Chart(
-            "What each rule lets through", "value" if data is None else sample.names[0], ""
-        )
+        bands = self._bands = Chart("What each rule lets through", sample.names[0], "")
         bands.name_rows(["Values", *RULES])
         bands.frame(padded([self._values.min(), middle - 0.6 * (end - start), end], 0.12))
         self._accepted = [bands.area(colour, 0.3, 1.5) for _, colour, _ in RULES.values()]

@@ -10,7 +10,7 @@ import polars as pl
 from ..errors import InputError
 from ..stats import mahalanobis, mcd
 from ..stats.arrays import Bools, Floats, NotApplicable
-from ..tables import load_table, numeric_columns
+from ..tables import find_codes, load_table, numeric_columns
 from .lesson import DIGITS
 
 MOST_POINTS = 2000  # what SVG redraws without lag
@@ -18,11 +18,11 @@ FULL_ENOUGH = 0.8  # the share of cells present, in a column that a lesson picks
 # The share of a picked column that one value may take: little where the column is drawn, and
 # otherwise less than would leave it no MAD.
 MOST_TIED_DRAWN, MOST_TIED = 0.2, 0.5
+MANY_VALUES = 60  # more than a column of months, days, hours or minutes has
 PAIRED_COLUMNS = 12  # how many are tried for a pair
 PLAIN_SLANT = 0.8  # a rank correlation that is plain to see, and still far from a line
-MOST_OUTSIDE_CLOUD = 0.25
+MOST_OUTSIDE_CLOUD = 0.25  # the share of a pair's rows beyond its robust ellipse
 STARTS = 100  # of a robust fit: plenty for two columns, and quick enough to follow a drag
-TWENTY = (31, 12, 47, 25, 8, 95, 38, 19, 54, 27, 15, 62, 22, 41, 5, 34, 130, 29, 44, 17)
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,7 @@ def take(
             f"This lesson needs {width or 'at least 2'} numeric column(s) that vary, and the data "
             f"has {len(names)}. {reasons}"
         )
+    usable = _without_codes(usable)
     names = names[:width] if named else _picked(usable, width)
     rows = np.column_stack([usable[name] for name in names])
     rows = rows[np.isfinite(rows).all(axis=1)]
@@ -94,21 +95,38 @@ def take(
         raise InputError(
             f"The rows used do not vary in {' or '.join(names)}. Choose other columns."
         )
-    return Sample(names, rows, " ".join(notes))
+    unnamed = table.frame.columns == ["column_0"]
+    return Sample(["value"] if unnamed else names, rows, " ".join(notes))
+
+
+def _without_codes(columns: dict[str, Floats]) -> dict[str, Floats]:
+    """As in a screening, an unmistakable missing-value code is no reading."""
+    ordered = {name: np.sort(values[np.isfinite(values)]) for name, values in columns.items()}
+    columns = dict(columns)
+    for code in find_codes(ordered):
+        if code.certain:
+            values = columns[code.column]
+            columns[code.column] = np.where(values == code.value, np.nan, values)
+    return columns
+
+
+def apt_columns(frame: pl.DataFrame, most_tied: float = MOST_TIED_DRAWN) -> list[str]:
+    """The columns that are mostly filled in and have few ties, the finely measured ones first."""
+    is_coarse = {}
+    for cells in frame:
+        counts = cells.filter(cells.is_finite()).unique_counts().to_numpy()
+        filled = counts.sum()
+        if filled >= FULL_ENOUGH * len(cells) and counts.max() <= max(most_tied * filled, 2):
+            is_coarse[cells.name] = len(counts) <= min(filled / 2, MANY_VALUES)
+    return sorted(is_coarse, key=is_coarse.__getitem__)
 
 
 def _picked(columns: dict[str, Floats], width: int | None) -> list[str]:
-    """Full columns with few ties: the first, all of them, or a pair with a plain slant."""
+    """Apt columns: the first, all of them, or a pair with a plain slant."""
     stride = -(-len(next(iter(columns.values()))) // MOST_POINTS)
     frame = pl.DataFrame({name: values[::stride] for name, values in columns.items()})
     frame = frame.select(pl.when(pl.all().is_finite()).then(pl.all()))
-
-    def apt(cells: pl.Series) -> bool:
-        counts = cells.drop_nulls().unique_counts().to_numpy()
-        most_tied = (MOST_TIED_DRAWN if width else MOST_TIED) * counts.sum()
-        return bool(counts.sum() >= FULL_ENOUGH * len(cells) and counts.max() <= max(most_tied, 2))
-
-    good = [cells.name for cells in frame if apt(cells)]
+    good = apt_columns(frame, MOST_TIED_DRAWN if width else MOST_TIED)
     if len(good) < (width or 2):
         return [*good, *(name for name in columns if name not in good)][:width]
     return _slanted_pair(frame[good[:PAIRED_COLUMNS]]) if width == 2 else good[:width]
@@ -133,10 +151,10 @@ def _is_cloud(rows: Floats) -> bool:
 
 
 def without_outliers(sample: Sample, odd: Bools) -> Sample:
-    """For a lesson that plants outliers, whose effect the data's own would drown."""
+    """For a lesson that plants an effect, which the data's own outliers would drown."""
     if not odd.any():
         return sample
-    note = f"Rows that are outliers already are left out ({odd.sum():,}), and others are planted."
+    note = f"Rows that are outliers already are left out ({odd.sum():,})."
     return replace(sample, rows=sample.rows[~odd], note=f"{sample.note} {note}".strip())
 
 

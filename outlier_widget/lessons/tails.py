@@ -18,14 +18,13 @@ from ..figures.charts import (
     put_histogram,
     put_segments,
 )
-from ..figures.drawings import bulk_span, jitter
+from ..figures.drawings import bulk_span, dot_size, jitter, titled
 from ..stats.arrays import Floats
 from .lesson import Lesson, Slider, Tile, choice, html_table, term, written
 from .samples import MOST_POINTS, take
 
 OWN, NORMAL = "Your data", "Normal"
 CHANCE = 3  # standard deviations of a count that luck alone may give
-FEW_FLAGS = 100  # more are drawn small
 TAILS, QS = np.arange(1, 41) / 100, np.arange(41) / 10
 TABLE_TAILS, TABLE_QS = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3), (0.5, 1.0, 1.5, 2.0, 3.0)
 # Each contour's share per tail, and the tail quantile at which it is labelled.
@@ -59,14 +58,16 @@ class TailAndQ(Lesson):
         own = None if data is None else take(data, column, 1, most=100 * MOST_POINTS)
         self._samples = ({OWN: own.values} if own else {}) | _examples()
         self._digits = own.digits if own else self._digits
+        self._own_name = own.names[0] if own else ""
         self.sample = choice(self._samples)
         self.tail = Slider("Tail", 0.25, TAILS[0], TAILS[-1], 2)
         self.q = Slider("Q", 1.5, QS[0], QS[-1], 1)
 
-        chart = self._chart = Chart("The sample and its fences", "value", "count", 320)
+        chart = self._chart = Chart("", "value", "count", 320)
         self._range, self._bars = chart.area(BLUE, 0.1, 0), chart.area(BLUE, 0.45)
         self._fences, self._flagged = chart.line(ORANGE, style="dashed"), chart.flags(36, 0.8)
-        self._range_name, self._fence_names = chart.labels(BLUE), chart.labels(ORANGE)
+        self._range_name = chart.labels(BLUE)
+        self._fence_names = chart.labels(ORANGE, "end", -4), chart.labels(ORANGE, "start", 4)
         contours = self._contour_map()
         super().__init__(
             "Tail and Q",
@@ -129,14 +130,16 @@ class TailAndQ(Lesson):
         span = padded([*bulk_span(values, 1, 0.1), usual.lower[0], usual.upper[0]], 0.06)
         top = put_histogram(self._bars, values, span, 70)
         self._chart.frame(span, (0, 1.25 * top))
+        self._chart.x_axis.label = self._own_name if self.sample.value == OWN else "value"
+        self._chart.figure.title = titled("The sample", values, span)
         put(self._range, [low, low, high, high], np.array([0, 1.1, 1.1, 0]) * top)
-        put(self._range_name, (low + high) / 2, 1.05 * top, text=["range"])
+        put(self._range_name, (low + high) / 2, 1.17 * top, text=["range"])
         put_segments(self._fences, [lower, upper], 0, [lower, upper], 1.12 * top)
-        seen = [fence for fence in (lower, upper) if span[0] <= fence <= span[1]]
-        put(self._fence_names, seen, 1.18 * top, text=["fence"] * len(seen))
+        for mark, fence in zip(self._fence_names, (lower, upper), strict=True):
+            put(mark, fence, 1.05 * top, text=["fence"], visible=bool(span[0] < fence < span[1]))
         outside = values[found.flags][:MOST_POINTS]
-        heights, few = top * (0.6 + jitter(len(outside), 0.2)), len(outside) <= FEW_FLAGS
-        put(self._flagged, held_inside(outside, span), heights, default_size=36 if few else 10)
+        heights = top * (0.6 + jitter(len(outside), 0.2))
+        put(self._flagged, held_inside(outside, span), heights, default_size=dot_size(len(outside)))
         put(self._here, tail, q)
 
         tiles = [

@@ -128,7 +128,7 @@ def test_a_cluster_masks_the_lone_point_until_it_joins_the_crowd(teach):
 
 def test_contamination_moves_the_cluster_to_the_minimum(teach, lab):
     lesson = teach("ow.lessons.ProjectionPursuit()")
-    lesson.shows({"Kurtosis here": re.compile(r"^[23]\.")})
+    lesson.shows({"Kurtosis here": re.compile(r"^[23]\."), "The cluster shows at": "?"})
     lesson.drag(lesson.handle(), lesson.place(0.8, 0.75))
     lesson.shows({"The cluster shows at": "maximum", "Kurtosis here": re.compile(r"^(9|10)\.")})
     lab.wait_for("abs(w.angle.value - 40) <= 2")

@@ -173,6 +173,9 @@ def test_masking(data):
     assert "Only the robust ellipse flags the lone point" in lesson.conclusion
 
     rows, cluster = lesson._rows, lesson.cluster
+    for axis in "xy":
+        scale, fences = cluster.scales[axis], getattr(lesson._fences, axis)
+        assert scale.min < fences.min() < fences.max() < scale.max
     start, centre = np.r_[cluster.x, cluster.y], rows.mean(0)
     moves = [(1, size) for size in stops(lesson.size, 46 if data is None else 12)]
     for way, size in moves + list(product([0, 0.25, 0.45, 9], [2, opening])):
@@ -212,6 +215,7 @@ def test_masking(data):
 def test_projection_pursuit(data):
     lesson = lessons.ProjectionPursuit(data)
     assert "overlaps" in lesson.conclusion
+    assert (lesson.numbers["The cluster shows at"], len(lesson._curve.x)) == ("?", 0)
     turn, shown = np.radians(np.arange(181)), {}
     for percent in stops(lesson.contamination):
         lesson.contamination.value = percent
@@ -294,3 +298,30 @@ def test_in_time(own):
         holds(lesson, claims | {"extreme for its column": not inside}, every=True)
         seen.add(lesson.conclusion)
     assert len(seen) >= 3
+
+
+def test_in_time_opens_on_its_point_though_the_rows_are_in_no_order(data):
+    lesson = lessons.InTime(data)
+    assert "ordinary for its column and wrong for its moment" in lesson.conclusion
+    assert ("a cycle is added" in lesson.children[0].value) == (data is not None)
+    low, high = box_fences(lesson._values)
+    assert low < lesson.point.y[0] < high
+
+
+def test_in_time_follows_one_station_through_its_gaps():
+    hours, rng = np.arange(600) // 2, np.random.default_rng(0)
+    flow = 10 * np.sin(hours * np.pi / 12) + np.resize([0, 500], 600) + rng.normal(0, 0.3, 600)
+    flow[rng.choice(600, 60, replace=False)] = -9999
+    table = {
+        "at": np.datetime64("2024-05-01T00:00", "ms") + hours.astype("timedelta64[h]"),
+        "site": np.resize(["north", "south"], 600),
+        "noise": rng.normal(size=600),
+        "flow": flow,
+    }
+    lesson = lessons.InTime(table)
+    north = flow[::2]
+    assert lesson._values.tolist() == north[north != -9999].tolist()
+    assert "north" in lesson.children[0].value
+    assert "ordinary for its column and wrong for its moment" in lesson.conclusion
+    expected = float(lesson.numbers["Expected at this moment"].replace("−", "-"))
+    assert expected == pytest.approx(lesson._values[lesson.moment.value], abs=1)

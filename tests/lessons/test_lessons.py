@@ -71,6 +71,7 @@ def test_a_lesson_picks_columns_that_can_show_its_point():
     table = {
         "yes/no": rng.integers(0, 2, 200) * 1.5,
         "sparse": np.where(base > 0, other, np.nan),
+        "month": rng.integers(1, 13, 200),
         "base": base,
         "twin": base + noise / 100,
         "other": other,
@@ -82,6 +83,15 @@ def test_a_lesson_picks_columns_that_can_show_its_point():
     assert "mostly one value are left out (2)" in lessons.PCOutSteps(table).children[0].value
     on_a_line = {"a": base, "mostly a": np.where(noise < 0.7, base, other), "b": base + 2 * other}
     assert "Showing a and mostly a" not in lessons.Masking(on_a_line).children[0].value
+
+
+def test_a_missing_value_code_is_no_value():
+    values = np.r_[np.random.default_rng(0).normal(20, 2, 40), [-999] * 8]
+    assert lessons.BoxPlot(values).numbers["Mean"] == pytest.approx(values[:40].mean())
+
+
+def test_quantiles_opens_where_ties_do_not_hide_the_difference():
+    assert lessons.Quantiles([*range(30), *[40] * 10]).numbers["Difference"] > 0
 
 
 def test_a_typed_number_is_used_as_the_slider_shows_it():

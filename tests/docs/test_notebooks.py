@@ -1,4 +1,4 @@
-"""The notebooks that tour the product run from top to bottom and show what they say."""
+"""Each notebook runs from top to bottom in its own folder, and shows what it says."""
 
 import os
 import shutil
@@ -9,7 +9,12 @@ import nbformat
 import pytest
 from nbclient import NotebookClient
 
-NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
+FOLDER = Path(__file__).parents[2] / "notebooks"
+NOTEBOOKS = sorted(
+    path.relative_to(FOLDER).as_posix()
+    for path in FOLDER.rglob("*.ipynb")
+    if ".ipynb_checkpoints" not in path.parts
+)
 CLAIMS = {
     "quick-start": """
 leading = w.screening.rows.sort("rank").head(4)
@@ -37,15 +42,26 @@ assert screening.duplicates["row"].sort().to_list() == [600, 1600]
 suggested = dict(wrong.select("row", "expected").rows())
 assert [suggested[row] for row in range(500, 505)] == list(map(str, digits.target[500:505]))
 """,
+    "lessons/6-time": """
+assert ow.screen({"load": load}).counts.flagged >= 31
+assert ow.screen({"at": times, "load": load}, time="at").findings["row"].to_list() == [303]
+""",
 }
 
 
-@pytest.mark.parametrize("name", CLAIMS)
-def test_a_tour_is_stored_clean_and_runs(name, tmp_path, monkeypatch):
-    monkeypatch.setenv("TMPDIR", str(tmp_path))
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    shutil.copy(NOTEBOOKS / "cars.csv", tmp_path)
-    notebook = nbformat.read(NOTEBOOKS / f"{name}.ipynb", as_version=4)
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_a_notebook_is_stored_clean_and_runs(name, tmp_path, monkeypatch):
+    notebook = nbformat.read(FOLDER / name, as_version=4)
     assert not any(cell.get("outputs") for cell in notebook.cells)
-    notebook.cells.append(nbformat.v4.new_code_cell(CLAIMS[name]))
-    NotebookClient(notebook, timeout=300, store_widget_state=False).execute()
+    notebook.cells.append(nbformat.v4.new_code_cell(CLAIMS.get(name.removesuffix(".ipynb"), "")))
+
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    # The kernel is whichever `python` comes first on the PATH.
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    place = shutil.copytree(FOLDER, tmp_path / "notebooks") / name
+    resources = {"metadata": {"path": place.parent}}
+    NotebookClient(notebook, timeout=300, resources=resources, store_widget_state=False).execute()
+
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert any("application/vnd.jupyter.widget-view+json" in o.get("data", {}) for o in outputs)
+    assert [output.text for output in outputs if output.get("name") == "stderr"] == []
