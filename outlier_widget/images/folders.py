@@ -13,7 +13,9 @@ IMAGE_SUFFIXES = frozenset({
     ".ppm", ".pgm", ".pbm", ".pnm", ".avif", ".heic", ".heif", ".jp2", ".qoi",
 })  # fmt: skip
 # These lie beside images in their thousands, so they are not opened to find out.
-_SIDECAR_SUFFIXES = frozenset({".txt", ".json", ".jsonl", ".xml", ".xmp", ".csv", ".yaml"})
+_SIDECAR_SUFFIXES = frozenset(
+    {".txt", ".json", ".jsonl", ".xml", ".xmp", ".csv", ".yaml", ".parquet"}
+)
 
 
 def _suffix(name: str) -> str:

@@ -98,8 +98,12 @@ class ImageSet:
     kind = "images"
     editable = (CLASS,)
     column_noun = "statistic"
-    repairs = ("drop",)
     suffix = ""
+
+    @property
+    def repairs(self) -> tuple[str, ...]:
+        """Imputing gives a confirmed item its suggested class, and drops one that has none."""
+        return ("drop",) if self.classes is None else ("drop", "impute")
 
     @property
     def noun(self) -> str:

@@ -32,6 +32,7 @@ class Labelling:
         self.from_folders = False
         own = listing.holder.classes if listing.holder else None
         labels = next((one for one in (classes, listing.classes, own) if one is not None), None)
+        self.in_metadata = bool(listing.metadata and listing.classes and labels is listing.classes)
         self.classes_lie_apart = not found.labels if labels is None else labels is not own
         if labels is None and found.labels:
             labels = [found.labels.get(item) for item in range(count)]
@@ -94,12 +95,13 @@ class Labelling:
         holder, annotations = source.listing.holder, source.annotations
         if annotations and annotations.numbers is not None:
             return sorted(annotations.numbers, key=annotations.numbers.__getitem__)
-        if isinstance(holder, HubSet) and (names := holder.allowed(False) or holder.allowed(True)):
-            return [*names, *(holder.allowed(True) or ())]
+        if isinstance(holder, HubSet) and holder.allowed:
+            return holder.allowed
         if source.class_names:
             return list(map(str, source.class_names.values()))
         numbered = known and not any(isinstance(self.stored[name], str) for name in known)
         in_place = isinstance(holder, PathTable | HubSet) or not self.classes_lie_apart
+        in_place |= self.in_metadata or source.boxes_in_metadata
         return sorted(known) if numbered and in_place else None
 
 

@@ -15,6 +15,7 @@ from ..errors import InputError
 from .annotations import YoloConfig, own_annotations
 from .annotations.yolo_config import SPLITS, SUFFIXES
 from .boxes import member
+from .folder_metadata import FolderMetadata
 from .folders import is_image, list_images, printable
 from .hub import HubSet, is_hub_set
 from .masks import find_masks
@@ -62,6 +63,7 @@ class Listing:
     masks: Mapping[str, str | None] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     holder: PathTable | HubSet | None = None
+    metadata: FolderMetadata | None = None
     pattern: str | None = None
 
 
@@ -114,12 +116,7 @@ def _sample_files(data: Any) -> list[str] | None:
 
 def _open_place(place: Path) -> Listing:
     if place.is_dir():
-        folder = place.resolve()
-        listing = _without_masks(folder, *list_images(folder))
-        listing.whole_folder, listing.boxes = True, own_annotations(folder, listing.items)
-        lists = [*folder.glob("ImageSets/Main"), *folder.glob("*/ImageSets/Main")]
-        listing.splits = _voc_splits(lists, listing.items)
-        return listing
+        return _open_folder(place.resolve())
     if place.is_file() and place.suffix.lower() in SUFFIXES:
         return _open_yolo(YoloConfig.read(place.resolve()))
     if place.is_file() and place.suffix.lower() in ANNOTATION_SUFFIXES:
@@ -136,6 +133,19 @@ def _open_place(place: Path) -> Listing:
             f"No image matches {place}. Check the pattern; ** reaches into subfolders."
         )
     return replace(_without_masks(folder, names, []), pattern=pattern)
+
+
+def _open_folder(folder: Path) -> Listing:
+    listing = _without_masks(folder, *list_images(folder))
+    listing.whole_folder, listing.boxes = True, own_annotations(folder, listing.items)
+    lists = [*folder.glob("ImageSets/Main"), *folder.glob("*/ImageSets/Main")]
+    listing.splits = _voc_splits(lists, listing.items)
+    listing.metadata = FolderMetadata.within(folder, listing.items, listing.notes)
+    if metadata := listing.metadata:
+        listing.classes, listing.columns = metadata.classes, metadata.columns
+        listing.splits = listing.splits or metadata.splits
+        listing.boxes = listing.boxes or metadata.boxes
+    return listing
 
 
 def has_wildcard(text: str) -> bool:

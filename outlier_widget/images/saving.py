@@ -19,10 +19,11 @@ from . import decode
 from .annotations import Coco, Yolo
 from .annotations.yolo_config import SPLITS
 from .changes import Changes
-from .companions import Companions, rewritten_index
+from .companions import Companions
 from .folder_names import folder_of
 from .folders import printable, walk
 from .hub import HubSet
+from .indexes import rewritten_index
 from .labelling import Labelling
 from .path_table import PathTable
 from .ranges import Pixels
@@ -40,7 +41,7 @@ def write_set(
 ) -> None:
     """`target` does not exist yet. What the layout cannot hold goes into lists of our own."""
     target.mkdir()
-    boxes_apart = bool(found.boxes) and source.annotations is None
+    boxes_apart = bool(found.boxes) and not (source.annotations or source.boxes_in_metadata)
     if isinstance(source.listing.holder, HubSet):
         subset(source, labelling, changes).save_to_disk(str(target))
         names = {image: str(row) for row, image in enumerate(changes.images)}
@@ -52,7 +53,7 @@ def write_set(
         names = copy.write()
         in_table = source.listing.holder is not None and not labelling.classes_lie_apart
         in_folders = copy.moves or (labelling.from_folders and not changes.classes)
-        classes_apart = not (in_table or in_folders)
+        classes_apart = not (in_table or in_folders or labelling.in_metadata)
     classes = [labelling.class_after(image, changes) for image in names]
     if classes_apart and any(classes):
         lines = {"path": list(map(printable, names.values())), "class": classes}
@@ -79,7 +80,7 @@ class _FolderCopy:
         self, target: Path, source: Source, labelling: Labelling, changes: Changes
     ) -> None:
         self._target, self._source, self._changes = target, source, changes
-        listing = source.listing
+        listing, self._labelling = source.listing, labelling
         self._paths = source.file_paths
         self._roots = self._find_roots()
         self._places: dict[Path, Path | None] = dict.fromkeys(self._paths)
@@ -140,6 +141,13 @@ class _FolderCopy:
         for path, place in self._places.items():
             self._copy(path, place)
         done = set(self._places)
+        if metadata := source.listing.metadata:
+            classes = changes.classes if self._labelling.in_metadata else {}
+            own = Changes(
+                changes.images, classes, changes.boxes if source.boxes_in_metadata else {}
+            )
+            metadata.write(own, [self._places[path] for path in self._paths], self._mirrored)
+            done.update(metadata.paths)
         for path, content in self._annotation_files():
             _write(self._mirrored(path) or self._target / path.name, content)
             done.add(path)

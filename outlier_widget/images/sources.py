@@ -65,6 +65,9 @@ class Source:
         self.annotations: Annotations | None = None
         unsaid = boxes is None or boxes is False
         self.given_boxes = self._own_boxes() if unsaid else self._open_boxes(boxes)
+        self.boxes_in_metadata = bool(
+            listing.metadata and unsaid and isinstance(listing.boxes, list)
+        )
 
     def __len__(self) -> int:
         return len(self.items)

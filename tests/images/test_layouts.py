@@ -147,3 +147,45 @@ def test_a_saved_hugging_face_set_opens_by_its_folder(scenes):
     out = cleaned(ow.screen_images(datasets.DatasetDict(train=data)))
     for place in (out, f"{out}/train"):
         assert ow.screen_images(place).rows["class"].to_list() == ["dog", "cat", "cat"]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "parquet"])
+def test_an_image_folders_metadata_is_read_and_corrected(lay_out, suffix):
+    lay_out("train", {})
+    names = [f"{at}.png" for at in range(COUNT)]
+    table = pl.DataFrame({"file_name": names, "label": "cat", "camera": list("aabb")})
+    kind = suffix.replace("jsonl", "ndjson")
+    getattr(table, f"write_{kind}")(f"set/train/metadata.{suffix}")
+    screening = ow.screen_images("set", by="camera")
+    assert screening.rows.select("class", "split").unique().rows() == [("cat", "train")]
+    saved = getattr(pl, f"read_{kind}")(f"{cleaned(screening)}/train/metadata.{suffix}")
+    assert saved.rows() == [("0.png", "dog", "a"), ("2.png", "cat", "b"), ("3.png", "cat", "b")]
+    assert [path.name for path in Path("out").iterdir()] == ["train"]
+
+
+def test_boxes_in_an_image_folders_metadata(lay_out):
+    objects = {"bbox": [[1, 2, 9, 18], [16, 2, 9, 18]], "categories": ["cat", "dog"], "id": [7, 8]}
+    rows = [{"file_name": f"{at}.png", "objects": objects} for at in range(COUNT)]
+    lay_out(".", {})
+    Path("set/metadata.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    screening = ow.screen_images("set")
+    assert box_classes(screening) == ["cat", "dog"] * COUNT
+    saved = Path(cleaned(screening), "metadata.jsonl").read_text().splitlines()
+    first = {**rows[0], "objects": {**objects, "categories": ["dog", "dog"]}}
+    assert list(map(json.loads, saved)) == [first, *rows[2:]]
+
+
+def test_broken_metadata_is_noted(lay_out):
+    lay_out("cat", {"metadata.jsonl": "no JSON"})
+    assert any("metadata file" in note for note in ow.screen_images("set").notes)
+
+
+def test_lists_of_the_pictures_follow_a_corrected_class(lay_out):
+    lay_out("cat", {})
+    Path("set/dog").mkdir()
+    Path("set/cat/3.png").rename("set/dog/3.png")
+    Path("set/list.txt").write_text("cat/0.png 0\ncat/1.png 0\ncat/2.png 0\ndog/3.png 1\n")
+    Path("set/list.csv").write_text("id,name,path\n5,cat,cat/0.png\n6,cat,cat/1.png\n")
+    out = Path(cleaned(ow.screen_images("set")))
+    assert (out / "list.txt").read_text() == "dog/0.png 1\ncat/2.png 0\ndog/3.png 1\n"
+    assert (out / "list.csv").read_text() == "id,name,path\n5,dog,dog/0.png\n"

@@ -12,14 +12,13 @@ from outlier_widget.stats.search import nearest
 from outlier_widget.support.arrays import Bools, Floats, Ints, sample_of, slices
 
 from ...analysis import Analysis
-from ...columns.embeddings import Embeddings
 from ...detector import Detector
 from ...findings import Findings, Outcome
 from ...stored import Json, numbers_in, numbers_out
 from ..items import images_of
 from ..quality import ImageQuality
 from .evidence import LEAST_CLASS, Evidence, gather, with_rivals
-from .features import AT_ONCE, Components, joined, pixel_features
+from .features import AT_ONCE, Components, pixel_features, side_by_side
 from .odds import (
     PRIOR_PULL,
     RIGHT_FLAGS,
@@ -45,17 +44,16 @@ LEAST_PROBABILITY = 1e-12  # a model's 0 is rounding
 class Labelled:
     """The items of one kind that show something and have a class, with their features."""
 
-    def __init__(self, analysis: Analysis, items: Ints, names: pl.Series) -> None:
+    def __init__(
+        self, analysis: Analysis, items: Ints, names: pl.Series, by_pixels: bool = False
+    ) -> None:
         self._analysis, self.items, self.names = analysis, items, names
         self.images = images_of(analysis.data)
         assert self.images.classes is not None
         codes = pl.Series(range(len(names)), dtype=pl.Int64)
         self.given = self.images.classes.gather(items).replace_strict(names, codes).to_numpy()
-
-    @property
-    def embeddings(self) -> Embeddings | None:
-        """Boxes have none."""
-        return self._analysis.data.embeddings if self.items[0] < self.images.image_count else None
+        of_boxes = (items[:1] >= self.images.image_count).any()
+        self.embeddings = None if by_pixels or of_boxes else analysis.data.embeddings
 
     def blocks(self, items: Ints) -> list[tuple[Floats, float]]:
         if self.embeddings:
@@ -65,7 +63,7 @@ class Labelled:
     def projected(self, centre: Floats, axes: Floats) -> Floats:
         """A few items at a time, since their features are wide."""
         parts = (self.items[part] for part in slices(len(self.items), 1, AT_ONCE))
-        return np.vstack([(joined(self.blocks(part)) - centre) @ axes for part in parts])
+        return np.vstack([(side_by_side(self.blocks(part)) - centre) @ axes for part in parts])
 
     @cached_property
     def projection(self) -> tuple[Components, Floats]:
@@ -164,9 +162,12 @@ class WrongClasses(Detector):
                 continue
             seen = _among(analysis, items, classes, names)
             components, points = seen.projection
-            whole = seen.embeddings.vectors[seen.items] if seen.embeddings else None
+            whole = pixels = None
+            if seen.embeddings:
+                whole = seen.embeddings.vectors[seen.items]
+                pixels = Labelled(analysis, seen.items, names, by_pixels=True).projection[1]
             seed = analysis.settings.seed
-            evidence, line = gather(points, seen.given, fitted[seen.items], seed, whole)
+            evidence, line = gather(points, seen.given, fitted[seen.items], seed, whole, pixels)
             _held_out(analysis)[kind] = seen, evidence
             noise = seen.noise_model(Evidence(evidence.classes, evidence.scores[:, :, :1]))
             centre, slopes = components.centre, components.axes @ line.slopes

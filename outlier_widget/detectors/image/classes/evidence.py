@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from outlier_widget.stats.search import nearest, nearest_within, places_in
 from outlier_widget.support.arrays import Bools, Floats, Ints, sample_of, slices
 
-from . import logistic
+from . import kernel, logistic
 
 LEAST_CLASS = 5  # a smaller class is neither doubted nor suggested
 RIVALS = 9  # other classes that are weighed for each item, so that many classes cost no more
@@ -20,7 +20,8 @@ BORROWED = 150  # items' worth of the pooled covariance in each class's own
 TAILS = 10  # degrees of freedom: one odd picture is far from every class, and proves little
 CLOSEST, REFERENCE = 5, 1000  # a class's nearest members, among a sample of this many
 # These only bring the scores to about the scale of log odds, where their weights start.
-MEAN_SCALE, SHAPE_SCALE, CLOSEST_SCALE = 0.05, 0.1, 5.0
+MEAN_SCALE, SHAPE_SCALE, CLOSEST_SCALE = 0.05, 0.1, 10.0
+LIFT = 0.3  # of the usual distance from the centre
 TINY = 1e-6
 
 
@@ -31,7 +32,7 @@ class Evidence(NamedTuple):
     scores: Floats
 
 
-class Discriminant(NamedTuple):
+class LinearScores(NamedTuple):
     """`points @ slopes + offsets` scores every class, by the distance to its mean."""
 
     slopes: Floats
@@ -46,11 +47,19 @@ def with_rivals(scores: Floats, given: Ints) -> Ints:
 
 
 def gather(
-    points: Floats, given: Ints, fitted: Bools, seed: int, embeddings: Floats | None = None
-) -> tuple[Evidence, Discriminant]:
-    """The first source is the discriminant's. Each class needs `LEAST_CLASS` fitted items."""
-    count = len(points)
-    votes = _votes(points, given, fitted, seed)
+    points: Floats,
+    given: Ints,
+    fitted: Bools,
+    seed: int,
+    embeddings: Floats | None = None,
+    pixels: Floats | None = None,
+) -> tuple[Evidence, LinearScores]:
+    """The first source is the linear one. Each class needs `LEAST_CLASS` fitted items.
+
+    Where `points` are the components of `embeddings`, those of the `pixels` give a second opinion.
+    """
+    count, rays = len(points), _rays(points)
+    votes = _votes(rays, given, fitted, seed)
     trusted = fitted & (votes[np.arange(count), given] > TRUSTED)
     trusted |= fitted & (np.bincount(given, trusted) < LEAST_CLASS)[given]
     members = [items[trusted[items]] for items in _positions_by_value(given)]
@@ -71,7 +80,7 @@ def gather(
         inside = trusted[items] & (given[items] == label)
         reference = sample_of(own, REFERENCE, seed)
         places = places_in(items.searchsorted(reference), len(items))
-        closest = nearest(points[items], points[reference], min(CLOSEST, len(own) - 1), places)
+        closest = nearest(rays[items], rays[reference], min(CLOSEST, len(own) - 1), places)
         scores[cells] = np.column_stack(
             [
                 *_by_spread(white[items] - means[label], inside),
@@ -82,8 +91,21 @@ def gather(
     if embeddings is not None and logistic.suits(embeddings, len(members)):
         logits = logistic.held_out_scores(embeddings, given, trusted, seed)
         scores = np.column_stack([scores, np.take_along_axis(logits, classes, 1).ravel()])
-    line = Discriminant(2 * MEAN_SCALE * whitening @ means.T, MEAN_SCALE * offsets)
+    if pixels is not None:
+        opinion = kernel.held_out_votes(_rays(pixels), classes, np.flatnonzero(fitted), seed)
+        scores = np.column_stack([scores, opinion.ravel()])
+    line = LinearScores(2 * MEAN_SCALE * whitening @ means.T, MEAN_SCALE * offsets)
     return Evidence(classes, scores.reshape(*classes.shape, -1)), line
+
+
+def _rays(points: Floats) -> Floats:
+    """Centred points put on a sphere, since a vague picture near the centre is near every class.
+
+    They are first lifted off their plane, so that distance from the centre still counts a little.
+    """
+    lift = LIFT * np.sqrt(np.einsum("ij,ij", points, points) / len(points)) + TINY
+    lifted = np.column_stack([points, np.full(len(points), lift)]).astype(np.float32)
+    return np.asarray(lifted / np.linalg.norm(lifted, axis=1, keepdims=True))
 
 
 def _votes(points: Floats, given: Ints, fitted: Bools, seed: int) -> Any:

@@ -44,7 +44,7 @@ def pixel_features(records: Records, items: Ints) -> list[tuple[Floats, float]]:
     return flat
 
 
-def joined(blocks: list[tuple[Floats, float]]) -> Floats:
+def side_by_side(blocks: list[tuple[Floats, float]]) -> Floats:
     return np.hstack([block for block, _ in blocks])
 
 
@@ -73,7 +73,7 @@ class Components:
             np.full(part.shape[1], say / np.sqrt(part.var(axis=0).sum() + LEAST_VARIANCE))
             for part, say in blocks
         ]
-        sample, scale = joined(blocks), np.concatenate(scales).astype(np.float32)
+        sample, scale = side_by_side(blocks), np.concatenate(scales).astype(np.float32)
         centre = sample.mean(axis=0)
         sample = (sample - centre) * scale
         if len(sample) < sample.shape[1]:
