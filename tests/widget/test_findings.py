@@ -152,7 +152,7 @@ def test_an_image_set_shows_no_constant_statistic_and_exports_a_folder(open_page
     page = open_page("photos", ow.explore_images)
     overview, frame = page.ask("overview"), page.widget.screening.dataset.frame
     assert all(frame[column["name"]].n_unique() > 1 for column in overview["columns"])
-    assert [repair["name"] for repair in overview["repairs"]] == ["drop"]
+    assert [repair["name"] for repair in overview["repairs"]] == ["drop", "impute"]
     assert page.ask("cards", items=[0])[0]["fixes"][0]["choices"] == ["cat", "dog"]
     page.correct([0], "class", "dog")
     page.label([1], "outlier")
