@@ -9,7 +9,7 @@ import io
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 
 import polars as pl
@@ -88,17 +88,19 @@ def _plan(body: _Body, options: Options) -> _Plan:
     doubt = doubt or (head.separator != "," and not any(map(_PROVES_POINT.search, numbers)))
     for name, column in zip(names, zip(*rows, strict=True), strict=False):
         cells = set(column) - {""}
-        words = {cell for cell in cells if cell.lower() in MISSING_WORDS}
-        cells -= words
+        others = set(filterfalse(_FLOAT.fullmatch, cells))
+        words = {cell for cell in others if cell.lower() in MISSING_WORDS}
+        cells, others = cells - words, others - words
         if name in options.as_text or name in options.labels or not cells or len(words) > 1:
             continue
         if plan.decimal == ",":
             cells = {cell.translate(_SWAP_MARKS) for cell in cells}
+            others = set(filterfalse(_FLOAT.fullmatch, cells))
         if all(map(_INTEGER.fullmatch, cells)):
             plan.types[name] = pl.Int64()
             if len(lengths := set(map(len, cells))) == 1 and min(lengths) > 1:
                 plan.floors[name] = 10 ** (min(lengths) - 1)
-        elif all(map(_FLOAT.fullmatch, cells)) and not may_be_labels(name, cells):
+        elif not others and not may_be_labels(name, cells):
             proved = options.decimal or not doubt or any(map(_PROVES_POINT.search, cells))
             if proved:
                 plan.types[name] = pl.Float64()

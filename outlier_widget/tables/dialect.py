@@ -69,9 +69,11 @@ class TextHead:
     @property
     def is_regular(self) -> bool:
         """Whether polars will split the lines as the csv module has."""
+        if self.separator == " " or not any('"' in line for line in self.lines):
+            return self.separator != " "
         loose_quote = re.compile(rf'(?:^|{re.escape(self.separator)}) +"')
         stray = any('"' in cell for row in self.rows for cell in row)
-        return self.separator != " " and not stray and not any(map(loose_quote.search, self.lines))
+        return not stray and not any(map(loose_quote.search, self.lines))
 
     def layout(self, options: Options, size: int) -> FileLayout:
         """Where the table is in a file of this `size`."""

@@ -45,12 +45,13 @@ class FileTable:
 
 def may_be_labels(name: str, cells: Collection[str]) -> bool:
     """Whether a column that starts with these distinct cells may be one of lots or versions."""
-    if not all(re.fullmatch(_DOTTED, cell) for cell in cells):
-        return False
-    if len(cells) <= _FEW_LEVELS or _VERSION.search(name):
-        return True
-    places = {len(cell.partition(".")[2]) for cell in cells}
-    return len(places) > 1 and any(re.search(r"\.[0-9]+0$", cell) for cell in cells)
+    text = "\n".join(cells)  # one search of it is much quicker than one of each cell
+    if not (len(cells) <= _FEW_LEVELS or _VERSION.search(name)):
+        if not re.search(r"(?m)\.[0-9]+0$", text):
+            return False
+        if len({len(cell.partition(".")[2]) for cell in cells}) == 1:
+            return False
+    return all(re.fullmatch(_DOTTED, cell) for cell in cells)
 
 
 def _are_versions(cells: pl.Series) -> bool:

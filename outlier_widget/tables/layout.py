@@ -44,7 +44,7 @@ class _Head:
     def __init__(self, rows: Sequence[Sequence[str]]) -> None:
         width = max(map(len, rows))
         check_size(0, width)
-        self.rows = [[cell.strip() for cell in row] + [""] * (width - len(row)) for row in rows]
+        self.rows = [[*map(str.strip, row), *[""] * (width - len(row))] for row in rows]
         cells = pl.Series([cell for row in self.rows for cell in row], dtype=pl.String)
 
         def grid(mask: pl.Series) -> NDArray[np.bool_]:

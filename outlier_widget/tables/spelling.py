@@ -1,6 +1,7 @@
 """Writes a new value the way the text cells around it are written."""
 
 import re
+from collections import Counter
 from contextlib import suppress
 from datetime import datetime
 from itertools import product
@@ -12,7 +13,9 @@ from .dates import holds_dates, parse_dates
 from .numbers import Mark, decimal_mark, holds_numbers, is_missing, probe
 
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?(?:e[+-]?[0-9]+)?")
-_DRESSED_NUMBER = re.compile(r"-?([$€£¥]\s?)?-?[0-9][0-9.,]*(\s?[^\s0-9.,)-]\S*)?")
+_DRESSED_NUMBER = re.compile(
+    r"-?([$€£¥]\s?)?-?[0-9][0-9.,'’\s]*?(?:[eEdD][+-]?[0-9]+)?(\s?[^\s0-9.,'’)-][^\s0-9]*[23]?)?"
+)
 _ISO_MOMENT = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[ T][0-9:]+)?")
 _DAYS = ("%Y-%m-%d", "%Y/%m/%d", "%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%d %B %Y")
 _NUMERIC_DAYS = [
@@ -35,7 +38,7 @@ def plain_text(values: pl.Series) -> pl.Series:
 def spelt_like(
     texts: pl.Series, cells: pl.Series, mark: Mark | None = None, read_as: pl.Series | None = None
 ) -> pl.Series:
-    """Plain numbers and ISO dates with the decimal mark, unit or date format of `cells`.
+    """Plain numbers, ISO dates and truths with the decimal mark, unit, format or case of `cells`.
 
     `mark` is the decimal mark where the cells prove none; `read_as` has their dates, if known.
     """
@@ -53,7 +56,9 @@ def spelt_like(
             for text in texts
         ]
     else:
-        return texts
+        counted = Counter(cell for cell in examples if cell.lower() in ("true", "false"))
+        truths = {cell.lower(): cell for cell, _ in reversed(counted.most_common())}
+        spelt = [text and truths.get(text.lower(), text) for text in texts]
     return pl.Series(texts.name, spelt, pl.String)
 
 

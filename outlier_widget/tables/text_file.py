@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import mmap
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ import polars as pl
 
 from ..errors import InputError
 from ..support.arrays import Ints, slices
+from ..support.workers import threaded
 from .dialect import split_lines
 from .layout import HEAD_ROWS
 from .origins import SourceFile
@@ -20,6 +22,8 @@ from .rebuild import Edit, Mask
 from .size import MAX_TEXT_BYTES, check_bytes
 from .spelling import plain_text, spelt_like
 from .writing import BINARY_SUFFIXES, SEPARATORS, format_suffix, guarded, is_packed
+
+Content = bytes | mmap.mmap
 
 BLOCK_BYTES = 1 << 20
 # Rows of digits give a detector too little to tell one legacy code page from another.
@@ -81,17 +85,25 @@ def decoded(raw: bytes, encoding: str) -> str:
         ) from None
 
 
-def _line_bounds(content: bytes) -> Ints:
+def _mapped(path: Path) -> mmap.mmap:
+    with path.open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+def _line_bounds(content: Content) -> Ints:
     """Where each line of UTF-8 starts and the last ends, without any mark before or after them."""
-    start = len(codecs.BOM_UTF8) * content.startswith(codecs.BOM_UTF8)
-    codes = np.frombuffer(content, np.uint8, len(content.rstrip(b"\x1a\0")))
+    start = len(codecs.BOM_UTF8) * (content[: len(codecs.BOM_UTF8)] == codecs.BOM_UTF8)
+    tail = content[-BLOCK_BYTES:]
+    codes = np.frombuffer(content, np.uint8, len(content) - len(tail) + len(tail.rstrip(b"\x1a\0")))
 
     def places(letter: str) -> Ints:
-        parts = slices(len(codes), 1, BLOCK_BYTES)
-        return np.concatenate([at.start + np.flatnonzero(codes[at] == ord(letter)) for at in parts])
+        def within(part: slice) -> Ints:
+            return np.asarray(part.start + np.flatnonzero(codes[part] == ord(letter)))
+
+        return np.concatenate(threaded(within, slices(len(codes), 1, BLOCK_BYTES), len(codes)))
 
     ends = places("\n")
-    if b"\r" in content:
+    if content.find(b"\r") >= 0:
         returns = places("\r")
         alone = returns[codes.take(returns + 1, mode="clip") != ord("\n")]
         ends = np.sort(np.concatenate([ends, alone])) if len(alone) else ends
@@ -117,8 +129,12 @@ class TextFile(SourceFile):
 
     def rewritten(self, keep: Mask, edits: Mapping[int, Edit]) -> Sequence[bytes | memoryview]:
         """The stretches between changed rows are copied without being parsed."""
-        content, plain = raw_bytes(self.path), self.encoding == "utf-8"
-        content = content if plain else decoded(content, self.encoding).encode()
+        plain = self.encoding == "utf-8"
+        content: Content
+        if plain and not is_packed(self.path):
+            content = _mapped(self.path)
+        else:
+            content = decoded(raw_bytes(self.path), self.encoding).encode()
         bounds, rows = self._record_bounds(content), self.table.rows.to_numpy()
 
         def record(row: int) -> str:
@@ -151,10 +167,10 @@ class TextFile(SourceFile):
     def _probed(self) -> slice:
         return slice(None, None, max(1, len(self.table.rows) // HEAD_ROWS))
 
-    def _record_bounds(self, content: bytes) -> Ints:
+    def _record_bounds(self, content: Content) -> Ints:
         """Where each row below the header starts, and where the last one ends."""
         bounds, height = _line_bounds(content)[self.first_line :], self.table.height
-        if len(bounds) != height + 1 and b'"' in content:  # a cell may span several lines
+        if len(bounds) != height + 1 and content.find(b'"') >= 0:  # a cell may span several lines
             lines = (content[a:b].decode().replace("\0", "") for a, b in pairwise(bounds.tolist()))
             reader = split_lines(lines, self.separator)
             bounds = bounds[[0, *(reader.line_num for _ in reader)]]

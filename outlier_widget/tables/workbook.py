@@ -14,11 +14,12 @@ from ..errors import InputError
 from .file_table import file_table
 from .layout import HEAD_ROWS, FileLayout, find_layout
 from .names import listed
-from .numbers import MISSING_WORDS, holds_numbers, is_number, is_padded
+from .numbers import MISSING_WORDS, decimal_mark, holds_numbers, is_number, is_padded
 from .options import Options
 from .origins import stamp_of
 from .sheet_file import SheetFile, is_xlsx
 from .size import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, check_bytes, check_size
+from .spelling import plain_text
 
 if TYPE_CHECKING:
     from fastexcel import ExcelReader
@@ -110,13 +111,23 @@ def _read_body(
     ]
     if mixed:
         # Numbers among text cells come back as text rounded to nine decimals, so read them again.
-        exact = load(dtypes="float").to_polars()
+        # Read as booleans, only the number cells are filled.
+        exact, truths = (load(dtypes=kind).to_polars() for kind in ("float", "boolean"))
         for position in mixed:
-            cells, numbers = frame.to_series(position), exact.to_series(position)
-            rounded = cells.cast(pl.Float64, strict=False).ne(numbers).fill_null(False).arg_true()
-            frame.replace_column(position, cells.scatter(rounded, numbers[rounded].cast(pl.String)))
+            cells, rows = frame.to_series(position), truths.to_series(position).is_not_null()
+            frame.replace_column(position, _with_numbers(cells, exact.to_series(position), rows))
     frame = pl.DataFrame([_as_typed(cells, options) for cells in frame])
     return frame, loaded.selected_columns[0].absolute_index
+
+
+def _with_numbers(cells: pl.Series, numbers: pl.Series, stored: pl.Series) -> pl.Series:
+    """The number cells with all their digits, and the decimal mark of the text around them."""
+    read = cells.cast(pl.Float64, strict=False)
+    stored &= read.is_not_null()
+    texts = cells.zip_with(read.eq_missing(numbers), plain_text(numbers))
+    if decimal_mark([cells.filter(~stored)]) == ",":
+        texts = texts.str.replace(".", ",", literal=True)
+    return texts.zip_with(stored, cells).alias(cells.name)
 
 
 def _has_error_cells(path: Path) -> bool:

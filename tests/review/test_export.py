@@ -108,3 +108,12 @@ def test_only_our_own_output_is_replaced(plant, open_review, name):
     theirs.get(name, plant.write_csv)(name)
     with pytest.raises(ow.InputError, match="did not make"):
         write(name)
+
+
+def test_headings_are_imported_as_people_write_them(plant, open_review):
+    Path("theirs.csv").write_text(
+        "ID,Verdict,Column,New value,Note\nday 3,Outlier,flow,50.05,007\n"
+    )
+    review = open_review(plant, id="day")
+    review.import_labels("theirs.csv")
+    assert review.labels.select("row", "new_value", "note").rows() == [(3, "50.05", "007")]

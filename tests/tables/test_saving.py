@@ -109,6 +109,9 @@ def test_saving_agrees_with_the_csv_module(
         ("x,y\n12 kg,2\n3 kg,3\n", 4.5, "x,y\n4.5 kg,2\n3 kg,3\n"),
         ("x,y\n$12.50,2\n$3.25,3\n", 4.5, "x,y\n$4.5,2\n$3.25,3\n"),
         ('x,y\n"1,5",2\n"2,5",3\n', 4.5, 'x,y\n"4,5",2\n"2,5",3\n'),
+        ("x,y\n1.25e+03,2\n3.5E2,3\n", 4.5, "x,y\n4.5,2\n3.5E2,3\n"),
+        ("x,y\n1'250.5,2\n3'500.0,3\n", 4.5, "x,y\n4.5,2\n3'500.0,3\n"),
+        ("x,y\nTRUE,2\nFALSE,3\n", "False", "x,y\nFALSE,2\nFALSE,3\n"),
         ("x,y\na,2\nb,3\n", "=1+1", "x,y\n'=1+1,2\nb,3\n"),
     ],
 )

@@ -1,5 +1,6 @@
 """Reads earlier verdicts from a frame."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC
@@ -20,6 +21,8 @@ from ..log import Journal, Ruling, Snapshot
 from ..verdict import Verdict
 from .frames import BLANK, TEXT_FIELDS
 
+_TEXTS = ("id", "note", "reviewer", "new_value")
+_HEADINGS = ("row", "id", "fingerprint", "time", "status", *TEXT_FIELDS)
 _BY_POSITION = "If the rows are still in the same order, import only 'row' and 'verdict'."
 
 
@@ -57,7 +60,17 @@ def _where_new(items: Ints, verdict: Verdict, snapshot: Snapshot) -> Ints:
 
 def _lines(source: object, id_column: str | None) -> pl.DataFrame:
     """The lines that hold a verdict, with every field of one."""
-    table = load_table(source, as_text=("id", "note", "reviewer", "new_value", id_column or "id"))
+    table = load_table(source)
+    # A spreadsheet's headings may read "Verdict" or "New value".
+    fields = {name: re.sub(r"[ -]", "_", name.lower()) for name in table.frame.columns}
+    if table.path is not None:
+        texts = [name for name, field in fields.items() if field in _TEXTS or name == id_column]
+        table = load_table(source, as_text=texts)
+    lacking = set(_HEADINGS) - {*table.frame.columns}
+    renamed = {
+        field: name for name, field in fields.items() if field in lacking and name != id_column
+    }
+    table = replace(table, frame=table.frame.rename({old: new for new, old in renamed.items()}))
     table.require("verdict", "import_labels")
     frame = table.frame.with_columns(time=_times(table))
     text = [

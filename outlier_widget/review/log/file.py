@@ -254,7 +254,7 @@ class Log:
             )
         if version not in READABLE_VERSIONS:
             raise InputError(
-                f"{self.path} is in verdict format {version}, and this release reads up to "
+                f"{self.path} is in verdict format {version!r}, and this release reads up to "
                 f"{VERSION}. Upgrade outlier-widget."
             )
 
