@@ -1,5 +1,6 @@
 """One set of items under one set of settings, with all that has been worked out about them."""
 
+import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
 from typing import Any, ClassVar, Self, TypeVar, cast
@@ -43,6 +44,12 @@ class Analysis:
     ) -> None:
         self.data, self.settings, self.frozen = data, settings, frozen
         self._kept: dict[Hashable, tuple[Any, Collection[str]]] = {}
+        self._kin = _Kin(self)
+
+    def serve(self, user: object) -> None:
+        """Keep all work for as long as `user` lives, or a user of an analysis that shares it."""
+        self._kin.users.append(None)
+        weakref.finalize(user, self._kin.lose_user).atexit = False
 
     def kept(self, key: Hashable, make: Callable[[], Result], reads: Iterable[str] = ()) -> Result:
         """What `make` gave when `key` was first asked for, until a setting in `reads` changes.
@@ -68,7 +75,25 @@ class Analysis:
         """The same items under settings that differ only in `QUICK_SETTINGS`."""
         changed = self.settings.differences(settings)
         other = Analysis(self.data, settings, self.frozen)
+        other._kin = self._kin
+        self._kin.analyses.add(other)
         for key, (result, reads) in list(self._kept.items()):
             if changed.isdisjoint(reads):
                 other._kept[key] = result, reads
         return other
+
+
+class _Kin:
+    """Analyses that share work. Findings that word themselves later refer back to their analysis,
+    so unless the last user empties these, gigabytes can wait for a rare full garbage collection.
+    """
+
+    def __init__(self, first: Analysis) -> None:
+        self.analyses = weakref.WeakSet([first])
+        self.users: list[None] = []  # a count that any thread may change
+
+    def lose_user(self) -> None:
+        self.users.pop()
+        if not self.users:
+            for analysis in list(self.analyses):
+                analysis._kept.clear()

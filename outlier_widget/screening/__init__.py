@@ -2,7 +2,8 @@
 
 from ..detectors.settings import FENCES, FLAG_RULES, METHODS, TRANSFORMS, Settings
 from .compare import Comparison, compare_methods
-from .result import Counts, Screening
+from .result import Screening
+from .totals import Counts
 
 __all__ = [
     "FENCES",

@@ -127,10 +127,12 @@ class MergedFindings:
             for place, name in self._used_patterns(block)
         }
 
-    def patterns_mostly_of(self, chosen: Ints) -> set[PatternName]:
+    def patterns_mostly_of(self, chosen: Ints, sizes: Ints | None = None) -> set[PatternName]:
+        """`sizes` are those of the patterns in a larger table."""
+        sizes = self._counts if sizes is None else sizes
         patterns, items = self._memberships
         among = np.bincount(patterns[self._mask(chosen)[items]], minlength=len(self.numbers))
-        return {name for name, at in self.numbers.items() if 2 * among[at] > self._counts[at]}
+        return {name for name, at in self.numbers.items() if 2 * among[at] > sizes[at]}
 
     def without(self, accepted: Collection[PatternName]) -> "MergedFindings":
         """Less these patterns, and less the loose findings that they account for."""

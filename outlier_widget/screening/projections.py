@@ -69,8 +69,6 @@ def biplot(analysis: Analysis, without: Bools | None = None) -> Biplot:
 
 def axis_names(data: Data) -> list[str]:
     width, count = len(data.names), len(data.fitted_items)
-    if not width:
-        return []
     names = list(EMBEDDING_AXES if data.embeddings else ())
     if not width:
         return names

@@ -1,7 +1,6 @@
 """The result of screening a table or an image set."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -22,16 +21,10 @@ from .merging import CountedPattern, PatternName
 from .missing_codes import code_notes
 from .projections import Biplot, biplot
 from .ranking import JointOddness, Ranking, takes_part
+from .totals import Counts, Totals
 
 PAPER_METHODS = (FENCES, "mahalanobis", "kurtosis", "pcout")
 ITEMS_IN_REPR = 5
-
-
-@dataclass(frozen=True)
-class Counts:
-    total: int
-    flagged: int
-    strong: int
 
 
 class FrozenFit(Protocol):
@@ -152,16 +145,16 @@ class Screening(ExplainedData):
     @cached_property
     def duplicates(self) -> pl.DataFrame:
         """Each copy's `row`, its `group` (a pattern), and whether it is the one to `keep`."""
+        keep = pl.col("row") == pl.col("row").get(pl.col("score").arg_min()).over("group")
+        return self._copies.select("row", "group", keep=keep).sort("group", "row")
+
+    @property
+    def _copies(self) -> pl.DataFrame:
         found, lines = self._found, self._found.lines_of_kind(DUPLICATE)
-        frame = pl.DataFrame(
-            {
-                "row": self.rows_of(found.items[lines]),
-                "group": found.pattern[lines],
-                "score": found.score[lines],
-            }
+        rows = self.rows_of(found.items[lines])
+        return pl.DataFrame(
+            {"row": rows, "group": found.pattern[lines], "score": found.score[lines]}
         )
-        keep = pl.col("score") == pl.col("score").min().over("group")
-        return frame.select("row", "group", keep=keep).sort("group", "row")
 
     @property
     def _counted_patterns(self) -> Mapping[PatternName, CountedPattern]:
@@ -186,10 +179,26 @@ class Screening(ExplainedData):
     def _alone(self) -> int:
         return int(np.count_nonzero(self.flagged & (self.pattern_of < 0)))
 
+    def totals(self) -> Totals:
+        return Totals(
+            self.counts,
+            self._outliers,
+            self._missing,
+            self.sentinels,
+            self._counted_patterns,
+            self._alone,
+            self._leading_patterns,
+        )
+
     @property
     def notes(self) -> tuple[str, ...]:
         """What a reader of the result should know."""
-        return (*self._data.notes, *code_notes(self.sentinels), *self.method_notes)
+        return (*self.data_notes, *code_notes(self.sentinels), *self.method_notes)
+
+    @property
+    def data_notes(self) -> tuple[str, ...]:
+        """The notes on how the data was read."""
+        return self._data.notes
 
     @property
     def method_notes(self) -> tuple[str, ...]:
@@ -228,6 +237,11 @@ class Screening(ExplainedData):
     def score(self) -> Floats:
         """Below 1 if not flagged, from 1 if flagged and from 2 if strong; higher is odder."""
         return self._ranking.score
+
+    @property
+    def sort_keys(self) -> Ints:
+        """Four bytes an item that sort as the scores do."""
+        return self._ranking.keys
 
     @property
     def order(self) -> Ints:

@@ -36,6 +36,7 @@ class ScreenedData:
 
     def __init__(self, analysis: Analysis) -> None:
         self._analysis, self._data, self.settings = analysis, analysis.data, analysis.settings
+        analysis.serve(self)
 
     # Items
 

@@ -1,6 +1,6 @@
 """Judges a table too large for memory, a batch at a time, by frozen rules."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
@@ -10,9 +10,11 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from ..detectors.analysis import Analysis, Rule
+from ..detectors.findings import DUPLICATE
 from ..detectors.settings import Settings
 from ..detectors.table.series import Course, Part
 from ..errors import InputError
+from ..stats.selection import ranked
 from ..support.arrays import Ints
 from ..support.progress import progress_meter, working
 from ..support.workers import run_batches
@@ -21,9 +23,10 @@ from ..tables.scan import HeldRows, Scan, reading
 from . import stream_sample
 from .merging import CountedPattern, PatternName
 from .ranking import descending
-from .result import Counts, Origin, Screening
+from .result import Origin, Screening
 from .screened import checked_rows
 from .table_input import TableInput, TableSchema
+from .totals import Counts, Totals, summed_sentinels
 
 WORST_CELLS = 1_000_000
 
@@ -57,37 +60,14 @@ class BatchJudge:
         return vars(self) | {"origin": None}
 
 
-@dataclass(frozen=True)
-class Tally:
-    """What is kept of a judged batch. `keys` sort as the scores do, in four bytes a row."""
+Scored = tuple[Ints, Totals]  # all that is kept of a batch: its `sort_keys`, and its totals
 
-    keys: Ints
-    counts: Counts
-    outliers: Ints
-    missing: dict[str, Ints]
-    sentinels: pl.DataFrame
-    patterns: Mapping[PatternName, CountedPattern]
-    alone: int
-    leading: set[PatternName]
 
-    @classmethod
-    def of(
-        cls, judge: BatchJudge, task: tuple[pl.DataFrame | pl.LazyFrame, Course | None]
-    ) -> "Tally":
-        batch, course = task
-        with working("Scoring", show=False):  # a worker of the user's has nobody to show it to
-            one = judge(batch.lazy().collect(), course)
-        patterns = one._counted_patterns
-        return cls(
-            one._ranking.keys,
-            one.counts,
-            one._outliers,
-            one._missing,
-            one.sentinels,
-            patterns,
-            one._alone,
-            one._leading_patterns,
-        )
+def _scored(judge: BatchJudge, task: tuple[pl.DataFrame | pl.LazyFrame, Course | None]) -> Scored:
+    batch, course = task
+    with working("Scoring", show=False):  # a worker of the user's has nobody to show it to
+        one = judge(batch.lazy().collect(), course)
+    return one.sort_keys, one.totals()
 
 
 class StreamedScreening(Screening):
@@ -108,10 +88,7 @@ class StreamedScreening(Screening):
     ) -> None:
         self._scan, self._judge, self._timed = scan, judge, timed
         self._suspects = [fit.sentinels.filter(~pl.col("applied"))] if fit else []
-        tallies = list(_tallies(scan, judge, timed, executor))
-        self._keys = np.concatenate([tally.keys for tally in tallies])
-        self._tallies = [replace(tally, keys=self._keys[:0]) for tally in tallies]
-        del tallies
+        self._keys, self._totals = _joined(_scored_batches(scan, judge, timed, executor), scan)
         worst = _highest(self._keys, max(stream_sample.LEAST_HELD, WORST_CELLS // scan.width))
         self._positions = np.union1d(sample, worst)
         frame = scan.gather(self._positions, "Collecting the worst rows")
@@ -123,7 +100,7 @@ class StreamedScreening(Screening):
         data = replace(held.data, fitted=None if whole else self._positions.searchsorted(sample))
         if fit:
             data = replace(
-                data, column_notes=fit.column_notes, notes=(*fit._data.notes, *fit.method_notes)
+                data, column_notes=fit.column_notes, notes=(*fit.data_notes, *fit.method_notes)
             )
         numbers = {name: number for number, name in enumerate(self._counted_patterns)}
         analysis = Analysis(data, held.settings, judge.rules)
@@ -160,9 +137,7 @@ class StreamedScreening(Screening):
 
     @property
     def counts(self) -> Counts:
-        parts = [tally.counts for tally in self._tallies]
-        flagged, strong = sum(c.flagged for c in parts), sum(c.strong for c in parts)
-        return Counts(self._scan.height, flagged, strong)
+        return self._totals.counts
 
     @cached_property
     def rank(self) -> Ints:
@@ -202,59 +177,74 @@ class StreamedScreening(Screening):
     def findings(self) -> pl.DataFrame:
         return self._throughout("findings")
 
+    @cached_property
+    def text_cells(self) -> pl.DataFrame:
+        return self._throughout("text_cells")
+
+    @property
+    def _copies(self) -> pl.DataFrame:
+        has_any = any(kind == DUPLICATE for kind, _ in self._totals.patterns)
+        return self._throughout("_copies") if has_any else super()._copies
+
     def _throughout(self, frame: str) -> pl.DataFrame:
         parts: list[pl.DataFrame] = []
-        for start, batch in self._scan.batches(len(self.names), f"Listing the {frame}"):
+        title = f"Listing the {frame.replace('_', ' ').strip()}"
+        for start, batch in self._scan.batches(len(self.names), title):
             part = getattr(self._judged(start, batch), frame)
             parts.append(part.with_columns(pl.col("row") + start))
         return pl.concat(parts)
 
-    @cached_property
-    def _counted_patterns(self) -> dict[PatternName, CountedPattern]:
-        merged: dict[PatternName, CountedPattern] = {}
-        for tally in self._tallies:
-            for name, each in tally.patterns.items():
-                earlier = merged.get(name, replace(each, count=0))
-                # One batch's words may have a proviso that another's do not need.
-                fullest = max(earlier, each, key=lambda one: len(one.pattern.words))
-                merged[name] = replace(fullest, count=earlier.count + each.count)
-        return merged
+    def patterns_mostly_of(self, rows: Sequence[int]) -> set[PatternName]:
+        """Those of the whole table, going by the ones among these rows that are held."""
+        chosen = np.flatnonzero(np.isin(self._positions, rows))
+        counts = [each.count for each in self._counted_patterns.values()]
+        return self._found.patterns_mostly_of(chosen, np.array(counts))
+
+    @property
+    def _counted_patterns(self) -> Mapping[PatternName, CountedPattern]:
+        return self._totals.patterns
 
     @property
     def _leading_patterns(self) -> set[PatternName]:
-        return set().union(*(tally.leading for tally in self._tallies))
+        return self._totals.leading
 
     @property
     def _alone(self) -> int:
-        return sum(tally.alone for tally in self._tallies)
+        return self._totals.alone
 
     @property
     def _missing(self) -> dict[str, Ints]:
-        return {
-            name: np.sum([tally.missing[name] for tally in self._tallies], axis=0)
-            for name in self._tallies[0].missing
-        }
+        return self._totals.missing
 
     @property
     def _outliers(self) -> Ints:
-        return np.asarray(np.sum([tally.outliers for tally in self._tallies], axis=0))
+        return self._totals.outliers
 
     @cached_property
     def sentinels(self) -> pl.DataFrame:
         """Applied codes are counted in every row; a mere suspect, in the sample."""
-        found = pl.concat([*(tally.sentinels for tally in self._tallies), *self._suspects])
-        grouped = found.group_by("column", "value", maintain_order=True)
-        return grouped.agg(pl.col("count").sum(), pl.col("applied").first())
+        return summed_sentinels([self._totals.sentinels, *self._suspects])
 
 
 def _course(timed: Part | None, start: int, length: int) -> Course | None:
     return timed.of_rows(np.arange(start, start + length)).course if timed else None
 
 
-def _tallies(scan: Scan, judge: BatchJudge, timed: Part | None, executor: Any) -> Iterator[Tally]:
+def _joined(batches: Iterator[Scored], scan: Scan) -> Scored:
+    keys, start, totals = np.empty(scan.height, np.uint32), 0, None
+    for some, more in batches:
+        keys[start : start + len(some)], start = some, start + len(some)
+        totals = totals.plus(more) if totals else more
+    assert totals
+    return keys, totals
+
+
+def _scored_batches(
+    scan: Scan, judge: BatchJudge, timed: Part | None, executor: Any
+) -> Iterator[Scored]:
     if executor is None:
         for start, batch in scan.batches(len(judge.schema.codes), "Scoring"):
-            yield Tally.of(judge, (batch, _course(timed, start, batch.height)))
+            yield _scored(judge, (batch, _course(timed, start, batch.height)))
         return
     # A worker is sent the query for its rows, and reads them itself.
     queries = (
@@ -262,15 +252,15 @@ def _tallies(scan: Scan, judge: BatchJudge, timed: Part | None, executor: Any) -
         for span in scan.spans(len(judge.schema.codes))
     )
     with reading(scan.path), progress_meter(True, scan.height, "Scoring", "rows") as advance:
-        for _, tally in run_batches(partial(Tally.of, judge), queries, executor):
-            advance(tally.counts.total)
-            yield tally
+        for _, (keys, totals) in run_batches(partial(_scored, judge), queries, executor):
+            advance(len(keys))
+            yield keys, totals
 
 
 def _highest(keys: Ints, count: int) -> Ints:
     """The positions of the `count` highest keys; ties go to the earlier row."""
     if count >= len(keys):
         return np.arange(len(keys))
-    least = np.partition(keys, -count)[-count]
+    (least,) = ranked(keys, [len(keys) - count])
     above = np.flatnonzero(keys > least)
     return np.concatenate([above, np.flatnonzero(keys == least)[: count - len(above)]])

@@ -110,8 +110,16 @@ def _screen_stream(scan: Scan, settings: Settings, executor: Any) -> Screening:
         for name, rule in limits.rules.items()
         if not (isinstance(rule, Detector) and rule.later_batches_only)
     }
-    judge = replace(limits, rules=own).batch_judge(settings, _Sampled(scan, executor, limits))
-    return StreamedScreening(scan, judge, sample, executor, timed, fit)
+
+    def streamed(limits: Limits) -> StreamedScreening:
+        judge = replace(limits, rules=own).batch_judge(settings, _Sampled(scan, executor, limits))
+        return StreamedScreening(scan, judge, sample, executor, timed, fit)
+
+    stream = streamed(limits)
+    # Only the whole table shows a pattern that is too rare for the sample.
+    if rare := stream.patterns_mostly_of(settings.accepted or ()):
+        return streamed(replace(limits, accepted=limits.accepted | rare))
+    return stream
 
 
 @dataclass(frozen=True)
