@@ -1,11 +1,15 @@
 """Runs the speed benchmarks beside whichever peers are installed, and prints a Markdown table."""
 
 import argparse
+import compileall
 import importlib
+import os
 import re
 from pathlib import Path
 
-from .harness import PeerMissing, measure
+import outlier_widget
+
+from .harness import RELEASED, PeerMissing, measure
 
 
 def areas():
@@ -19,6 +23,9 @@ def main():
     parser.add_argument("area", nargs="*", help=f"any of {', '.join(areas())}; default: all")
     parser.add_argument("-k", default="", help="only the work that matches this pattern")
     arguments = parser.parse_args()
+    # As pip does for the peers. Without this, PYTHONDONTWRITEBYTECODE has each start compile ours.
+    for folder in filter(None, [*outlier_widget.__path__, os.environ.get(RELEASED)]):
+        compileall.compile_dir(folder, quiet=1)
     absent = set()
     print("| work | ours | against | theirs | theirs ÷ ours | target |\n" + "|---" * 6 + "|")
     for area in arguments.area or areas():

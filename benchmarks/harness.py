@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+RELEASED = "OUTLIER_WIDGET_RELEASED"  # names the folder that holds release 0.1.0
+
 
 class PeerMissing(Exception):
     """Raised by a peer that is not installed; the message names it."""

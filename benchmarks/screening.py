@@ -12,10 +12,8 @@ import polars as pl
 
 import outlier_widget as ow
 
-from .harness import Case, PeerMissing, Seconds
+from .harness import RELEASED, Case, PeerMissing, Seconds
 from .mistakes import mixed_tables
-
-RELEASED = "OUTLIER_WIDGET_RELEASED"
 
 
 def as_category(numbers, count):

@@ -2,13 +2,14 @@
 
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import outlier_widget as ow
 
 from ..errors import InputError
-from .options import is_pattern
+from .options import is_pattern, matches
 
 if TYPE_CHECKING:
     from ..screening import Screening
@@ -17,6 +18,8 @@ _FENCES = ("threshold", "tail", "q")
 _READING = ("sheet", "separator", "decimal", "encoding", "header", "date_order")
 _OF_IMAGES = ("classes", "splits", "boxes", "extractor", "pred_probs")
 _FOR_IMAGES = (*_OF_IMAGES, "image", "by", "columns", "methods", "flag_rule", "seed", *_FENCES)
+_PARQUET = (".parquet", ".pq")
+_TABLES = (*_PARQUET, ".csv", ".tsv", ".xlsx", ".xls")
 _FLAG_OF = {"columns": "column", "methods": "method"}
 
 
@@ -43,13 +46,19 @@ class Job:
         paths = [None if path is None else os.fspath(path) for path in (limits, labels)]
         return cls(os.fspath(source), paths[0], paths[1], given)
 
+    @cached_property
+    def tables(self) -> list[str]:
+        """The files that a pattern matches, if they are all tables."""
+        found = sorted(matches(self.source)) if is_pattern(self.source) else []
+        return found if all(Path(file).suffix.lower() in _TABLES for file in found) else []
+
     def holds_images(self) -> bool:
         """Whether the source is a set of images, and not a table or a folder of Parquet files."""
         folder = Path(self.source)
         if self.options.keys() & {*_OF_IMAGES} or folder.suffix.lower() in (".yaml", ".yml"):
             return True
         if is_pattern(folder):
-            return True
+            return not self.tables
         if not folder.is_dir():
             return False
         from ..images.folders import list_images
@@ -86,6 +95,14 @@ class Job:
 
     def _data(self, reading: dict[str, Any], roles: dict[str, Any]) -> Any:
         """The path itself where possible, so that a large Parquet file is streamed."""
+        if self.tables:
+            if not all(file.lower().endswith(_PARQUET) for file in self.tables):
+                raise InputError(
+                    f"Only Parquet files are joined into one table. Name one file in place of "
+                    f"{self.source}, such as {self.tables[0]}."
+                )
+            _refuse(reading, "Parquet files need no help to be read")
+            return self.tables
         if not reading:
             return self.source
         from ..tables import load_table

@@ -1,24 +1,36 @@
 """The options that `screen` and `open` share, parsed into those of the Python functions."""
 
+import glob
 import math
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 import click
 
+from ..support.files import has_wildcard
+
 FILE = click.Path(dir_okay=False, path_type=Path)
 
 
 class _Source(click.Path):
-    """A path that exists, or a glob pattern."""
+    """A path that exists, or a glob pattern that matches one."""
 
     def convert(self, value: Any, param: Any, ctx: Any) -> Any:
-        return Path(value) if is_pattern(value) else super().convert(value, param, ctx)
+        if not is_pattern(value):
+            return super().convert(value, param, ctx)
+        if next(matches(value), None) is None:
+            self.fail(f"No file is named {str(value)!r}, and none matches it.", param, ctx)
+        return Path(value)
 
 
 def is_pattern(source: str | Path) -> bool:
-    return any(sign in str(source) for sign in "*?[") and not Path(source).exists()
+    return has_wildcard(str(source)) and not Path(source).exists()
+
+
+def matches(pattern: str | Path) -> Iterator[str]:
+    return glob.iglob(os.path.expanduser(pattern), recursive=True)  # noqa: PTH111, PTH207
 
 
 def _number(text: str) -> float:

@@ -10,7 +10,9 @@ import polars as pl
 
 from ..errors import InputError
 from ..review import checked_target
+from ..support.arrays import slices
 from ..support.files import drafted, new_place
+from ..support.progress import steps
 from ..tables.writing import table_bytes
 from .job import Job
 
@@ -32,13 +34,14 @@ def check_targets(job: Job, targets: dict[str, Path | None]) -> None:
     for option, path in targets.items():
         if path is None:
             continue
-        target = checked_target(path, [source, job.limits, job.labels])
+        target = checked_target(path, [source, *job.tables, job.limits, job.labels])
         suffix, folder = target.suffix.lower(), target.absolute().parent
         if suffix not in _SUFFIXES[option]:
             raise InputError(
                 f"{option} takes a name that ends in {' or '.join(_SUFFIXES[option])}."
             )
         inside = source.is_dir() and target.resolve().is_relative_to(source.resolve())
+        inside |= bool(job.tables) and target.absolute().match(str(source.absolute()))
         if inside and suffix == ".parquet" and not job.holds_images():
             raise InputError(f"{target} would become part of the input. Write it elsewhere.")
         if not folder.is_dir() or not os.access(folder, os.W_OK):
@@ -57,8 +60,8 @@ def check_cleaned_target(job: Job, path: Path | None) -> None:
 def _write_csv(batches: Iterable[pl.DataFrame], draft: Path) -> None:
     with draft.open("wb") as file:
         for batch in batches:
-            for start in range(0, max(batch.height, 1), _CSV_ROWS):
-                content = table_bytes(batch.slice(start, _CSV_ROWS), "csv")
+            for part in steps(slices(max(batch.height, 1), 1, _CSV_ROWS), "Writing the flags"):
+                content = table_bytes(batch[part], "csv")
                 file.write(content.partition(b"\n")[2] if file.tell() else content)
 
 
@@ -69,7 +72,10 @@ def _write_parquet(batches: Iterable[pl.DataFrame], draft: Path) -> None:
         for batch in batches:
             parts.append(Path(folder, f"part-{len(parts)}"))
             batch.write_parquet(parts[-1])
-        pl.scan_parquet(parts, glob=False, low_memory=True).sink_parquet(draft)
+        if len(parts) == 1:
+            parts[0].replace(draft)
+        else:
+            pl.scan_parquet(parts, glob=False, low_memory=True).sink_parquet(draft)
 
 
 def _write_excel(batches: Iterable[pl.DataFrame], draft: Path) -> None:

@@ -8,7 +8,7 @@ from functools import cache
 
 from ..support.progress import steps, working
 from .analysis import Analysis, Rule
-from .detector import Detector, Explainer
+from .detector import Detector, Explainer, Restater
 from .findings import Outcome
 
 # Only the folders that a data set needs are imported, since a table should not wait for Pillow.
@@ -66,6 +66,12 @@ def explainer(analysis: Analysis) -> Explainer:
     """The first rule that can speak of any item, whether or not it decides."""
     rules = (analysis.rule(kind) for kind in _offered(analysis) if issubclass(kind, Explainer))
     return next(rule for rule in rules if rule)
+
+
+def restaters(analysis: Analysis) -> list[Restater]:
+    """Those that apply, whether or not they decide."""
+    rules = (analysis.rule(kind) for kind in _offered(analysis) if issubclass(kind, Restater))
+    return [rule for rule in rules if rule]
 
 
 def rules_to_freeze(analysis: Analysis) -> dict[str, Rule]:

@@ -70,6 +70,21 @@ class Explainer(Detector):
         return None
 
 
+class Restater(Detector):
+    """A detector that knows some cells better than the explainer does, and has the last word."""
+
+    @abstractmethod
+    def restate_explanation(self, analysis: Analysis, shares: pl.DataFrame) -> pl.DataFrame: ...
+
+    @abstractmethod
+    def restate_expected(
+        self, analysis: Analysis, items: Ints, column: str, texts: pl.Series
+    ) -> pl.Series: ...
+
+    @abstractmethod
+    def restate_surprise(self, analysis: Analysis, items: Ints, sizes: Floats) -> Floats: ...
+
+
 def as_shares(parts: Floats) -> Floats:
     """Each item's parts, a line per column, made to sum to 1."""
     totals = parts.sum(axis=0)

@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 
 from ..errors import InputError
+from ..support.files import has_wildcard
 from .annotations import YoloConfig, own_annotations
 from .annotations.yolo_config import SPLITS, SUFFIXES
 from .boxes import member
@@ -146,10 +147,6 @@ def _open_folder(folder: Path) -> Listing:
         listing.splits = listing.splits or metadata.splits
         listing.boxes = listing.boxes or metadata.boxes
     return listing
-
-
-def has_wildcard(text: str) -> bool:
-    return any(sign in text for sign in "*?[")
 
 
 def _without_masks(folder: Path, names: list[str], notes: list[str]) -> Listing:

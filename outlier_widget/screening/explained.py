@@ -7,8 +7,7 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from ..detectors.analysis import Analysis
-from ..detectors.catalogue import explainer, outcomes
-from ..detectors.table.series import expected_in_time, explained_in_time, surprise_in_time
+from ..detectors.catalogue import explainer, outcomes, restaters
 from ..support.arrays import Floats, Ints, chunks
 from . import frames
 from .merging import MergedFindings, PatternName
@@ -105,7 +104,9 @@ class ExplainedData(ScreenedData):
     def expected(self, items: Ints, column: str) -> pl.Series:
         """As text, what each item's other cells or its time suggest for one column, or null."""
         texts = explainer(self._analysis).expected(self._analysis, items, [column] * len(items))
-        return expected_in_time(self._analysis, items, column, texts)
+        for restater in restaters(self._analysis):
+            texts = restater.restate_expected(self._analysis, items, column, texts)
+        return texts
 
     def reasons(self, items: ArrayLike) -> list[str]:
         """A sentence for each item, flagged or not."""
@@ -129,7 +130,9 @@ class ExplainedData(ScreenedData):
         parts = chunks(len(wanted), len(self.screened))
         shares = pl.concat(rule.explain(self._analysis, wanted[part]) for part in parts)
         leading = self.findings_of(wanted).unique("item", keep="first").drop_nulls("column")
-        shares = frames.blaming(explained_in_time(self._analysis, shares), leading)
+        for restater in restaters(self._analysis):
+            shares = restater.restate_explanation(self._analysis, shares)
+        shares = frames.blaming(shares, leading)
         return shares.sort("item", "share", descending=[False, True], maintain_order=True)
 
     def surprise(self, items: ArrayLike, names: Sequence[str]) -> Floats:
@@ -138,7 +141,9 @@ class ExplainedData(ScreenedData):
         It is 0 for a cell that is missing or not screened.
         """
         analysis, wanted = self._analysis, np.asarray(items, np.int64)
-        sizes = surprise_in_time(analysis, wanted, explainer(analysis).surprise(analysis, wanted))
+        sizes = explainer(analysis).surprise(analysis, wanted)
+        for restater in restaters(analysis):
+            sizes = restater.restate_surprise(analysis, wanted, sizes)
         place = {name: at for at, name in enumerate(self.screened[: len(sizes)])}
         padded = np.vstack([sizes, np.zeros(sizes.shape[1])])
         return padded[[place.get(name, -1) for name in names]].T

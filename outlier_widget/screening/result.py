@@ -185,9 +185,9 @@ class Screening(ExplainedData):
             self._outliers,
             self._missing,
             self.sentinels,
-            self._counted_patterns,
+            dict(self._counted_patterns),
             self._alone,
-            self._leading_patterns,
+            set(self._leading_patterns),
         )
 
     @property

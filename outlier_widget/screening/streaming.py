@@ -231,11 +231,11 @@ def _course(timed: Part | None, start: int, length: int) -> Course | None:
 
 
 def _joined(batches: Iterator[Scored], scan: Scan) -> Scored:
-    keys, start, totals = np.empty(scan.height, np.uint32), 0, None
+    keys, (first, totals) = np.empty(scan.height, np.uint32), next(batches)
+    keys[: len(first)] = first
     for some, more in batches:
-        keys[start : start + len(some)], start = some, start + len(some)
-        totals = totals.plus(more) if totals else more
-    assert totals
+        keys[totals.counts.total :][: len(some)] = some
+        totals.add(more)
     return keys, totals
 
 

@@ -1,6 +1,6 @@
 """What a screening counts, which can be added up over the batches of a table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
 from typing import Self
 
@@ -17,7 +17,7 @@ class Counts:
     strong: int
 
 
-@dataclass(frozen=True)
+@dataclass
 class Totals:
     """`alone` counts the flagged items in no pattern. A `leading` pattern leads on some item."""
 
@@ -25,26 +25,22 @@ class Totals:
     outliers: Ints
     missing: dict[str, Ints]
     sentinels: pl.DataFrame
-    patterns: Mapping[PatternName, CountedPattern]
+    patterns: dict[PatternName, CountedPattern]
     alone: int
     leading: set[PatternName]
 
-    def plus(self, other: Self) -> "Totals":
-        patterns = dict(self.patterns)
+    def add(self, other: Self) -> None:
+        self.counts = Counts(*map(int.__add__, astuple(self.counts), astuple(other.counts)))
+        self.outliers = self.outliers + other.outliers
+        self.missing = {name: some + other.missing[name] for name, some in self.missing.items()}
+        self.sentinels = summed_sentinels([self.sentinels, other.sentinels])
+        self.alone += other.alone
+        self.leading |= other.leading
         for name, each in other.patterns.items():
-            earlier = patterns.get(name, replace(each, count=0))
+            earlier = self.patterns.get(name, replace(each, count=0))
             # One batch's words may have a proviso that another's do not need.
             fullest = max(earlier, each, key=lambda one: len(one.pattern.words))
-            patterns[name] = replace(fullest, count=earlier.count + each.count)
-        return Totals(
-            Counts(*map(int.__add__, astuple(self.counts), astuple(other.counts))),
-            self.outliers + other.outliers,
-            {name: counts + other.missing[name] for name, counts in self.missing.items()},
-            summed_sentinels([self.sentinels, other.sentinels]),
-            patterns,
-            self.alone + other.alone,
-            self.leading | other.leading,
-        )
+            self.patterns[name] = replace(fullest, count=earlier.count + each.count)
 
 
 def summed_sentinels(parts: Sequence[pl.DataFrame]) -> pl.DataFrame:

@@ -19,6 +19,10 @@ def path_to_write(path: PathLike) -> Path:
     return Path(path).expanduser()
 
 
+def has_wildcard(text: str) -> bool:
+    return any(sign in text for sign in "*?[")
+
+
 def new_place(path: PathLike, inputs: Iterable[Path]) -> Path:
     """The path, unless writing there would replace an input or add to an input folder."""
     target = path_to_write(path)

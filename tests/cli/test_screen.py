@@ -242,3 +242,14 @@ def test_images_take_classes_splits_boxes_and_a_model():
     assert "2 boxes around one object" in printed
     Path("vectors.npy").write_text("1, 2, 3")
     assert "not an array" in run("set.csv", "--extractor", "vectors.npy").stderr
+
+
+def test_a_pattern_of_parquet_files_is_one_table(plant):
+    plant[:10].write_parquet("part-1.parquet")
+    plant[10:].write_parquet("part-2.parquet")
+    assert run("part-*.parquet", "--flags", "flags.csv").exit_code == 0
+    assert pl.read_csv("flags.csv").filter("flagged")["row"].to_list() == [17]
+    assert "part of the input" in run("part-*.parquet", "--flags", "part-3.parquet").stderr
+    assert "overwrite the input" in run("part-*.parquet", "--flags", "part-2.parquet").stderr
+    assert "such as plant.csv" in run("pl*.csv").stderr
+    assert "No file is named 'data[1].csv'" in run("data[1].csv").stderr

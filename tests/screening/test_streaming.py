@@ -1,4 +1,6 @@
+import gc
 import os
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -130,3 +132,43 @@ def test_rare_codes_and_sparse_columns_are_judged_as_in_memory(frame, too_large)
     streamed, whole = ow.screen(frame.lazy(), by="lot"), ow.screen(frame, by="lot")
     assert streamed.sentinels.rows() == whole.sentinels.rows() == [("load", -9999, 4, True)]
     assert_frame_equal(*(s.columns.filter(column="assay") for s in (streamed, whole)))
+
+
+def test_text_cells_and_copies_cover_rows_that_are_not_held(too_large):
+    values = np.random.default_rng(0).normal(size=(ROWS, 4))
+    values[1:12_000:2] = values[:12_000:2]
+    texts = pl.Series(values[:, 0]).cast(pl.String).scatter(np.arange(20_000, ROWS, 20), "n/c")
+    frame = pl.DataFrame(values).with_columns(column_0=texts)
+    streamed = ow.screen(frame.lazy())
+    assert streamed.text_cells["row"].to_list() == list(range(20_000, ROWS, 20))
+    copies = streamed.duplicates.sort("row")
+    assert copies["row"].to_list() == list(range(12_000))
+    assert copies.filter("keep")["row"].to_list() == list(range(0, 12_000, 2))
+
+
+def test_a_pattern_too_rare_for_the_sample_can_be_accepted(too_large):
+    rng, rare = np.random.default_rng(0), [101, 102, 104]
+    towns = pl.Series(rng.choice(["Boston", "Denver", "Seattle"], ROWS)).scatter(rare, "Seatle")
+    query = pl.LazyFrame({"town": towns, "size": rng.uniform(size=ROWS)})
+    first = ow.screen(query)
+    assert first.findings["row"].to_list() == rare
+    assert not np.isin(rare, stream_sample.sample_rows(first.dataset.scan, 0)).any()
+    assert first.with_settings(accepted=rare[:1]).counts.flagged == 3
+    accepted = first.with_settings(accepted=rare)
+    assert accepted.counts.flagged == 0
+    assert accepted.limits().apply(query.head(200).collect()).counts.flagged == 0
+
+
+def test_a_dropped_screening_frees_its_arrays_without_a_garbage_collection(frame):
+    gc.disable()
+    try:
+        first = ow.screen(frame)
+        second = first.with_settings(threshold="iqr")
+        order = weakref.ref(first._data.by_content[0])
+        del first
+        assert second.rows.height == ROWS
+        assert order() is not None
+        del second
+        assert order() is None
+    finally:
+        gc.enable()

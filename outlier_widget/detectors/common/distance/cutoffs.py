@@ -4,6 +4,7 @@ import numpy as np
 from scipy import special
 
 from outlier_widget.stats.order import sorted_quantiles
+from outlier_widget.stats.scaling import SIGMA_PER_MAD
 from outlier_widget.support.arrays import Floats
 
 FALSE_DISCOVERIES = 0.01  # Benjamini and Hochberg's rate, were the data normal
@@ -14,7 +15,7 @@ LEAST_BODY = 0.7  # the share of the rows that shape the fence however many lie 
 FENCE_ROUNDS = 4  # the fence has settled by then
 DECILE = 0.9  # far enough out to show a tail, and short of where outliers usually begin
 LEAST_RANGE = 1e-12  # in scales; a tied column has no skew
-MAD_TO_SPREAD, NINTH_DECILE = 1.4826, 1.2816  # of a normal distribution
+NINTH_DECILE = 1.2816  # of a normal distribution
 LEAST_TAIL = 1e-15  # 1 less anything smaller is 1
 SHOULDER = 0.85  # a quantile of the distances that outliers seldom reach down to
 # A normal table's log distances from the median to there may be longer by this, and by chance.
@@ -42,7 +43,7 @@ def tail_fence(squares: Floats, reach: float = LOG_REACH) -> float:
     """A fence that widens with a long tail but not with values beyond a gap."""
     logs = np.sort(np.log(squares + LEAST_SQUARE))
     middle = logs[len(logs) // 2]
-    fence = middle + LOG_REACH * MAD_TO_SPREAD * np.sort(np.abs(logs - middle))[len(logs) // 2]
+    fence = middle + LOG_REACH * SIGMA_PER_MAD * np.sort(np.abs(logs - middle))[len(logs) // 2]
     for _ in range(FENCE_ROUNDS):
         last = max(int(logs.searchsorted(fence, "right")), int(LEAST_BODY * len(logs)), 1) - 1
         middle = logs[(last + 1) // 2]

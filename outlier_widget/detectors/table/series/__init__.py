@@ -3,7 +3,6 @@
 from .column import Band
 from .course import Course
 from .detector import TimeSeries, time_rule
-from .expectations import expected_in_time, explained_in_time, surprise_in_time
 from .following import Part
 from .offer import plain_time_axis
 from .stations import could_name_stations
@@ -14,9 +13,6 @@ __all__ = [
     "Part",
     "TimeSeries",
     "could_name_stations",
-    "expected_in_time",
-    "explained_in_time",
     "plain_time_axis",
-    "surprise_in_time",
     "time_rule",
 ]

@@ -18,6 +18,7 @@ from .calendar_parts import restates_the_time
 from .clock import Clock
 from .column import ColumnRule
 from .course import Course
+from .expectations import Expectations
 from .following import Following, Part, by_column, column_of
 from .relation import Relation
 from .row_wise import ChosenFences, without_what_time_explains
@@ -26,7 +27,7 @@ from .words import Dial
 
 
 @dataclass(frozen=True, eq=False)
-class TimeSeries(Stored, Detector):
+class TimeSeries(Stored, Expectations):
     """A series is a `by` group, or a value of the `station` column within one.
 
     `span` is the time that the fit covered. `step` and `gap_limit` have a value per series. The
