@@ -1,6 +1,6 @@
 """Numbers as a limits file holds them. JSON has neither infinity nor NaN, so they are text."""
 
-from dataclasses import fields
+from dataclasses import MISSING, fields
 from types import UnionType
 from typing import Any, ClassVar, Self, Union, get_args, get_origin, get_type_hints
 
@@ -36,9 +36,8 @@ class Stored:
     @classmethod
     def from_json(cls, content: Json) -> Self:
         hints = get_type_hints(cls)
-        return cls(
-            **{field.name: _read(content[field.name], hints[field.name]) for field in fields(cls)}
-        )
+        given = [f.name for f in fields(cls) if f.default is MISSING or f.name in content]
+        return cls(**{name: _read(content[name], hints[name]) for name in given})
 
 
 def _written(value: Any) -> Any:

@@ -87,6 +87,12 @@ def test_a_dozen_points():
         assert flagged_times(hourly(values)) == [START + timedelta(hours=3)]
 
 
+def test_a_shift_among_a_dozen_points():
+    for seed in range(10):
+        values = np.random.default_rng(seed).normal(size=12) + 25 * (np.arange(12) >= 7)
+        assert flagged_times(hourly(values)) == hourly(values)["at"][7:].to_list()
+
+
 def test_columns_that_restate_the_time_hold_no_events(table):
     local = pl.col("at") - timedelta(hours=5)
     parts = {name: getattr(local.dt, name)() for name in ("month", "day", "hour", "weekday")}

@@ -11,7 +11,7 @@ from .lanes import Lanes
 
 
 @dataclass(frozen=True)
-class Axis:
+class TimeAxis:
     """Items with a `wrong` time are on no lane. `instead` is the time that each may have had."""
 
     clock: Clock
@@ -20,7 +20,7 @@ class Axis:
     instead: Floats
 
     @classmethod
-    def of(cls, clock: Clock, codes: Ints, count: int, span: float = 0) -> "Axis":
+    def of(cls, clock: Clock, codes: Ints, count: int, span: float = 0) -> "TimeAxis":
         """`codes` give each item's series, or -1. `span` is the time that the fit covered."""
         misplaced, right = clock.misplaced(codes + 1, count + 1 if count > 1 else 1)
         wrong = np.union1d(clock.strays(span), misplaced)

@@ -8,7 +8,7 @@ import numpy as np
 from ....support.arrays import Bools, Floats, Ints
 from ...stored import Stored
 from . import runs
-from .counters import resets_seen, with_resets
+from .counters import resets_seen
 from .habits import Habits, fit_habits
 from .kinds import FIRST_READINGS, NOISE_CHANGE, STUCK, UNTIMELY, UNUSUAL_STRETCH, Span
 from .lanes import Lanes, counting
@@ -51,7 +51,7 @@ class Episode:
 class ColumnRule(Stored):
     """It `follows` some series, and `governs` those that nothing else need judge.
 
-    The limits are lengths of runs.
+    The limits are lengths of runs. A series that `idles` is off, and not stuck, while it reads 0.
     """
 
     name: str
@@ -61,14 +61,25 @@ class ColumnRule(Stored):
     resets: Ints
     stuck_limit: Floats
     blank_limit: Floats
+    idles: Bools | None = None
 
     @classmethod
     def fit(cls, name: str, follows: Bools, lanes: Lanes, readings: Floats) -> "ColumnRule":
-        limit = runs.stuck_limit(*_read(lanes, readings, np.isfinite(readings)))
-        sound = _read(lanes, readings, _sound(lanes, readings, limit)[0])
+        read = _read(lanes, readings, np.isfinite(readings))
+        limit = runs.stuck_limit(*read, idles := runs.idling(*read))
+        sound = _read(lanes, readings, _sound(lanes, readings, limit, idles)[0])
         blank = runs.blank_limit(lanes, np.isnan(readings))
         limits = np.where(follows, [limit, blank], np.inf)
-        return cls(name, follows, follows, fit_habits(*sound), resets_seen(*sound), *limits)
+        return cls(
+            name,
+            follows,
+            follows,
+            fit_habits(*sound),
+            resets_seen(*sound),
+            limits[0],
+            limits[1],
+            idles,
+        )
 
     def precision(self, lane: int) -> float:
         """About the noise of a series, in the user's units."""
@@ -76,7 +87,7 @@ class ColumnRule(Stored):
 
     def _sweep(self, lanes: Lanes, readings: Floats) -> tuple[Sweep, Ints | None, list[Span]]:
         """The sweep of the sound readings, their places if they are not all, and the stuck runs."""
-        sound, stuck = _sound(lanes, readings, self.stuck_limit)
+        sound, stuck = _sound(lanes, readings, self.stuck_limit, self.idles)
         if not self.follows.all():
             sound &= lanes.spread(self.follows)
         read, values = _read(lanes, readings, sound)
@@ -90,7 +101,7 @@ class ColumnRule(Stored):
         if places is not None:
             sound, oddness = readings[places], np.zeros(len(lanes), np.float32)
             oddness[places] = swept.oddness
-        moves = with_resets(swept.lanes, sound, self.resets, spans_of(swept))
+        moves = spans_of(swept, sound, self.resets)
         _weigh(swept, moves)
         moves = prolonged(swept, moves)
         idle = stuck + runs.blanks(lanes, np.isnan(readings), self.blank_limit)
@@ -147,10 +158,12 @@ class ColumnRule(Stored):
         return self.habits.units.restored(lanes, places, levels)
 
 
-def _sound(lanes: Lanes, readings: Floats, stuck_limit: Floats) -> tuple[Bools, list[Span]]:
+def _sound(
+    lanes: Lanes, readings: Floats, limit: Floats, idles: Bools | None
+) -> tuple[Bools, list[Span]]:
     """Which readings say anything of the series, and the stuck runs, which do not."""
     sound = np.isfinite(readings)
-    stuck = runs.stuck(*_read(lanes, readings, sound), stuck_limit)
+    stuck = runs.stuck(*_read(lanes, readings, sound), limit, idles)
     places = np.flatnonzero(sound if stuck else [])
     for span in stuck:
         span.start, span.stop = int(places[span.start]), int(places[span.stop - 1]) + 1

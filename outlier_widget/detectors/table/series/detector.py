@@ -13,7 +13,7 @@ from ...detector import Detector
 from ...findings import Outcome
 from ...stored import Stored
 from . import runs
-from .axis import Axis
+from .axis import TimeAxis
 from .calendar_parts import restates_the_time
 from .clock import Clock
 from .column import ColumnRule
@@ -54,12 +54,12 @@ class TimeSeries(Stored, Expectations):
         if data.time is None:
             return None
         clock, series = Clock.of(data.time), data.groups
-        axis = Axis.of(clock, series.codes, len(series))
+        axis = TimeAxis.of(clock, series.codes, len(series))
         reserved = {str(name) for role in ("time", "by") for name in settings.names(role)}
         if station := station_column(data, axis.lanes, reserved):
             series = series_of(data, station)
-            axis = Axis.of(clock, series.codes, len(series))
-        analysis.kept(Axis, lambda: axis)
+            axis = TimeAxis.of(clock, series.codes, len(series))
+        analysis.kept(TimeAxis, lambda: axis)
         lanes = axis.lanes
         if data.fitted is not None:
             lanes = lanes.only(np.isin(lanes.items, data.fitted))
@@ -121,18 +121,18 @@ class TimeSeries(Stored, Expectations):
         if self.station is not None and self.station not in data.source.frame.columns:
             return None
 
-        def lay_out() -> Axis:
+        def lay_out() -> TimeAxis:
             series = self.series(analysis)
             places = places_among(series.labels, self.labels)
             codes = np.array([places.get(label, -1) for label in series.labels], np.int32)
-            return Axis.of(Clock.of(time), codes[series.codes], len(self.labels), self.span)
+            return TimeAxis.of(Clock.of(time), codes[series.codes], len(self.labels), self.span)
 
         names = analysis.settings.names("time")
         whole = Following(
             data,
             time,
             str(names[0]) if len(names) == 1 else None,
-            analysis.kept(Axis, lay_out),
+            analysis.kept(TimeAxis, lay_out),
             self.labels if len(self.labels) > 1 else [None],
             Dial(float(np.fmin.reduce(self.step)), self.span),
             self.gap_limit,

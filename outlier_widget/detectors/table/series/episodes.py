@@ -12,10 +12,12 @@ from ...findings import CERTAIN_LEVEL, Pattern
 from .clock import Clock, as_times
 from .column import ColumnRule, Episode
 from .course import LINES
-from .kinds import BROKEN_RELATION, LEVEL_SHIFT, NO_READINGS, STUCK, WRONG_TIME
+from .events import events, is_patchy, recurring
+from .kinds import BROKEN_RELATION, FIRST_READINGS, LEVEL_SHIFT, NO_READINGS, STUCK, WRONG_TIME
 from .lanes import Lanes
+from .spans import EDGE
 from .steps import middle
-from .words import Dial, Facts, joined, sentence
+from .words import Dial, Facts, listed, sentence
 
 SD_PER_ODDNESS = 4.0  # about what normal noise reaches where all measures are at their reach
 FLAGGED_LEVEL, LEVEL_PER_DOUBLING = 1.0, 0.5  # what a limit passed adds to the oddness, in SDs
@@ -24,7 +26,6 @@ STRONG_LEVEL = 6.0
 LEAST_LEVELS = {STUCK: 5.0, BROKEN_RELATION: STRONG_LEVEL}
 ABSENCE_LEVEL = 2.0  # an absence is worth knowing, but is no wrong value
 BOTH_WAYS = 0.25  # of an episode's largest error, on its other side
-SAME_EVENT = 0.5  # the share of their joint length for which two columns' episodes must overlap
 
 
 def _levels(episode: Episode) -> Floats:
@@ -38,37 +39,6 @@ def _levels(episode: Episode) -> Floats:
     levels = np.minimum(odd, STRONG_LEVEL / 2, dtype=np.float64)
     levels[episode.shown] = np.maximum(span.news * (odd[episode.shown] + sure), least)
     return levels
-
-
-def events(episodes: list[Episode]) -> list[list[Episode]]:
-    """Each episode, with those of other columns that cover about the same readings."""
-    found: list[list[Episode]] = []
-    going: list[list[Episode]] = []
-    for episode in sorted(episodes, key=lambda each: (_ends(each)[0], -_ends(each)[1])):
-        going = [event for event in going if _ends(event[0])[1] > _ends(episode)[0]]
-        event = next((event for event in going if _belongs(episode, event)), None)
-        if event is None:
-            found.append(event := [])
-            going.append(event)
-        event.append(episode)
-    return found
-
-
-def _ends(episode: Episode) -> tuple[int, int]:
-    places = episode.places[episode.shown]
-    return int(places[0]), int(places[-1]) + 1
-
-
-def _belongs(episode: Episode, event: list[Episode]) -> bool:
-    lead = event[0]
-    if BROKEN_RELATION in (lead.span.kind, episode.span.kind):
-        return lead.span is episode.span
-    alike = lead.span.kind == episode.span.kind or (
-        lead.span.is_movement and episode.span.is_movement
-    )
-    starts, stops = zip(_ends(lead), _ends(episode), strict=True)
-    share = (min(stops) - max(starts)) / (max(stops) - min(starts))
-    return alike and share >= SAME_EVENT and all(each.column != episode.column for each in event)
 
 
 @dataclass
@@ -112,14 +82,13 @@ class Writer:
         at, words, labels = self._outages[key]
         if label is not None:
             labels.append(label)
-            self.patterns[at] = replace(self.patterns[at], words=f"{words} ({joined(labels)})")
+            self.patterns[at] = replace(self.patterns[at], words=f"{words} ({listed(labels)})")
         return at
 
-    def _frequent_spikes(self, name: str, place: int) -> int:
-        words = self._placed(f"one of the many spikes in {name}", place)
+    def _habit(self, words: str, names: Sequence[str]) -> int:
         if words not in self._shared:
             self._shared[words] = len(self.patterns)
-            self.patterns.append(Pattern(words, words, name))
+            self.patterns.append(Pattern(words, words, names[0] if len(names) == 1 else None))
         return self._shared[words]
 
     def add_episodes(
@@ -131,37 +100,35 @@ class Writer:
         if not episodes:
             return
         lanes, found = self.lanes, events(episodes)
-        firsts = [min(each.places[0] for each in event) for event in found]
-        lasts = [max(each.places[-1] for each in event) for event in found]
+        firsts = [event.first for event in found]
+        starts, ends = self._times(firsts), self._times([event.last for event in found])
+        habits = recurring(found, starts, lanes.lane[firsts])
         each_line: list[tuple[str, str, int, str, float]] = []
-        ordered = [each for event in found for each in event]
+        ordered = [each for event in found for each in event.episodes]
         covered = np.zeros(len(lanes), np.bool_)
         for each in episodes:
             covered[each.places] |= each.span.kind == NO_READINGS or each.span.lasting
-        for event, first, last, start, end in zip(
-            found, firsts, lasts, self._times(firsts), self._times(lasts), strict=True
-        ):
-            lane, names = lanes.lane[first], [each.column for each in event]
-            at = max(range(len(event)), key=lambda at: event[at].span.excess)
-            lead, partners = event[at], [name for name in related if name != names[at]]
+        for event, start, end in zip(found, starts, ends, strict=True):
+            lead, first, last = event.lead, event.first, event.last
+            lane, partners = lanes.lane[first], [name for name in related if name != lead.column]
             period = float(rules[lead.column].habits.season.period[lane])
             facts = Facts(
                 lead.span, *_telling(lead), period, partners, " s" * (lead.column in self.durations)
             )
-            in_order = [name for name in rules if name in names]
-            words = sentence(lead.column, in_order, facts, self.dial, start, end)
+            names = [name for name in rules if name in event.names]
+            words = sentence(lead.column, names, facts, self.dial, start, end)
             reason = self._placed(words, first)
             # An outage or a lasting change would account for a weak spike in no pattern.
             alone = first == last and not lead.span.lasting and not covered[first]
-            if lead.span.kind == NO_READINGS:
-                pattern = self._outage(words, in_order, first, last, start, end)
-            elif len(event) == 1 and lead.span.frequent:
-                pattern = self._frequent_spikes(lead.column, first)
+            if event in habits:
+                pattern = self._habit(habits[event], names)
+            elif lead.span.kind == NO_READINGS:
+                pattern = self._outage(words, names, first, last, start, end)
             else:
                 pattern = -1 if alone else self._pattern(reason, names, first, start, end)
             each_line += [
-                (lead.span.kind, name, pattern, reason, rules[name].precision(lane))
-                for name in names
+                (lead.span.kind, each.column, pattern, reason, rules[each.column].precision(lane))
+                for each in event.episodes
             ]
         counts = [len(each.places) for each in ordered]
         lines = pl.DataFrame(
@@ -186,13 +153,15 @@ class Writer:
         places = places[
             ~clock.skips_an_hour(lanes.wall[places - 1], lanes.wall[places], lanes.step[lane])
         ]
-        lines = []
-        for place, start, end in zip(
-            places.tolist(), self._times(places - 1), self._times(places), strict=True
-        ):
+        lines, starts = [], self._times(places - 1)
+        patchy = is_patchy(lanes.lane[places].tolist(), starts)
+        for place, start, end in zip(places.tolist(), starts, self._times(places), strict=True):
             words = f"there are no readings between {self.dial.one(start)} and {self.dial.one(end)}"
             score = ABSENCE_LEVEL + np.log10(lanes.gaps[place] / limit[lanes.lane[place]])
-            pattern = self._outage(words, [], place - 1, place, start, end)
+            if patchy:
+                pattern = self._habit("one of many gaps in time before them", [])
+            else:
+                pattern = self._outage(words, [], place - 1, place, start, end)
             reason = self._placed(words, place)
             lines.append((lanes.items[place], NO_READINGS, score, False, pattern, reason))
         names = ["item", "kind", "score", "strong", "pattern", "reason"]
@@ -249,6 +218,8 @@ def _telling(episode: Episode) -> tuple[float, float, bool]:
     """
     values, expected = episode.values[episode.shown], episode.expected[episode.shown]
     if episode.span.kind == LEVEL_SHIFT:
+        first = max(EDGE, min(len(episode.places) // 4, FIRST_READINGS))  # it may drift later
+        values, expected = values[:first], expected[:first]
         return middle(values), middle(values) - middle(values - expected), False
     with np.errstate(over="ignore", invalid="ignore"):
         errors = values - expected

@@ -12,7 +12,7 @@ import polars as pl
 from ....support.arrays import Floats, Ints
 from ....support.workers import threaded
 from ...columns.data import Data
-from .axis import Axis
+from .axis import TimeAxis
 from .column import Band, ColumnRule, Episode
 from .course import Course
 from .episodes import SD_PER_ODDNESS, Writer
@@ -44,7 +44,7 @@ class Following:
     data: Data
     time: pl.Series
     time_name: str | None
-    axis: Axis
+    axis: TimeAxis
     labels: Sequence[str | None]
     dial: Dial
     gap_limit: Floats

@@ -7,12 +7,22 @@ import numpy as np
 
 from ....support.arrays import Bools, Floats, Ints
 from ...stored import Stored
+from .grain import JUMPS_ALLOWED, grain_of
 from .lanes import Lanes
-from .measures import NOISE_LEFT, WIDTHS, Measure, Measured, changes, measure, tamed
+from .measures import (
+    NOISE_LEFT,
+    PRECISION,
+    WIDTHS,
+    Measure,
+    Measured,
+    changes,
+    measure_sheet,
+    tamed,
+)
 from .records import Records
 from .season import Season, fit_season
 from .sheets import Blocks, Sheet, block_length, blocks, depth_for
-from .units import Units
+from .units import WILDEST, Units
 
 USUAL_SHARE = 0.8  # what more than a fifth of a series' stretches reach is usual
 RECURRING_SHARE = 0.7
@@ -22,20 +32,22 @@ REACH_IN_SD, REACH_IN_GRAIN = 0.4, 0.1  # added to a reach, so that it is never 
 STRAYS = 4  # how many of a long tail's readings may pass a limit
 HEAVIEST_TAIL = 0.7  # as the reciprocal of Pareto's index
 LEAST_TAIL_BLOCK = 8  # readings; the largest of fewer says nothing of a tail
+LEAST_POOLED, POOLED_SHARE = 20, 0.9  # short series, and the share of them that shows the usual
+MOST_POOLED = 2.5  # times, so that a fault that all series have still shows
+NORMAL_SECOND = 0.7  # of its limit, the second highest spike of normal noise
+BRIEF, CLEAR_STEP = 50, 6  # in fewer readings, a leap of so many usual changes is a step
+SWITCHES, EACH_STATE = 3, 0.15  # so many steps each way, between two such shares of the time,
+SWITCH_ROOM = 1.4  # are how a machine works: it may step this many times as far
 LEAST_GLITCHES, MOST_GLITCHES = 8, 0.05  # a count, and a share of the readings
 VALLEY, EMPTY_VALLEY = 0.7, 0.3  # from this share of a limit up to it, few readings may lie
 OTHER_SIDE = 0.3  # a series that leaps one way may stray this share as far the other way
 CHANCE_MARGIN = 1.0  # standard deviations beyond the largest that normal noise would give
-LEAST_CHANGES = 20  # a mostly flat series with this many changes moves in jumps by nature,
-LEAST_SETTINGS = 3  # and so does a set point that has been given this many new values
-JUMPS_ALLOWED = 4  # times its usual jump
 LEAST_NOISE_CHANGE = np.log(2)
 SLOWER, SMOOTH = 8, 1.3  # changes over 8 readings this much larger than over 1 show wandering
 WALKING = 2.4  # a random walk changes 2.8 times as much over 8 readings as over one
 UNSURE = 5  # a limit from n independent windows is widened by this over n
 UNSURE_TREND = 0.5
 SD_PER_SIZE = np.sqrt(np.pi / 2)  # of normal noise, per mean distance from its centre
-PRECISION = 2e-5  # of a series' size: less is the rounding of 32-bit sums
 SD_PER_CHANGE = np.sqrt(np.pi) / 2  # of normal noise, per mean change between readings
 
 
@@ -62,11 +74,15 @@ class Habits(Stored):
     drift: Floats
     records: Records
 
-    @property
+    @cached_property
     def smooth(self) -> Bools:
         return self.wander > SMOOTH
 
-    @property
+    @cached_property
+    def moves(self) -> Bools:
+        return np.asarray(self.smooth | (self.units.slope != 0))
+
+    @cached_property
     def walks(self) -> Bools:
         return self.wander > WALKING
 
@@ -80,7 +96,7 @@ class Habits(Stored):
 
     def measure(self, sheet: Sheet, values: Floats, rest: Floats) -> Measured:
         per_cell = map(sheet.spread, (self.smooth, self.floor, self.rough))
-        return measure(values, rest, sheet.depth, *per_cell)
+        return measure_sheet(values, rest, sheet.depth, *per_cell)
 
     def split(self, lanes: Lanes, readings: Floats) -> tuple[Floats, Floats]:
         """The readings in units, and those less their season."""
@@ -100,7 +116,7 @@ def beyond_usual(count: Ints, highest: Floats, heaviest: float = HEAVIEST_TAIL) 
     The tail is taken to be exponential at least, and a power law where the blocks show one.
     """
     length = block_length(count)
-    low, high = shares_of(highest, 1 - RECURRING_SHARE, RECURRING_SHARE)
+    low, high = block_quantiles(highest, 1 - RECURRING_SHARE, RECURRING_SHARE)
     exponential = np.log(np.maximum(count, 100)) / np.log(
         np.maximum(length, 4) / (1 - RECURRING_SHARE)
     )
@@ -135,48 +151,48 @@ def fit_habits(lanes: Lanes, readings: Floats) -> Habits:
         records=Records.fit(lanes, rest, lanes.total(rest) / np.maximum(lanes.counts, 1)),
         glitches=np.zeros(count, np.float32),
     )
-    grain = _grain(lanes, readings, rest)
+    grain, seconds = grain_of(lanes, readings, rest, units.size), np.zeros(count)
     for some in blocks(lanes):
-        _learn(habits, some, values[some.sheet.source], rest[some.sheet.source], grain)
+        source = some.sheet.source
+        seconds[some.lanes] = _learn(habits, some, values[source], rest[source], grain)
+    habits.limit[: Measure.NOISE_25] *= pooled(lanes.counts, seconds / NORMAL_SECOND)
     return habits
 
 
-def _grain(lanes: Lanes, readings: Floats, rest: Floats) -> Floats:
-    """The usual jump of a series that often stands still, as counts and set points do."""
-    if not (readings[1:] == readings[:-1]).any():
-        return np.zeros(len(lanes.counts))
-    sizes = changes(rest)
-    sizes[lanes.firsts] = 0
-    moved = sizes > PRECISION
-    moves = lanes.total(moved)
-    logs = lanes.total(np.log(np.where(moved, sizes, 1)))
-    still = 1 - moves / np.maximum(lanes.counts - 1, 1)
-    settings = lanes.total(moved & ~np.roll(moved, 1) & ~np.roll(moved, -1))
-    jumpy = (moves >= LEAST_CHANGES) | (settings >= LEAST_SETTINGS)
-    return np.where(jumpy, still * np.exp(logs / np.maximum(moves, 1)), 0)
+def pooled(counts: Ints, reached: Floats) -> Floats:
+    """A factor on each series' limit. One short series cannot show a long tail, but many do.
+
+    `reached` is how far each went, where normal noise stays below 1.
+    """
+    short = (counts > 0) & (block_length(counts) < LEAST_TAIL_BLOCK)
+    if short.sum() < LEAST_POOLED:
+        return np.ones(len(counts))
+    return np.where(short, np.clip(np.quantile(reached[short], POOLED_SHARE), 1, MOST_POOLED), 1)
 
 
-def share_of(per_block: Floats, share: float) -> Floats:
-    return shares_of(per_block, share)[0]
+def block_quantile(per_block: Floats, share: float) -> Floats:
+    return block_quantiles(per_block, share)[0]
 
 
-def shares_of(per_block: Floats, *shares: float) -> list[Floats]:
+def block_quantiles(per_block: Floats, *shares: float) -> list[Floats]:
     ordered = np.sort(per_block)
     return [ordered[:, round(share * (per_block.shape[1] - 1))] for share in shares]
 
 
-def _learn(habits: Habits, some: Blocks, values: Floats, rest: Floats, grain: Floats) -> None:
-    """Fill in the habits of the series on one sheet."""
+def _learn(habits: Habits, some: Blocks, values: Floats, rest: Floats, grain: Floats) -> Floats:
+    """Fill in the habits of the series on one sheet, and give each one's second highest spike."""
     lane, sheet = some.lanes, some.sheet
     count, grain = habits.count[lane], grain[lane]
     sizes = changes(rest)
-    rough = share_of(some.means(sizes), MIDDLING_SHARE)
-    tiny = PRECISION * np.maximum(share_of(some.reduce(np.maximum, np.abs(values)), USUAL_SHARE), 1)
+    rough = block_quantile(some.means(sizes), MIDDLING_SHARE)
+    tiny = PRECISION * np.maximum(
+        block_quantile(some.reduce(np.maximum, np.abs(values)), USUAL_SHARE), 1
+    )
     habits.floor[lane] = rough / 4 + grain / 2 + tiny
     # Frequent spikes must not pass for noise, so the roughness is measured again without them.
     floor = sheet.spread(habits.floor)
     rough, slower = (
-        share_of(some.means(tamed(line, floor)), MIDDLING_SHARE)
+        block_quantile(some.means(tamed(line, floor)), MIDDLING_SHARE)
         for line in (sizes, np.abs(rest - np.roll(rest, SLOWER)))
     )
     if sheet.depth < 3:  # blocks of one or two readings show no mean
@@ -190,20 +206,22 @@ def _learn(habits: Habits, some: Blocks, values: Floats, rest: Floats, grain: Fl
     trend = np.abs(habits.units.slope * np.ptp(habits.records.times, axis=0) / habits.units.size)
     habits.drift[lane] = np.ptp(levels[1], axis=1) + UNSURE_TREND * trend[lane]
 
-    rougher = np.maximum(rough, NOISIER_HOURS * share_of(some.means(found.rough), USUAL_SHARE))
+    rougher = np.maximum(
+        rough, NOISIER_HOURS * block_quantile(some.means(found.rough), USUAL_SHARE)
+    )
     # A profile fits the readings that made it better than it will fit new ones.
     cycles = np.where(habits.season.period[lane] > 0, count / habits.season.slots[lane], np.inf)
     chance = habits.chance[lane] * np.sqrt(1 + 1 / cycles)
     for name, line in found.measures.items():
         if name in (Measure.VALUE, Measure.STEP_5, Measure.STEP_25):
-            habits.middle[name, lane] = share_of(some.means(line), 0.5)
+            habits.middle[name, lane] = block_quantile(some.means(line), 0.5)
             line = line - sheet.spread(habits.middle[name])
-        sd = SD_PER_SIZE * share_of(some.means(np.abs(line)), MIDDLING_SHARE)
+        sd = SD_PER_SIZE * block_quantile(some.means(np.abs(line)), MIDDLING_SHARE)
         sides = -some.reduce(np.minimum, line), some.reduce(np.maximum, line)
         reached = sides
         if name == Measure.SPIKE:  # in units, as the other reaches are
             reached = (some.reduce(np.maximum, np.abs(rest - found.near)),) * 2
-        reach = np.array([share_of(side, USUAL_SHARE) for side in reached])
+        reach = np.array([block_quantile(side, USUAL_SHARE) for side in reached])
         reach = np.maximum(reach, OTHER_SIDE * reach.max(axis=0))
         if name < Measure.NOISE_25:  # a steep trend is its own running median, and leaves nothing
             reach = np.maximum(reach, rougher * NOISE_LEFT[name])
@@ -229,7 +247,28 @@ def _learn(habits: Habits, some: Blocks, values: Floats, rest: Floats, grain: Fl
             often &= limit.max(axis=0) > least
             habits.glitches[lane] = often * limit.max(axis=0) / least
             limit = np.where(often, least, limit)
+            highest = np.sort(np.maximum(*np.divide(sides, limit[..., None])))
+            # In a very short series, several blocks hold the same reading.
+            seconds = highest[np.arange(len(lane)), -highest.shape[1] // np.maximum(count, 2) - 1]
+        elif name == Measure.STEP_5:
+            # One step fills so much of a brief series that it would pass for usual.
+            clear = np.where(count < BRIEF, CLEAR_STEP * (rough + habits.floor[lane]), np.inf)
+            limit = np.minimum(limit, clear + JUMPS_ALLOWED * grain)
+            habits.middle[name, lane] *= count >= BRIEF
+            switch = _switch(some.means(found.median), sides, limit.max(axis=0))
         habits.limit[name][:, lane] = limit
+    steps = slice(Measure.AWAY, Measure.NOISE_25)
+    habits.limit[steps, :, lane] = np.maximum(habits.limit[steps, :, lane], SWITCH_ROOM * switch)
+    habits.limit[Measure.NOISE_25 :, :, lane[switch > 0]] = WILDEST  # each state has its own noise
+    return np.asarray(seconds)
+
+
+def _switch(levels: Floats, steps: tuple[Floats, Floats], limit: Floats) -> Floats:
+    """The distance between two states that a series goes to and fro between, or 0."""
+    low, high = block_quantiles(levels, EACH_STATE, 1 - EACH_STATE)
+    made = np.array(steps) > np.maximum(limit, (high - low) / 2)[:, None]
+    times = (made[..., 1:] > made[..., :-1]).sum(axis=2).min(axis=0)
+    return np.where(times >= SWITCHES, high - low, 0)
 
 
 def _has_glitches(some: Blocks, sizes: Floats, limit: Floats) -> Bools:

@@ -125,7 +125,7 @@ def counting(counts: Ints) -> Ints:
     return np.asarray(np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts))
 
 
-def sorted_by(codes: Ints, values: Floats) -> Floats:
+def _ascending_by(codes: Ints, values: Floats) -> Floats:
     """The values as float32, by code and then ascending. One packed sort beats a lexsort."""
     bits = values.astype(np.float32).view(np.uint32)
     bits ^= (bits.view(np.int32) >> 31).view(np.uint32) | SIGN_BIT
@@ -140,7 +140,7 @@ def sorted_by(codes: Ints, values: Floats) -> Floats:
 def quantiles_by(codes: Ints, values: Floats, count: int, *shares: float | Floats) -> Floats:
     """A line per share, with the quantile of each of `count` codes; NaN where a code is absent."""
     sizes = np.bincount(codes, minlength=count)
-    ordered, starts = np.append(sorted_by(codes, values), np.nan), np.cumsum(sizes) - sizes
+    ordered, starts = np.append(_ascending_by(codes, values), np.nan), np.cumsum(sizes) - sizes
     lines = []
     for share in shares:
         place = np.where(sizes > 0, starts + share * (sizes - 1), len(values))
@@ -152,5 +152,5 @@ def quantiles_by(codes: Ints, values: Floats, count: int, *shares: float | Float
 def nth_largest_by(codes: Ints, values: Floats, nth: Ints) -> Floats:
     """Each code's `nth` largest value, from 1; 0 where it has fewer."""
     sizes = np.bincount(codes, minlength=len(nth))
-    ordered = np.append(sorted_by(codes, values), 0)
+    ordered = np.append(_ascending_by(codes, values), 0)
     return np.asarray(ordered[np.where(sizes >= nth, np.cumsum(sizes) - nth, len(values))])

@@ -8,6 +8,7 @@ import numpy as np
 from ....support.arrays import Bools, Floats
 from .sheets import FAN, mean_of_five, median_of_five, rise
 
+PRECISION = 2e-5  # of a series' size: less is the rounding of 32-bit sums
 NARROW_ROUGH = 0.8  # of the roughness of 25 readings, which is too unsure to count in full
 SPIKE_IN_NOISE = 4  # times the changes around it: a larger change counts as no more noise than this
 
@@ -57,7 +58,7 @@ def tamed(sizes: Floats, floor: Floats) -> Floats:
     return np.asarray(np.minimum(sizes, SPIKE_IN_NOISE * (median_of_five(sizes, 2) + floor)))
 
 
-def measure(
+def measure_sheet(
     values: Floats, rest: Floats, depth: int, smooth: Bools, floor: Floats, usual: Floats
 ) -> Measured:
     """`rest` is the values less their season. Roughness below `floor` is as good as none.

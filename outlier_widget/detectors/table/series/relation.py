@@ -9,7 +9,15 @@ from ....support.arrays import Floats, Ints, slices
 from ...stored import Stored
 from .column import Episode
 from .excursions import extent
-from .habits import MIDDLING_SHARE, RECURRING_SHARE, SD_PER_SIZE, beyond_usual, chance_for, share_of
+from .habits import (
+    MIDDLING_SHARE,
+    RECURRING_SHARE,
+    SD_PER_SIZE,
+    beyond_usual,
+    block_quantile,
+    chance_for,
+    pooled,
+)
 from .kinds import BROKEN_RELATION, Span
 from .lanes import Lanes, quantiles_by
 from .sheets import FAN, blocks, depth_for, median_of_five, sheets
@@ -30,6 +38,7 @@ FLANK = 0.75  # of the limit of a stretch, down to which its readings belong to 
 MOVED, SUSPECT = 0.01, 2  # extra blame: a tie-break, and for a column with an episode of its own
 DECILES_APART = 2.56  # standard deviations from the first to the ninth, in normal data
 NEARBY = 25  # readings between the starts of two episodes that are one event
+POOLED_ROOM = 1.5  # times what many series reach: one relation fits no series exactly
 LONGEST_SEARCH = 300  # readings beyond a run of hits
 
 
@@ -103,13 +112,14 @@ class Relation(Stored):
         return np.asarray(np.sqrt(np.fmax(np.einsum("ij,ij->j", departures, departures), 0)))
 
     def _learn_limits(self, lanes: Lanes, lines: Sequence[Floats]) -> None:
+        reached = np.zeros_like(self.limit)
         for some in blocks(lanes):
             count, distance = (
                 lanes.counts[some.lanes],
                 self._distance(lanes, lines, some.sheet.source),
             )
             usual = np.maximum(
-                share_of(some.means(distance), MIDDLING_SHARE),
+                block_quantile(some.means(distance), MIDDLING_SHARE),
                 np.sqrt(len(self.weights)) / SD_PER_SIZE,
             )
             sd = usual / np.sqrt(len(self.weights))
@@ -117,10 +127,13 @@ class Relation(Stored):
             for at, line in enumerate((distance, _held(distance))):
                 highest = some.reduce(np.maximum, line)
                 usually = np.maximum(
-                    beyond_usual(count, highest), 2 * share_of(highest, RECURRING_SHARE)
+                    beyond_usual(count, highest), 2 * block_quantile(highest, RECURRING_SHARE)
                 )
                 limit = np.maximum(by_chance[at], usually)
                 self.limit[at, some.lanes] = np.where(count >= LEAST_ROWS // 2, limit, np.inf)
+                reached[at, some.lanes] = highest.max(axis=1) / limit
+        for limit, line in zip(self.limit, reached, strict=True):
+            limit *= pooled(lanes.counts * np.isfinite(limit), POOLED_ROOM * line)
 
     def judge(
         self, lanes: Lanes, lines: Sequence[Floats], own: list[Episode], oddness: Floats

@@ -14,6 +14,8 @@ TIMES_USUAL = 2.5
 LEAST_RUN = 6  # readings, or usual steps
 ODDS = 1000  # against a run of equal readings by chance, in a whole series
 OFTEN_FLAT = 0.5  # the share of readings that repeat the one before
+LEAST_RESTS, IDLE_SHARE = 3, 0.1  # runs of 0, and their share of the readings: a machine is off
+SHORT = 50  # readings, too few to show how often a series repeats itself
 UNEVEN = 10  # times the spread of a series' steps: beyond what random arrivals leave
 
 
@@ -34,17 +36,37 @@ def _too_long(kind: str, lanes: Lanes, starts: Ints, stops: Ints, limit: Floats)
     ]
 
 
-def flat_runs(lanes: Lanes, readings: Floats) -> tuple[Ints, Ints]:
-    return lanes.runs(np.r_[False, readings[1:] == readings[:-1]][: len(readings)])
+def _flat_runs(lanes: Lanes, readings: Floats, idles: Bools | None) -> tuple[Ints, Ints]:
+    starts, stops = lanes.runs(np.r_[False, readings[1:] == readings[:-1]][: len(readings)])
+    if idles is None:
+        return starts, stops
+    working = (readings[starts] != 0) | ~idles[lanes.lane[starts]]
+    return starts[working], stops[working]
 
 
-def stuck_limit(lanes: Lanes, readings: Floats) -> Floats:
+def idling(lanes: Lanes, readings: Floats) -> Bools:
+    """Whether each series rests at 0 by habit, its own or that of all the series."""
+    starts, stops = _flat_runs(lanes, readings, None)
+    off = (readings[starts] == 0) & (stops - starts >= LEAST_RUN)
+    lane, count = lanes.lane[starts[off]], len(lanes.counts)
+    rests, rested = (
+        np.bincount(lane, minlength=count),
+        np.bincount(lane, (stops - starts)[off], count),
+    )
+    own = (rests >= LEAST_RESTS) & (rested >= IDLE_SHARE * lanes.counts)
+    return np.asarray(own | (len(lane) >= RECURS and rested.sum() >= IDLE_SHARE * len(lanes)))
+
+
+def stuck_limit(lanes: Lanes, readings: Floats, idles: Bools) -> Floats:
     """The shortest run of one value that is stuck; none is, in a series that is often flat."""
-    starts, stops = flat_runs(lanes, readings)
+    starts, stops = _flat_runs(lanes, readings, idles)
     lengths, lane, count = stops - starts, lanes.lane[starts], len(lanes.counts)
     repeats = np.bincount(lane, lengths - 1, count)
     # Counted by runs and not by readings, the chance of a repeat is blind to one long run.
     chance = np.bincount(lane, minlength=count) / np.maximum(lanes.counts - repeats, 1)
+    # A short series borrows from the others.
+    shared = repeats.sum() / max(len(lanes), 1) if count >= RECURS else 0
+    chance = np.maximum(chance, shared * np.minimum(SHORT / np.maximum(lanes.counts, 1), 1) ** 2)
     by_chance = 1 + np.log(ODDS * (lanes.counts + 1)) / -np.log(np.clip(chance, 0.01, 1 - 1e-9))
     longest = nth_largest_by(lane, lengths, np.ones(count, np.int64))
     often = repeats - longest >= OFTEN_FLAT * (lanes.counts - longest) - 1
@@ -52,8 +74,8 @@ def stuck_limit(lanes: Lanes, readings: Floats) -> Floats:
     return np.where(often, np.inf, limit)
 
 
-def stuck(lanes: Lanes, readings: Floats, limit: Floats) -> list[Span]:
-    return _too_long(STUCK, lanes, *flat_runs(lanes, readings), limit)
+def stuck(lanes: Lanes, readings: Floats, limit: Floats, idles: Bools | None) -> list[Span]:
+    return _too_long(STUCK, lanes, *_flat_runs(lanes, readings, idles), limit)
 
 
 def _blank_runs(lanes: Lanes, blank: Bools) -> tuple[Ints, Ints]:
@@ -66,6 +88,7 @@ def blank_limit(lanes: Lanes, blank: Bools) -> Floats:
     lengths, ones = stops - starts, np.ones(len(lanes.counts), np.int64)
     longest = nth_largest_by(lanes.lane[starts], lengths, ones)
     sparse = lanes.total(blank) - longest >= (lanes.counts - longest) / 2
+    sparse |= len(lanes.counts) >= RECURS and 2 * blank.sum() >= len(lanes)
     return np.where(sparse, np.inf, np.maximum(_usual_longest(lanes, starts, lengths), LEAST_RUN))
 
 

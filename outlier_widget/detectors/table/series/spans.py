@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from ....support.arrays import Floats, Ints
+from .counters import with_resets
 from .excursions import spikes, strayings, stretches
 from .kinds import LEVEL_SHIFT, NOISE_CHANGE, SPIKE, UNTIMELY, UNUSUAL_STRETCH, Span
-from .steps import level_shifts, middle, noise_changes, sides
+from .steps import is_leap, level_shifts, middle, noise_changes, sides
 from .sweep import Sweep
 
 LONGEST_SPIKE = 4  # readings
@@ -17,10 +19,11 @@ PAUSES = 2  # times the longer of two stretches
 STANDS_OUT = 3  # times the rest of an episode: a spike so far out is an event of its own
 EVEN = 0.35  # of its height: the most that a level may vary
 PEAKED = 2.5  # times its height: a stretch that reaches so far is no level
+BEYOND_A_FRONT = 1.25  # times its limit: a series that wanders has its abrupt turns
 EDGE = 3  # readings on each side that show whether a span began abruptly
 
 
-def spans_of(swept: Sweep) -> list[Span]:
+def spans_of(swept: Sweep, readings: Floats, resets: Ints) -> list[Span]:
     """Where two tests speak of the same readings, the one that says more is kept."""
     shifts, noises, lone = level_shifts(swept), noise_changes(swept), spikes(swept)
     long = [span for span in shifts if span.lasting or _is_long_shift(span)]
@@ -52,21 +55,48 @@ def spans_of(swept: Sweep) -> list[Span]:
             inner.append(span)
         else:
             kept[at].excess = max(kept[at].excess, span.excess)
-    named = [_named(swept, span) for span in _joined(swept, kept) if not _at_a_break(swept, span)]
+    named = [_named(swept, span) for span in _joined(swept, kept)]
+    named = [span for span in named if not _is_on_its_way(swept, span)]
     for span in named:
         alone = swept.habits.glitches[swept.lanes.lane[span.start]]
         span.frequent = span.kind == SPIKE and len(span) <= LONGEST_SPIKE and span.excess < alone
-    return named + inner
+    found = with_resets(swept.lanes, readings, resets, named + inner)
+    return [span for span in found if not _is_across_a_gap(swept, span)]
 
 
-def _at_a_break(swept: Sweep, span: Span) -> bool:
-    """Readings parted by more time than the whole series was read for are no neighbours."""
-    lanes, lane = swept.lanes, swept.lanes.lane[span.start]
-    if span.strayed or (len(span) == 1 and span.excess > STANDS_OUT):
-        return False
+def _is_across_a_gap(swept: Sweep, span: Span) -> bool:
+    """Readings are no neighbours if the series had the time to move that far between them."""
+    lanes, habits, lane = swept.lanes, swept.habits, swept.lanes.lane[span.start]
     first, stop = lanes.bounds[lane : lane + 2]
+    if span.strayed:
+        return False
+    if len(span) <= LONGEST_SPIKE and habits.moves[lane]:
+        beside = [lanes.gaps[at] for at in (span.start, span.stop) if first < at < stop]
+        if min(beside, default=0) > max(span.excess, TOUCHING) * lanes.step[lane]:
+            return True
+    if len(span) == 1 and span.excess > STANDS_OUT:
+        return False
     gaps = lanes.gaps[max(span.start - TOUCHING, first) : min(span.stop + TOUCHING + 1, stop)]
-    return bool(gaps.max() > swept.habits.count[lane] * lanes.step[lane])
+    return bool(gaps.max() > habits.count[lane] * lanes.step[lane])
+
+
+def _is_on_its_way(swept: Sweep, span: Span) -> bool:
+    """Whether a series that is on the move anyway only turned, or gathered pace."""
+    lane = swept.lanes.lane[span.start]
+    if span.kind == LEVEL_SHIFT and swept.habits.smooth[lane] and not span.strayed:
+        return span.excess < BEYOND_A_FRONT and not is_leap(swept, span.start)
+    if span.kind != SPIKE or not swept.habits.moves[lane]:
+        return False
+    inside = swept.rest[span.start : span.stop]
+    errors = inside - swept.near[span.start : span.stop]
+    peak = int(np.abs(errors).argmax())
+    around = [side for side in sides(swept, span.start, span.stop, 2) if len(side)]
+    guesses = [side[0] for side in around]
+    if len(around) == 1:  # at a series' end, which must leave its course in one leap
+        guesses.append(around[0][0] + len(span) * (around[0][0] - around[0][-1]))
+        if np.abs(np.diff(inside)).sum() > abs(inside[peak] - guesses[0]) / 2:
+            return True
+    return any((inside[peak] - guess) * errors[peak] < errors[peak] ** 2 / 2 for guess in guesses)
 
 
 def _stands_out(swept: Sweep, spike: Span, span: Span) -> bool:

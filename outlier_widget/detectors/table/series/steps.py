@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....support.arrays import Floats
-from .habits import PRECISION
+from .habits import BRIEF
 from .kinds import FIRST_READINGS, LEVEL_SHIFT, NOISE_CHANGE, UNUSUAL_STRETCH, Span
-from .measures import WIDTHS, Measure, changes, tamed
+from .measures import PRECISION, WIDTHS, Measure, changes, tamed
+from .sheets import FAN
 from .sweep import PARTNER, Sweep
 
 LASTS = 100  # readings on each side, most of which must differ as those at the step do
@@ -18,11 +19,12 @@ MOST_PASSED = 8  # unsure steps between a step and its undoing
 FARTHEST_RETURN = 10_000  # readings
 LEAST_SIDE = {5: 2, 25: 8, 125: 40}  # by width: the readings needed on each side of a step
 SURE = 0.85  # a step measured at one place falls short of its peak over many
+LEAP = 0.7  # of a step, between two readings
 LONG_GAP = 5  # usual steps: across a longer gap, a series may have moved at its usual pace
 
 
 @dataclass(frozen=True)
-class Step:
+class Jump:
     """`place` is the first reading after it."""
 
     place: int
@@ -44,7 +46,7 @@ def _spans(swept: Sweep, kind: str, names: tuple[Measure, ...]) -> list[Span]:
     sure = np.sort([place for _, place, excess in peaks if abs(excess) > 1]).astype(np.int64)
     if not len(sure):
         return []
-    steps: dict[int, Step] = {}
+    steps: dict[int, Jump] = {}
     for name, place, excess in sorted(peaks, key=lambda peak: -abs(peak[2])):
         near = sure[slice(*sure.searchsorted([place - FARTHEST_RETURN, place + FARTHEST_RETURN]))]
         if (lanes.lane[near] == lanes.lane[place]).any() and (
@@ -81,6 +83,13 @@ def sides(swept: Sweep, start: int, stop: int, reach: int) -> tuple[Floats, Floa
     return before, swept.rest[stop : min(last, stop + reach)]
 
 
+def is_leap(swept: Sweep, place: int) -> bool:
+    """Whether a change of level came all at once."""
+    before, after = sides(swept, place, place, FAN)
+    whole = middle(after) - middle(before) if len(before) else 0
+    return bool(whole and (after[0] - before[0]) / whole >= LEAP)
+
+
 def _slope(before: Floats, after: Floats) -> float:
     """The rise per reading that both sides of a step agree on."""
     rises = [
@@ -113,7 +122,7 @@ def _noise_ratio(swept: Sweep, start: int, stop: int) -> float:
     return float((sizes[0] + PRECISION) / (sizes[1] + PRECISION))
 
 
-def _held(swept: Sweep, kind: str, step: Step, earlier: int, later: int) -> float:
+def _held(swept: Sweep, kind: str, step: Jump, earlier: int, later: int) -> float:
     """How much of a step is left between this many readings before it and after it."""
     before, after = levelled_sides(swept, step.place, step.place, max(earlier, later))
     before, after = before[:earlier], after[:later]
@@ -124,7 +133,7 @@ def _held(swept: Sweep, kind: str, step: Step, earlier: int, later: int) -> floa
     ) / step.size
 
 
-def _lasts(swept: Sweep, kind: str, step: Step) -> bool:
+def _lasts(swept: Sweep, kind: str, step: Jump) -> bool:
     def holds(reach: int) -> bool:
         return _held(swept, kind, step, reach, reach) > 0.5
 
@@ -133,7 +142,7 @@ def _lasts(swept: Sweep, kind: str, step: Step) -> bool:
     return holds(FIRST_READINGS) and (holds(LASTS) or holds(WANDERING))
 
 
-def _fading(swept: Sweep, step: Step) -> Span | None:
+def _fading(swept: Sweep, step: Jump) -> Span | None:
     """The excursion that a step begins or ends, when its other end is gradual."""
     before, after = levelled_sides(swept, step.place, step.place, LASTS)
     level = middle(np.r_[before, after])
@@ -146,7 +155,7 @@ def _fading(swept: Sweep, step: Step) -> Span | None:
     return Span(UNUSUAL_STRETCH, start, start + length, step.excess)
 
 
-def _undoing(swept: Sweep, kind: str, step: Step, waiting: list[Step]) -> Step | None:
+def _undoing(swept: Sweep, kind: str, step: Jump, waiting: list[Jump]) -> Jump | None:
     """The later step that undoes this one, if no sure step comes between."""
     lane = swept.lanes.lane[step.place]
     # What fills most of a series is not an episode of it.
@@ -163,7 +172,7 @@ def _undoing(swept: Sweep, kind: str, step: Step, waiting: list[Step]) -> Step |
     return None
 
 
-def _differs_between(swept: Sweep, kind: str, step: Step, back: Step) -> bool:
+def _differs_between(swept: Sweep, kind: str, step: Jump, back: Jump) -> bool:
     """From what is before and after. Otherwise it is the lull between two bursts."""
     length = back.place - step.place
     inner = min(length, WANDERING) if kind == LEVEL_SHIFT and length < NOISE_LASTS else length
@@ -185,7 +194,7 @@ def middle(values: Floats) -> float:
     return (float(ordered[len(values) // 2]) + float(ordered[(len(values) - 1) // 2])) / 2
 
 
-def _located(swept: Sweep, name: Measure, peak: int, excess: float) -> Step | None:
+def _located(swept: Sweep, name: Measure, peak: int, excess: float) -> Jump | None:
     """The step near `peak`, unless it is a trend, a brief excursion or the far side of a gap."""
     lanes, habits, width = swept.lanes, swept.habits, int(WIDTHS[name])
     lane = lanes.lane[peak]
@@ -214,9 +223,11 @@ def _located(swept: Sweep, name: Measure, peak: int, excess: float) -> Step | No
     if not noise and (skipped := lanes.gaps[first + at] / lanes.step[lane]) > LONG_GAP:
         size -= max(sign * _slope(*sides(swept, first + at, first + at, LASTS)), 0) * skipped
         limit *= np.sqrt(skipped) if habits.smooth[lane] else 1
-    if not size > PARTNER * limit:
+    if not size > PARTNER * limit or (
+        habits.count[lane] < BRIEF and not is_leap(swept, first + at)
+    ):
         return None
-    return Step(first + at, float(sign * size), float(min(abs(excess), size / (SURE * limit))))
+    return Jump(first + at, float(sign * size), float(min(abs(excess), size / (SURE * limit))))
 
 
 def _level_split(line: Floats, sign: float) -> int:
