@@ -80,7 +80,7 @@ class InTime(Lesson):
         put_segments(self._fences, 0, [low, high], self._steps[-1], [low, high])
         put(self._names, 0, [low, high], text=["lower fence", "upper fence"])
         put_segments(self._column_fences, -1, [low, high], 1, [low, high])
-        put(self._crowd, jitter(len(values), 0.5), held_inside(values, span))
+        put(self._crowd, jitter(len(values), 0.5), held_inside(np.sort(values), span))
         put(self._twin, 0, value)
 
         digits = self._digits - 1

@@ -16,7 +16,7 @@ from ..screening.tables import screen
 from ..stats.arrays import Floats
 from .samples import Sample, apt_columns, bell, take, without_outliers
 
-LEAST_READINGS, MOST_READINGS = 24, 400  # more would not show one by one
+LEAST_READINGS, MOST_READINGS = 24, 300  # more would not show one by one
 MOST_TRIED = 12  # columns
 DAYS, COLDEST_HOUR = 7, 4
 PLAIN_MISFIT = 1.3  # half-widths from the band's middle, so that the gap can be seen
@@ -53,22 +53,23 @@ class Series(Sample):
 
     @cached_property
     def misfit(self) -> Misfit:
-        """Among the middle third of the moments, and the upper and lower quartile."""
+        """The upper quartile, or else the lower one, somewhere in the middle third."""
         band, count = self._fit.expected_band("value"), len(self.values)
         if band is None:
             return Misfit(0, self.values[0], 0)
         moments = np.arange(count // 3, 2 * count // 3)
-        usual = np.quantile(self.values, [0.75, 0.25], method="nearest")
-        distances = _distances(usual[:, None], band)[:, moments]
-        which, where = np.unravel_index(distances.argmax(), distances.shape)
-        moment, value = int(moments[where]), usual[which]
-        return Misfit(moment, value, _distances(value, self.band_without(moment))[moment])
+        for value in np.quantile(self.values, [0.75, 0.25], method="nearest"):
+            moment = int(moments[_distances(value, band)[moments].argmax()])
+            distance = _distances(value, self.band_without(moment))[moment]
+            if distance >= PLAIN_MISFIT:
+                break
+        return Misfit(moment, value, distance)
 
 
-def _distances(values: Floats, band: Band) -> Floats:
+def _distances(value: float, band: Band) -> Floats:
     """From the middle of the band, in half-widths."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        distances: Floats = np.abs(2 * values - band.lower - band.upper) / (band.upper - band.lower)
+        distances: Floats = np.abs(2 * value - band.lower - band.upper) / (band.upper - band.lower)
     return np.nan_to_num(distances)
 
 
