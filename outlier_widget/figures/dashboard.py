@@ -36,7 +36,7 @@ def _drawn_items(screening: Screening, most: int) -> tuple[Ints, str]:
         said = f"worst {room:,} of {len(flagged):,} flagged"
         flagged = flagged[np.argsort(screening.rank[flagged])[:room]]
     sample = np.random.default_rng(0).choice(rest, most - len(flagged), replace=False)
-    return np.r_[np.sort(sample), flagged], f": {said}, a sample of the rest"
+    return np.r_[np.sort(sample), flagged], f": {said} and a sample"
 
 
 def _drawn_cells(screening: Screening, shown: list[int]) -> tuple[Ints, Ints, Bools, str]:
@@ -53,9 +53,7 @@ def _drawn_cells(screening: Screening, shown: list[int]) -> tuple[Ints, Ints, Bo
         wanted = np.zeros_like(drawn)
         wanted[:, rows] = wanted[lines[worst], items[worst]] = True
         drawn &= wanted
-        left_out = (
-            f": {np.sum(drawn & outside):,} of {len(items):,} odd cells, a sample of the rest"
-        )
+        left_out = f": {np.sum(drawn & outside):,} of {len(items):,} odd cells and a sample"
     lines, items = np.nonzero(drawn)
     return lines, items, outside[lines, items], left_out
 

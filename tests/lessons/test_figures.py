@@ -88,7 +88,7 @@ def test_a_long_table_draws_a_stated_sample_and_a_brush_takes_every_row():
     for figure in (biplot, boxes):
         points, rings = points_of(figure)
         assert len(points.x) <= 3000
-        assert "a sample of" in figure.title
+        assert "and a sample" in figure.title
         w.selection = [5, 9]
         assert len(rings.x) >= 2
 
