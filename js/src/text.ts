@@ -4,13 +4,16 @@ import type { Value, Verdict } from "./protocol.ts";
 export const whole = format(",");
 export const percent = format(".0%");
 
-/** A value to `digits` significant digits, but never with its whole part rounded. */
+/**
+ * A value to `digits` significant digits, but never with its whole part rounded. Only counts get
+ * commas: a value reads as it does in the user's file and in a reason, and a year reads as one.
+ */
 export function number(value: number, digits = 5): string {
   if (Number.isNaN(value)) return "–";
   if (!Number.isFinite(value)) return value > 0 ? "∞" : "−∞";
   const size = Math.abs(value);
   if (size >= 1e16 || (size < 1e-4 && size > 0)) return format(`.${digits - 1}~e`)(value);
-  return format(size >= 10 ** (digits - 1) ? ",.0f" : `,.${digits}~r`)(value);
+  return format(size >= 10 ** (digits - 1) ? ".0f" : `.${digits}~r`)(value);
 }
 
 /** Enough digits to tell apart values that lie `spread` from each other. */
@@ -35,11 +38,12 @@ export const VERDICT_WORDS: Record<Verdict, string> = {
   unsure: "Unsure",
 };
 
+/** A number that came as text, with the minus sign of the others. */
+export const signed = (text: string): string => text.replace(/^-(?=[\d.]+$)/, "−");
+
 /** A cell of the user's table. */
 export function cellText(value: Value | undefined, digits: number): string {
-  if (typeof value !== "number") return value?.replace(/^-(?=\d+$)/, "−") ?? "";
-  // With no comma in four digits, a year reads as one.
-  return Math.abs(value) < 1e4 ? number(value, digits).replace(",", "") : number(value, digits);
+  return typeof value === "number" ? number(value, digits) : signed(value ?? "");
 }
 
 /** At most `most` letters. The middle gives way, since names tend to differ at their ends. */

@@ -64,7 +64,7 @@ test("a lasso leaves out its hollow", () => {
 test("numbers keep their whole part and the digits that matter", () => {
   assert.deepEqual(
     [1234567.8, 0.123456, 2e-9, Number.NaN].map((value) => number(value)),
-    ["1,234,568", "0.12346", "2e-9", "–"],
+    ["1234568", "0.12346", "2e-9", "–"],
   );
   assert.equal(numberWithin(5.0000123, 1e-5), "5.0000123");
 });

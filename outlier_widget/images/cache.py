@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import platformdirs
-
+from ..support.files import cache_folder
 from .boxes import Boxes
 
 VERSION = 2
@@ -16,8 +15,7 @@ VERSION = 2
 
 
 def cache_file() -> Path:
-    folder = os.environ.get("OUTLIER_WIDGET_CACHE") or platformdirs.user_cache_dir("outlier_widget")
-    return Path(folder) / f"images-v{VERSION}.sqlite"
+    return cache_folder() / f"images-v{VERSION}.sqlite"
 
 
 def file_stamp(path: Path, boxes: Boxes | None = None) -> tuple[str | None, int]:

@@ -1,16 +1,20 @@
 """The kernel's replies, worked out ahead for the report's items; see `js/src/report/kernel.ts`."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..errors import InputError
 from ..review import Review
 from ..screening import Screening
 from ..support.arrays import Ints
-from ..views import cards, findings, gallery, overview, verdicts
+from ..views import cards, findings, flags, gallery, overview, verdicts
 from ..views.captions import plotted_names
 from ..views.common import Payload, item_list
+from ..views.fixes import common
 from ..views.pictures import pictures
 from .captions import Captions
+from .evidence import Evidence, predictors
 from .plots import embedded_plots
 from .privacy import Cast
 
@@ -29,6 +33,7 @@ def embedded_replies(review: Review, cast: Cast, captions: Captions) -> Payload:
     def renumbered(items: Ints) -> Ints:
         return item_list(places[items][places[items] >= 0])
 
+    evidence = Evidence(screening, places, captions)
     entries: list[Payload] = [
         entry | {part: renumbered(entry[part]) for part in ("items", "others")}
         for entry in findings.findings(screening, captions.pattern)
@@ -43,11 +48,16 @@ def embedded_replies(review: Review, cast: Cast, captions: Captions) -> Payload:
         | {"version": 0, "since": None, "disputes": renumbered(state["disputes"])},
         "findings": [entry for entry in entries if len(entry["items"])],
         "fields": _fields(screening),
-        "patterns": _patterns(screening, cast, captions),
+        "oddCells": _odd_cells(screening, renumbered),
+        "rulings": {
+            str(place): review.verdicts_of(cast.named[place]) for place in states["items"].tolist()
+        },
+        "patterns": _patterns(screening, cast, captions, evidence),
+        "predictors": predictors(screening),
         "progress": verdicts.progress(review),
         **embedded_plots(screening, cast, axes),
         "ranks": item_list(screening.rank[cast.items]),
-        **_named_items(review, cast.named, captions),
+        **_named_items(screening, cast.named, captions, evidence),
     }
 
 
@@ -75,6 +85,7 @@ def _overview(screening: Screening, cast: Cast, axes: list[str]) -> Payload:
         "strongItems": item_list(np.flatnonzero(screening.strong[cast.named])),
         "axes": [axis for axis in whole["axes"] if axis["name"] in axes],
         "codes": [code for code in whole["codes"] if code["column"] in screening.names],
+        "plots": [name for name in whole["plots"] if name != "Cells"],  # it shows where rows lie
         "editable": [],
         "notes": [],  # those on reading the input may quote any part of it
         "sampling": None,
@@ -88,23 +99,39 @@ def _fields(screening: Screening) -> Payload:
     return fields | {"columns": [each for each in fields["columns"] if each["name"] in plotted]}
 
 
-def _patterns(screening: Screening, cast: Cast, captions: Captions) -> dict[str, Payload]:
-    numbers = dict.fromkeys(screening.pattern_of[cast.named].tolist())
-    made = (
-        (number, cards.pattern_card(screening, number, drawn=False))
-        for number in list(numbers)[:MOST_EXPLAINED]
-    )
-    return {
-        str(number): card | {"description": captions.pattern(number, card["description"])}
-        for number, card in made
-        if card
-    }
+def _odd_cells(screening: Screening, renumbered: Callable[[Ints], Ints]) -> Payload:
+    cells, screened = flags.odd_cells(screening), set(screening.screened)
+    each = np.split(cells["items"], cells["starts"][1:-1])
+    columns = zip(cells["names"], map(renumbered, each), cells["inside"], strict=True)
+    return flags.by_column([column for column in columns if column[0] in screened])
 
 
-def _named_items(review: Review, named: Ints, captions: Captions) -> Payload:
-    screening, listed = review.screening, named.tolist()
+def _patterns(
+    screening: Screening, cast: Cast, captions: Captions, evidence: Evidence
+) -> dict[str, Payload]:
+    made, pattern_of = {}, screening.pattern_of[cast.named]
+    for number in list(dict.fromkeys(pattern_of[pattern_of >= 0].tolist()))[:MOST_EXPLAINED]:
+        card, members = (
+            cards.pattern_card(screening, number, drawn=False),
+            cast.named[pattern_of == number],
+        )
+        expected = None
+        if card["column"] in screening.category_names:
+            found = screening.findings_of(members[:1]).filter(pattern=number)
+            expected = common(found["expected"])
+        made[str(number)] = card | {
+            "description": captions.pattern(number, card["description"]),
+            "evidence": evidence.of(members, card, expected),
+        }
+    return made
+
+
+def _named_items(
+    screening: Screening, named: Ints, captions: Captions, evidence: Evidence
+) -> Payload:
+    listed = named.tolist()
     names = plotted_names(screening)
-    lines = gallery.rows(review, listed, names)
+    lines = gallery.rows(screening, listed, names)
     numbers = dict(zip(screening.names, screening.numbers, strict=True))
     cells = {
         "values": np.array([numbers[name][named] for name in names], np.float64).T.ravel(),
@@ -112,7 +139,7 @@ def _named_items(review: Review, named: Ints, captions: Captions) -> Payload:
         "surprises": (255 * np.ravel([line.pop("surprises") for line in lines])).astype(np.uint8),
     }
     places = {item: place for place, item in enumerate(listed)}
-    explained = cards.cards(review, listed[:MOST_EXPLAINED], drawn=False)
+    explained = cards.cards(screening, listed[:MOST_EXPLAINED], drawn=False)
     for item, entry in [*zip(listed, lines, strict=True), *zip(listed, explained, strict=False)]:
         entry.pop("values", None)
         entry |= {"id": captions.id(entry["id"]), "reason": captions.reason(item, entry["reason"])}
@@ -120,10 +147,10 @@ def _named_items(review: Review, named: Ints, captions: Captions) -> Payload:
         entry["name"] = "" if screening.times is None else entry["name"]
     for item, card in zip(listed, explained, strict=False):
         card["also"] = [] if captions.withholds(item) else list(map(captions.text, card["also"]))
+        expected = (each["expected"] for each in card["shares"] if each["column"] == card["column"])
+        card["evidence"] = evidence.of(np.array([item]), card, next(expected, None))
         if captions.withholds(item):
             card["shares"] = [share | {"expected": ""} for share in card["shares"]]
-    for line, item in zip(lines[MOST_EXPLAINED:], listed[MOST_EXPLAINED:], strict=True):
-        line["verdicts"] = review.verdicts_of(item) if review.states[item] else []
     return {
         "lines": lines,
         **cells,

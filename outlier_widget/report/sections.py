@@ -137,7 +137,8 @@ def contents(screening: Screening, cast: Cast) -> Html:
         named_count(screening, cast): " ".join(of_named),
         f"An anonymous sample, {share} the other {cast.others:,}": " ".join(of_sample),
         "Summaries": ": each screened column's name, its box plot of those blended values, and "
-        f"its fences, rounded. A group with under {SMALL_GROUP} other {screening.dataset.noun}s "
+        "its fences, rounded; and how often a flagged category and the expected one occur. "
+        f"A group with under {SMALL_GROUP} other {screening.dataset.noun}s "
         "has no points, box or fences.",
         "Left out": ": other columns, EXIF data, and where the pictures lie on the reviewer's "
         "machine. Ids and notes are as they were written.",

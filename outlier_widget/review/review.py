@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..identity import Identity
 from ..screening import Screening
 from ..screening.result import FrozenFit
-from ..support.arrays import Bools
+from ..support.arrays import Bools, Ints
 from ..support.files import PathLike
 from ..tables.writing import table_bytes
 from . import cleaning, handover
@@ -120,6 +120,14 @@ class Review(Recorder):
     def verdicts_of(self, item: int) -> list[dict[str, Any]]:
         """The verdicts standing on one item, oldest first, ready for JSON."""
         return handover.verdict_records(self._held()[1], item, self.reviewer)
+
+    def fingerprints(self, items: Ints) -> list[str]:
+        """A text for each item by which it is found again, as in the audit table."""
+        return self._identified()[2].fingerprints(items).to_list()
+
+    def items_with_fingerprints(self, texts: list[str]) -> list[int]:
+        """The item that has each fingerprint, or -1."""
+        return list(self._identified()[2].items_with_fingerprints(pl.Series(texts)).tolist())
 
     def progress(self) -> Progress:
         return measure_progress(*self._held(), self.reviewer)

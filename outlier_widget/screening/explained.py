@@ -124,12 +124,13 @@ class ExplainedData(ScreenedData):
     def explain_item(self, item: int) -> pl.DataFrame:
         return self.explanations([item]).drop("item")
 
-    def explanations(self, items: ArrayLike) -> pl.DataFrame:
-        """The lines of `explain` for one item or more, by ascending `item`."""
+    def explanations(self, items: ArrayLike, found: pl.DataFrame | None = None) -> pl.DataFrame:
+        """The lines of `explain` by ascending `item`. `found` spares a call of `findings_of`."""
         wanted, rule = np.unique(np.asarray(items, dtype=np.int64)), explainer(self._analysis)
         parts = chunks(len(wanted), len(self.screened))
         shares = pl.concat(rule.explain(self._analysis, wanted[part]) for part in parts)
-        leading = self.findings_of(wanted).unique("item", keep="first").drop_nulls("column")
+        found = self.findings_of(wanted) if found is None else found
+        leading = found.unique("item", keep="first").drop_nulls("column")
         for restater in restaters(self._analysis):
             shares = restater.restate_explanation(self._analysis, shares)
         shares = frames.blaming(shares, leading)

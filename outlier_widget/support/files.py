@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import platformdirs
+
 from ..errors import InputError
 from .progress import checkpoint
 
@@ -56,6 +58,11 @@ def drafted(target: Path) -> Iterator[Path]:
             f"Cannot write {target}: {error.strerror or error}. Choose a folder that exists and "
             "that you can write to."
         ) from error
+
+
+def cache_folder() -> Path:
+    given = os.environ.get("OUTLIER_WIDGET_CACHE")
+    return Path(given or platformdirs.user_cache_dir("outlier_widget"))
 
 
 def write_whole(target: Path, content: bytes) -> None:

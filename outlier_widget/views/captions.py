@@ -6,6 +6,7 @@ import polars as pl
 from ..screening import Screening
 from ..support.arrays import Ints
 from ..tables.names import unpatterned
+from ..tables.spelling import plain_text
 from .common import Payload
 
 PROBED_ROWS = 400
@@ -16,10 +17,10 @@ LEAST_DISTINCT_SHARE = 0.5
 LONGEST_NAME = 60  # letters; longer text is a description
 
 
-def captions(screening: Screening, items: Ints) -> list[Payload]:
+def captions(screening: Screening, items: Ints, reasons: list[str]) -> list[Payload]:
     # Beside a rank, a bare row number would be one number too many.
     prefix = f"{screening.dataset.noun.capitalize()} " if screening.ids is None else ""
-    parts = screening.labels_of(items), screening.rank[items].tolist(), screening.reasons(items)
+    parts = screening.labels_of(items), screening.rank[items].tolist(), reasons
     return [
         {"id": prefix + label, "name": name, "rank": rank, "reason": reason}
         for name, label, rank, reason in zip(names_of(screening, items), *parts, strict=True)
@@ -66,23 +67,16 @@ def naming_columns(screening: Screening) -> list[pl.Series]:
     return []
 
 
-def probe(cells: pl.Series) -> pl.Series:
-    """Some cells from all over a column."""
-    return cells.gather(np.arange(0, len(cells), max(1, len(cells) // PROBED_ROWS)))
-
-
 def as_text(cells: pl.Series) -> pl.Series:
     """Cells of any type as a person would type them."""
     cells = unpatterned(cells)
-    if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
+    if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
         texts = [None if cell is None else str(cell) for cell in cells.to_list()]
         return pl.Series(cells.name, texts, pl.String)
     if cells.dtype == pl.Datetime:
         local = cells.dt.replace_time_zone(None).cast(pl.String)
         return local.str.replace(r"(:00)?\.0+$", "")
-    if cells.dtype.is_float():
-        return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    return cells.cast(pl.String)
+    return plain_text(cells).alias(cells.name)
 
 
 def time_label(screening: Screening) -> str:

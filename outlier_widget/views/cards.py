@@ -8,7 +8,6 @@ import polars as pl
 
 from ..detectors.findings import DUPLICATE
 from ..detectors.table.zeros import ZERO_FOR_MISSING
-from ..review import Review
 from ..screening import FENCES, Screening
 from ..support.arrays import Ints, sample_of
 from .captions import as_text, captions, cells_of, time_label
@@ -25,26 +24,28 @@ TYPICAL_PICTURES = 4
 NOT_DRAWN: Payload = {"evidence": None, "fixes": [], "examples": [], "split": None}
 
 
-def cards(review: Review, items: Sequence[int], *, drawn: bool = True) -> list[Payload]:
+def cards(screening: Screening, items: Sequence[int], *, drawn: bool = True) -> list[Payload]:
     """Without `drawn` there is no evidence, and so nothing of any other item."""
-    screening, at = review.screening, np.asarray(items, dtype=np.int64)
+    at = np.asarray(items, dtype=np.int64)
     if not len(at):
         return []
     found, findings = screening.findings_of(np.unique(at)), defaultdict(list)
     for finding in found.to_dicts():
         findings[finding["item"]].append(finding)
     shares = shares_of(screening, np.unique(at), found)
+    unflagged = iter(screening.reasons([item for item in items if not findings[item]]))
+    reasons = [findings[item][0]["reason"] if findings[item] else next(unflagged) for item in items]
+    lines = zip(items, screening.pattern_of[at], captions(screening, at, reasons), strict=True)
     return [
         caption
         | _explained(screening, item, findings[item], shares[item], drawn=drawn)
         | {
             "context": _context(screening, item),
             "methods": _methods(screening, item),
-            "pattern": pattern_card(screening, screening.pattern_of[item]) if drawn else None,
-            "verdicts": review.verdicts_of(item),
+            "pattern": pattern_card(screening, pattern) if drawn and pattern >= 0 else None,
             "typical": _typical(screening, item) if drawn else [],
         }
-        for item, caption in zip(items, captions(screening, at), strict=True)
+        for item, pattern, caption in lines
     ]
 
 
@@ -70,6 +71,7 @@ def _explained(
     others = list(_firsts(found, "kind", "reason").values())[1:]
     return {
         "kind": kind,
+        "column": column,
         "also": others[:MOST_OTHER_REASONS],
         "shares": shares,
         "evidence": evidence(subject) if drawn else None,
@@ -84,24 +86,24 @@ def _firsts(found: list[Payload], key: str, value: str) -> Payload:
     return firsts
 
 
-def pattern_card(screening: Screening, pattern: int, *, drawn: bool = True) -> Payload | None:
-    if pattern < 0:
-        return None
+def pattern_card(screening: Screening, pattern: int, *, drawn: bool = True) -> Payload:
     line = screening.patterns.row(by_predicate=pl.col("pattern") == pattern, named=True)
-    column, members = line["column"], np.flatnonzero(screening.pattern_of == pattern)
+    column = line["column"]
     return {
         "kind": line["kind"],
         "description": line["description"],
         "count": line["count"],
         "column": column,
-        **(_offer(screening, line, members) if drawn else NOT_DRAWN),
+        **(_offer(screening, line) if drawn else NOT_DRAWN),
         "canIgnore": column in screening.switchable and len(screening.screened) > 1,
     }
 
 
-def _offer(screening: Screening, line: Payload, members: Ints) -> Payload:
+def _offer(screening: Screening, line: Payload) -> Payload:
     """A pattern's evidence, and the correction on offer."""
     pattern, column = line["pattern"], line["column"]
+    members = screening.members(pattern)
+    members = members[screening.pattern_of[members] == pattern]
     oddest = members[np.argsort(-screening.score[members], kind="stable")[:EXAMPLES]]
     probed = np.union1d(oddest, sample_of(members, PROBED_MEMBERS, 0))
     found = screening.findings_of(probed).filter(pattern=pattern)

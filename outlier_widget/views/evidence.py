@@ -9,6 +9,7 @@ import polars as pl
 
 from ..detectors.findings import DUPLICATE
 from ..detectors.table.series.kinds import OF_READINGS
+from ..detectors.table.spellings import UNEXPECTED_CATEGORY
 from ..screening import Screening
 from ..support.arrays import Floats, Ints, sample_of
 from .axes import Scale, log_scale
@@ -21,7 +22,9 @@ BINS = 36
 MOST_LEVELS = 5
 MOST_AXIS_LEVELS = 5
 #: The middle of the crowd, and how many of its widths a scale stretches to take in an odd value.
-BULK, REACH = (0.005, 0.995), 2.0
+BULK, REACH, LOG_REACH = (0.005, 0.995), 2.0, 3.0
+#: The room, in those widths, between the crowd and a value that is off the scale even so.
+WILD_ROOM = 0.4
 USUAL = (0.1, 0.9)
 JITTER = 0.28  # of the distance between two categories
 #: A category is compared among the rows nearest in a number: this share of them, or more.
@@ -72,25 +75,26 @@ class Subject:
         return float(number) if number is not None and np.isfinite(number) else None
 
 
-def _range(crowd: Floats, *marked: Floats) -> tuple[float, float]:
+def _range(crowd: Floats, marked: Floats, widths: float = REACH) -> tuple[float, float]:
     """The crowd's bulk, and as much more as the marked values need, short of flattening it."""
     low, high = np.quantile(crowd, BULK)
     if low == high:
         low, high = crowd.min(), crowd.max()
-    reach = REACH * (high - low) or np.inf
-    near = np.concatenate([[low, high], *marked])
+    reach = widths * (high - low) or np.inf
+    near = np.r_[low, high, marked]
     near = near[np.isfinite(near) & (near >= low - reach) & (near <= high + reach)]
-    pad = 0.0 if near.max() > near.min() else max(1.0, abs(low) / 100)
-    return float(near.min() - pad), float(near.max() + pad)
+    low, high = float(near.min()), float(near.max())
+    pad, room = 0.0 if high > low else max(1.0, abs(low) / 100), WILD_ROOM * (high - low)
+    return low - pad - room * (marked < low).any(), high + pad + room * (marked > high).any()
 
 
 def _axis(label: str, crowd: Floats, *marked: Floats) -> tuple[Payload, Scale | None]:
     """Linear, unless a marked value would then be off the scale."""
-    low, high = span = _range(crowd, *marked)
     odd, scale = np.concatenate(marked), None
+    low, high = span = _range(crowd, odd)
     if (np.isfinite(odd) & ((odd < low) | (odd > high))).any():
         scale = log_scale(np.sort(crowd))
-        span = _range(scale.forward(crowd), scale.forward(odd))
+        span = _range(scale.forward(crowd), scale.forward(odd), LOG_REACH)
     axis = {"label": label, "scale": scale and scale.described(), "centre": 0, "domain": span}
     return axis, scale
 
@@ -106,7 +110,7 @@ def _common_levels(texts: pl.Series) -> pl.DataFrame:
     return counts.sort("count", "level", descending=[True, False])
 
 
-def _related(subject: Subject) -> Payload | None:
+def related_pictures(subject: Subject) -> Payload | None:
     """A group of copies, or a picture's neighbours in its own class and in the suggested one."""
     if subject.kind is None or subject.screening.pictures is None:
         return None
@@ -146,7 +150,7 @@ def _relation(subject: Subject) -> Payload | None:
     else:
         return None
     known, shown = np.isfinite(crowd_x + y[crowd]), ~np.isnan(odd_x) & ~np.isnan(y[odd])
-    if not known.any() or not shown.any():
+    if not known.any() or shown.mean() <= 0.5:  # the histogram will show more of them
         return None
     crowd_x, crowd_y, odd_x, odd_y = crowd_x[known], y[crowd][known], odd_x[shown], y[odd][shown]
     expected = subject.expected_number
@@ -157,7 +161,20 @@ def _relation(subject: Subject) -> Payload | None:
         "crowd": {"x": crowd_x, "y": crowd_y},
         "odd": {"x": odd_x, "y": odd_y},
         "expected": None if expected is None else {"x": odd_x[0], "y": expected},
+        "note": _left_out(subject, len(odd_x), other),
     }
+
+
+def _left_out(subject: Subject, drawn: int, across: str | None = None) -> str:
+    """Why a plot has fewer marks than its pattern has members."""
+    if drawn == (count := len(subject.items)):
+        return ""
+    if count > MOST_ODD or across is None:
+        return f"{drawn:,} of the {count:,} are drawn."
+    values = subject.numbers(across)
+    empty = values is not None and np.isnan(values[subject.items]).sum() == count - drawn
+    why = f"no {across}" if empty else "no place on these axes"
+    return f"Not drawn: {count - drawn:,} with {why}."
 
 
 def _placed_by_level(
@@ -200,6 +217,7 @@ def _spread(subject: Subject) -> Payload | None:
         "counts": np.histogram(crowd[np.isfinite(crowd)], edges)[0].astype(np.uint32),
         "odd": odd,
         "expected": subject.expected_number,
+        "note": _left_out(subject, len(odd)),
     }
 
 
@@ -208,13 +226,16 @@ def _dates(subject: Subject) -> Payload | None:
         return None
     crowd, odd = (1000 * seconds[at] for at in (subject.peers, subject.items[:MOST_ODD]))
     crowd, odd = sample_of(crowd[np.isfinite(crowd)], COUNTED_ROWS, 0), odd[np.isfinite(odd)]
+    if not len(crowd):
+        return None
     low, high = span = _range(crowd, odd)
     axis = {"label": subject.column, "scale": None, "centre": 0, "domain": span, "isTime": True}
     counts = np.histogram(crowd, np.linspace(low, high, BINS + 1))[0].astype(np.uint32)
-    return {"kind": "spread", "x": axis, "counts": counts, "odd": odd, "expected": None}
+    marks = {"odd": odd, "expected": None, "note": _left_out(subject, len(odd))}
+    return {"kind": "spread", "x": axis, "counts": counts, **marks}
 
 
-def _levels(subject: Subject) -> Payload | None:
+def level_counts(subject: Subject) -> Payload | None:
     if (name := subject.column) is None or name not in subject.screening.category_names:
         return None
     own = _common_levels(subject.texts(name, subject.items))["level"].to_list()[:2]
@@ -243,7 +264,7 @@ def _levels(subject: Subject) -> Payload | None:
 def _comparable(subject: Subject) -> tuple[Ints, str]:
     """The rows among which a category is out of place, and those rows in words."""
     peers, other, noun = subject.peers, subject.predictor, subject.screening.dataset.noun
-    if other is not None and subject.kind == "unexpected category":
+    if other is not None and subject.kind == UNEXPECTED_CATEGORY:
         if (values := subject.numbers(other)) is None:
             if len(own := subject.texts(other, subject.items).unique()) == 1 and own[0]:
                 alike = (subject.texts(other, peers) == own[0]).fill_null(False).to_numpy()
@@ -252,9 +273,8 @@ def _comparable(subject: Subject) -> tuple[Ints, str]:
             away = np.nan_to_num(np.abs(values[peers] - value), nan=np.inf)
             share = min(1.0, max(NEAR_SHARE, LEAST_NEAR / len(peers)))
             reach = np.quantile(sample_of(away, COUNTED_ROWS, 0), share, method="lower")
-            near = peers[np.isfinite(away) & (away <= reach)]
-            ends = dict.fromkeys(f"{end:.6g}" for end in (values[near].min(), values[near].max()))
-            return near, f"where {other} is {' to '.join(ends)}"
+            own = subject.texts(other, subject.items)[0]
+            return peers[np.isfinite(away) & (away <= reach)], f"where {other} is near {own}"
     return peers, f"in all {noun}s" if len(peers) == subject.screening.size else "in its group"
 
 
@@ -272,12 +292,12 @@ def most_telling(screening: Screening, members: Ints) -> str | None:
 
 #: The first that has something to show is drawn.
 MAKERS: list[Callable[[Subject], Payload | None]] = [
-    _related,
+    related_pictures,
     _stretch,
     _relation,
     _spread,
     _dates,
-    _levels,
+    level_counts,
 ]
 
 

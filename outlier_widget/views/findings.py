@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..screening import Screening
 from .common import Payload, item_list
-from .gallery import MOST_MAPPED_ITEMS, oddest_flagged
+from .flags import blamed_cells, oddest_flagged
 
 #: So few patterns of one kind are spelt out. More get a short line for each column, or one in all.
 MOST_SPELT_OUT, MOST_COLUMN_LINES = 2, 5
@@ -37,12 +37,13 @@ def findings(
 
 
 def _entry(
-    lines: pl.DataFrame, title: str, detail: str, others: ArrayLike = ()
+    lines: pl.DataFrame, where: str, sentence: str = "", others: ArrayLike = ()
 ) -> tuple[int, Payload]:
     pattern = lines["pattern"][0] >= 0
     entry = {
-        "title": title,
-        "detail": detail,
+        "title": lines["kind"][0].capitalize(),
+        "where": where,
+        "sentence": sentence,
         "pattern": pattern,
         "items": item_list(lines["item"]),
         "others": item_list(others),
@@ -56,13 +57,13 @@ def _lone_entries(screening: Screening, lone: pl.DataFrame) -> list[tuple[int, P
         columns, kind = _leading_columns(screening, same), same["kind"][0]
         # "Wrong class" already names its column.
         named = columns.filter(~columns.is_in(kind.split()))
-        entries.append(_entry(same, kind.capitalize(), _among(named)))
+        entries.append(_entry(same, _among(named)))
     return entries
 
 
 def _leading_columns(screening: Screening, lines: pl.DataFrame) -> pl.Series:
-    cells = screening.odd_cells(lines["item"].to_numpy()[:MOST_MAPPED_ITEMS])
-    return cells.unique("item", keep="first", maintain_order=True)["column"]
+    leading = blamed_cells(screening).unique("item", keep="first")
+    return leading.join(lines, on="item", how="semi")["column"]
 
 
 def _among(columns: pl.Series) -> str:
@@ -82,11 +83,10 @@ def _pattern_entries(
         where, many = _among(each["column"]), each.height > 1
         if not (spelt_out or where):
             where = _among(_leading_columns(screening, heap))
-        if spelt_out or not (where or many):
-            detail = reworded(*each["pattern", "description"].row(0))
-            detail += f" ({each.height:,} times)" * many
-        else:
-            detail = (f"{each.height:,} patterns " * many + where).rstrip()
         members = np.concatenate([screening.members(pattern) for pattern in each["pattern"]])
         others = np.setdiff1d(members, heap["item"].to_numpy())
-        yield _entry(heap, heap["kind"][0].capitalize(), detail, others)
+        if spelt_out or not (where or many):
+            sentence = reworded(*each["pattern", "description"].row(0))
+            yield _entry(heap, "", sentence + f" ({each.height:,} times)" * many, others)
+        else:
+            yield _entry(heap, f"{where} ({each.height:,} patterns)" if many else where, "", others)

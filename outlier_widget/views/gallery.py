@@ -1,4 +1,4 @@
-"""The items as a table, and the map of their odd cells."""
+"""The items as a table."""
 
 from collections.abc import Sequence
 from typing import cast
@@ -7,39 +7,19 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ..review import HAS_CELL_VERDICT, Review
 from ..screening import Screening
 from ..support.arrays import Floats, Ints
-from .captions import as_text, captions, cells_of, names_of, naming_columns, probe, shown_names
+from ..tables.numbers import probe
+from .captions import as_text, captions, cells_of, names_of, naming_columns, shown_names
 from .common import Payload, item_list
+from .flags import most_blamed_first
 
 #: In robust standard deviations: where a cell's tint begins, and where it is full.
 FAINTEST_TINT, FULL_TINT = 2.0, 8.0
 #: A wider table no longer fits in view, so its columns with findings are brought to the front.
 MOST_KEPT_IN_ORDER = 10
-MOST_MAPPED_ITEMS = 100_000
-MAP_STRETCHES = 200
 LONGEST_CELL = 300  # letters sent of one cell
 WIDEST_NUMBER, FRACTION_LETTERS, MARK_LETTERS = 22, 9, 2
-
-
-def _odd_cells(screening: Screening) -> pl.DataFrame:
-    return screening.odd_cells(oddest_flagged(screening)[:MOST_MAPPED_ITEMS])
-
-
-def oddest_flagged(screening: Screening) -> Ints:
-    """The head of the ranking, without sorting all the rest."""
-    items = np.flatnonzero(screening.flagged)
-    return items[np.argsort(-screening.score[items], kind="stable")]
-
-
-def _most_blamed_first(screening: Screening, names: list[str], cells: pl.DataFrame) -> list[str]:
-    """By the decisions that a column leads, so that a long tail counts once."""
-    leading = cells.unique("item", keep="first")
-    decided = leading.select("column", decision=screening.decisions_of(leading["item"].to_numpy()))
-    counts = dict(decided.unique()["column"].value_counts().rows())
-    blamed = set(cells["column"].unique())
-    return sorted(names, key=lambda name: (-counts.get(name, 0), name not in blamed))
 
 
 def fields(screening: Screening) -> Payload:
@@ -47,9 +27,7 @@ def fields(screening: Screening) -> Payload:
     if len(names) > MOST_KEPT_IN_ORDER:
         # What already heads each line goes last.
         heading = {*screening.settings.names("time"), *(c.name for c in naming_columns(screening))}
-        names = _most_blamed_first(
-            screening, sorted(names, key=heading.__contains__), _odd_cells(screening)
-        )
+        names = most_blamed_first(screening, sorted(names, key=heading.__contains__))
     editable, numbers = set(screening.dataset.editable), set(screening.names)
     some = probe(pl.int_range(screening.size, eager=True)).to_numpy()
     titles = zip(names_of(screening, some), screening.labels_of(some), strict=True)
@@ -74,7 +52,7 @@ def _letters(cells: pl.Series) -> int:
     if cells.dtype.is_numeric():
         numbers = cells.cast(pl.Float64).to_numpy()
         ends = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
-        whole = min(WIDEST_NUMBER, max(len(f"{end:,.0f}") for end in ends))
+        whole = min(WIDEST_NUMBER, max(len(f"{end:.0f}") for end in ends))
         if not cells.dtype.is_float():
             return whole + MARK_LETTERS
         fractions = as_text(probe(cells)).str.len_chars().clip(0, FRACTION_LETTERS).max()
@@ -82,14 +60,12 @@ def _letters(cells: pl.Series) -> int:
     return int(as_text(probe(cells)).str.len_chars().quantile(0.95, "higher") or 0)
 
 
-def rows(review: Review, items: Sequence[int], names: Sequence[str]) -> list[Payload]:
-    screening, at = review.screening, np.asarray(items, dtype=np.int64)
+def rows(screening: Screening, items: Sequence[int], names: Sequence[str]) -> list[Payload]:
+    at = np.asarray(items, dtype=np.int64)
     values = [_values(cells_of(screening, name).gather(at)) for name in names]
     sides, tints = sides_of(screening, at, names), _tint(screening.surprise(at, names))
-    blamed = (
-        screening.odd_cells(at).group_by("item").agg(pl.col("column").unique(maintain_order=True))
-    )
-    blamed_in, ruled = dict(blamed.rows()), review.states[at] & HAS_CELL_VERDICT
+    odd = screening.odd_cells(at).unique(maintain_order=True)
+    blamed_in = dict(odd.group_by("item").agg("column").rows())
     return [
         caption
         | {
@@ -97,9 +73,8 @@ def rows(review: Review, items: Sequence[int], names: Sequence[str]) -> list[Pay
             "sides": sides[line].tolist(),
             "surprises": tints[line].round(2).tolist(),
             "blamed": blamed_in.get(items[line], []),
-            "cellVerdicts": _cell_verdicts(review, items[line]) if ruled[line] else [],
         }
-        for line, caption in enumerate(captions(screening, at))
+        for line, caption in enumerate(captions(screening, at, screening.reasons(at)))
     ]
 
 
@@ -125,39 +100,6 @@ def sides_of(screening: Screening, items: Ints, names: Sequence[str]) -> Ints:
     if fenced:
         sides[:, fenced] = screening.sides(items, [names[place] for place in fenced])
     return sides
-
-
-def _cell_verdicts(review: Review, item: int) -> list[Payload]:
-    """The newest first."""
-    return [
-        {"column": ruling["column"], "verdict": ruling["verdict"], "value": ruling["value"]}
-        for ruling in reversed(review.verdicts_of(item))
-        if ruling["column"] is not None and not ruling["stale"]
-    ]
-
-
-def odd_cells(screening: Screening) -> Payload:
-    cells = _odd_cells(screening)
-    names = _most_blamed_first(screening, shown_names(screening), cells)
-    place = pl.col("column").replace_strict(names, range(len(names)), default=None)
-    cells = cells.with_columns(place=place.cast(pl.Int64)).drop_nulls("place").sort("place")
-    return {
-        "names": names,
-        "starts": item_list(cells["place"].to_numpy().searchsorted(np.arange(len(names) + 1))),
-        "items": item_list(cells["item"]),
-        "gaps": np.concatenate([_gaps(screening, name) for name in names]),
-    }
-
-
-def _gaps(screening: Screening, name: str) -> NDArray[np.uint8]:
-    if name in screening.names:
-        empty = np.isnan(screening.numbers[screening.names.index(name)])
-    else:
-        empty = cells_of(screening, name).is_null().to_numpy()
-    stretches = min(MAP_STRETCHES, len(empty))
-    edges = np.arange(stretches + 1) * len(empty) // stretches
-    counts = np.diff(np.flatnonzero(empty).searchsorted(edges))
-    return np.asarray(np.ceil(255 * counts / np.diff(edges)), dtype=np.uint8)
 
 
 def sorted_by(screening: Screening, name: str, *, descending: bool) -> NDArray[np.uint32]:

@@ -1,18 +1,16 @@
 """The counts and settings that head the widget."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import polars as pl
 
 from ..screening import FENCES, METHODS, Screening
 from ..screening.missing_codes import code_notes
 from ..stats import quantiles
-from ..support.arrays import Ints
 from ..tables.names import counted
-from .captions import cells_of, own_names, plotted_names, probe, time_label
+from ..tables.numbers import probe
+from .captions import cells_of, own_names, plotted_names, time_label
 from .common import Payload, choices, item_list, label_of
-from .gallery import oddest_flagged
+from .flags import oddest_flagged, outside_counts
 from .rules import OFFERED, describe, fences_of
 
 FLAG_RULES = {"default": "Default", "any": "Any ticked method", "all": "Every ticked method"}
@@ -29,14 +27,15 @@ REPAIRS = {
 DIGITS_SAMPLE = 10_000  # rows; only the order of size of their range matters
 
 
-def overview(screening: Screening, version: int = 0, fit: int = 0, layout: int = 0) -> Payload:
+def overview(screening: Screening) -> Payload:
+    """As it is before any change of settings, which a session counts."""
     counts, dataset, flagged = screening.counts, screening.dataset, oddest_flagged(screening)
     thresholds, plotted = fences_of(screening), set(plotted_names(screening))
-    outliers = trouble(screening, range(len(screening.names))).sum(axis=0).tolist()
+    outliers = outside_counts(screening, list(range(len(screening.names)))).sum(axis=0).tolist()
     return {
-        "version": version,
-        "fit": fit,
-        "layout": layout,
+        "version": 0,
+        "fit": 0,
+        "layout": 0,
         "noun": dataset.noun,
         "columnNoun": dataset.column_noun,
         "frozen": screening.frozen,
@@ -66,6 +65,7 @@ def overview(screening: Screening, version: int = 0, fit: int = 0, layout: int =
         "timeCandidate": screening.time_candidate,
         "groups": len(screening.groups),
         "time": None if screening.times is None else time_label(screening),
+        "plots": _plots(screening),
         "pictures": screening.pictures is not None,
         "by": [str(name) for name in screening.settings.names("by")],
         "axes": choices({name: label_of(name) for name in screening.axis_names}),
@@ -76,11 +76,22 @@ def overview(screening: Screening, version: int = 0, fit: int = 0, layout: int =
         "repairs": choices({how: REPAIRS[how] for how in dataset.repairs}),
         "codes": screening.sentinels.to_dicts(),
         "rescanned": _rescanned(screening),
+        "canUndoRescan": False,
         # The codes have banners of their own, with a button.
         "notes": [note for note in screening.notes if note not in code_notes(screening.sentinels)],
         "sampling": screening.sampling,
         **_method_settings(screening),
     }
+
+
+def _plots(screening: Screening) -> list[str]:
+    """Those of the large plots that apply. The first comes up."""
+    applies = {
+        "Run chart": bool(screening.names) and screening.times is not None,
+        "Biplot": True,
+        "Cells": not set(screening.dataset.editable).isdisjoint(screening.screened),
+    }
+    return [name for name in applies if applies[name]]
 
 
 def groupings(screening: Screening) -> list[str]:
@@ -112,22 +123,6 @@ def _digits(screening: Screening) -> list[int]:
     with np.errstate(all="ignore"):
         shared = np.nan_to_num(np.log10(np.abs(high) / (high - low)), posinf=0)
     return list(np.clip(np.ceil(shared) + 3, 5, 15).astype(int).tolist())
-
-
-def trouble(screening: Screening, places: Sequence[int]) -> Ints:
-    """By group and column: cells outside the fences, or else flagged items beyond the whiskers."""
-    thresholds = fences_of(screening)
-    counts = screening.outside_counts[:, list(places)]
-    if None in thresholds:
-        return counts
-    items = np.flatnonzero(screening.flagged)
-    groups = screening.groups.codes[items]
-    for column, place in enumerate(places):
-        if screening.names[place] not in thresholds:
-            values, box = screening.numbers[place][items], screening.boxes(place)
-            beyond = (values < box.low_whisker[groups]) | (values > box.high_whisker[groups])
-            counts[:, column] = np.bincount(groups[beyond], minlength=len(counts))
-    return counts
 
 
 def ticked_methods(screening: Screening) -> list[str]:

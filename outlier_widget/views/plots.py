@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ..screening import Screening
 from .axes import COLUMN_REACH, PROJECTION_REACH, drawn_axis, fenced_axis
 from .common import Payload, item_list, label_of, place_of
-from .overview import trouble
+from .flags import outside_counts
 
 MOST_LOADINGS = 200
 LEAST_LOADING = 0.02  # a column that the axes follow less than this would have no arrow to see
@@ -39,7 +39,7 @@ def fences(screening: Screening, names: Sequence[str]) -> list[Payload]:
             "counts": counts.astype(np.uint32),
         }
         for (lower, upper), counts in zip(
-            map(screening.fence_bounds, names), trouble(screening, places).T, strict=True
+            map(screening.fence_bounds, names), outside_counts(screening, places).T, strict=True
         )
     ]
 

@@ -13,7 +13,7 @@ from .captions import as_text, cells_of
 from .common import Payload
 from .gallery import sides_of
 
-MOST_SHARES, MOST_FENCED_SHARES = 4, 6
+MOST_SHARES, MOST_FENCED_SHARES = 4, 6  # lines
 LEAST_SHARE = 0.02
 #: A row of so few columns is shown whole, since its blameless values may show that it is real.
 WHOLE_ROW = 5
@@ -22,7 +22,8 @@ LONGEST_FRACTION = 7  # letters; a longer one is rounded
 
 def shares_of(screening: Screening, items: Ints, found: pl.DataFrame) -> dict[int, list[Payload]]:
     """Each item's columns most to blame. Cells with a finding come first, as `found` has
-    them, so that the table begins with the cell that the reason names.
+    them, so that the table begins with the cell that the reason names. The user's blameless
+    columns fill it up, beginning with the one that the first is plotted against.
     """
     cell = ["item", "column"]
     odd = (
@@ -30,15 +31,23 @@ def shares_of(screening: Screening, items: Ints, found: pl.DataFrame) -> dict[in
         .group_by(cell)
         .agg(pl.col("place").min(), suggested=pl.col("expected").drop_nulls().first())
     )
-    lines = screening.explanations(items).fill_nan(None).with_columns(pl.col("share").fill_null(0))
+    lines = screening.explanations(items, found).fill_nan(None)
+    lines = lines.with_columns(pl.col("share").fill_null(0))
     lines = lines.join(odd, cell, "left", maintain_order="left")
     lines = lines.join(found["item"].value_counts(), "item", "left", maintain_order="left")
     most = pl.col("count").fill_null(0).clip(MOST_SHARES, MOST_FENCED_SHARES)
     whole = pl.len().over("item") <= WHOLE_ROW
+    own = set(screening.dataset.editable)
+    to_blame = pl.col("place").is_not_null() | (pl.col("share") >= LEAST_SHARE)
+    predictors = {name: screening.best_predictor(name) for name in lines["column"].unique()}
+    predictor = pl.col("column").first().over("item").replace(predictors)
+    is_number = pl.col("column").is_in(screening.names)
+    filler = pl.when(pl.col("column") == predictor).then(0).when(is_number).then(1).otherwise(2)
     kept = (
         lines.with_columns(most=pl.when(whole).then(WHOLE_ROW).otherwise(most))
-        .filter(whole | pl.col("place").is_not_null() | (pl.col("share") >= LEAST_SHARE))
+        .filter(whole | to_blame | pl.col("column").is_in(own))
         .sort("place", nulls_last=True, maintain_order=True)
+        .sort(pl.when(~to_blame).then(filler), maintain_order=True)
         .filter(pl.int_range(pl.len()).over("item") < pl.col("most"))
     )
     value, expected = (kept[name].to_numpy() for name in ("value", "expected"))
@@ -46,7 +55,7 @@ def shares_of(screening: Screening, items: Ints, found: pl.DataFrame) -> dict[in
     texts, rounded = (shown(each, step).replace("NaN", "").to_list() for each in (value, expected))
     owners, columns = kept["item"].to_numpy(), kept["column"].to_numpy()
     names = list(dict.fromkeys(columns))
-    sides, own = sides_of(screening, items, names), set(screening.dataset.editable)
+    sides = sides_of(screening, items, names)
     side = np.zeros(kept.height, np.int64)
     for place, name in enumerate(names):
         at = np.flatnonzero(columns == name)

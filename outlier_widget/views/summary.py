@@ -7,7 +7,7 @@ import polars as pl
 
 from ..screening import Screening
 from ..tables.names import counted
-from .gallery import oddest_flagged
+from .flags import oddest_flagged
 
 
 class Decision(NamedTuple):

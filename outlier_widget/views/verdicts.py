@@ -1,5 +1,6 @@
 """The state of the review."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -54,6 +55,10 @@ def review_state(review: Review, ahead: int) -> Payload:
         "causes": choices(CAUSES),
         "notes": review.notes,
     }
+
+
+def rulings(review: Review, items: Sequence[int]) -> list[list[Payload]]:
+    return [review.verdicts_of(item) for item in items]
 
 
 def marked_states(review: Review) -> NDArray[np.uint8]:

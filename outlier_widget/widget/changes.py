@@ -4,18 +4,16 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..errors import InputError
-from ..review import Review
 from ..screening import FENCES, Screening
 from ..stats.quantile_fences import DEFAULT_THRESHOLD
 from ..tables.names import name_of
 from ..views.overview import PER_COLUMN, ticked_methods
 from ..views.rules import NO_FENCES, Rule, describe, fences_of, threshold_from
+from .session import Session
 
-NOT_RESCANNED = {"exclude": None, "accepted": None}
 
-
-def settings_from(review: Review, changes: Mapping[str, Any]) -> dict[str, Any]:
-    screening = review.screening
+def settings_from(session: Session, changes: Mapping[str, Any]) -> dict[str, Any]:
+    screening = session.screening
     settings = _flagging(screening, changes)
     if "columns" in changes:
         settings |= _columns(screening, changes["columns"])
@@ -28,7 +26,7 @@ def settings_from(review: Review, changes: Mapping[str, Any]) -> dict[str, Any]:
     if "time" in changes:
         settings["time"] = changes["time"]
     if "rescan" in changes:
-        settings |= review.rescan_settings() if changes["rescan"] else NOT_RESCANNED
+        settings |= session.review.rescan_settings() if changes["rescan"] else session.unrescanned
     return settings
 
 

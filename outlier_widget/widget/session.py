@@ -13,9 +13,14 @@ from ..screening import Comparison, Screening
 from ..support.arrays import Ints
 from ..views import methods, overview, verdicts
 from ..views.common import Payload
+from .drafts import Drafts
 
 Params = Mapping[str, Any]
 Answer = Callable[["Session", Params], Any]
+
+
+def _rescan_options(screening: Screening) -> dict[str, Any]:
+    return {name: getattr(screening.settings, name) or None for name in ("exclude", "accepted")}
 
 
 class Session:
@@ -26,8 +31,9 @@ class Session:
         review.flagged_first = True
         #: The selected items, ascending.
         self.selected: Ints = np.empty(0, dtype=np.int64)
-        #: By item, what was typed and waits for a verdict, so that it outlasts a reload.
-        self.drafts: dict[int, Payload] = {}
+        self.drafts = Drafts(review)
+        #: The user's own values of the options that a rescan changes.
+        self.unrescanned = _rescan_options(review.screening)
         self.lock = threading.RLock()
         self._version = self._fit = self._layout = 0
         self._compared: tuple[Screening, Comparison] | None = None
@@ -53,10 +59,11 @@ class Session:
                 self._layout += 1
                 self._states = None
                 self.selected = self.selected[:0]
-                self.drafts.clear()
 
     def overview(self) -> Payload:
-        return overview.overview(self.screening, self._version, self._fit, self._layout)
+        counters = {"version": self._version, "fit": self._fit, "layout": self._layout}
+        rescanned = _rescan_options(self.screening) != self.unrescanned
+        return overview.overview(self.screening) | counters | {"canUndoRescan": rescanned}
 
     def compared(self) -> Comparison:
         # Given up midway, a comparison may still end after the settings have changed.

@@ -164,6 +164,36 @@ def test_a_colleagues_verdicts_arrive_and_are_overruled_only_on_purpose(lab, sho
     assert lab.value("w.review.confirmed") == [7, 41, 90, 200]
 
 
+def test_ruling_on_a_selection_overrules_nobody_even_with_settle_ticked(lab, show):
+    widget = show('ow.explore(plant(), id="day", labels="both.jsonl", reviewer="first")')
+    lab.run(
+        "ow.Review(w.screening, 'both.jsonl', 'second').label([7, 40], 'normal')\n"
+        "w.review.label(7, 'outlier'); w.review.label(41, 'unsure'); w.selection = [7, 40, 41]"
+    )
+    expect(widget.current).to_have_text("day 7")
+    widget.root.get_by_label("Settle the dispute").check()
+    widget.button("Rule on 3 selected").click()
+    expect(widget.button("Mark 0 rows: true outlier", exact=False)).to_be_disabled()
+    widget.root.get_by_label("Include the 3 already reviewed").check()
+    widget.button("Mark 3 rows: true outlier", exact=False).click()
+    lab.wait_for("w.review.confirmed == [41]")
+    theirs = "w.review.labels.filter(reviewer='second').sort('row')['row', 'verdict'].rows()"
+    assert lab.value(theirs) == [[7, "normal"], [40, "normal"]]
+
+
+def test_the_blamed_column_comes_into_view_and_an_emptied_cell_is_blanked(lab, show):
+    wide = "X = np.random.default_rng(0).uniform(size=(300, 30)); X[range(30), range(30)] += "
+    widget = show("ow.explore(pl.DataFrame(X))", before=wide + "np.arange(90, 30, -2)")
+    lab.run("w.selection = [29]")
+    plots = widget.region("Box plots")
+    expect(plots.locator(".ow-box-line[aria-current=true]")).to_contain_text("column_29")
+    expect(plots.get_by_role("button", name="column_29")).to_be_in_viewport(ratio=1)
+    widget.region("Gallery").locator("[data-column=column_29]").dblclick()
+    for key in ("Delete", "Enter"):
+        lab.page.keyboard.press(key)
+    lab.wait_for("w.review.cleaned()[29, 'column_29'] is None")
+
+
 def settled_faults(widget):
     expect(widget.root).to_have_attribute("aria-busy", "false")
     widget.page.wait_for_timeout(150)

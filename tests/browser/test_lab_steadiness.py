@@ -202,13 +202,18 @@ def test_rerunning_the_cell_frees_the_old_widgets_in_kernel_and_page(lab, show):
     expect(lab.widget(1).figure("total")).to_have_text("400")
 
 
-def test_a_verdict_that_cannot_be_saved_says_so_and_stays_open(lab, show):
+def test_a_verdict_that_cannot_be_saved_says_so_until_a_retry_saves_it(lab, show):
     widget = show('ow.explore(plant(), id="day", labels="gone/verdicts.jsonl")')
     lab.run("open('gone', 'w').close()")
     widget.press("t")
     expect(widget.root.get_by_role("alert")).to_contain_text("The verdict was not saved")
     expect(widget.current).to_have_text("day 7")
     expect(widget.figure("reviewed")).to_have_text("0")
+    lab.run("os.remove('gone'); os.mkdir('gone')")
+    widget.press("t")
+    expect(widget.figure("reviewed")).to_have_text("1")
+    expect(widget.root.get_by_role("alert")).to_have_count(0)
+    expect(widget.root.get_by_role("status")).to_contain_text("Saved in")
 
 
 def test_interrupting_long_work_leaves_the_widget_usable(lab, show):
@@ -277,6 +282,8 @@ def test_a_silent_or_restarted_kernel_never_looks_like_a_save(lab, show):
     widget = show()
     widget.press("t")
     expect(widget.figure("reviewed")).to_have_text("1")
+    expect(widget.current).to_have_text("day 40")
+    widget.root.get_by_label("Note").fill("ask the night shift")
     folder = lab.value("os.getcwd()")
     lab.page.evaluate(
         """() => { jupyterapp.shell.currentWidget.sessionContext.session.kernel
@@ -292,3 +299,5 @@ def test_a_silent_or_restarted_kernel_never_looks_like_a_save(lab, show):
     expect(widget.button("True outlier T")).to_be_disabled()
     reopened = show(before=f"os.chdir({folder!r})")
     expect(reopened.figure("reviewed")).to_have_text("1")
+    lab.run("w.selection = [40]")
+    expect(reopened.root.get_by_label("Note")).to_have_value("ask the night shift")

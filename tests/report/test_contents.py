@@ -117,6 +117,15 @@ def test_an_outlier_in_a_small_group_does_not_quote_the_rest(plant):
     assert screening.reasons([7])[0] not in html
 
 
+def test_a_categorys_evidence_counts_only_the_levels_that_its_card_names(plant):
+    fuel = pl.Series("fuel", ["petrl"] * 3 + ["petrol"] * 147 + ["kerosene"] * 150)
+    html = ow.Review(ow.screen(plant.select("flow", fuel))).report_html()
+    (pattern,) = [each for each in embedded(html)["patterns"].values() if each["column"] == "fuel"]
+    counts = {level["name"]: level["count"] for level in pattern["evidence"]["levels"]}
+    assert counts == {"petrl": 3, "petrol": 147}
+    assert "kerosene" not in html
+
+
 def test_notes_and_ids_that_look_like_paths_are_left_alone(plant):
     note = "Reads 900 /h, should be about 100 m3/h"
     plant = plant.with_columns(day=pl.format("/site1/line0/dev/{}", pl.int_range(300)))
@@ -124,7 +133,7 @@ def test_notes_and_ids_that_look_like_paths_are_left_alone(plant):
     review.label(7, "outlier", note=note)
     html = review.report_html()
     card = embedded(html)["cards"][0]
-    assert (card["id"], card["verdicts"][0]["note"]) == ("/site1/line0/dev/7", note)
+    assert (card["id"], embedded(html)["rulings"]["0"][0]["note"]) == ("/site1/line0/dev/7", note)
     assert f"<span>{note}</span>" in html
     assert "<td>/site1/line0/dev/7</td>" in html
 

@@ -83,7 +83,7 @@ def test_the_map_holds_the_findings_cells_and_the_gaps(open_page, cars):
         for item in items
     }
     assert mapped == {*page.widget.screening.findings.drop_nulls("column")["row", "column"].rows()}
-    gaps = cells["gaps"].reshape(len(cells["names"]), -1)[cells["names"].index("length")]
+    (gaps,) = page.ask("gaps", names=["length"])
     assert gaps.tolist() == [0] * 100 + [255] * 100
 
 
@@ -216,7 +216,7 @@ def test_zeros_get_a_short_line_a_column_and_can_be_blanked_however_many(open_pa
     values = np.random.default_rng(0).normal(100, 10, (600, 3))
     values[:10, 0] = values[10:30, 1] = values[200:500, 2] = 0
     page = open_page(pl.DataFrame(values, ["pulse", "sugar", "insulin"]))
-    lines = {each["detail"]: len(each["items"]) for each in page.ask("findings") if each["pattern"]}
+    lines = {each["where"]: len(each["items"]) for each in page.ask("findings") if each["pattern"]}
     assert lines == {"in pulse": 10, "in sugar": 20, "in insulin": 300}
     (card,) = page.ask("cards", items=[300])
     assert [fix["column"] for fix in card["pattern"]["fixes"]] == ["insulin"]
@@ -229,13 +229,68 @@ def test_a_model_that_comes_back_still_names_its_row(open_page, cars):
     assert open_page(data).ask("cards", items=[7])[0]["name"] == "Alder type 7"
 
 
-def test_a_draft_is_kept_until_it_is_saved_or_the_rows_are_others(open_page, cars):
-    page = open_page(cars)
-    for item, draft in [(7, {"note": "scale"}), (8, {"note": "ask"}), (8, None)]:
+def test_a_draft_follows_its_row_into_other_data_and_another_widget(open_page, cars):
+    page = open_page(cars, labels="verdicts.jsonl", reviewer="first")
+    for item, draft in [(7, {"note": "scale"}), (8, {"note": "ask"}), (8, None), (9, {"note": ""})]:
         page.ask("keepDraft", layout=0, items=[item], draft=draft)
-    assert page.ask("drafts") == [{"item": 7, "draft": {"note": "scale"}}]
     page.widget.screening = ow.screen(cars.reverse())
-    assert page.ask("drafts") == []
+    assert page.ask("drafts") == [{"item": 392, "draft": {"note": "scale"}}]
+
+    def found(data, reviewer):
+        drafts = open_page(data, labels="verdicts.jsonl", reviewer=reviewer).ask("drafts")
+        return [each["item"] for each in drafts]
+
+    assert found(cars[5:], "first") == [2]
+    assert found(cars[8:], "first") == found(cars, "second") == []
+    assert not Path("verdicts.jsonl").exists()
+
+
+def test_a_draft_outlasts_the_page_where_no_cache_can_be_written(open_page, cars, monkeypatch):
+    Path("taken").touch()
+    monkeypatch.setenv("OUTLIER_WIDGET_CACHE", "taken")
+    page = open_page(cars)
+    page.ask("keepDraft", layout=0, items=[7], draft={"note": "scale"})
+    assert page.ask("drafts") == [{"item": 7, "draft": {"note": "scale"}}]
+
+
+def test_columns_come_by_their_findings_which_are_counted_once(open_page, cars):
+    page = open_page(cars.with_columns(cars["length"].scatter([200, 300], [40, 50])))
+    cells, screening = page.ask("oddCells"), page.widget.screening
+    found = screening.findings.drop_nulls("column").unique(["row", "column"])
+    expected = dict(found["column"].value_counts().rows())
+    assert cells["names"][0] == "length"
+    assert set(cells["names"][: len(expected)]) == expected.keys() >= {"weight", "fuel", "grip"}
+    outside = {each["name"]: each["outliers"] for each in page.ask("overview")["columns"]}
+    for name, inside in zip(cells["names"], cells["inside"], strict=True):
+        assert inside + outside.get(name, 0) == expected.get(name, 0)
+
+
+def test_a_card_says_which_members_it_cannot_draw_and_lists_blameless_columns(open_page, cars):
+    wider = cars.with_columns(
+        pl.when(pl.int_range(400).is_between(100, 111)).then(0).otherwise("weight").alias("weight"),
+        length=cars["length"].scatter([100, 101], None),
+        grip=np.random.default_rng(1).uniform(20, 30, 400),
+        seats=pl.int_range(400) % 3 + 4,
+    )
+    lone, member = open_page(wider).ask("cards", items=[7, 105])
+    assert [share["column"] for share in lone["shares"]][:2] == ["weight", "length"]
+    assert len(lone["shares"]) == 4
+    shown = member["pattern"]["evidence"]
+    assert (len(shown["odd"]["x"]), shown["note"]) == (10, "Not drawn: 2 with no length.")
+
+
+def test_the_kernel_says_which_plots_apply(open_page, cars):
+    images = np.random.default_rng(0).integers(0, 255, (40, 8, 8), dtype=np.uint8)
+    pages = [
+        open_page(cars),
+        open_page(cars.with_row_index("at"), time="at"),
+        open_page(images, ow.explore_images, classes=[0, 1] * 20),
+    ]
+    assert [page.ask("overview")["plots"] for page in pages] == [
+        ["Biplot", "Cells"],
+        ["Run chart", "Biplot", "Cells"],
+        ["Biplot"],
+    ]
 
 
 def test_the_time_on_offer_takes_a_clock_that_is_written_with_dots(open_page, cars):

@@ -84,6 +84,8 @@ def table_replies(open_page, plant):
         "fences": {"names": ["flow"]},
         "rows": {"items": [7], "names": ["flow"]},
         "cards": {"items": [7]},
+        "rulings": {"items": [7, 40]},
+        "gaps": names,
         "banding": {"name": "lot"},
         "bands": {"names": ["flow"]},
         "biplot": {"withoutFlagged": False},

@@ -138,3 +138,12 @@ def test_whatever_a_frozen_screening_offers_is_answered(open_page, plant, images
 def test_a_refit_that_cannot_be_made_says_why(open_page, plant):
     page = open_page(plant, threshold=ow.ConstantThreshold(0, 1))
     assert "there are 0" in page.error("biplot", withoutFlagged=True)
+
+
+def test_undoing_a_rescan_keeps_the_rows_that_the_user_left_out(open_page, plant):
+    page = open_page(plant, exclude=[3, 4])
+    assert not page.ask("overview")["canUndoRescan"]
+    page.label([7], "outlier")
+    assert page.configure(rescan=True)["canUndoRescan"]
+    assert not page.configure(rescan=False)["canUndoRescan"]
+    assert list(page.widget.screening.settings.exclude) == [3, 4]

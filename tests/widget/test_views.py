@@ -63,8 +63,8 @@ def test_a_card_names_the_guilty_column_and_its_cell_verdict(page):
     top = card["shares"][0]
     assert (card["id"], top["column"], top["value"], top["side"]) == ("day 40", "heat", "20", -1)
     assert float(top["expected"]) == pytest.approx(60, abs=1)
-    (line,) = page.ask("rows", items=[40], names=[])
-    assert line["cellVerdicts"] == [{"column": "heat", "verdict": "outlier", "value": None}]
+    (ruling,), none = page.ask("rulings", items=[40, 7])
+    assert (ruling["column"], ruling["verdict"], none) == ("heat", "outlier", [])
 
 
 def test_the_run_chart_keeps_the_datas_own_clock(open_page, plant):

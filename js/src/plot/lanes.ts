@@ -22,6 +22,8 @@ export interface Lane {
   extremes: Extremes;
   /** The flagged items in each pixel, where there are no fences to say what is odd. */
   flagged?: Uint32Array;
+  /** The cells with a finding in each pixel, which may lie inside the fences. */
+  blamed?: Uint32Array;
   middle: number;
   height: number;
 }
@@ -118,8 +120,8 @@ function drawBox(ctx: Context, palette: Palette, lane: Lane): void {
   });
 }
 
-/** The drawn values beyond the whiskers, and those of them that are odd; two a pixel at most. */
-export function pointsOf(lane: Lane): { inside: number[]; outside: number[] } {
+/** One value a pixel at most: plain ones beyond the whiskers, odd ones there, and odd ones amid. */
+export function pointsOf(lane: Lane): Record<"inside" | "outside" | "amid", number[]> {
   const { fences, group, ruler, extremes } = lane;
   const column = ruler.axis;
   const slack = column.scale ? LOG_SLACK : 0;
@@ -130,20 +132,24 @@ export function pointsOf(lane: Lane): { inside: number[]; outside: number[] } {
   const [lower, upper] = bounds(fences?.lower[group], fences?.upper[group]);
   const inside: number[] = [];
   const outside: number[] = [];
+  const amid: number[] = [];
   extremes.lowest.forEach((lowest, pixel) => {
     if (lowest < 0) return;
     const ends = [column.values[lowest], column.values[extremes.highest[pixel]]];
     const fenced = ends.find((value) => value < lower || value > upper || !Number.isFinite(value));
     const stray = ends.find((value) => value < low || value > high);
     if (fenced !== undefined) outside.push(fenced);
-    else if (stray !== undefined) (lane.flagged?.[pixel] ? outside : inside).push(stray);
+    else if (stray !== undefined) {
+      const odd = lane.flagged?.[pixel] || lane.blamed?.[pixel];
+      (odd ? outside : inside).push(stray);
+    } else if (lane.blamed?.[pixel]) amid.push(ends[0]);
   });
-  return { inside, outside };
+  return { inside, outside, amid };
 }
 
 function drawPoints(ctx: Context, palette: Palette, lane: Lane): void {
   const { ruler, middle } = lane;
-  const { inside, outside } = pointsOf(lane);
+  const { inside, outside, amid } = pointsOf(lane);
   const trace = (values: number[], shape: typeof circle, radius: number) => () => {
     for (const value of values) {
       const side = ruler.side(value);
@@ -153,4 +159,9 @@ function drawPoints(ctx: Context, palette: Palette, lane: Lane): void {
   };
   paint(ctx, { fill: palette.dot, alpha: 0.75 }, trace(inside, circle, 1.9));
   paint(ctx, { fill: palette.flag }, trace(outside, diamond, 3.6));
+  // These stand above the box, which they would hide.
+  paint(ctx, { fill: palette.flag }, () => {
+    for (const value of amid)
+      diamond(ctx, ruler.at(value), middle - Math.min(8, lane.height * 0.38), 2.6);
+  });
 }

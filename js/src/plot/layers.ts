@@ -106,7 +106,7 @@ export function drawSelected(
   }
 }
 
-/** Flagged items that share a cause stay in the background, as pale dots. */
+/** Items that share a cause and are not strong stay in the background, as pale dots. */
 export function drawPatterns(ctx: Context, plane: Plane, members: Uint32Array, palette: Palette) {
   if (!members.length) return;
   const counted = tallyOf(plane, members);
@@ -116,8 +116,8 @@ export function drawPatterns(ctx: Context, plane: Plane, members: Uint32Array, p
   symbols(ctx, plane, items, circle, radius, { fill: palette.pattern, alpha: 0.9 });
 }
 
-/** Flagged items that stand alone: solid diamonds if they are strong, and hollow otherwise. */
-export function drawLone(
+/** The other flagged items: solid diamonds if they are strong, and hollow otherwise. */
+export function drawFlagged(
   ctx: Context,
   plane: Plane,
   list: Uint32Array,

@@ -19,6 +19,7 @@ const COST = { crowdPixel: 0.25, oddItem: 14, backwards: 14, tip: 40 };
 const THREAD_FROM = 9;
 const STEPS = [3, 10, 18, 28, 40, 54, 70, 90, 115];
 const TURNS = 16;
+const RING_CLEARANCE = 10;
 
 interface Arrow extends Point {
   name: string;
@@ -30,15 +31,16 @@ export interface Ground {
   odd: Uint32Array;
 }
 
+/** Draws the arrows. The result writes their names, clear of the ring round the current item. */
 export function drawLoadings(
   ctx: Context,
   plane: Plane,
   biplot: Biplot,
   ground: Ground,
   palette: Palette,
-): void {
+): (ctx: Context, ring?: Point) => void {
   const { x, y } = plane;
-  if (!x.shows(0) || !y.shows(0)) return;
+  if (!x.shows(0) || !y.shows(0)) return () => {};
   const origin = { x: x.held(0), y: y.held(0) };
   // On a log scale, an arrow points as it does where the scale is still linear.
   const pixelsPerUnit = (ruler: Ruler) => ruler.slope / (ruler.axis.scale?.knee || 1);
@@ -74,29 +76,37 @@ export function drawLoadings(
 
   const hidden = costOfHiding(ground, plane.width, plane.height);
   const tips = named.map(tipOf);
-  const boxes: Box[] = [];
-  for (const [index, arrow] of named.entries()) {
-    const cost = (box: Box) =>
-      boxes.some((other) => overlap(box, other))
+  const widths = named.map(({ name }) => widthOf(ctx, palette, name) + 6);
+  const placed = (index: number, others: Box[], ring?: Point) =>
+    bestPlace(tips[index], named[index], widths[index], frame, (box) =>
+      others.some((other) => overlap(box, other)) || isUnder(box, ring)
         ? Number.POSITIVE_INFINITY
-        : hidden(box) + COST.tip * tips.filter((tip) => distance(tip, box) < 2).length;
-    const width = widthOf(ctx, palette, arrow.name) + 6;
-    boxes.push(bestPlace(tips[index], arrow, width, frame, cost));
-  }
-  paint(ctx, { stroke: palette.arrow, alpha: 0.6, dash: [1.5, 2] }, () => {
-    boxes.forEach((box, index) => {
-      const [tip, end] = [tips[index], nearestIn(box, tips[index])];
-      if (distance(tip, box) > THREAD_FROM) segment(ctx, tip.x, tip.y, end.x, end.y);
+        : hidden(box) + COST.tip * tips.filter((tip) => distance(tip, box) < 2).length,
+    );
+  const usual: Box[] = [];
+  for (const index of named.keys()) usual.push(placed(index, usual));
+  return (ctx, ring) => {
+    const boxes = [...usual];
+    for (const [index, box] of usual.entries()) {
+      if (isUnder(box, ring)) boxes[index] = placed(index, boxes.toSpliced(index, 1), ring);
+    }
+    paint(ctx, { stroke: palette.arrow, alpha: 0.6, dash: [1.5, 2] }, () => {
+      boxes.forEach((box, index) => {
+        const [tip, end] = [tips[index], nearestIn(box, tips[index])];
+        if (distance(tip, box) > THREAD_FROM) segment(ctx, tip.x, tip.y, end.x, end.y);
+      });
     });
-  });
-  boxes.forEach(({ left, top, right }, index) => {
-    paint(ctx, { fill: palette.surface, alpha: 0.86 }, () => {
-      ctx.roundRect(left, top, right - left, NAME_HEIGHT, 3);
+    boxes.forEach(({ left, top, right }, index) => {
+      paint(ctx, { fill: palette.surface, alpha: 0.86 }, () => {
+        ctx.roundRect(left, top, right - left, NAME_HEIGHT, 3);
+      });
+      const middle = { x: (left + right) / 2, y: top + NAME_HEIGHT / 2 + 0.5 };
+      write(ctx, palette, named[index].name, middle, { colour: palette.arrow });
     });
-    const middle = { x: (left + right) / 2, y: top + NAME_HEIGHT / 2 + 0.5 };
-    write(ctx, palette, named[index].name, middle, { colour: palette.arrow });
-  });
+  };
 }
+
+const isUnder = (box: Box, ring?: Point) => !!ring && distance(ring, box) < RING_CLEARANCE;
 
 /** All arrows if they are few. Of more, the longest in each direction speaks for those beside it. */
 export function bundled(arrows: Arrow[], most: number): Arrow[] {

@@ -99,8 +99,8 @@ export class Ruler<A extends Span = Span> {
     const plain = size < 1e4 && size >= 1e-3;
     const needsManyDigits = size > 1e3 * (domain[1] - domain[0]);
     const words = plain
-      ? scale.tickFormat(count)
-      : format(size < 1 ? ".12~e" : needsManyDigits ? ",.16~r" : ".6~s");
+      ? scale.tickFormat(count, "f")
+      : format(size < 1 ? ".12~e" : needsManyDigits ? ".16~r" : ".6~s");
     return scale
       .ticks(count)
       .map((value) => ({ pixel: this.held(value), text: value === 0 ? "0" : words(value) }));

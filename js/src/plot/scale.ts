@@ -36,5 +36,5 @@ export function roundValues(scale: Curve, low: number, high: number, every: numb
 export function brief(value: number): string {
   const size = Math.abs(value);
   if (size >= 1e15 || (size > 0 && size < 1e-3)) return format(".10~e")(value);
-  return format(size >= 1e3 && value % 1e3 === 0 ? ".10~s" : ",.12~r")(value);
+  return format(size >= 1e3 && value % 1e3 === 0 ? ".10~s" : ".12~r")(value);
 }

@@ -17,6 +17,8 @@ export interface Relation {
   /** The item, or some members of its pattern. */
   odd: Points;
   expected: { x: number; y: number } | null;
+  /** Why some members are not drawn. */
+  note: string;
 }
 
 /** The column's own histogram, where no other column says much about it. */
@@ -26,6 +28,7 @@ export interface Spread {
   counts: Uint32Array;
   odd: Float64Array;
   expected: number | null;
+  note: string;
 }
 
 /** How often each category occurs, in all rows or in those that the caption names. */

@@ -1,7 +1,6 @@
 /** The lists of items and findings; `outlier_widget/widget/requests/gallery.py` answers. */
 
 import type { ItemSet, Nothing } from "./common.ts";
-import type { Verdict } from "./review.ts";
 
 /** One of the user's columns, screened or not. */
 export interface Field {
@@ -35,13 +34,14 @@ export interface Row {
   surprises: number[];
   /** The columns in which it has a finding. */
   blamed: string[];
-  cellVerdicts: { column: string; verdict: Verdict; value: string | null }[];
 }
 
 /** A line of the Findings list: a pattern, a heap of like patterns, or one kind's lone items. */
 export interface Entry {
   title: string;
-  detail: string;
+  /** Its columns, where no sentence describes it. */
+  where: string;
+  sentence: string;
   pattern: boolean;
   /** Those that this decides, oddest first. */
   items: Uint32Array;
@@ -51,11 +51,12 @@ export interface Entry {
 
 /** The findings on cells: those of the n-th column lie from `starts[n]` to `starts[n + 1]`. */
 export interface OddCells {
+  /** Those that take most decisions come first. */
   names: string[];
   starts: Uint32Array;
   items: Uint32Array;
-  /** For each column in turn, the share of empty cells in equal stretches of rows, out of 255. */
-  gaps: Uint8Array;
+  /** For each column, how many of them its count of outliers leaves out. */
+  inside: number[];
 }
 
 export interface GalleryRequests {
@@ -63,6 +64,8 @@ export interface GalleryRequests {
   fields: [Nothing, Fields];
   rows: [{ items: number[]; names: string[] }, Row[]];
   oddCells: [Nothing, OddCells];
+  /** For each column, the share of empty cells in equal stretches of rows, out of 255. */
+  gaps: [{ names: string[] }, Uint8Array[]];
   /** All items, oddest first. */
   order: [Nothing, Uint32Array];
   sorted: [{ name: string; descending: boolean }, Uint32Array];

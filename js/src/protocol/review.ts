@@ -65,6 +65,8 @@ export interface Card {
   reason: string;
   /** That of the leading finding, if it is flagged. */
   kind: string | null;
+  /** The cell that the card is about. */
+  column: string | null;
   /** What its other findings say. */
   also: string[];
   context: string[];
@@ -73,7 +75,6 @@ export interface Card {
   evidence: Evidence | null;
   fixes: Fix[];
   pattern: PatternCard | null;
-  verdicts: Ruling[];
   typical: number[];
 }
 
@@ -171,8 +172,10 @@ type RulingRequests = { [K in keyof Rulings]: [ItemSet & Rulings[K] & ReviewQuer
 
 export interface ReviewRequests extends RulingRequests {
   cards: [{ items: number[] }, Card[]];
+  /** The verdicts that stand on each item, oldest first. */
+  rulings: [{ items: number[] }, Ruling[][]];
   review: [ReviewQuery, ReviewState];
-  /** The kernel holds the drafts for the next page. Null forgets one. */
+  /** The drafts are kept for the next page, and the next kernel. Null forgets one. */
   keepDraft: [ItemSet & { draft: Draft | null }, null];
   drafts: [Nothing, { item: number; draft: Draft }[]];
   progress: [Nothing, Progress];

@@ -19,6 +19,8 @@ export interface Code {
   applied: boolean;
 }
 
+export type Stage = "Run chart" | "Biplot" | "Cells";
+
 export interface Overview {
   /** Grows with every change of settings. */
   version: number;
@@ -55,6 +57,8 @@ export interface Overview {
   timeCandidate: string | string[] | null;
   groups: number;
   time: string | null;
+  /** The large plots that apply, of which the first comes up. */
+  plots: Stage[];
   pictures: boolean;
   /** The columns that make the groups. */
   by: string[];
@@ -77,6 +81,7 @@ export interface Overview {
   codes: Code[];
   /** What a rescan took from the verdicts, in words. */
   rescanned: string | null;
+  canUndoRescan: boolean;
   notes: string[];
   sampling: string | null;
 }

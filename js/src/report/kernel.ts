@@ -1,46 +1,8 @@
-/** Answers the views from what `outlier_widget/report/replies.py` put in the page. */
+/** Answers the views from what is embedded in the page. */
 
-import type {
-  Axis,
-  Card,
-  Kernel,
-  Kind,
-  Params,
-  PatternCard,
-  Picture,
-  Reply,
-  Row,
-} from "../protocol.ts";
-
-type Whole =
-  | "overview"
-  | "review"
-  | "progress"
-  | "groups"
-  | "columns"
-  | "fences"
-  | "biplot"
-  | "findings"
-  | "fields";
-
-/** The named items come first. Those after them are anonymous, and exist only in the plots. */
-export type Embedded = { [K in Whole]: Reply<K> } & {
-  axes: Record<string, Axis>;
-  timeline: Reply<"timeline">;
-  episodes: Reply<"episodes">;
-  ranks: Uint32Array;
-  lines: (Omit<Row, "values" | "sides" | "surprises"> & Partial<Pick<Card, "verdicts">>)[];
-  /** A line of cells per named item; a side is stored plus one. */
-  values: Float64Array;
-  sides: Uint8Array;
-  /** Out of 255. */
-  surprises: Uint8Array;
-  cards: Card[];
-  /** By pattern number. */
-  patterns: Record<number, PatternCard>;
-  thumbnails: Picture[];
-  largePictures: Picture[];
-};
+import type { Card, Kernel, Kind, Params, PatternCard, Picture, Reply, Row } from "../protocol.ts";
+import type { Embedded } from "./embedded.ts";
+import { numberEvidence } from "./evidence.ts";
 
 const LARGEST_THUMBNAIL = 192;
 const ANONYMOUS = {
@@ -48,8 +10,16 @@ const ANONYMOUS = {
   name: "",
   blamed: [],
   reason: "Not flagged or reviewed, so only plotted",
-  cellVerdicts: [],
-  verdicts: [],
+};
+const BARE_CARD = {
+  kind: null,
+  also: [],
+  context: [],
+  methods: [],
+  shares: [],
+  evidence: null,
+  fixes: [],
+  typical: [],
 };
 const NO_PICTURE: Picture = {
   mime: "image/svg+xml",
@@ -81,12 +51,23 @@ export function standIn(data: Embedded): Kernel {
     };
   }
 
-  function card(item: number): Card {
-    const bare = { context: [], methods: [], shares: [], verdicts: [], typical: [] };
+  function patternOf(item: number): PatternCard | null {
     const { flaggedItems, flaggedPatterns } = data.overview;
-    const pattern = data.patterns[flaggedPatterns[flaggedItems.indexOf(item)]] ?? null;
-    const nothing = { kind: null, also: [], evidence: null, fixes: [] };
-    return { ...(data.cards[item] ?? { ...bare, ...nothing, ...lineOf(item) }), pattern };
+    const number = flaggedPatterns[flaggedItems.indexOf(item)];
+    const pattern = data.patterns[number];
+    if (!pattern || pattern.evidence) return pattern ?? null;
+    const members = [...flaggedItems].filter((_, place) => flaggedPatterns[place] === number);
+    return { ...pattern, evidence: numberEvidence(data, pattern.column, members, null) };
+  }
+
+  function card(item: number): Card {
+    const line = lineOf(item);
+    const own = data.cards[item] ?? { ...BARE_CARD, ...line, column: line.blamed[0] ?? null };
+    const { column } = own;
+    const text = own.shares.find((share) => share.column === column)?.expected;
+    const expected = text && Number.isFinite(Number(text)) ? Number(text) : null;
+    const evidence = own.evidence ?? numberEvidence(data, column, [item], expected);
+    return { ...own, evidence, pattern: patternOf(item) };
   }
 
   function picture(item: number, size: number): Picture {
@@ -107,6 +88,8 @@ export function standIn(data: Embedded): Kernel {
     order: () => everyone,
     findings: () => data.findings,
     fields: () => data.fields,
+    oddCells: () => data.oddCells,
+    rulings: ({ items }) => items.map((item) => data.rulings[item] ?? []),
     search: ({ text }) =>
       everyone.filter((item) => data.lines[item]?.id.toLowerCase().includes(text.toLowerCase())),
     sorted({ name, descending }) {

@@ -1,6 +1,7 @@
 import { mount } from "../mount.tsx";
 import { decode } from "../wire.ts";
-import { type Embedded, standIn } from "./kernel.ts";
+import type { Embedded } from "./embedded.ts";
+import { standIn } from "./kernel.ts";
 
 const element = (id: string) => document.getElementById(id) as HTMLElement;
 const bytesOf = (text: string) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));

@@ -57,6 +57,12 @@ export function ranked(
   return items.subarray(0, count);
 }
 
+/** The columns that have a finding, each with its place in their order. */
+export function placesOfOdd(cells: OddCells | undefined): Map<string, number> {
+  const odd = cells?.names.filter((_, at) => cells.starts[at + 1] > cells.starts[at]);
+  return new Map(odd?.map((name, place) => [name, place]));
+}
+
 /** The items whose cell in a column has a finding. */
 export function oddIn(cells: OddCells | undefined, name: string): Uint32Array {
   const place = cells?.names.indexOf(name) ?? -1;

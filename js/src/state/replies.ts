@@ -81,7 +81,7 @@ export function createReplies(link: Link, screened: Screened, review: Verdicts) 
         const rows = await link.ask("rows", { items, names: asked });
         return rows.map((row) => ({ ...row, names: asked }));
       },
-      stamp: () => JSON.stringify([verdicts(), names()]),
+      stamp: () => JSON.stringify([settled(), names()]),
       capacity: () => 600,
       batch: () => 100,
     });
@@ -105,9 +105,15 @@ export function createReplies(link: Link, screened: Screened, review: Verdicts) 
     }),
     cards: cache({
       load: (items: number[]) => link.ask("cards", { items }),
-      stamp: verdicts,
+      stamp: settled,
       capacity: () => 40,
-      batch: () => 4,
+    }),
+    /** Apart from cards and lines, so that a verdict puts neither out of date. */
+    rulings: cache({
+      load: (items: number[]) => link.ask("rulings", { items }),
+      stamp: verdicts,
+      capacity: () => 600,
+      batch: () => 100,
     }),
     /** Ids and reasons without any cells. */
     captions: shared(lines(() => [])),
@@ -121,6 +127,12 @@ export function createReplies(link: Link, screened: Screened, review: Verdicts) 
     findings: single("findings", settled),
     fields: single("fields", settled),
     oddCells: single("oddCells", settled),
+    gaps: cache({
+      load: (names: string[]) => link.ask("gaps", { names }),
+      stamp: fit,
+      capacity: () => 200,
+      batch: () => 60,
+    }),
     order: single("order", settled),
     sorted: single("sorted", fit, 2),
     search: single("search", fit, 4),

@@ -52,14 +52,17 @@ export class Screened {
     return patterns;
   });
 
-  /** The flagged items as plots mark them: those in patterns, and the lone ones by strength. */
+  /** The flagged items as plots mark them: the strong, and the others by whether they are alone. */
   readonly flaggedByLook = computed(() => {
     const [{ flaggedItems, flaggedPatterns }, flags] = [this.overview, this.flags.value];
-    const lone = flaggedItems.filter((_, place) => flaggedPatterns[place] < 0);
+    const weak = (inPattern: boolean) =>
+      flaggedItems.filter(
+        (item, place) => flags[item] !== Flag.strong && flaggedPatterns[place] >= 0 === inPattern,
+      );
     return {
-      members: flaggedItems.filter((_, place) => flaggedPatterns[place] >= 0),
-      weak: lone.filter((item) => flags[item] !== Flag.strong),
-      strong: lone.filter((item) => flags[item] === Flag.strong),
+      members: weak(true),
+      weak: weak(false),
+      strong: flaggedItems.filter((item) => flags[item] === Flag.strong),
     };
   });
 

@@ -2,7 +2,7 @@ import { computed } from "@preact/signals";
 import type { Changes, Kernel, Notice, Overview, Rule } from "../protocol.ts";
 import { Decisions } from "./decisions.ts";
 import { Drafts } from "./drafts.ts";
-import { NO_ITEMS, ranked } from "./items.ts";
+import { NO_ITEMS, placesOfOdd, ranked } from "./items.ts";
 import { coalesce, Link } from "./link.ts";
 import { Queue } from "./queue.ts";
 import { createReplies } from "./replies.ts";
@@ -52,10 +52,21 @@ export class Store {
     return mask ? this.oddestFirst(mask, most) : NO_ITEMS;
   });
 
-  /** The screened columns, those with the most cells outside their fences first. */
-  readonly worstColumns = computed(() =>
-    this.overview.columns.toSorted((a, b) => b.outliers - a.outliers),
-  );
+  /** The numeric columns: those that take most decisions first, then by their outliers. */
+  readonly worstColumns = computed(() => {
+    const odd = placesOfOdd(this.replies.oddCells({}));
+    const place = (name: string) => odd.get(name) ?? odd.size;
+    return this.overview.columns.toSorted(
+      (a, b) => place(a.name) - place(b.name) || b.outliers - a.outliers,
+    );
+  });
+
+  /** The column that the queue's current stop is about. */
+  readonly blamed = computed(() => {
+    const item = this.queue.current.value;
+    const card = item === null ? undefined : this.replies.cards.get(item);
+    return (this.queue.pattern.value >= 0 && card?.pattern?.column) || card?.column;
+  });
 
   constructor(kernel: Kernel, { readOnly, standalone = false, summary }: StoreOptions) {
     this.readOnly = readOnly;
@@ -173,8 +184,9 @@ export class Store {
     this.queue.reset();
     const { drafts } = this.decisions;
     drafts.clear();
-    if (!old && !this.readOnly)
+    if (!this.readOnly) {
       this.link.ask("drafts", {}).then((kept) => drafts.restore(kept), this.#report);
+    }
     this.#fetchSelection();
   }
 

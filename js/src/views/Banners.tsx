@@ -82,7 +82,7 @@ export function Notices() {
   const { overview, verdicts, link } = store;
   const [expanded, setExpanded] = useState(false);
   const notes = [overview.sampling, ...(verdicts.review.value?.notes ?? []), ...overview.notes];
-  const undoRescan = store.canConfigure && (
+  const undoRescan = overview.canUndoRescan && (
     <Button look="link" onClick={() => store.configure({ rescan: false })}>
       Undo the rescan
     </Button>

@@ -1,7 +1,7 @@
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { SCALE_HEIGHT } from "../plot/lanes.ts";
 import type { Overview, Rule } from "../protocol.ts";
-import { oddIn } from "../state/items.ts";
+import { oddIn, placesOfOdd } from "../state/items.ts";
 import { counted, px, whole } from "../text.ts";
 import { Boxes } from "./Boxes.tsx";
 import { Empty, Panel, Search, Shortened } from "./controls.tsx";
@@ -14,17 +14,25 @@ const MOST_LANES = 10;
 const WORST_LANES = 6;
 const MOST_NAMED = 3;
 
-/** Every screened column, worst first: the numbers, and then the categories. */
+type Numbers = Overview["columns"][number];
+
+/** Every screened column, worst first, with the one that the current item is about in view. */
 export function BoxPlots() {
   const view = useView();
-  const { overview, worstColumns, replies } = view.store;
+  const { overview, worstColumns, replies, queue } = view.store;
   const [query, setQuery] = useState("");
-  const cells = overview.categories.length ? replies.oddCells({}) : undefined;
-  const numbers = matching(worstColumns.value, query);
-  const categories = matching(
-    overview.categories.map((name) => ({ name, odd: oddIn(cells, name) })),
-    query,
-  ).sort((a, b) => b.odd.length - a.odd.length);
+  const cells = replies.oddCells({});
+  const odd = placesOfOdd(cells);
+  const place = ({ name }: { name: string }) => odd.get(name) ?? odd.size;
+  const categories = overview.categories.map((name) => ({ name }));
+  const all = [...worstColumns.value, ...categories].sort((a, b) => place(a) - place(b));
+  // Until their order is known they would only be drawn to be moved.
+  const columns = cells ? matching<Numbers | { name: string }>(all, query) : [];
+  const inside = (name: string) => cells?.inside[cells.names.indexOf(name)] ?? 0;
+  // A brush here moves the queue, and the plots must not then move from under the pointer.
+  const chosenHere = useRef<number | null>(null);
+  const blamed = view.store.blamed.value;
+  const follows = chosenHere.current !== queue.current.value;
   const names = [...overview.columns.map(({ name }) => name), ...overview.categories];
   const grouped = overview.groups > 1 && overview.columns.length > 0;
   const lanes = grouped ? (overview.groups > MOST_LANES ? WORST_LANES : overview.groups) : 1;
@@ -62,75 +70,84 @@ export function BoxPlots() {
         notes.length > 0 && <span title={overview.transformed.join(", ")}>{notes.join(" ")}</span>
       }
     >
-      <div class="ow-fill" ref={ref}>
-        {numbers.length + categories.length === 0 && (
+      {/* biome-ignore lint/a11y: it only notes what a click on a plot inside has done */}
+      <div
+        class="ow-fill"
+        ref={ref}
+        onClick={() => {
+          chosenHere.current = queue.current.peek();
+        }}
+      >
+        {cells && columns.length === 0 && (
           <Empty>
             {query ? `No screened ${overview.columnNoun} matches.` : "Nothing to plot."}
           </Empty>
         )}
         <Scroller
-          count={numbers.length + categories.length}
+          count={columns.length}
+          reveal={follows ? columns.findIndex(({ name }) => name === blamed) : undefined}
           lineHeight={blockHeight}
           resetKey={query}
         >
           {({ lines, width }) => {
             const nameWidth = Math.round(
-              Math.min(width * 0.36, 22 + 7.4 * Math.max(5, longestOf(names))),
+              Math.min(width * 0.4, 22 + 7 * Math.max(5, longestOf(names))),
             );
             const groupWidth = labels ? Math.min(72, 14 + 7 * longestOf(labels)) : 0;
-            const blocks = lines
-              .filter((line) => line < numbers.length)
-              .map((line) => ({ ...numbers[line], groups: groupsOf(numbers[line].name) }));
-            const bars = lines
-              .slice(blocks.length)
-              .map((line) => categories[line - numbers.length]);
+            const inView = lines.map((line) => columns[line]);
+            const blocks = inView.flatMap((column, index) =>
+              "outliers" in column
+                ? { name: column.name, index, groups: groupsOf(column.name) }
+                : [],
+            );
             const [line, head] = [{ height: px(blockHeight) }, { width: px(nameWidth) }];
             return (
               <div class="ow-box-list">
-                {blocks.map(({ name, outliers, rule, groups }) => (
-                  <div
-                    class="ow-box-line"
-                    key={name}
-                    data-open={view.openColumn.value?.name === name}
-                    style={line}
-                  >
-                    <button
-                      type="button"
-                      class="ow-column-name"
-                      style={head}
-                      aria-label={name}
-                      title={`${name}: open its histogram, quantiles and threshold`}
-                      onClick={() => view.toggle({ column: name })}
-                    >
-                      <Shortened text={name} />
-                      <ScaleTag name={name} />
-                    </button>
-                    {labels && (
-                      <div
-                        class="ow-lane-names"
-                        style={{ width: px(groupWidth), lineHeight: px(laneHeight) }}
-                      >
-                        {groups.map((group) => (
-                          <Shortened key={group} text={labels[group]} />
-                        ))}
-                      </div>
-                    )}
-                    <Count
-                      count={outliers}
-                      title={troubleWords(overview, outliers, rule)}
-                      starred={!!rule}
-                    />
-                  </div>
-                ))}
-                {bars.map(({ name, odd }) => {
-                  const banding = replies.banding({ name });
+                {inView.map((column, index) => {
+                  const { name } = column;
+                  const groups = blocks.find((block) => block.index === index)?.groups;
                   return (
-                    <div class="ow-box-line" key={name} style={line}>
-                      <span class="ow-column-name" style={head}>
-                        <Shortened text={name} />
-                      </span>
-                      {banding && <Levels {...{ banding, odd }} />}
-                      <Count count={odd.length} title={`${counted(odd.length, "cell")} flagged`} />
+                    <div
+                      class="ow-box-line"
+                      key={name}
+                      data-open={view.openColumn.value?.name === name}
+                      aria-current={name === blamed}
+                      style={line}
+                    >
+                      {"outliers" in column ? (
+                        <button
+                          type="button"
+                          class="ow-column-name"
+                          style={head}
+                          aria-label={name}
+                          title={`${name}: open its histogram, quantiles and threshold`}
+                          onClick={() => view.toggle({ column: name })}
+                        >
+                          <Shortened text={name} />
+                          <ScaleTag name={name} />
+                        </button>
+                      ) : (
+                        <>
+                          <span class="ow-column-name" style={head}>
+                            <Shortened text={name} />
+                          </span>
+                          <Levels name={name} odd={oddIn(cells, name)} />
+                        </>
+                      )}
+                      {labels && groups && (
+                        <div
+                          class="ow-lane-names"
+                          style={{ width: px(groupWidth), lineHeight: px(laneHeight) }}
+                        >
+                          {groups.map((group) => (
+                            <Shortened key={group} text={labels[group]} />
+                          ))}
+                        </div>
+                      )}
+                      <Count
+                        column={"outliers" in column ? column : undefined}
+                        inside={inside(name)}
+                      />
                     </div>
                   );
                 })}
@@ -152,11 +169,18 @@ export function BoxPlots() {
   );
 }
 
-function Count({ count, title, starred }: { count: number; title: string; starred?: boolean }) {
+/** A column's odd cells: its outliers if it holds numbers, and those with another finding. */
+function Count({ column, inside }: { column?: Numbers; inside: number }) {
+  const count = (column?.outliers ?? 0) + inside;
+  const { overview } = useView().store;
+  const outside = column && troubleWords(overview, column.outliers, column.rule);
+  const title = outside
+    ? outside + (inside ? `, and ${whole(inside)} flagged for another reason` : "")
+    : `${counted(inside, "cell")} flagged`;
   return (
     <span class="ow-count" data-zero={count === 0} title={title}>
       {count < 10_000 ? count : `${Math.round(count / 1000)}k`}
-      {starred && "*"}
+      {column?.rule && "*"}
     </span>
   );
 }

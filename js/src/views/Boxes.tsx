@@ -13,6 +13,7 @@ import { type Range, Ruler } from "../plot/ruler.ts";
 import { layer } from "../plot/shades.ts";
 import { boundsOf, fillLine, type Point } from "../plot/shapes.ts";
 import type { Column, Groups } from "../protocol.ts";
+import { NO_ITEMS, oddIn } from "../state/items.ts";
 import { Plot } from "./Plot.tsx";
 import { useView, zoomKey } from "./view.ts";
 
@@ -23,6 +24,8 @@ export const COUNTED_WHILE_DRAGGING = 20_000;
 /** One column's box plots, a lane for each of the groups listed. */
 export interface Block {
   name: string;
+  /** Its place from the top; other things may lie between two blocks. */
+  index: number;
   groups: number[];
 }
 
@@ -53,9 +56,10 @@ export function Boxes({ blocks, width, blockHeight, laneHeight, scaled }: Props)
   const selected = selection.items.value;
   const step = selection.dragging.value ? Math.ceil(selected.length / COUNTED_WHILE_DRAGGING) : 1;
   const current = queue.current.value;
+  const odd = replies.oddCells({});
   const grouping = overview.groups > 1 ? replies.groups({}) : null;
 
-  const shown = blocks.flatMap(({ name, groups }, index) => {
+  const shown = blocks.flatMap(({ name, index, groups }) => {
     const column = replies.columns.get(name);
     const fences = replies.fences.get(name);
     if (!column || grouping === undefined) return [];
@@ -73,10 +77,6 @@ export function Boxes({ blocks, width, blockHeight, laneHeight, scaled }: Props)
     const { ruler, ends } = placement;
     const used = groups.length * laneHeight + (scaled ? SCALE_HEIGHT - 2 : 0);
     const top = index * blockHeight + (blockHeight - used) / 2;
-    const fenced = overview.rule || overview.columns.find((each) => each.name === name)?.rule;
-    const flagged = fenced
-      ? null
-      : count(placement.cells, groups.length * width, overview.flaggedItems);
     const lanes = groups.map(
       (group, lane): Lane => ({
         fences,
@@ -88,18 +88,28 @@ export function Boxes({ blocks, width, blockHeight, laneHeight, scaled }: Props)
         },
         middle: top + (lane + 0.5) * laneHeight,
         height: laneHeight,
-        flagged: flagged ? laneOf(flagged, lane, width) : undefined,
       }),
     );
     return [{ name, index, placement, lanes }];
   });
 
-  const [height, ratio] = [blocks.length * blockHeight, view.pixelRatio.value];
+  const [height, ratio] = [((blocks.at(-1)?.index ?? -1) + 1) * blockHeight, view.pixelRatio.value];
   const still = useMemo(
     () =>
       layer({ width, height }, ratio, (ctx) => {
-        for (const { lanes } of shown) {
-          for (const lane of lanes) drawLane(ctx, palette, lane);
+        for (const { name, placement, lanes } of shown) {
+          const fenced = overview.rule || overview.columns.find((each) => each.name === name)?.rule;
+          const [blamed, flagged] = [
+            oddIn(odd, name),
+            fenced ? NO_ITEMS : overview.flaggedItems,
+          ].map((items) => count(placement.cells, lanes.length * width, items));
+          lanes.forEach((lane, at) => {
+            const marks = {
+              blamed: laneOf(blamed, at, width),
+              flagged: laneOf(flagged, at, width),
+            };
+            drawLane(ctx, palette, { ...lane, ...marks });
+          });
           if (scaled) drawScale(ctx, palette, lanes[lanes.length - 1]);
         }
       }),
@@ -111,6 +121,7 @@ export function Boxes({ blocks, width, blockHeight, laneHeight, scaled }: Props)
       ratio,
       palette,
       overview.flaggedItems,
+      odd,
       ...shown.flatMap(({ index, placement, lanes }) => [index, placement, lanes[0]?.fences]),
     ],
   );

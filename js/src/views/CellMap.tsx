@@ -71,9 +71,10 @@ interface Props {
 
 function Marks({ cells, lines, lineHeight, width }: Props) {
   const view = useView();
-  const { overview, selection, queue } = view.store;
+  const { overview, selection, queue, replies } = view.store;
   const [palette, mask, current] = [view.palette.value, selection.mask.value, queue.current.value];
-  const { names, starts, items, gaps } = cells;
+  const { names, starts, items } = cells;
+  const gaps = new Map(lines.map((line) => [line, replies.gaps.get(names[line])]));
   const flags = view.store.flags.value;
   const [from, to] = view.zooms.value.cells ?? [0, overview.size];
   const span = width - 2 * EDGE;
@@ -84,11 +85,11 @@ function Marks({ cells, lines, lineHeight, width }: Props) {
     for (let cell = starts[line]; cell < starts[line + 1]; cell++) visit(cell);
   };
 
-  function drawLine(ctx: Context, line: number, top: number) {
-    const [stretches, height] = [gaps.length / names.length, lineHeight - 3];
+  function drawStrip(ctx: Context, line: number, top: number) {
+    const height = lineHeight - 3;
     paint(ctx, { fill: palette.grid }, () => ctx.roundRect(EDGE, top, span, height, 2));
     ctx.fillStyle = palette.dot;
-    gaps.subarray(line * stretches, (line + 1) * stretches).forEach((share, at) => {
+    gaps.get(line)?.forEach((share, at, { length: stretches }) => {
       const [left, right] = [at, at + 1].map((end) =>
         across((end * overview.size) / stretches - 0.5),
       );
@@ -147,7 +148,7 @@ function Marks({ cells, lines, lineHeight, width }: Props) {
       height={lines.length * lineHeight}
       {...{ width, pick, itemAt }}
       draw={(ctx) => {
-        for (const [place, line] of lines.entries()) drawLine(ctx, line, place * lineHeight + 1.5);
+        for (const [place, line] of lines.entries()) drawStrip(ctx, line, place * lineHeight + 1.5);
         ctx.fillStyle = palette.text;
         if (current !== null) ctx.fillRect(Math.round(across(current)), 0, 1, ctx.canvas.height);
       }}

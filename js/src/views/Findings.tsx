@@ -23,7 +23,7 @@ export function Findings() {
   );
 }
 
-function Line({ entry: { title, detail, pattern, items, others } }: { entry: Entry }) {
+function Line({ entry: { title, where, sentence, pattern, items, others } }: { entry: Entry }) {
   const { selection, queue, verdicts, overview } = useStore();
   const done = items.reduce((count, item) => count + Number(verdicts.isRuled(item)), 0);
   const size = items.length + others.length;
@@ -51,9 +51,10 @@ function Line({ entry: { title, detail, pattern, items, others } }: { entry: Ent
     >
       <Icon name={done === items.length ? "tick" : pattern ? "pattern" : "diamond"} />
       <span>
-        {title} <span class="ow-muted">{detail}</span>
+        {title} <span class="ow-muted">{where}</span>
       </span>
       <b>{whole(size)}</b>
+      {sentence && <small class="ow-muted">{sentence}</small>}
     </button>
   );
 }

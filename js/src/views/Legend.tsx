@@ -6,7 +6,9 @@ import { Shortened } from "./controls.tsx";
 import { FlagMark, PlottedMark } from "./symbols.tsx";
 import { useStore } from "./view.ts";
 
-/** The symbols in use. */
+const RULED = [State.outlier, State.corrected, State.normal, State.unsure];
+
+/** The symbols. Those of verdicts are there from the start, so that the first moves no plot. */
 export function Legend({
   children,
   coloured,
@@ -14,22 +16,17 @@ export function Legend({
   children?: ComponentChildren;
   coloured?: boolean;
 }) {
-  const { screened, verdicts } = useStore();
+  const { screened } = useStore();
   const { weak, strong } = screened.flaggedByLook.value;
-  const review = verdicts.review.value;
-  const ruled = [
-    [State.outlier, review?.outliers],
-    [State.corrected, review?.corrected],
-    [State.normal, review?.normal],
-    [State.unsure, review?.unsure],
-  ] as const;
   return (
     <div class="ow-legend" data-coloured={coloured}>
       {strong.length > 0 && <FlagMark flag={Flag.strong} worded />}
       {weak.length > 0 && <FlagMark flag={Flag.flagged} worded />}
       {children}
       <Key look="ring">Current</Key>
-      {ruled.map(([state, count]) => !!count && <PlottedMark key={state} state={state} />)}
+      {RULED.map((state) => (
+        <PlottedMark key={state} state={state} />
+      ))}
     </div>
   );
 }

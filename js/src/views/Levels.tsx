@@ -7,7 +7,12 @@ import { useLevelChooser } from "./Legend.tsx";
 import { useStore } from "./view.ts";
 
 /** What a box plot is to a number: a bar of a column's categories, each as wide as it is common. */
-export function Levels({ banding, odd }: { banding: Banding; odd: Uint32Array }) {
+export function Levels({ name, odd }: { name: string; odd: Uint32Array }) {
+  const banding = useStore().replies.banding({ name });
+  return banding ? <LevelBar {...{ banding, odd }} /> : null;
+}
+
+function LevelBar({ banding, odd }: { banding: Banding; odd: Uint32Array }) {
   const { selection, queue, overview } = useStore();
   const { names, counts, codes } = banding;
   const choose = useLevelChooser(banding);

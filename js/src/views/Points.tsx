@@ -1,7 +1,7 @@
 import { useMemo } from "preact/hooks";
 import { pickCells, type Tally } from "../plot/cells.ts";
 import {
-  drawLone,
+  drawFlagged,
   drawPatterns,
   drawSelected,
   drawVerdicts,
@@ -23,7 +23,8 @@ interface Props extends Pick<Scene, "label" | "zoom" | "unzoom"> {
   /** The axes; then the crowd, which a selection dims. */
   ground: HTMLCanvasElement;
   crowdLayer: HTMLCanvasElement;
-  over(ctx: Context): void;
+  /** `ring` is where the current item is marked. */
+  over(ctx: Context, ring?: Point): void;
   /** The flagged items to mark, by how they are drawn. */
   flagged: { members: Uint32Array; weak: Uint32Array; strong: Uint32Array };
   hue?: Hue;
@@ -54,8 +55,8 @@ export function Points(props: Props) {
     plane,
     (ctx) => {
       if (!hue) drawPatterns(ctx, plane, members, palette);
-      drawLone(ctx, plane, weak, false, palette, hue);
-      drawLone(ctx, plane, strong, true, palette, hue);
+      drawFlagged(ctx, plane, weak, false, palette, hue);
+      drawFlagged(ctx, plane, strong, true, palette, hue);
     },
     [members, weak, strong, hue],
   );
@@ -86,9 +87,10 @@ export function Points(props: Props) {
     put(flagLayer, 0.7);
     if (selected.length) put(selectionLayer);
     if (marked.length) put(verdictLayer);
-    over(ctx);
-    const shown = current !== null && plane.cells[current] < width * height;
-    if (shown) currentRing(ctx, palette, ...positionOf(plane, current));
+    if (current === null || plane.cells[current] >= width * height) return over(ctx);
+    const [x, y] = positionOf(plane, current);
+    over(ctx, { x, y });
+    currentRing(ctx, palette, x, y);
   }
 
   function pick(outline: Point[]) {

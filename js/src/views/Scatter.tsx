@@ -1,4 +1,4 @@
-import { useMemo } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import { drawAcross, drawDown, drawTitles, roomFor } from "../plot/axes.ts";
 import { placeInPlane } from "../plot/cells.ts";
 import { drawCrowd, drawGutters, type Hue, type Plane, tallyOf } from "../plot/layers.ts";
@@ -54,12 +54,14 @@ export function Scatter({ x, y, width, height, arrows, hue, column }: Props) {
   );
   const crowdLayer = useLayer(plane, (ctx) => drawCrowd(ctx, plane, crowd, palette, hue), [hue]);
   // The names stay where they are while a slider moves.
+  const writeNames = useRef<ReturnType<typeof drawLoadings> | null>(null);
   const arrowLayer = useLayer(
     plane,
     (ctx) => {
+      writeNames.current = null;
       if (!arrows) return;
       const odd = tallyOf(plane, flagged.strong).counts;
-      drawLoadings(ctx, plane, arrows, { crowd: crowd.counts, odd }, palette);
+      writeNames.current = drawLoadings(ctx, plane, arrows, { crowd: crowd.counts, odd }, palette);
     },
     [arrows],
   );
@@ -68,7 +70,10 @@ export function Scatter({ x, y, width, height, arrows, hue, column }: Props) {
     <Points
       label={`${y.label} against ${x.label}`}
       {...{ plane, ground, crowdLayer, flagged, hue, column }}
-      over={(ctx) => ctx.drawImage(arrowLayer, 0, 0, width, height)}
+      over={(ctx, ring) => {
+        ctx.drawImage(arrowLayer, 0, 0, width, height);
+        writeNames.current?.(ctx, ring);
+      }}
       zoom={(box) =>
         view.zoom({
           [xKey]: plane.x.between(box.left, box.right),

@@ -43,9 +43,11 @@ export function Scroller(props: Props) {
 
   useLayoutEffect(() => {
     if (reveal === undefined || reveal < 0 || height <= 0) return;
-    const [least, most] = [(reveal + 1) * lineHeight - height, reveal * lineHeight];
+    // No line is left cut at the top.
+    const most = reveal * lineHeight;
+    const least = most - Math.max(0, Math.floor(height / lineHeight) - 1) * lineHeight;
     ref.current?.scrollTo({ top: Math.max(least, Math.min(most, top * scale)) / scale });
-  }, [reveal]);
+  }, [reveal, height]);
   // This comes last: a list that was just sorted starts at its top, wherever `reveal` has moved.
   useLayoutEffect(() => ref.current?.scrollTo({ top: 0 }), [resetKey]);
 

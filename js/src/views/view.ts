@@ -3,11 +3,10 @@ import { createContext, type RefObject } from "preact";
 import { useContext, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Palette } from "../plot/palette.ts";
 import type { Range } from "../plot/ruler.ts";
-import type { Span } from "../protocol.ts";
+import type { Span, Stage } from "../protocol.ts";
 import type { Store } from "../state/store.ts";
 
 export type Tool = "rectangle" | "lasso" | "zoom";
-export type Stage = "Biplot" | "Run chart" | "Cells";
 export type Drawer = { column: string } | "comparison" | "progress" | "repair" | "python";
 
 /** What belongs to one showing of the widget; a widget shown twice has two of these. */

@@ -1,6 +1,6 @@
 """The requests of `js/src/protocol/gallery.ts`."""
 
-from ...views import findings, gallery, plots
+from ...views import findings, flags, gallery, plots
 from ...views.common import item_list
 from ..session import Answer, Params, Session
 
@@ -12,8 +12,9 @@ def _select(session: Session, params: Params) -> None:
 ANSWERS: dict[str, Answer] = {
     "findings": lambda s, _: findings.findings(s.screening),
     "fields": lambda s, _: gallery.fields(s.screening),
-    "rows": lambda s, p: gallery.rows(s.review, p["items"], p["names"]),
-    "oddCells": lambda s, _: gallery.odd_cells(s.screening),
+    "rows": lambda s, p: gallery.rows(s.screening, p["items"], p["names"]),
+    "oddCells": lambda s, _: flags.odd_cells(s.screening),
+    "gaps": lambda s, p: [flags.gaps(s.screening, name) for name in p["names"]],
     "order": lambda s, _: plots.order(s.screening),
     "sorted": lambda s, p: gallery.sorted_by(s.screening, p["name"], descending=p["descending"]),
     "search": lambda s, p: gallery.search(s.screening, p["text"]),

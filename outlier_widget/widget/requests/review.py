@@ -76,24 +76,17 @@ def _similar(session: Session, params: Params) -> NDArray[np.uint32]:
     return item_list(session.screening.items_of(session.review.similar(row, SIMILAR_ITEMS)))
 
 
-def _keep_draft(session: Session, params: Params) -> None:
-    (item,) = session.items(params).tolist()
-    if params["draft"] is None:
-        session.drafts.pop(item, None)
-    else:
-        session.drafts[item] = params["draft"]
-
-
 ANSWERS: dict[str, Answer] = {
-    "cards": lambda s, p: cards.cards(s.review, p["items"]),
+    "cards": lambda s, p: cards.cards(s.screening, p["items"]),
+    "rulings": lambda s, p: verdicts.rulings(s.review, p["items"]),
     "progress": lambda s, _: verdicts.progress(s.review),
     "preview": lambda s, p: verdicts.preview(s.review, p["how"]),
     "export": lambda s, p: downloads.export(s.review, p["format"]),
     "cleaned": lambda s, p: downloads.cleaned(s.review, p["how"]),
     "undo": lambda s, p: _step(s, s.review.undo, p),
     "redo": lambda s, p: _step(s, s.review.redo, p),
-    "keepDraft": _keep_draft,
-    "drafts": lambda s, _: [{"item": item, "draft": draft} for item, draft in s.drafts.items()],
+    "keepDraft": lambda s, p: s.drafts.keep(s.items(p), p["draft"]),
+    "drafts": lambda s, _: s.drafts.waiting(),
     "similar": _similar,
     "review": _with_state(lambda s, _: s.review.refresh()),
     "label": _with_state(_label),

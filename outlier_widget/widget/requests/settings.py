@@ -8,7 +8,7 @@ from ..session import Answer, Params, Session
 
 
 def _configure(session: Session, params: Params) -> Payload:
-    changes = settings_from(session.review, params["changes"])
+    changes = settings_from(session, params["changes"])
     screening = session.screening.with_settings(**changes)
     commit()
     session.adopt(screening)

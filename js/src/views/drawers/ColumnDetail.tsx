@@ -64,7 +64,7 @@ function Distribution({ name }: Props) {
                 ))}
               <div class="ow-over" style={{ left: px(left) }}>
                 <Boxes
-                  blocks={[{ name, groups: lines.map((line) => groups[line]) }]}
+                  blocks={[{ name, index: 0, groups: lines.map((line) => groups[line]) }]}
                   blockHeight={lines.length * laneHeight}
                   {...{ width, laneHeight }}
                 />

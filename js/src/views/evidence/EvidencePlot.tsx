@@ -25,8 +25,11 @@ export function EvidencePlot({ evidence }: { evidence: Evidence }) {
     }
   };
   return (
-    <figure class="ow-evidence" data-kind={evidence.kind} aria-label="Evidence" ref={ref}>
-      {width > 0 && drawing()}
-    </figure>
+    <>
+      <figure class="ow-evidence" data-kind={evidence.kind} aria-label="Evidence" ref={ref}>
+        {width > 0 && drawing()}
+      </figure>
+      {"note" in evidence && evidence.note && <div class="ow-facts">{evidence.note}</div>}
+    </>
   );
 }

@@ -1,4 +1,5 @@
 import { Ruler } from "../../plot/ruler.ts";
+import type { Point } from "../../plot/shapes.ts";
 import type { Relation, Span, Spread } from "../../protocol.ts";
 import { elided, number, numberWithin } from "../../text.ts";
 
@@ -15,23 +16,56 @@ interface Props<E> {
 
 /** Fewer points than this are drawn larger. */
 const SPARSE = 150;
+/** In pixels: marks this near look like one, and a count needs this much room from the next. */
+const [COINCIDE, COUNT_ROOM] = [2.5, 16];
 
 const rulerOf = (axis: Span, from: number, to: number) =>
   new Ruler(axis, from, to, undefined, VERGE);
 const placing = (ruler: Ruler) => (value: number) => ruler.at(ruler.centred(value));
 const fitted = (text: string, room: number) => elided(text, Math.max(3, Math.floor(room / LETTER)));
-const titleOf = ({ label, scale }: Span, room: number) =>
-  scale ? `${fitted(label, room - 12 * LETTER)} (log scale)` : fitted(label, room);
+const fittedTitle = ({ label, scale }: Span, room: number) =>
+  scale
+    ? `${fitted(label, room - 12 * LETTER)} (${scale.kind === "log" ? "log" : "root"} scale)`
+    : fitted(label, room);
 
 function worded(value: number, { scale, isTime, domain: [low, high] }: Span): string {
   if (isTime) return new Date(value).toISOString().split("T")[0];
   return scale ? number(value) : numberWithin(value, high - low);
 }
 
-function Diamond({ x, y, size }: { x: number; y: number; size: number }) {
-  return (
-    <path class="ow-odd" d={`M${x} ${y - size}l${size} ${size}-${size} ${size}-${size}-${size}z`} />
-  );
+/** An odd value's place, and the way in which it lies beyond the scale, if it does. */
+interface Mark extends Point {
+  beyond: Point;
+}
+
+const sideOf = (ruler: Ruler, value: number) => ruler.side(ruler.centred(value));
+
+/** Diamonds, or triangles off the scale. Those that coincide are drawn once, with their number. */
+function OddMarks({ marks }: { marks: Mark[] }) {
+  const size = marks.length === 1 ? 6 : 4.5;
+  const heaps: Mark[][] = [];
+  for (const mark of marks) {
+    const heap = heaps.find(([{ x, y }]) => Math.hypot(x - mark.x, y - mark.y) < COINCIDE);
+    if (heap) heap.push(mark);
+    else heaps.push([mark]);
+  }
+  const clear = ({ x, y }: Mark) =>
+    heaps.filter(([other]) => Math.hypot(x - other.x, y - other.y) < COUNT_ROOM).length === 1;
+  return heaps.map(({ 0: mark, length }, at) => {
+    const { x, y, beyond } = mark;
+    const turn = (Math.atan2(beyond.y, beyond.x) * 180) / Math.PI;
+    const shape = beyond.x || beyond.y ? "M1 0-.8 .9v-1.8z" : "M0-1 1 0 0 1-1 0z";
+    return (
+      <g key={at} transform={`translate(${x} ${y})`}>
+        <path class="ow-odd" d={shape} transform={`rotate(${turn}) scale(${size})`} />
+        {length > 1 && clear(mark) && (
+          <text class="ow-tag ow-odd-tag" y={-8} text-anchor="middle">
+            ×{length}
+          </text>
+        )}
+      </g>
+    );
+  });
 }
 
 function Across(props: { ruler: Ruler; left: number; right: number; y: number }) {
@@ -51,7 +85,7 @@ function Across(props: { ruler: Ruler; left: number; right: number; y: number })
         );
       })}
       <text class="ow-name" x={(left + right) / 2} y={y + 26} text-anchor="middle">
-        {titleOf(ruler.axis, right - left)}
+        {fittedTitle(ruler.axis, right - left)}
       </text>
     </>
   );
@@ -95,7 +129,7 @@ export function RelationPlot({ evidence, width, height }: Props<Relation>) {
       aria-label={`${evidence.y.label} against ${evidence.x.label}`}
     >
       <text class="ow-name" x={0} y={10}>
-        {titleOf(evidence.y, width)}
+        {fittedTitle(evidence.y, width)}
       </text>
       {marks.map(({ pixel, text }) => (
         <g key={pixel}>
@@ -116,9 +150,13 @@ export function RelationPlot({ evidence, width, height }: Props<Relation>) {
       />
       {there && <line class="ow-leap" x1={here.x} y1={here.y} x2={there.x} y2={there.y} />}
       {there && <circle class="ow-expected" cx={there.x} cy={there.y} r={4.5} />}
-      {Array.from(odd.x, (value, at) => (
-        <Diamond key={at} x={x(value)} y={y(odd.y[at])} size={single ? 6 : 4.5} />
-      ))}
+      <OddMarks
+        marks={Array.from(odd.x, (value, at) => ({
+          x: x(value),
+          y: y(odd.y[at]),
+          beyond: { x: sideOf(across, value), y: -sideOf(up, odd.y[at]) },
+        }))}
+      />
       {single && (
         <Tag {...here} width={width} look="ow-odd-tag" text={worded(odd.y[0], evidence.y)} />
       )}
@@ -167,14 +205,13 @@ export function SpreadPlot({ evidence, width, height }: Props<Spread>) {
         flag(expected, 8, "ow-expected", `expected ${worded(expected, evidence.x)}`)}
       {expected !== null && <circle class="ow-expected" cx={x(expected)} cy={8} r={4.5} />}
       {odd.length === 1 && flag(odd[0], 23, "ow-odd", worded(odd[0], evidence.x))}
-      {Array.from(odd, (value, at) => (
-        <Diamond
-          key={at}
-          x={x(value)}
-          y={odd.length === 1 ? 23 : bottom - 6}
-          size={odd.length === 1 ? 6 : 4}
-        />
-      ))}
+      <OddMarks
+        marks={Array.from(odd, (value) => ({
+          x: x(value),
+          y: odd.length === 1 ? 23 : bottom - 6,
+          beyond: { x: sideOf(across, value), y: 0 },
+        }))}
+      />
     </svg>
   );
 }

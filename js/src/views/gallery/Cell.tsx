@@ -1,25 +1,27 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { type Field, LONGEST_TEXT, State } from "../../protocol.ts";
+import { type Field, LONGEST_TEXT, type Ruling, State } from "../../protocol.ts";
 import type { Line } from "../../state/replies.ts";
 import { cellText, correctionText } from "../../text.ts";
 import { Shortened } from "../controls.tsx";
+import { canBlank } from "../queue/fixes.ts";
 import { SideMark, StateMark } from "../symbols.tsx";
 import { useStore } from "../view.ts";
 
 interface Props {
   item: number;
   line?: Line;
+  rulings?: Ruling[];
   field: Field;
 }
 
-/** One cell of the table. A double-click edits it, and what is typed becomes a correction. */
-export function Cell({ item, line, field: { name, numeric, editable } }: Props) {
+/** One cell of the table. A double-click edits it, and what is left in it becomes a correction. */
+export function Cell({ item, line, rulings, field: { name, numeric, editable } }: Props) {
   const store = useStore();
   const [editing, setEditing] = useState(false);
   const at = line?.names.indexOf(name) ?? -1;
   if (!line || at < 0) return <span class="ow-cell" role="gridcell" />;
   const [value, side] = [line.values[at], line.sides[at]];
-  const ruled = line.cellVerdicts.find(({ column }) => column === name);
+  const ruled = rulings?.findLast(({ column, stale }) => column === name && !stale);
   const [original, saved] = [String(value ?? ""), ruled?.value ?? null];
   const corrected = saved && correctionText(saved, numeric);
   const isCode = store.overview.codes.some(
@@ -32,7 +34,8 @@ export function Cell({ item, line, field: { name, numeric, editable } }: Props) 
   function finish(typed: string | null) {
     setEditing(false);
     if (typed === null || typed === (corrected ?? original)) return;
-    if (typed && typed !== original) store.decisions.correctCell(item, name, typed);
+    if (typed !== original && (typed || canBlank(store)))
+      store.decisions.correctCell(item, name, typed);
     else if (corrected !== null) store.decisions.withdraw(item, name);
   }
 

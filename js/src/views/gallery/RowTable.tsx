@@ -7,7 +7,7 @@ import { Scroller, type Viewport } from "../Scroller.tsx";
 import { ItemMark } from "../symbols.tsx";
 import { useSize, useStore } from "../view.ts";
 import { Cell } from "./Cell.tsx";
-import { edgesOf, pagesIn, widthOf } from "./columns.ts";
+import { edgesOf, pagesIn, widthFor } from "./columns.ts";
 import type { Listing } from "./listing.ts";
 
 const LINE_HEIGHT = 25;
@@ -17,18 +17,19 @@ const NO_COLUMNS: Field[] = [];
 
 /** Items as a table of all the user's columns, each cell tinted by how unexpected it is. */
 export function RowTable({ items, currentAt, resetKey, sorting, onSort, onPick }: Listing) {
-  const { overview, replies, queue } = useStore();
+  const store = useStore();
+  const { overview, replies, queue } = store;
   const [ref, width] = useSize<HTMLDivElement>();
   const fields = replies.fields({});
   const columns = fields?.columns ?? NO_COLUMNS;
   const edges = useMemo(() => edgesOf(columns), [columns]);
-  const leadWidth = Math.min(0.45 * width, MARK_WIDTH + widthOf(fields?.idLetters ?? 0));
+  const leadWidth = Math.min(0.45 * width, MARK_WIDTH + widthFor(fields?.idLetters ?? 0));
   const cellsWidth = edges[columns.length];
 
   // The blamed column is brought into view, but never from under a pointer that just picked it.
   const clicked = useRef<number | null>(null);
   const current = queue.current.value;
-  const blamed = current === null ? undefined : replies.captions.get(current)?.blamed[0];
+  const blamed = store.blamed.value;
   useLayoutEffect(() => {
     const at = columns.findIndex(({ name }) => name === blamed);
     const scroller = ref.current?.firstElementChild;
@@ -127,7 +128,7 @@ function Lines({ items, currentAt, onPick, lines, shown, style }: LinesProps) {
   const mask = selection.listed.value;
   return lines.map((index) => {
     const item = items[index];
-    const line = cache.get(item);
+    const [line, rulings] = [cache.get(item), replies.rulings.get(item)];
     return (
       // biome-ignore lint/a11y/useKeyWithClickEvents: the widget's own keys move between items
       <div
@@ -148,7 +149,7 @@ function Lines({ items, currentAt, onPick, lines, shown, style }: LinesProps) {
         </span>
         <i />
         {shown.map((field) => (
-          <Cell key={field.name} {...{ item, line, field }} />
+          <Cell key={field.name} {...{ item, line, rulings, field }} />
         ))}
         <i />
         <span class="ow-why ow-muted" role="gridcell" title={line?.reason}>

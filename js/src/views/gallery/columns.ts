@@ -6,7 +6,7 @@ const [NARROWEST, WIDEST, PADDING] = [52, 220, 22];
 /** Columns are fetched in pages, so that scrolling sideways seldom needs the kernel. */
 const PAGE = 12;
 
-export const widthOf = (letters: number) =>
+export const widthFor = (letters: number) =>
   Math.round(Math.max(NARROWEST, Math.min(WIDEST, PADDING + LETTER * letters)));
 
 /** Each column's left edge, and then the last one's right. */
@@ -14,7 +14,7 @@ export function edgesOf(columns: Field[]): number[] {
   const edges = [0];
   for (const { name, letters } of columns) {
     // A heading is set smaller than its cells.
-    edges.push(edges[edges.length - 1] + widthOf(Math.max(letters, 0.9 * name.length + 1)));
+    edges.push(edges[edges.length - 1] + widthFor(Math.max(letters, 0.9 * name.length + 1)));
   }
   return edges;
 }

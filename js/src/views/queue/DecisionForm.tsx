@@ -4,6 +4,7 @@ import {
   LONGEST_TEXT,
   type PatternCard,
   type ReviewState,
+  type Ruling,
   State,
   type Verdict,
 } from "../../protocol.ts";
@@ -27,17 +28,18 @@ const once = (act: () => void) => (event: MouseEvent) => event.detail > 1 || act
 interface Props {
   item: number;
   card: Card | undefined;
+  rulings: Ruling[];
   review: ReviewState;
 }
 
 /** The correction, cause, note and verdict for the queue's current stop. */
-export function DecisionForm({ item, card, review }: Props) {
+export function DecisionForm({ item, card, rulings, review }: Props) {
   const store = useStore();
   const { decisions, verdicts, queue, link, overview } = store;
   const [targets, { draft }] = [decisions.targets.value, decisions];
   const state = verdicts.isOpen(targets[0]) ? State.none : verdicts.states.value[item];
   const causes = review.causes.map(({ name, label }) => ({ name, label: capitalised(label) }));
-  const mine = card?.verdicts.filter((ruling) => ruling.mine) ?? [];
+  const mine = rulings.filter((ruling) => ruling.mine);
   const standing =
     mine.find(({ column }) => column === null) ?? mine.findLast(({ value }) => value !== null);
   const pattern = queue.stretch.value ? null : card?.pattern;

@@ -1,4 +1,4 @@
-import { type Card, State } from "../../protocol.ts";
+import { type Card, type Ruling, State } from "../../protocol.ts";
 import { Flag } from "../../state/screened.ts";
 import { capitalised, whole } from "../../text.ts";
 import { Button } from "../controls.tsx";
@@ -10,8 +10,14 @@ import { useStore } from "../view.ts";
 import { Rulings } from "./Rulings.tsx";
 import { Shares } from "./Shares.tsx";
 
+interface Props {
+  item: number;
+  card: Card;
+  rulings: Ruling[];
+}
+
 /** The current item, why it is odd, and what shows it. */
-export function ItemCard({ item, card }: { item: number; card: Card }) {
+export function ItemCard({ item, card, rulings }: Props) {
   const { overview, verdicts, flags, link, selection, queue, readOnly } = useStore();
   const [state, flag] = [verdicts.states.value[item], flags.value[item]];
   const moreLikeThis = () =>
@@ -31,7 +37,7 @@ export function ItemCard({ item, card }: { item: number; card: Card }) {
       </div>
       <div class="ow-facts">{facts.filter(Boolean).join(" · ")}</div>
       <p class="ow-reason">{card.reason || `Nothing stands out about this ${overview.noun}.`}</p>
-      <Rulings item={item} rulings={card.verdicts} />
+      <Rulings {...{ item, rulings }} />
       {overview.pictures && card.evidence?.kind !== "copies" && (
         <CardPictures item={item} card={card} />
       )}
@@ -43,7 +49,7 @@ export function ItemCard({ item, card }: { item: number; card: Card }) {
         </button>
       )}
       {card.shares.length > 0 && card.evidence?.kind !== "classes" && (
-        <Shares item={item} card={card} />
+        <Shares {...{ item, rulings }} shares={card.shares} />
       )}
       {card.also.map((reason) => (
         <div key={reason} class="ow-facts">

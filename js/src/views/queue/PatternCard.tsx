@@ -15,11 +15,11 @@ interface Props {
   item: number;
   pattern: Pattern;
   /** Those of `item`, which stands for the rest. */
-  verdicts: Ruling[];
+  rulings: Ruling[];
 }
 
 /** Items with one cause, up for one decision. */
-export function PatternCard({ item, pattern, verdicts: rulings }: Props) {
+export function PatternCard({ item, pattern, rulings }: Props) {
   const store = useStore();
   const { overview, queue, screened, verdicts, canConfigure } = store;
   const { description, column, evidence, split } = pattern;

@@ -1,3 +1,4 @@
+import { useEffect } from "preact/hooks";
 import type { ReviewState } from "../../protocol.ts";
 import { counted, whole } from "../../text.ts";
 import { Bar, Button, Panel } from "../controls.tsx";
@@ -17,9 +18,13 @@ export function ReviewQueue() {
   const card = item === null ? undefined : replies.cards.get(item);
   const pattern = queue.pattern.value >= 0 ? card?.pattern : null;
   const next = queue.next.value.slice(0, CARDS_AHEAD);
-  // Fetched ahead, so that a verdict shows the next item at once.
-  for (const ahead of card ? next : []) replies.cards.get(ahead);
-  if (overview.pictures && next.length) replies.largePictures.get(next[0]);
+  const rulings = (item === null ? undefined : replies.rulings.get(item)) ?? [];
+  // Fetched ahead, so that a verdict shows the next item at once, but after this one is painted.
+  useEffect(() => {
+    for (const ahead of card ? next : []) replies.cards.get(ahead);
+    for (const ahead of card ? next : []) replies.rulings.get(ahead);
+    if (overview.pictures && next.length) replies.largePictures.get(next[0]);
+  });
 
   const tools = (
     <div class="ow-tools">
@@ -67,12 +72,12 @@ export function ReviewQueue() {
         {item === null ? (
           <End review={review} />
         ) : pattern ? (
-          <PatternCard key={item} {...{ item, pattern }} verdicts={card?.verdicts ?? []} />
+          <PatternCard key={item} {...{ item, pattern, rulings }} />
         ) : (
-          card && <ItemCard key={item} item={item} card={card} />
+          card && <ItemCard key={item} {...{ item, card, rulings }} />
         )}
       </div>
-      {item !== null && !readOnly && <DecisionForm {...{ item, card, review }} />}
+      {item !== null && !readOnly && <DecisionForm {...{ item, card, rulings, review }} />}
     </Panel>
   );
 }

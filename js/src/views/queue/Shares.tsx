@@ -1,22 +1,27 @@
-import type { Card, Verdict } from "../../protocol.ts";
-import { capitalised, percent } from "../../text.ts";
+import type { Card, Ruling, Verdict } from "../../protocol.ts";
+import { capitalised, percent, signed } from "../../text.ts";
 import { Bar, Button, Shortened } from "../controls.tsx";
 import { SideMark } from "../symbols.tsx";
 import { useView } from "../view.ts";
 
+interface Props extends Pick<Card, "shares"> {
+  item: number;
+  rulings: Ruling[];
+}
+
 /** The columns most to blame, each of which can be ruled on by itself. */
-export function Shares({ item, card }: { item: number; card: Card }) {
+export function Shares({ item, shares, rulings }: Props) {
   const view = useView();
   const { overview, decisions, readOnly } = view.store;
   const canRuleOnCells =
-    !readOnly && card.shares.every(({ column }) => overview.editable.includes(column));
+    !readOnly && shares.every(({ column }) => overview.editable.includes(column));
   // Shares sum to one with the negative ones, so the largest can be well above one.
   const blame = Math.max(
     1,
-    card.shares.reduce((sum, { share }) => sum + Math.max(0, share || 0), 0),
+    shares.reduce((sum, { share }) => sum + Math.max(0, share || 0), 0),
   );
   const cellButton = (column: string, verdict: Verdict, words: string) => {
-    const pressed = card.verdicts.some(
+    const pressed = rulings.some(
       (r) => r.mine && !r.stale && r.column === column && r.verdict === verdict,
     );
     return (
@@ -43,7 +48,7 @@ export function Shares({ item, card }: { item: number; card: Card }) {
         </tr>
       </thead>
       <tbody>
-        {card.shares.map(({ column, value, expected, share, side }) => (
+        {shares.map(({ column, value, expected, share, side }) => (
           <tr key={column}>
             <td>
               <Button
@@ -56,10 +61,10 @@ export function Shares({ item, card }: { item: number; card: Card }) {
             </td>
             <td data-odd={side !== 0}>
               <SideMark side={side} />
-              <Shortened text={value} />
+              <Shortened text={signed(value)} />
             </td>
             <td class="ow-muted">
-              <Shortened text={expected} />
+              <Shortened text={signed(expected)} />
             </td>
             <td title={`${percent(share)} of the oddness`}>
               <Bar share={share / blame} />

@@ -6,9 +6,10 @@ import { correctionText } from "../../text.ts";
 export function fixesOf({ queue, replies }: Store): (Fix & { made: boolean })[] {
   const item = queue.current.value;
   const card = item === null ? undefined : replies.cards.get(item);
-  if (!card) return [];
+  if (item === null || !card) return [];
+  const rulings = replies.rulings.get(item);
   const made = (fix: Fix) =>
-    card.verdicts.findLast((r) => r.column === fix.column && r.value !== null && !r.stale);
+    rulings?.findLast((r) => r.column === fix.column && r.value !== null && !r.stale);
   const whole = queue.pattern.value >= 0;
   const fixes = whole ? (card.pattern?.fixes ?? []) : card.fixes;
   const again = (fix: Fix) =>

@@ -42,7 +42,7 @@ export function timeRuler(timeline: Timeline, width: number, window?: Range): Ru
 /** One column over a window of time. */
 export function Pane({ timeline, column, shown, focus, x, width, height, last, zoom }: Props) {
   const view = useView();
-  const { replies, overview, screened, selection, readOnly } = view.store;
+  const { replies, overview, screened, selection } = view.store;
   const [palette, name] = [view.palette.value, column.label];
   const band = shown.joined ? replies.bands.get(name) : null;
   // Time stands in for the fences, unless the user set them.
@@ -205,7 +205,7 @@ export function Pane({ timeline, column, shown, focus, x, width, height, last, z
   }
 
   const all = screened.flaggedByLook.value;
-  const [cells, episodes] = [readOnly ? undefined : replies.oddCells({}), replies.episodes({})];
+  const [cells, episodes] = [replies.oddCells({}), replies.episodes({})];
   // An item that is flagged for its cells is marked only in their columns.
   const flagged = useMemo(() => {
     const elsewhere = maskOf(cells?.items ?? NO_ITEMS, overview.size);
@@ -214,8 +214,9 @@ export function Pane({ timeline, column, shown, focus, x, width, height, last, z
     // An episode is shaded, and dots on it would only hide its line.
     const shaded = new Set(shown.joined ? episodes?.map(({ pattern }) => pattern) : []);
     const patternOf = screened.patternOf.peek();
-    const members = here(all.members).filter((item) => !shaded.has(patternOf[item]));
-    return { members, weak: here(all.weak), strong: here(all.strong) };
+    const marked = (items: Uint32Array) =>
+      here(items).filter((item) => !shaded.has(patternOf[item]));
+    return { members: marked(all.members), weak: here(all.weak), strong: marked(all.strong) };
   }, [all, cells, name, episodes, shown.joined]);
 
   return (
