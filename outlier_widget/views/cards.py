@@ -67,8 +67,9 @@ def _explained(
         blamed = {name: value and listed.get(name, value) for name, value in blamed.items()}
     column, expected = next(iter(blamed.items()), (None, None))
     subject = Subject(screening, np.array([item]), kind, column, expected)
-    # Of one kind, a finding's sentence already counts the others.
-    others = list(_firsts(found, "kind", "reason").values())[1:]
+    # Of one kind, a finding's sentence already counts the others. A cell needs only one sentence.
+    elsewhere = [each for each in found[1:] if each["column"] != found[0]["column"]]
+    others = [text for of, text in _firsts(elsewhere, "kind", "reason").items() if of != kind]
     return {
         "kind": kind,
         "column": column,

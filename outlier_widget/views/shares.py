@@ -41,14 +41,16 @@ def shares_of(screening: Screening, items: Ints, found: pl.DataFrame) -> dict[in
     to_blame = pl.col("place").is_not_null() | (pl.col("share") >= LEAST_SHARE)
     predictors = {name: screening.best_predictor(name) for name in lines["column"].unique()}
     predictor = pl.col("column").first().over("item").replace(predictors)
-    is_number = pl.col("column").is_in(screening.names)
-    filler = pl.when(pl.col("column") == predictor).then(0).when(is_number).then(1).otherwise(2)
+    is_category = pl.col("column").is_in(screening.category_names)
+    filler = pl.when(pl.col("column") == predictor).then(0).otherwise(1 + is_category)
     kept = (
         lines.with_columns(most=pl.when(whole).then(WHOLE_ROW).otherwise(most))
         .filter(whole | to_blame | pl.col("column").is_in(own))
         .sort("place", nulls_last=True, maintain_order=True)
         .sort(pl.when(~to_blame).then(filler), maintain_order=True)
         .filter(pl.int_range(pl.len()).over("item") < pl.col("most"))
+        # The likeliest category is often not the row's, which says nothing against that.
+        .with_columns(pl.when(to_blame | ~is_category).then("expected_text"))
     )
     value, expected = (kept[name].to_numpy() for name in ("value", "expected"))
     step = np.nan_to_num(np.abs(value - expected), nan=np.inf)

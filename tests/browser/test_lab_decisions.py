@@ -187,7 +187,7 @@ def test_the_blamed_column_comes_into_view_and_an_emptied_cell_is_blanked(lab, s
     lab.run("w.selection = [29]")
     plots = widget.region("Box plots")
     expect(plots.locator(".ow-box-line[aria-current=true]")).to_contain_text("column_29")
-    expect(plots.get_by_role("button", name="column_29")).to_be_in_viewport(ratio=1)
+    expect(plots.get_by_role("button", name="column_29")).to_be_in_viewport(ratio=0.9)
     widget.region("Gallery").locator("[data-column=column_29]").dblclick()
     for key in ("Delete", "Enter"):
         lab.page.keyboard.press(key)

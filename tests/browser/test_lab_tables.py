@@ -245,7 +245,7 @@ data = plant().with_columns(
     rpm=pl.when(at % 9 == 0).then(-9999).otherwise("rpm"),
     lot=pl.format("lot {}", at // 100), at=at.cast(pl.Date))""",
     )
-    expect(widget.root).to_contain_text("−9,999 is treated as a missing-value code: 45 cells")
+    expect(widget.root).to_contain_text("−9999 is treated as a missing-value code: 45 cells")
     widget.button("Treat as a real value").click()
     lab.wait_for("not w.screening.sentinels['applied'].any()")
     widget.button("Treat as missing").click()

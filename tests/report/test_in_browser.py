@@ -49,7 +49,7 @@ def test_flagged_rows_can_be_read_but_not_ruled_on(open_report, review):
     widget = open_report(review)
     expect(widget.current).to_contain_text("day 7.")
     expect(widget.region("Gallery")).to_contain_text("9000.1")
-    expect(widget.root.get_by_role("figure", name="Evidence")).to_contain_text("expected 100")
+    expect(widget.root.get_by_role("figure", name="Evidence")).to_contain_text("9000.13")
     widget.press("j")
     expect(widget.current).to_have_text("day 40.")
     widget.press("t")

@@ -41,7 +41,7 @@ interface Mark extends Point {
 const sideOf = (ruler: Ruler, value: number) => ruler.side(ruler.centred(value));
 
 /** Diamonds, or triangles off the scale. Those that coincide are drawn once, with their number. */
-function OddMarks({ marks }: { marks: Mark[] }) {
+function OddMarks({ marks, width }: { marks: Mark[]; width: number }) {
   const size = marks.length === 1 ? 6 : 4.5;
   const heaps: Mark[][] = [];
   for (const mark of marks) {
@@ -59,8 +59,13 @@ function OddMarks({ marks }: { marks: Mark[] }) {
       <g key={at} transform={`translate(${x} ${y})`}>
         <path class="ow-odd" d={shape} transform={`rotate(${turn}) scale(${size})`} />
         {length > 1 && clear(mark) && (
-          <text class="ow-tag ow-odd-tag" y={-8} text-anchor="middle">
-            ×{length}
+          <text
+            class="ow-tag ow-odd-tag"
+            x={Math.max(COUNT_ROOM, Math.min(width - COUNT_ROOM, x)) - x}
+            y={-8}
+            text-anchor="middle"
+          >
+            {`×${length}`}
           </text>
         )}
       </g>
@@ -151,6 +156,7 @@ export function RelationPlot({ evidence, width, height }: Props<Relation>) {
       {there && <line class="ow-leap" x1={here.x} y1={here.y} x2={there.x} y2={there.y} />}
       {there && <circle class="ow-expected" cx={there.x} cy={there.y} r={4.5} />}
       <OddMarks
+        width={width}
         marks={Array.from(odd.x, (value, at) => ({
           x: x(value),
           y: y(odd.y[at]),
@@ -206,6 +212,7 @@ export function SpreadPlot({ evidence, width, height }: Props<Spread>) {
       {expected !== null && <circle class="ow-expected" cx={x(expected)} cy={8} r={4.5} />}
       {odd.length === 1 && flag(odd[0], 23, "ow-odd", worded(odd[0], evidence.x))}
       <OddMarks
+        width={width}
         marks={Array.from(odd, (value) => ({
           x: x(value),
           y: odd.length === 1 ? 23 : bottom - 6,
