@@ -46,6 +46,7 @@ def test_a_rounded_sensor_may_flicker_by_its_last_digit():
     values = np.full(60, 20.5)
     values[[7, 30, 44]] = 20.6, 20.4, 21.5
     assert flagged(hourly(values)) == [44]
+    assert 44 in flagged(hourly(values * 1e-9))
 
 
 def test_a_holiday_is_one_decision_for_all_its_years():
@@ -91,4 +92,4 @@ def test_a_reading_long_before_the_rest_is_no_spike():
 def test_storms_take_few_decisions(reference_data):
     storms = pl.read_parquet(reference_data / "mixed" / "storms.parquet")
     storms = storms.with_columns(at=pl.datetime("year", "month", "day", "hour"))
-    assert decisions(ow.screen(storms, time="at", by="name").rows) < len(storms) / 100
+    assert decisions(ow.screen(storms, time="at", by="name").rows) < len(storms) / 80

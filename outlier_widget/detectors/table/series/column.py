@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....support.arrays import Bools, Floats, Ints
+from ....support.arrays import Bools, Floats, Ints, places_within
 from ...stored import Stored
 from . import runs
 from .counters import resets_seen
-from .habits import Habits, fit_habits
+from .habits import Habits
 from .kinds import FIRST_READINGS, NOISE_CHANGE, STUCK, UNTIMELY, UNUSUAL_STRETCH, Span
-from .lanes import Lanes, counting
+from .lanes import Lanes
 from .lasting import prolonged
+from .learning import fit_habits
 from .spans import spans_of
 from .steps import LASTS, middle, sides
 from .sweep import Sweep, sweep
@@ -119,7 +120,7 @@ class ColumnRule(Stored):
         ends = np.hstack([_levels_beside(swept, brief), ends])
 
         counts = np.array([len(each) for each in members], np.int64)
-        along = (counting(counts) + 1) / np.repeat(counts + 1, counts)
+        along = (places_within(counts) + 1) / np.repeat(counts + 1, counts)
         levels = np.repeat(ends[0], counts) * (1 - along) + np.repeat(ends[1], counts) * along
         odd, mended = np.concatenate([places[:0], *members]), readings.astype(np.float64)
         mended[odd] = self._restored(lanes, odd, levels)

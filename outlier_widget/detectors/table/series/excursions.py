@@ -3,10 +3,9 @@
 import numpy as np
 
 from ....support.arrays import Floats, Ints
-from .habits import SD_PER_CHANGE
 from .kinds import LEVEL_SHIFT, SPIKE, UNUSUAL_STRETCH, Span
-from .measures import Measure
-from .sheets import FAN, MARGINS
+from .measures import SD_PER_CHANGE, Measure
+from .sheets import FAN, OUTLOOK
 from .steps import LASTS, levelled_sides, middle, sides
 from .sweep import Sweep
 
@@ -67,7 +66,7 @@ def _around(swept: Sweep, peak: int, excess: float, name: Measure) -> Span:
     """The readings about a peak that are on the whole nearer its height than the level."""
     lanes, habits = swept.lanes, swept.habits
     lane, side = lanes.lane[peak], int(excess > 0)
-    reach = MARGINS[int(habits.depth[lane])]
+    reach = OUTLOOK[int(habits.depth[lane])]
     first, last = max(lanes.bounds[lane], peak - reach), min(lanes.bounds[lane + 1], peak + reach)
     away = np.sign(excess) * (swept.rest[first:last] - swept.base[first:last])
     height = abs(excess) * habits.limit[name, side, lane]

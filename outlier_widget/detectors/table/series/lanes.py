@@ -7,7 +7,7 @@ from typing import TypeVar, cast
 
 import numpy as np
 
-from ....support.arrays import Bools, Floats, Ints
+from ....support.arrays import Bools, Floats, Ints, places_within
 
 Result = TypeVar("Result")
 SIGN_BIT = np.uint32(1 << 31)
@@ -81,7 +81,7 @@ class Lanes:
             kept = np.minimum(self.counts, most)
             stride = np.repeat(self.counts / np.maximum(kept, 1), kept)
             jitter = np.random.default_rng(0).random(len(stride)) * np.floor(stride)
-            offsets = (counting(kept) * stride).astype(np.int64) + jitter.astype(np.int64)
+            offsets = (places_within(kept) * stride).astype(np.int64) + jitter.astype(np.int64)
             return np.asarray(np.repeat(self.bounds[:-1], kept) + offsets)
 
         return self.kept(("thinned", most), scatter)
@@ -97,7 +97,9 @@ class Lanes:
     def total(self, values: Floats | Bools) -> Floats:
         totals = np.zeros(len(self.counts))
         if len(self):
-            totals[self.counts > 0] = np.add.reduceat(values, self.firsts, dtype=np.float64)
+            # Sums of floats are pairwise, and so precise enough.
+            kind = values.dtype if values.dtype.kind == "f" else np.int32
+            totals[self.counts > 0] = np.add.reduceat(values, self.firsts, dtype=kind)
         return totals
 
     def count(self, chosen: Bools) -> Floats:
@@ -120,37 +122,40 @@ class Lanes:
         return edges[::2], edges[1::2] + 1
 
 
-def counting(counts: Ints) -> Ints:
-    """0, 1, … up to each count in turn."""
-    return np.asarray(np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts))
-
-
-def _ascending_by(codes: Ints, values: Floats) -> Floats:
-    """The values as float32, by code and then ascending. One packed sort beats a lexsort."""
+def _packed_in_order(codes: Ints, values: Floats) -> Ints:
+    """The values in 32 bits, by code and then ascending. One packed sort beats a lexsort."""
     bits = values.astype(np.float32).view(np.uint32)
     bits ^= (bits.view(np.int32) >> 31).view(np.uint32) | SIGN_BIT
-    packed = codes.astype(np.uint64) << np.uint64(32)
+    packed = codes.astype(np.uint64)
+    packed <<= np.uint64(32)
     packed |= bits
     packed.sort()
+    return packed
+
+
+def _unpacked(packed: Ints) -> Floats:
     bits = packed.astype(np.uint32)
     bits ^= (~bits.view(np.int32) >> 31).view(np.uint32) | SIGN_BIT
     return bits.view(np.float32)
 
 
-def quantiles_by(codes: Ints, values: Floats, count: int, *shares: float | Floats) -> Floats:
-    """A line per share, with the quantile of each of `count` codes; NaN where a code is absent."""
-    sizes = np.bincount(codes, minlength=count)
-    ordered, starts = np.append(_ascending_by(codes, values), np.nan), np.cumsum(sizes) - sizes
-    lines = []
-    for share in shares:
-        place = np.where(sizes > 0, starts + share * (sizes - 1), len(values))
-        low, high = ordered[np.floor(place).astype(int)], ordered[np.ceil(place).astype(int)]
-        lines.append(low + (high - low) * (place % 1))
-    return np.array(lines)
+def quantiles_by(codes: Ints, values: Floats, count: int | Ints, *shares: float | Floats) -> Floats:
+    """A line per share, with each code's quantile; NaN where it is absent.
+
+    `count` is that of the codes, or of each one's values if that is known.
+    """
+    sizes = np.bincount(codes, minlength=count) if isinstance(count, int) else count
+    if not len(values):
+        return np.full((len(shares), len(sizes)), np.nan)
+    packed, starts = _packed_in_order(codes, values), np.cumsum(sizes) - sizes
+    places = np.array([starts + share * (sizes - 1) for share in shares]) * (sizes > 0)
+    below = places.astype(np.intp)
+    low, high = (_unpacked(packed[at]) for at in (below, below + (places > below)))
+    return np.where(sizes > 0, low + (high - low.astype(np.float64)) * (places - below), np.nan)
 
 
 def nth_largest_by(codes: Ints, values: Floats, nth: Ints) -> Floats:
     """Each code's `nth` largest value, from 1; 0 where it has fewer."""
     sizes = np.bincount(codes, minlength=len(nth))
-    ordered = np.append(_ascending_by(codes, values), 0)
+    ordered = np.append(_unpacked(_packed_in_order(codes, values)), 0)
     return np.asarray(ordered[np.where(sizes >= nth, np.cumsum(sizes) - nth, len(values))])

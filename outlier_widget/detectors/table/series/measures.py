@@ -9,6 +9,9 @@ from ....support.arrays import Bools, Floats
 from .sheets import FAN, mean_of_five, median_of_five, rise
 
 PRECISION = 2e-5  # of a series' size: less is the rounding of 32-bit sums
+SD_PER_SIZE = float(np.sqrt(np.pi / 2))  # of normal noise, per mean distance from its centre
+SD_PER_CHANGE = float(np.sqrt(np.pi) / 2)  # and per mean change between readings
+SLOWER = 8  # readings, over which a change shows whether a series wanders
 NARROW_ROUGH = 0.8  # of the roughness of 25 readings, which is too unsure to count in full
 SPIKE_IN_NOISE = 4  # times the changes around it: a larger change counts as no more noise than this
 

@@ -9,18 +9,11 @@ from ....support.arrays import Floats, Ints, slices
 from ...stored import Stored
 from .column import Episode
 from .excursions import extent
-from .habits import (
-    MIDDLING_SHARE,
-    RECURRING_SHARE,
-    SD_PER_SIZE,
-    beyond_usual,
-    block_quantile,
-    chance_for,
-    pooled,
-)
 from .kinds import BROKEN_RELATION, Span
 from .lanes import Lanes, quantiles_by
+from .measures import SD_PER_SIZE
 from .sheets import FAN, blocks, depth_for, median_of_five, sheets
+from .tails import MIDDLING_SHARE, TAIL_SHARES, beyond_usual, block_quantiles, chance_for, pooled
 
 MOST_COLUMNS = 64
 ROWS_PER_COLUMN = 20
@@ -114,21 +107,16 @@ class Relation(Stored):
     def _learn_limits(self, lanes: Lanes, lines: Sequence[Floats]) -> None:
         reached = np.zeros_like(self.limit)
         for some in blocks(lanes):
-            count, distance = (
-                lanes.counts[some.lanes],
-                self._distance(lanes, lines, some.sheet.source),
-            )
-            usual = np.maximum(
-                block_quantile(some.means(distance), MIDDLING_SHARE),
-                np.sqrt(len(self.weights)) / SD_PER_SIZE,
-            )
+            count = lanes.counts[some.lanes]
+            distance = self._distance(lanes, lines, some.sheet.source)
+            (usual,) = block_quantiles(some.means(some.cells(distance)), MIDDLING_SHARE)
+            usual = np.maximum(usual, np.sqrt(len(self.weights)) / SD_PER_SIZE)
             sd = usual / np.sqrt(len(self.weights))
             by_chance = usual + chance_for(count) * sd, usual + 2 * sd
             for at, line in enumerate((distance, _held(distance))):
-                highest = some.reduce(np.maximum, line)
-                usually = np.maximum(
-                    beyond_usual(count, highest), 2 * block_quantile(highest, RECURRING_SHARE)
-                )
+                highest = some.cells(line).max(axis=0)
+                low, high = block_quantiles(highest, *TAIL_SHARES)
+                usually = np.maximum(beyond_usual(count, low, high), 2 * high)
                 limit = np.maximum(by_chance[at], usually)
                 self.limit[at, some.lanes] = np.where(count >= LEAST_ROWS // 2, limit, np.inf)
                 reached[at, some.lanes] = highest.max(axis=1) / limit

@@ -1,12 +1,13 @@
 """What recurs by the clock: each series' median profile over the cycle that explains it best."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 
-from ....support.arrays import Bools, Floats, Ints, Selection
+from ....support.arrays import Bools, Floats, Ints, Selection, spanned
 from ...stored import Stored
-from .lanes import Lanes, counting, quantiles_by
+from .lanes import Lanes, quantiles_by
 from .periods import CALENDAR, DAY, HOUR, LEAST_CYCLES, YEAR, own_period
 
 LEAST_IN_SLOT = 3  # readings, so that one odd reading is not the median
@@ -15,9 +16,11 @@ FITTED_READINGS = 12 * MOST_SLOTS  # of one series
 FINER = 8  # slots per step, for a cycle that is no whole number of steps
 JITTER = 0.05  # of a step: a day that is so nearly a whole number of them is one
 WORTHWHILE = 0.9  # a profile must leave less than this share of the scatter
+PROMISING = 0.08  # of the variance, which the means of slots must explain for it to be tried
 ROUGHER = 1.2  # nor make the squared changes more than this many times as large
 KNOTS = 4  # stretches of a series, each with its own height of cycle
 LEAST_GROWING = 10  # cycles, to tell a change of height from one odd cycle
+LEAST_GROWTH = 1.03  # times, from its least height to its greatest
 FASTEST = 3  # times, by which a height may grow or shrink from one stretch to the next
 LEAST_SCATTERED = 6  # readings in a slot, to tell its scatter from one odd reading
 SCATTER_SHARE, SD_AT_SHARE = 0.8, 1.28  # a quantile of distances, and where normal noise has it
@@ -68,8 +71,16 @@ class Season(Stored):
             ticks = np.minimum((turns * slots).astype(np.intp), slots - 1)
             return np.asarray(ticks + lanes.spread(np.cumsum(self.slots) - self.slots))
 
-        key = ("cells", self.period.tobytes(), self.origin.tobytes(), self.slots.tobytes())
-        return lanes.kept(key, lay_out)
+        return lanes.kept(("cells", self._layout), lay_out)
+
+    def sizes(self, lanes: Lanes) -> Ints:
+        """How many places each slot has."""
+        count = partial(np.bincount, self.cells(lanes), minlength=int(self.slots.sum()))
+        return lanes.kept(("sizes", self._layout), count)
+
+    @cached_property
+    def _layout(self) -> bytes:
+        return self.period.tobytes() + self.origin.tobytes() + self.slots.tobytes()
 
     def along(self, lanes: Lanes, places: Selection) -> Floats:
         """How far through the fitted time each place is, from 0 to `KNOTS`."""
@@ -77,14 +88,15 @@ class Season(Stored):
         return np.asarray(KNOTS * (lanes.at[places] - self.began[lane]) / self.span[lane])
 
     def _gains(self, lanes: Lanes, places: Selection) -> Floats:
-        # A cycle goes on growing for one more stretch, and no further.
-        along = np.clip(self.along(lanes, places), -1, KNOTS + 1).astype(np.float32) - 0.5
-        knot = np.clip(np.floor(along), 0, KNOTS - 2)
-        cells = knot.astype(np.int32) * len(self.span) + lanes.lane[places]
-        return np.asarray(
-            self.gain.take(cells) + (along - knot) * np.diff(self.gain, axis=0).take(cells),
-            np.float32,
-        )
+        def lay_out() -> tuple[Ints, Floats]:
+            # A cycle goes on growing for one more stretch, and no further.
+            along = np.clip(self.along(lanes, slice(None)), -1, KNOTS + 1).astype(np.float32) - 0.5
+            knot = np.clip(np.floor(along), 0, KNOTS - 2)
+            return knot.astype(np.intp) * len(self.span) + lanes.lane, along - knot
+
+        cells, along = lanes.kept(("knots", self.began.tobytes(), self.span.tobytes()), lay_out)
+        gain, cells = self.gain.astype(np.float32), cells[places]
+        return np.asarray(gain.take(cells) + along[places] * np.diff(gain, axis=0).take(cells))
 
 
 def fit_season(lanes: Lanes, values: Floats) -> Season:
@@ -96,8 +108,8 @@ def fit_season(lanes: Lanes, values: Floats) -> Season:
         sample, some = lanes.kept("season sample", lambda: lanes.only(places)), values[places]
     # What is rarer than one reading a cycle must not decide whether there is a cycle.
     rare = np.minimum(np.maximum(1e-3, 2 / np.maximum(sample.counts, 1)), 0.1)
-    low, high = quantiles_by(sample.lane, some, count, rare, 1 - rare).astype(np.float32)
-    tame = np.clip(some, sample.spread(low), sample.spread(high))
+    low, high = quantiles_by(sample.lane, some, sample.counts, rare, 1 - rare).astype(np.float32)
+    tame = np.minimum(np.maximum(some, sample.spread(low)), sample.spread(high))
 
     origin, (began, ended) = np.zeros(count), lanes.ends
     origin[held] = lanes.wall[lanes.firsts + lanes.counts[held] // 2]
@@ -119,16 +131,19 @@ def fit_season(lanes: Lanes, values: Floats) -> Season:
             best = _challenge(best, rival, sample, some, tame)
     if best.period.any():
         best = _with_gain(best, sample, some, tame)
-        best = _with_scatter(best, sample, some)
-    return _with_wandering_peaks(best, sample, some) if lanes.dated else best
+    elif not lanes.dated:
+        return best
+    distances = _distances(best, sample, some)
+    best = _with_scatter(best, sample, distances) if best.period.any() else best
+    return _with_wandering_peaks(best, sample, distances) if lanes.dated else best
 
 
-def _medians(cells: Ints, values: Floats, count: int) -> Floats:
+def _medians(cells: Ints, values: Floats, sizes: Ints) -> Floats:
     """Each slot's median. One with too few readings takes after its neighbours."""
-    sound = np.flatnonzero(np.bincount(cells, minlength=count) >= LEAST_IN_SLOT)
+    count, sound = len(sizes), np.flatnonzero(sizes >= LEAST_IN_SLOT)
     if not len(sound):
         return np.zeros(count, np.float32)
-    found = quantiles_by(cells, values, count, 0.5)[0]
+    found = quantiles_by(cells, values, sizes, 0.5)[0]
     if len(sound) == count:
         return np.asarray(found, np.float32)
     return np.asarray(np.interp(np.arange(count), sound, found[sound]), np.float32)
@@ -136,18 +151,21 @@ def _medians(cells: Ints, values: Floats, count: int) -> Floats:
 
 def _challenge(best: Season, rival: Season, lanes: Lanes, values: Floats, tame: Floats) -> Season:
     cells, slots, period = rival.cells(lanes), rival.slots, rival.period
-    count, owner = int(slots.sum()), np.repeat(np.arange(len(slots)), slots)
-    filled = np.bincount(owner, np.bincount(cells, minlength=count) > 0)
+    owner = np.repeat(np.arange(len(slots)), slots)
+    sizes = rival.sizes(lanes)
+    filled = np.bincount(owner, sizes > 0)
     repeats = lanes.counts / np.maximum(filled, 1)
     level = _cycle_level(lanes, tame, period)
     before = tame - level
-    first = _medians(cells, before, count)[cells]
-    after = before - first
+    levelled = before
     if (earlier := best.at(lanes)) is not None:
         before = np.clip(values, tame - np.abs(earlier), tame + np.abs(earlier)) - earlier
         before -= _cycle_level(lanes, before, period)
-    some = lanes.thinned()
-    before -= lanes.spread(quantiles_by(lanes.lane[some], before[some], len(slots), 0.5)[0])
+    if not _may_recur(lanes, cells, owner, sizes, before):
+        return best
+    first = _medians(cells, levelled, sizes).take(cells)
+    after, some = levelled - first, lanes.thinned()
+    before = before - lanes.spread(quantiles_by(lanes.lane[some], before[some], len(slots), 0.5)[0])
     # A median fits the readings that made it better than it will fit others.
     flattery = np.sqrt((repeats + np.pi / 2) / np.maximum(repeats - 1, 1e-9))
     better = np.zeros(len(slots), dtype=np.bool_)
@@ -161,8 +179,20 @@ def _challenge(best: Season, rival: Season, lanes: Lanes, values: Floats, tame: 
     if not better.any():
         return best
     # With the first profile gone, the level no longer wavers where a cycle is incomplete.
-    profile = _medians(cells, values - _cycle_level(lanes, tame - first, period), count)
+    profile = _medians(cells, values - _cycle_level(lanes, tame - first, period), sizes)
     return _either(better, replace(rival, profile=profile, scatter=np.zeros_like(profile)), best)
+
+
+def _may_recur(lanes: Lanes, cells: Ints, owner: Ints, sizes: Ints, line: Floats) -> bool:
+    """Whether the slots differ by more than chance in size or in sign. This spares the sorting."""
+    by_chance = np.bincount(owner, sizes > 0) / np.maximum(lanes.counts, 1)
+    least = by_chance + (1 - by_chance) * PROMISING
+
+    def differs(each: Floats) -> bool:
+        between = np.bincount(cells, each, len(owner)) ** 2 / np.maximum(sizes, 1)
+        return bool((np.bincount(owner, between) > least * lanes.total(each * each)).any())
+
+    return differs(line) or differs(np.sign(line))
 
 
 def _either(chosen: Bools, first: Season, second: Season) -> Season:
@@ -170,7 +200,7 @@ def _either(chosen: Bools, first: Season, second: Season) -> Season:
     slots = np.where(chosen, first.slots, second.slots)
     starts = [np.cumsum(each.slots) - each.slots for each in (first, second)]
     starts = np.where(chosen, starts[0], starts[1] + len(first.profile))
-    cells = np.repeat(starts, slots) + counting(slots)
+    cells = spanned(starts, starts + slots)
     return replace(
         second,
         period=np.where(chosen, first.period, second.period),
@@ -194,11 +224,14 @@ def _with_gain(season: Season, lanes: Lanes, values: Floats, tame: Floats) -> Se
     able = (season.period > 0) & (season.span >= LEAST_GROWING * season.period)
     # A cycle that stops has not shrunk.
     able &= (np.minimum(gain[1:], gain[:-1]) > np.maximum(gain[1:], gain[:-1]) / FASTEST).all(0)
+    able &= gain.max(axis=0) > LEAST_GROWTH * gain.min(axis=0)
+    if not able.any():
+        return season
     gains = replace(season, gain=np.where(able, gain, 1))._gains(lanes, slice(None))
     old, new = (lanes.total(np.abs(swing - shape * each)) for each in (1, gains))
     if not (better := able & (new < np.sqrt(WORTHWHILE) * old)).any():
         return season
-    profile = _medians(cells, (values - level) / np.maximum(gains, 0.1), len(season.profile))
+    profile = _medians(cells, (values - level) / np.maximum(gains, 0.1), season.sizes(lanes))
     return replace(
         season,
         profile=np.where(np.repeat(better, season.slots), profile, season.profile),
@@ -210,32 +243,31 @@ def _distances(season: Season, lanes: Lanes, values: Floats) -> Floats:
     """From the season, and from the middle one of three neighbours."""
     rest = values if (seasonal := season.at(lanes)) is None else values - seasonal
     a, b, c = (np.roll(rest, shift) for shift in (-2, 1, 3))
-    return np.asarray(np.abs(rest - np.clip(c, np.minimum(a, b), np.maximum(a, b))))
+    return np.asarray(np.abs(rest - np.minimum(np.maximum(c, np.minimum(a, b)), np.maximum(a, b))))
 
 
 def _by_slot(
     season: Season, lanes: Lanes, line: Floats, share: float
 ) -> tuple[Floats, Floats, Ints]:
     """Each slot's quantile (0 if it has few readings), its series' usual one, and its size."""
-    cells, count = season.cells(lanes), int(season.slots.sum())
-    owner, sizes = (
-        np.repeat(np.arange(len(season.slots)), season.slots),
-        np.bincount(cells, minlength=count),
-    )
-    slot, read = quantiles_by(cells, line, count, share)[0], sizes > 0
+    owner, sizes = np.repeat(np.arange(len(season.slots)), season.slots), season.sizes(lanes)
+    slot, read = quantiles_by(season.cells(lanes), line, sizes, share)[0], sizes > 0
     usual = quantiles_by(owner[read], slot[read], len(season.slots), 0.5)[0]
     return np.where(sizes >= LEAST_SCATTERED, slot, 0), usual[owner], np.maximum(sizes, 1)
 
 
-def _with_scatter(season: Season, lanes: Lanes, values: Floats) -> Season:
+def _with_scatter(season: Season, lanes: Lanes, distances: Floats) -> Season:
     """A peak varies more than the lull around it."""
-    slot, usual, sizes = _by_slot(season, lanes, _distances(season, lanes, values), SCATTER_SHARE)
+    slot, usual, sizes = _by_slot(season, lanes, distances, SCATTER_SHARE)
     noisier = slot > usual * (1 + SURELY_NOISIER / np.sqrt(sizes))
     return replace(season, scatter=np.where(noisier, slot / SD_AT_SHARE, 0).astype(np.float32))
 
 
-def _with_wandering_peaks(season: Season, lanes: Lanes, values: Floats) -> Season:
+def _with_wandering_peaks(season: Season, lanes: Lanes, nearby: Floats) -> Season:
     """A daily job that starts at odd minutes, or follows summer time, is in no slot's median."""
+    least = 2 * PEAKED * lanes.total(nearby) / np.maximum(lanes.counts, 1)
+    if lanes.total(nearby > lanes.spread(least.astype(np.float32))).max() < LEAST_CYCLES:
+        return season
     steps = np.rint(DAY / np.where(lanes.step > 0, lanes.step, np.inf))
     able = (season.period == 0) & (steps >= DAY / HOUR) & (season.span >= LEAST_SCATTERED * DAY)
     slots = np.where(able, np.minimum(steps, MOST_SLOTS), 1).astype(np.int64)
@@ -245,7 +277,6 @@ def _with_wandering_peaks(season: Season, lanes: Lanes, values: Floats) -> Seaso
     if not (tried.period >= DAY).any():
         return season
     reach = int(steps.max() // WANDERS)
-    nearby = _distances(season, lanes, values)
     for shift in 2 ** np.arange(min(reach, MOST_SLOTS // WANDERS).bit_length()):
         nearby = np.maximum(nearby, np.maximum(np.roll(nearby, shift), np.roll(nearby, -shift)))
     slot, usual, _ = _by_slot(tried, lanes, nearby, 1 - RECURRING_PEAK)
@@ -266,16 +297,22 @@ def _cycle_starts(lanes: Lanes, period: Floats) -> Ints:
 
 
 def _cycle_level(lanes: Lanes, values: Floats, period: Floats) -> Floats:
-    """The mean of each cycle, joined by straight lines."""
-    starts = _cycle_starts(lanes, period)
-    sizes = np.diff(starts, append=len(values))
-    means = np.add.reduceat(values, starts, dtype=np.float64) / sizes
-    lane, middles = lanes.lane[starts], starts + (sizes - 1) / 2
-    # Each series' line runs on to its own ends, so that none leans on the next.
-    opens, closes = np.diff(lane, prepend=-1) != 0, np.diff(lane, append=-1) != 0
-    slopes = np.r_[0, np.where(opens[1:], 0, np.diff(means) / np.diff(middles)), 0]
-    first, last = means - slopes[1:] * sizes / 2, means + slopes[:-1] * sizes / 2
-    knots = np.r_[starts[opens] - 0.25, middles, (starts + sizes)[closes] - 0.75]
-    order = np.argsort(knots)
-    heights = np.r_[first[opens], means, last[closes]]
-    return np.asarray(np.interp(np.arange(len(values)), knots[order], heights[order]), np.float32)
+    """The mean of each cycle, joined by straight lines that run on to each series' ends."""
+
+    def lay_out() -> tuple[Ints, Ints, Floats, Floats]:
+        starts = _cycle_starts(lanes, period)
+        sizes = np.diff(starts, append=len(values))
+        halves = np.column_stack([sizes // 2, sizes - sizes // 2]).ravel()
+        middles = starts + (sizes - 1) / 2
+        apart = np.where(np.diff(lanes.lane[starts]) == 0, np.diff(middles), np.nan)
+        along = np.arange(len(values)) - middles.repeat(sizes)
+        return sizes, halves, apart, along.astype(np.float32)
+
+    sizes, halves, apart, along = lanes.kept(("halves", period.tobytes()), lay_out)
+    means = np.add.reduceat(values, _cycle_starts(lanes, period)) / sizes
+    between = np.r_[np.nan, np.diff(means) / apart, np.nan]
+    slopes = np.column_stack([between[:-1], between[1:]])
+    slopes = np.nan_to_num(np.where(np.isnan(slopes), slopes[:, ::-1], slopes)).astype(np.float32)
+    return np.asarray(
+        means.astype(np.float32).repeat(sizes) + along * slopes.ravel().repeat(halves)
+    )

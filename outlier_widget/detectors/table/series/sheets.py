@@ -8,14 +8,14 @@ from functools import cached_property
 
 import numpy as np
 
-from ....support.arrays import Floats, Ints
-from .lanes import Lanes, counting
+from ....support.arrays import Bools, Floats, Ints, places_within, spanned
+from .lanes import Lanes
 
 FAN = 5  # each window is this many times as wide as the one before: 5, 25, 125 and 625 readings
-MARGINS = {1: 16, 2: 48, 3: 200, 4: 320}  # by depth: how far the widest windows look
+MARGINS = {1: 18, 2: 24, 3: 134, 4: 324}  # by depth: how far the widest windows look
+OUTLOOK = {1: 16, 2: 48, 3: 200, 4: 320}  # and how far from a reading its surroundings reach
 SHEET_PLACES = 1 << 16  # a sheet's arrays stay in a core's cache
 BLOCKS = 64  # the stretches of a series that show what it usually reaches
-SHORT_BLOCK = 24  # readings; `reduceat` spends longer on starting each than on its cells
 LONGEST_BLOCK = 256  # readings; in longer ones, rare events would pass for usual
 
 
@@ -51,13 +51,33 @@ class Sheet:
             return cls(
                 depth, lane, lengths, source, slice(margin, -margin), slice(starts[0], stops[0])
             )
-        core = counting(stops - starts) + np.repeat(heads + margin, stops - starts)
-        return cls(depth, lane, lengths, source, core, source[core])
+        core = spanned(heads + margin, heads + lengths - margin)
+        return cls(depth, lane, lengths, source, core, _as_slice(source[core]))
+
+    @cached_property
+    def _core_lengths(self) -> Ints:
+        return self.lengths - 2 * MARGINS[self.depth]
+
+    @property
+    def size(self) -> int:
+        return int(self._core_lengths.sum())
+
+    def inner(self, line: Floats) -> Floats:
+        return line[self.core] if isinstance(self.core, slice) else line.take(self.core)
+
+    def over_core(self, per_span: Floats) -> Floats:
+        return per_span if len(per_span) == 1 else per_span.repeat(self._core_lengths)
 
     def spread(self, per_lane: Floats) -> Floats:
         """A value per series as one per cell; a lone span is left to broadcast."""
         per_span = per_lane[self.lanes]
         return per_span if len(per_span) == 1 else np.repeat(per_span, self.lengths)
+
+
+def _as_slice(places: Ints) -> Ints | slice:
+    """Ascending places are quicker to fill as a slice, if they have no gap."""
+    first, last = int(places[0]), int(places[-1])
+    return slice(first, last + 1) if last - first == len(places) - 1 else places
 
 
 def sheets(lanes: Lanes, depths: Ints) -> list[Sheet]:
@@ -66,7 +86,7 @@ def sheets(lanes: Lanes, depths: Ints) -> list[Sheet]:
     def lay_out() -> list[Sheet]:
         pieces = -(-lanes.counts // SHEET_PLACES)
         lane = np.repeat(np.arange(len(pieces)), pieces)
-        starts = lanes.bounds[lane] + counting(pieces) * SHEET_PLACES
+        starts = lanes.bounds[lane] + places_within(pieces) * SHEET_PLACES
         stops = np.minimum(starts + SHEET_PLACES, lanes.bounds[lane + 1])
         return _packed(lanes, depths, lane, starts, stops)
 
@@ -75,33 +95,26 @@ def sheets(lanes: Lanes, depths: Ints) -> list[Sheet]:
 
 @dataclass(frozen=True)
 class Blocks:
-    """A sheet, and equally many blocks of each series on it: cells `cuts[::2]` to `cuts[1::2]`."""
+    """A sheet, and equally many blocks of each series on it. The arrays are by series and block."""
 
     sheet: Sheet
     lanes: Ints
-    cuts: Ints
-
-    @cached_property
-    def lengths(self) -> Floats:
-        return np.diff(self.cuts)[::2].astype(np.float32)
+    starts: Ints
+    lengths: Ints
 
     @cached_property
     def _taps(self) -> tuple[Ints, Floats]:
-        """A line for each cell of the longest block, and 0 where a shorter one repeats its last."""
-        cells = self.cuts[::2] + np.arange(int(self.lengths.max()))[:, None]
-        return np.minimum(cells, self.cuts[1::2] - 1), (cells < self.cuts[1::2]).astype(np.float32)
+        """A layer for each cell of the longest block, and its weight in each mean."""
+        along = np.arange(self.lengths.max())[:, None, None]
+        cells = self.starts + np.minimum(along, self.lengths - 1)
+        return cells, ((along < self.lengths) / self.lengths).astype(np.float32)
 
-    def reduce(self, how: np.ufunc, values: Floats) -> Floats:
-        """A line per series, with a value per block."""
-        if self.lengths.max() > SHORT_BLOCK:
-            found = how.reduceat(values, self.cuts)[::2]
-        else:
-            cells, own = self._taps
-            found = how.reduce(values.take(cells) * own if how is np.add else values.take(cells))
-        return np.asarray(found.reshape(len(self.lanes), -1))
+    def cells(self, line: Floats) -> Floats:
+        """By cell, series and block."""
+        return line.take(self._taps[0])
 
-    def means(self, values: Floats) -> Floats:
-        return self.reduce(np.add, values) / self.lengths.reshape(len(self.lanes), -1)
+    def means(self, cells: Floats | Bools) -> Floats:
+        return np.asarray(np.einsum("ijk,ijk->jk", cells, self._taps[1]))
 
 
 def block_length(counts: Ints) -> Ints:
@@ -117,13 +130,14 @@ def _blocks(lanes: Lanes) -> list[Blocks]:
     depths, found = depth_for(lanes.counts), []
     long = lanes.counts > 2 * BLOCKS * LONGEST_BLOCK
     short = np.flatnonzero(~long & (lanes.counts > 0))
+    short = short[np.argsort(lanes.counts[short], kind="stable")]  # a sheet's blocks are then alike
     for sheet in _packed(lanes, depths, short, lanes.bounds[short], lanes.bounds[short + 1]):
         count, sizes = min(BLOCKS, FAN ** (sheet.depth + 1)), lanes.counts[sheet.lanes, None]
         heads = (np.cumsum(sheet.lengths) - sheet.lengths + MARGINS[sheet.depth])[:, None]
         starts = np.arange(count) * sizes // count
         stops = np.clip(np.arange(1, count + 1) * sizes // count, starts + 1, None)
         stops = np.minimum(stops, starts + LONGEST_BLOCK)
-        found.append(Blocks(sheet, sheet.lanes, np.dstack([heads + starts, heads + stops]).ravel()))
+        found.append(Blocks(sheet, sheet.lanes, heads + starts, stops - starts))
     for lane in np.flatnonzero(long):
         room = lanes.counts[lane] // BLOCKS
         jitter = np.random.default_rng(0).integers(room - LONGEST_BLOCK, size=BLOCKS)
@@ -131,8 +145,8 @@ def _blocks(lanes: Lanes) -> list[Blocks]:
         depth = int(depths[lane])
         sheet = Sheet.of(lanes, depth, np.full(BLOCKS, lane), starts, starts + LONGEST_BLOCK)
         heads = np.cumsum(sheet.lengths) - sheet.lengths + MARGINS[depth]
-        cuts = np.column_stack([heads, heads + LONGEST_BLOCK]).ravel()
-        found.append(Blocks(sheet, np.array([lane]), cuts))
+        lengths = np.full((1, BLOCKS), LONGEST_BLOCK)
+        found.append(Blocks(sheet, np.array([lane]), heads[None], lengths))
     return found
 
 

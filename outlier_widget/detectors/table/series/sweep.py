@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....support.arrays import Floats, Ints
-from .habits import SD_PER_CHANGE, Habits
+from .habits import Habits
 from .lanes import Lanes
-from .measures import NOISE_LEFT, Measure, Measured
-from .sheets import MARGINS, Sheet, sheets
+from .measures import NOISE_LEFT, SD_PER_CHANGE, Measure, Measured
+from .sheets import OUTLOOK, Sheet, sheets
 from .units import WILDEST
 
 STEPS = (Measure.STEP_5, Measure.STEP_25, Measure.NOISE_25, Measure.NOISE_125)
@@ -54,13 +54,21 @@ def sweep(lanes: Lanes, readings: Floats, habits: Habits) -> Sweep:
     found: dict[Measure, list[Hits]] = {name: [] for name in Measure}
     for sheet in sheets(lanes, habits.depth):
         own = values[sheet.source]
-        measured = habits.measure(sheet, own, own if rest is values else rest[sheet.source])
-        lines = measured.near, measured.base, measured.scale, _oddness(sheet, measured, habits)
-        for whole, line in zip((near, base, scale, oddness), lines, strict=True):
-            whole[sheet.places] = line[sheet.core]
-        for name in measured.measures.keys() - {Measure.VALUE}:
-            if hits := _hits(name, lanes, sheet, measured, habits):
+        measured = habits.measured(sheet, own, own if rest is values else rest[sheet.source])
+        lines = measured.near, measured.base, measured.scale
+        for whole, line in zip((near, base, scale), lines, strict=True):
+            whole[sheet.places] = sheet.inner(line)
+        # The root mean square of the measures, each over what other stretches of the series reach.
+        total = np.zeros(sheet.size, np.float32)
+        for name, line in measured.measures.items():
+            sizes = _in_reaches(name, sheet, sheet.inner(line), habits)
+            if name != Measure.VALUE and (
+                hits := _hits(name, lanes, sheet, sizes, measured, habits)
+            ):
                 found[name].append(hits)
+            if name != Measure.SPIKE:  # which in a lull is odd there, but no larger for that
+                total += np.square(np.minimum(sizes, np.float32(WILDEST), out=sizes), out=sizes)
+        oddness[sheet.places] = np.sqrt(total / (len(measured.measures) - 1))
     hits_of = {name: _joined(parts) for name, parts in found.items()}
     # In a smooth series that seldom leaps, far from both neighbours is the mark of a wrong value.
     calm = habits.smooth & (habits.limit[Measure.SPIKE].max(axis=0) < CALM * habits.chance)
@@ -78,39 +86,32 @@ def _joined(parts: list[Hits]) -> Hits:
     return Hits(places[order], excess[order])
 
 
-def _oddness(sheet: Sheet, measured: Measured, habits: Habits) -> Floats:
-    """The root mean square of the measures, each over what other stretches of the series reach."""
-    total, high, low = np.zeros((3, len(measured.base)), np.float32)
-    # A spike in a lull is odd there, but no larger for that.
-    names = sorted(measured.measures.keys() - {Measure.SPIKE})
-    for name in names:
-        line = measured.measures[name]
-        if habits.middle[name].any():
-            line = np.subtract(line, sheet.spread(habits.middle[name]), out=low)
-        down, up = (sheet.spread(1 / side) for side in habits.reach[name])
-        np.multiply(line, up, out=high)
-        np.multiply(line, -down, out=low)
-        np.clip(np.maximum(high, low, out=high), 0, WILDEST, out=high)
-        total += np.square(high, out=high)
-    return np.asarray(np.sqrt(total / len(names)))
+def _in_reaches(name: Measure, sheet: Sheet, line: Floats, habits: Habits) -> Floats:
+    if name == Measure.SPIKE:
+        return np.abs(line)
+    if (middle := habits.middle[name][sheet.lanes]).any():
+        line = line - sheet.over_core(middle)
+    down, up = 1 / habits.reach[name][:, sheet.lanes]
+    sizes = line * sheet.over_core(up)
+    return np.asarray(np.maximum(sizes, line * sheet.over_core(-down), out=sizes))
 
 
 def _hits(
-    name: Measure, lanes: Lanes, sheet: Sheet, measured: Measured, habits: Habits
+    name: Measure, lanes: Lanes, sheet: Sheet, sizes: Floats, measured: Measured, habits: Habits
 ) -> Hits | None:
-    line, middle = measured.measures[name], habits.middle[name]
     share = PARTNER if name in STEPS else 1
-    down, up = habits.limit[name] * np.float32(share)
-    cells = np.flatnonzero(
-        (line < sheet.spread(middle - down)) | (line > sheet.spread(middle + up))
-    )
+    limits = habits.limit[name][:, sheet.lanes]
+    if name != Measure.SPIKE:
+        limits = limits / habits.reach[name][:, sheet.lanes]
+    cells = np.flatnonzero(sizes > sheet.over_core(share * limits.min(axis=0)))
     if not len(cells):
         return None
-    ends, margin = np.cumsum(sheet.lengths), MARGINS[sheet.depth]
-    span = ends.searchsorted(cells, "right")
-    inside = (cells < ends[span] - margin) & (cells >= (ends - sheet.lengths)[span] + margin)
-    cells, lane = cells[inside], sheet.lanes[span[inside]]
-
+    cells = cells + sheet.core.start if isinstance(sheet.core, slice) else sheet.core[cells]
+    line, middle, lane = (
+        measured.measures[name],
+        habits.middle[name],
+        lanes.lane[sheet.source[cells]],
+    )
     size = line[cells] - middle[lane]
     limit = habits.limit[name][(size > 0).astype(np.intp), lane]
     if name < Measure.NOISE_25:
@@ -130,5 +131,5 @@ def _hits(
 
 def _lasting_roughness(cells: Ints, sheet: Sheet, measured: Measured) -> Floats:
     """The roughness of a long stretch, which one burst does not raise."""
-    apart = MARGINS[sheet.depth] // 3
+    apart = OUTLOOK[sheet.depth] // 3
     return np.asarray(np.sort(measured.rough[cells + apart * np.arange(-1, 2)[:, None]], axis=0)[1])

@@ -71,22 +71,35 @@ def _slope(lanes: Lanes, readings: Floats) -> Floats:
     Left in, it would pass for noise, and every running median would lag at the series' ends.
     """
     count, some = len(lanes.counts), lanes.thinned()
-    lane, first = lanes.lane[some], lanes.bounds[lanes.lane[some]]
-    parts = lane * PARTS + (some - first) * PARTS // lanes.counts[lane]
-    rises, gaps = (
-        np.diff(quantiles_by(parts, line, count * PARTS, 0.5).reshape(count, PARTS)).ravel()
-        for line in (readings[some] - readings[first], lanes.at[some] - lanes.at[first])
-    )
+
+    def cut() -> tuple[Ints, Ints, Ints, Floats]:
+        lane = lanes.lane[some]
+        first = lanes.bounds[lane]
+        parts = lane * PARTS + (some - first) * PARTS // lanes.counts[lane]
+        sizes = np.bincount(parts, minlength=count * PARTS)
+        return first, parts, sizes, _rises(parts, sizes, lanes.at[some] - lanes.at[first])
+
+    first, parts, sizes, gaps = lanes.kept("parts", cut)
+    rises = _rises(parts, sizes, readings[some] - readings[first])
     wide = _steady(np.repeat(np.arange(count), PARTS - 1), rises, gaps, count)
     some = lanes.thinned(SLOPED_READINGS)
-    narrow = _steady(lanes.lane[some], readings[some] - readings[some - 1], lanes.gaps[some], count)
+    changes = readings[some] - readings[some - 1]
+    # Most series are spared the sorting, since their changes do not even agree in sign.
+    kept = np.minimum(lanes.counts, SLOPED_READINGS)
+    signs = np.add.reduceat(np.append(np.sign(changes), 0), np.cumsum(kept) - kept)
+    leaning = ((np.abs(signs) + 1 >= LEANING * kept) & (wide == 0)).repeat(kept)
+    some = some[leaning]
+    narrow = _steady(lanes.lane[some], changes[leaning], lanes.gaps[some], count)
     return np.where(wide != 0, wide, narrow)
+
+
+def _rises(parts: Ints, sizes: Ints, line: Floats) -> Floats:
+    return np.diff(quantiles_by(parts, line, sizes, 0.5).reshape(-1, PARTS)).ravel()
 
 
 def _steady(lane: Ints, rises: Floats, gaps: Floats, count: int) -> Floats:
     """Each series' median slope, or 0 where the rises disagree."""
     usable = (gaps > 0) & np.isfinite(rises)
-    # Most series are spared the sorting, since their rises do not even agree in sign.
     leaning = np.abs(np.bincount(lane, np.where(usable, np.sign(rises), 0), count))
     usable &= (leaning >= LEANING * np.bincount(lane, usable, count))[lane]
     lane, rises, gaps = lane[usable], rises[usable], gaps[usable]
