@@ -18,7 +18,7 @@ from ...stored import Json, numbers_in, numbers_out
 from ..items import images_of
 from ..quality import ImageQuality
 from .evidence import LEAST_CLASS, Evidence, gather, with_rivals
-from .features import AT_ONCE, Components, pixel_features, side_by_side
+from .features import Components, pixel_features, side_by_side
 from .odds import (
     PRIOR_PULL,
     RIGHT_FLAGS,
@@ -34,6 +34,7 @@ WRONG_CLASS = "wrong class"
 KINDS = ("images", "boxes")
 FIT_SAMPLE = 10_000  # items on which the noise model is fitted
 AXES_SAMPLE = 3000
+AT_ONCE = 1024  # items whose features are held together
 LEAST_FOR_NOTE = 200  # among fewer items, a person sees the classes at a glance
 EVEN_SCORE = 4.0  # at even odds; a strong finding then scores as a certain look does
 # Where a model's doubts and wrong classes would explain its misses equally well, blame the classes.
@@ -61,9 +62,10 @@ class Labelled:
         return pixel_features(self.images.records, items)
 
     def projected(self, centre: Floats, axes: Floats) -> Floats:
-        """A few items at a time, since their features are wide."""
+        """A few items at a time, since their features are wide. Limits may know only the first."""
         parts = (self.items[part] for part in slices(len(self.items), 1, AT_ONCE))
-        return np.vstack([(side_by_side(self.blocks(part)) - centre) @ axes for part in parts])
+        features = (side_by_side(self.blocks(part))[:, : len(centre)] for part in parts)
+        return np.vstack([(lines - centre) @ axes for lines in features])
 
     @cached_property
     def projection(self) -> tuple[Components, Floats]:

@@ -18,7 +18,7 @@ TRUSTED = 0.1  # an item with less of its neighbours' votes does not shape its c
 SHRINKAGE = 0.3  # of the mean variance, added in every direction; more where items are few
 BORROWED = 150  # items' worth of the pooled covariance in each class's own
 TAILS = 10  # degrees of freedom: one odd picture is far from every class, and proves little
-CLOSEST, REFERENCE = 5, 1000  # a class's nearest members, among a sample of this many
+CLOSEST, REFERENCE = 3, 1000  # a class's nearest members, among a sample of this many
 # These only bring the scores to about the scale of log odds, where their weights start.
 MEAN_SCALE, SHAPE_SCALE, CLOSEST_SCALE = 0.05, 0.1, 10.0
 LIFT = 0.3  # of the usual distance from the centre

@@ -7,37 +7,39 @@ import numpy as np
 
 from outlier_widget.images.measure import Records
 from outlier_widget.images.spectra import WAVES, centres, waves_at
-from outlier_widget.support.arrays import Floats, Ints, slices
+from outlier_widget.support.arrays import Floats, Ints
 
 from ..quality.features import feature_matrix
 from ..quality.looks import Looks
 
 COMPONENTS = 128  # more gain nothing
-EVENING = 0.3  # a component is divided by this power of its spread, so that none drowns the rest
+EVENING = 0.45  # a component is divided by this power of its spread, so that none drowns the rest
 EDGE_GRID = 4  # cells a side in which edges are counted
-AT_ONCE = 1024  # items whose features are held together
 # The say of each part of `pixel_features`, as the root of its total variance.
-SHAPE_SAY, EDGE_SAY, LOOK_SAY, TINT_SAY, SIZE_SAY = 1.0, 1.3, 0.6, 0.6, 1.5
+SHAPE_SAY, EDGE_SAY, LOOK_SAY, TINT_SAY, SIZE_SAY, OUTLINE_SAY = 1.0, 1.3, 0.6, 0.6, 1.5, 1.0
 LEAST_VARIANCE = 1e-4  # a part that varies less is noise, and is not blown up
 
 
 def pixel_features(records: Records, items: Ints) -> list[tuple[Floats, float]]:
-    """Blocks of columns, each with its say: shape, edges, look, colour and a box's size."""
+    """Blocks of columns, each with its say: shape, edges, colour, a box's size, look and outline.
+
+    Limits hold the columns by position, so a new block goes last.
+    """
     chosen = records.take(items)
     spectra = chosen["spectrum"].astype(np.float32)
     fading = np.hypot(*np.indices((WAVES, WAVES))).clip(min=1).astype(np.float32)
-    edges = np.vstack([_edges(spectra[part]) for part in slices(len(items), 1, AT_ONCE)])
     looks = Looks.of(chosen)
     # A whole picture's size tells of its source, and not of what it shows.
     sizes = np.log([looks.width, looks.height]).T * (chosen["target"] >= 0)[:, None]
     blocks = [
         (spectra * np.sqrt(fading), SHAPE_SAY),
-        (edges, EDGE_SAY),
+        (_edges(spectra), EDGE_SAY),
         (chosen["tints"], TINT_SAY),
         (sizes, SIZE_SAY),
     ]
     columns = feature_matrix(looks).T
     blocks += [(column, LOOK_SAY / np.sqrt(len(columns))) for column in columns]
+    blocks.append((_outline(spectra), OUTLINE_SAY))
     flat = [(block.reshape(len(items), -1).astype(np.float32), say) for block, say in blocks]
     for block, _ in flat:
         block[~np.isfinite(block)] = 0
@@ -46,6 +48,13 @@ def pixel_features(records: Records, items: Ints) -> list[tuple[Floats, float]]:
 
 def side_by_side(blocks: list[tuple[Floats, float]]) -> Floats:
     return np.hstack([block for block, _ in blocks])
+
+
+def _outline(spectra: Floats) -> Floats:
+    """A thumbnail with its bright parts flattened, so that a dim object has its shape too."""
+    heights = waves_at(centres(WAVES), WAVES)
+    tones = heights.T @ spectra @ heights
+    return np.asarray(np.tanh(tones / (tones.std(axis=(1, 2), keepdims=True) + LEAST_VARIANCE)))
 
 
 def _edges(spectra: Floats) -> Floats:
