@@ -11,7 +11,7 @@ from ..support.workers import threaded
 BLOCK_CELLS = 1 << 19  # distances held at a time by one thread
 LEAST_BLOCK = 64  # points; fewer would read a large reference again for little work
 CENTRE_SAMPLE = 64
-LEAF, TREES = 800, 6  # a point is compared with at most their product of others
+LEAF, TREES = 800, 4  # a point is compared with at most their product of others
 CUTS = 2  # made along directions that are drawn together
 
 

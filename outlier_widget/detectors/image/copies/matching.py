@@ -16,7 +16,9 @@ from outlier_widget.support.workers import threaded
 from .alignment import FINEST, TINY, directions, distance, refined, shared_part, step
 
 COARSE = 8  # waves a side that are searched; slight cropping leaves so few recognisable
-CANDIDATES = 4  # nearest pictures that are looked at closely
+# The nearest few pictures are looked at closely, and some more if they lie within this share of
+# the set's usual distance, so that a heap of copies is joined up.
+CANDIDATES, MOST_CANDIDATES, PROMISING = 2, 5, 0.5
 ORDINARY_RANK = 16  # a neighbour this far down is taken for no copy
 LEAST_CROWD = 8  # fewer pictures may all be copies, and so show nothing ordinary
 LEAST_SIDE = 3  # pixels; so thin a picture is a copy only if identical
@@ -145,11 +147,13 @@ def _candidates(coarse: Floats, seed: int) -> tuple[Ints, Ints, Bools, Floats]:
     found = nearest_within(points, min(2 * ORDINARY_RANK, len(points) - 1), count, seed)
     rank = min(2 * ORDINARY_RANK, count - 1)
     ordinary = found.distances[:, rank - 1] if count >= LEAST_CROWD else np.ones(count)
-    near = found.positions[:, : CANDIDATES + 1].astype(np.int64)
+    near = found.positions[:, :MOST_CANDIDATES].astype(np.int64)
+    tried = found.distances[:, :MOST_CANDIDATES] < PROMISING * np.median(ordinary)
+    tried[:, :CANDIDATES] = True
     own = np.broadcast_to(np.arange(count)[:, None], near.shape)
     flipped, other = np.divmod(near, count)
     keys = (np.minimum(own, other) * count + np.maximum(own, other)) * 2 + flipped
-    keys = np.sort(keys[own != other])  # np.unique hashes, which slows down as sets grow
+    keys = np.sort(keys[tried & (own != other)])  # np.unique hashes, which slows down as sets grow
     pairs, flipped = np.divmod(keys[np.diff(keys, prepend=-1) > 0], 2)
     return *np.divmod(pairs, count), flipped.astype(bool), ordinary
 
