@@ -12,7 +12,7 @@ from ..screening import Screening
 from ..stats.order import BoxSummary, box_summary, sorted_block
 from ..support.arrays import Bools, Floats, Ints
 from .charts import BLUE, INK, ORANGE, Chart, held_inside, put
-from .drawings import Arrows, Boxes, jitter, rescaled
+from .drawings import Arrows, BoxMarks, jitter, rescaled
 from .linked import Selecting, erase_brush
 
 MOST_POINTS = 3000  # beyond this, brushing an SVG lags
@@ -145,7 +145,7 @@ def box_plot(explorer: Selecting, columns: Sequence[str] | None = None) -> Any:
     """Box plots as a `bqplot.Figure`: of `columns`, or else the ten with most cells outside."""
     chart = Chart("", "IQRs from the median", "", 420)
     chart.frame(BOX_VIEW)
-    boxes, points = Boxes(chart, BOX_HALF_HEIGHT), _Points(explorer, chart)
+    boxes, points = BoxMarks(chart, BOX_HALF_HEIGHT), _Points(explorer, chart)
     if unknown := set(columns or ()) - set(explorer.screening.names):
         raise InputError(
             f"{', '.join(sorted(unknown))} is not among the screened columns: "

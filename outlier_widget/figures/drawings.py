@@ -39,7 +39,7 @@ def titled(title: str, values: Floats, span: Span) -> str:
     return ": ".join(filter(None, [title, far]))
 
 
-class Boxes:
+class BoxMarks:
     """Horizontal box plots, the first at y = 0 and each next one a unit lower."""
 
     def __init__(self, chart: Chart, half_height: float = 0.24) -> None:

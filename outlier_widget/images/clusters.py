@@ -19,6 +19,10 @@ Algorithm = Literal["kmeans", "hdbscan"]
 MAX_CLUSTERED = 10_000
 """Beyond this many points, clusters are found in a sample and the rest join the nearest."""
 
+# HDBSCAN's least cluster: a twentieth of the points within bounds, or a third of an even share.
+_MOST_CLUSTERS, _LEAST_CLUSTER, _LARGE_ENOUGH, _SIZE_SPREAD = 20, 5, 100, 3
+_ROUNDING = 1e-6  # by which members at equal distances differ
+
 
 class ClusterResult(TypedDict):
     """`clusters` has a label per point, -1 for noise."""
@@ -73,8 +77,10 @@ def cluster(
             raise InputError(f"n_clusters ({count}) must be below the {len(points)} embeddings.")
         means = KMeans(count, n_init=1, random_state=seed).fit(sample)
         return {"clusters": means.predict(points).astype(np.int64)}
-    least = len(sample) // (3 * n_clusters) if n_clusters else min(len(sample) // 20, 100)
-    labels = hdbscan(sample, max(least, 5))
+    least = min(len(sample) // _MOST_CLUSTERS, _LARGE_ENOUGH)
+    if n_clusters:
+        least = len(sample) // (_SIZE_SPREAD * n_clusters)
+    labels = hdbscan(sample, max(least, _LEAST_CLUSTER))
     own = places_in(chosen, len(points))
     if len(rest := np.flatnonzero(own < 0)):
         own[rest] = nearest(points[rest], sample).positions[:, 0]
@@ -115,8 +121,7 @@ def cluster_scores(found: ClusterStats) -> NDArray[np.float64]:
     """Standard deviations beyond the mean distance within each point's cluster."""
     home = found["nearest_cluster_idx"]
     mean, spread = found["cluster_distances_mean"][home], found["cluster_distances_std"][home]
-    # Members at equal distances differ by rounding alone.
-    return (found["distances"] - mean) / np.where(spread > 1e-6 * mean, spread, np.inf)
+    return (found["distances"] - mean) / np.where(spread > _ROUNDING * mean, spread, np.inf)
 
 
 def neighbour_scores(embeddings: Any, *, seed: int = 0) -> NDArray[np.float64]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..support.arrays import slices
 from .margins import margins
 from .ranges import Pixels
 from .spectra import WAVES, wave_weights
@@ -28,6 +29,9 @@ TINT_GRID = 4
 LIKENESS_SHAPES = {"spectrum": (WAVES, WAVES), "tints": (2, TINT_GRID, TINT_GRID)}
 _GRAIN_RANKS = [3, 15, 32, 63]
 _COLOUR_SIDE = 64
+_LEAST_LIGHT_SPREAD = 0.01  # keeps the trend of a flat picture's hue from being 0 over 0
+_DOUBLED_WHITE = 2 * 255 - 1  # where `sharpness` clips its doubled response, in gray levels
+_MOST_NARROW_CHANNELS = 7  # sixteen times the sum of so many 8-bit channels still fits in 16 bits
 
 
 class Gray:
@@ -36,8 +40,7 @@ class Gray:
     def __init__(self, stack: Stack) -> None:
         count, channels, height, width = stack.pixels.shape
         self.stack = stack
-        # Sixteen times the sum of seven 8-bit channels still fits in 16 bits.
-        whole = np.int16 if channels <= 7 else np.int32
+        whole = np.int16 if channels <= _MOST_NARROW_CHANNELS else np.int32
         working = whole if stack.eight_bit else stack.pixels.dtype
         inner: Pixels = stack.pixels[:, 0].astype(working)
         for channel in range(1, channels):
@@ -59,10 +62,8 @@ class Gray:
     def strips(self) -> Iterator[tuple[slice, Pixels]]:
         """Bands of rows with their frame. Flattened, a band's neighbours are plain offsets."""
         count, height, width = self.framed.shape
-        step = height if count > 1 else max(1, CHUNK // 2 // width)
-        for top in range(0, height - 2, step):
-            strip = self.framed[:, top : top + step + 2]
-            yield slice(top, top + strip.shape[1] - 2), strip
+        for rows in slices(height - 2, width, height * width if count > 1 else CHUNK // 2):
+            yield rows, self.framed[:, rows.start : rows.stop + 2]
 
 
 def sharpness(gray: Gray, overhangs: NDArray[np.bool_]) -> NDArray[np.float64]:
@@ -89,7 +90,9 @@ def sharpness(gray: Gray, overhangs: NDArray[np.bool_]) -> NDArray[np.float64]:
         filled -= threes[line:-line]
         filled -= threes[2 * line :]
         filled += filled
-        np.clip(filled, flat.dtype.type(-level), flat.dtype.type(509 * level), out=filled)
+        np.clip(
+            filled, flat.dtype.type(-level), flat.dtype.type(_DOUBLED_WHITE * level), out=filled
+        )
         values = response.reshape(strip.shape)[:, :-2, :-2].astype(float)
         skipped = None if stack.eight_bit else np.isnan(values)
         if masked:
@@ -216,7 +219,7 @@ def _colour(stack: Stack, sizes: NDArray[np.int64]) -> Columns:
     hues = np.array([red - green, (red + green) / 2 - blue])
     light = (red + green + blue) / 3
     light -= light.mean(axis=1, keepdims=True)
-    trend = (hues * light).mean(axis=2) / (light.std(axis=1) + 0.01)
+    trend = (hues * light).mean(axis=2) / (light.std(axis=1) + _LEAST_LIGHT_SPREAD)
     blocks = hues.reshape(2, count, TINT_GRID, GRID // TINT_GRID, TINT_GRID, -1)
     return {
         "black": black,

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ..errors import InputError, OutlierWidgetError
+from ..support.arrays import slices
 from ..support.progress import ShowProgress, progress_meter
 from . import decode
 from .cache import Cache, file_stamp
@@ -107,10 +108,10 @@ class PretrainedExtractor:
         import torch
 
         parts = []
-        for start in range(0, len(images), self.batch_size):
+        for part in slices(len(images), 1, self.batch_size):
             pictures = [
                 _bounded(to_picture(image, ranges[image.dtype.name]).convert("RGB"))
-                for image in images[start : start + self.batch_size]
+                for image in images[part]
             ]
             inputs = processor(pictures, return_tensors="pt")
             with torch.inference_mode():

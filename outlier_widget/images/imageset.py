@@ -15,6 +15,7 @@ from ..errors import InputError
 from ..identity import Identity
 from ..support.files import PathLike, drafted, new_place
 from ..support.progress import ShowProgress
+from ..tables.names import counted
 from .annotations import Yolo
 from .boxes import plain
 from .calculate import statistics_of
@@ -29,7 +30,7 @@ from .saving import write_set
 from .sources import Source
 from .subsets import subset
 from .survey import survey
-from .thumbnails import BoxOutline, display_range, encode
+from .thumbnails import BoxOutline, display_range, thumbnail_file
 
 CLASS, SPLIT = "class", "split"
 
@@ -142,7 +143,7 @@ class ImageSet:
         image = next(iter(self.resized))
         name = f"image {image}" if self.ids is None else self.ids[image]
         return [
-            f"{len(self.resized):,} images have another size than their annotations state: {name} "
+            f"Annotations state another size for {counted(len(self.resized), 'image')}: {name} "
             f"{self.sizes_in_words(image)}. Their boxes are scaled to fit, for screening only."
         ]
 
@@ -209,13 +210,15 @@ class ImageSet:
         """Encoded bytes and their media type: a close-up of a box, a cross for no picture."""
         image, is_box = int(self.item_id[item]), self.target_id[item] >= 0
         if image in self.problems:
-            return encode(None, EIGHT_BIT, size)
+            return thumbnail_file(None, EIGHT_BIT, size)
         try:
             pixels = self.source.pixels(image, at_least=None if is_box else size)
         except (ValueError, OSError):
-            return encode(None, EIGHT_BIT, size)
+            return thumbnail_file(None, EIGHT_BIT, size)
         shown = self.display_ranges.get(pixels.dtype.name, EIGHT_BIT)
-        return encode(pixels, shown, size, self.records["corners"][item] if is_box else None)
+        return thumbnail_file(
+            pixels, shown, size, self.records["corners"][item] if is_box else None
+        )
 
     def picture_of(self, item: int) -> int:
         return int(self.item_id[item])

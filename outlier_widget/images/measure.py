@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..support.arrays import places_within
 from . import decode
 from .boxes import Boxes
 from .edges import LIKENESS_SHAPES, LOOK_SHAPES, Gray, look, sharpness
@@ -182,7 +183,7 @@ def _measure_alike(
         repeats = shapes[owner, 0].astype(int) + 1
         owner, target = owner.repeat(repeats), target.repeat(repeats)
         corners = corners.repeat(repeats, axis=0)
-        channel = _count_within(repeats) - 1
+        channel = places_within(repeats) - 1
 
     records = plan.blank_records(len(owner))
     records["item"] = np.array(items)[owner]
@@ -212,11 +213,6 @@ def _measure_alike(
     return records
 
 
-def _count_within(lengths: NDArray[np.int64]) -> NDArray[np.int64]:
-    """0, 1, … within each of several runs."""
-    return np.asarray(np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths))
-
-
 def _list_regions(
     each_boxes: Sequence[Boxes | None], shapes: NDArray[np.float64]
 ) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64]]:
@@ -230,7 +226,7 @@ def _list_regions(
     owners = np.repeat(np.array([at for at, _ in boxed], dtype=int), counts)
     return (
         np.concatenate([np.arange(len(shapes)), owners]),
-        np.concatenate([np.full(len(shapes), -1), _count_within(counts)]),
+        np.concatenate([np.full(len(shapes), -1), places_within(counts)]),
         np.sort(corners.reshape(-1, 2, 2), axis=1).reshape(-1, 4),
     )
 

@@ -21,6 +21,7 @@ from .path_table import PathTable
 from .ranges import Pixels
 from .stacks import Regions
 
+_LAYOUT_SAMPLE = 32  # images; a data set may be slow to give each
 _LAYOUTS = {"chw": False, "channels_first": False, "hwc": True, "channels_last": True}
 
 
@@ -222,7 +223,9 @@ class Source:
     @cached_property
     def _usually_channels_last(self) -> bool:
         """Settles shapes such as (3, 50, 3) by the first images that leave no doubt."""
-        images = (split_item(self.items[index])[0] for index in range(min(len(self), 32)))
+        images = (
+            split_item(self.items[index])[0] for index in range(min(len(self), _LAYOUT_SAMPLE))
+        )
         shapes = [tuple(image.shape) for image in images if getattr(image, "ndim", 0) == 3]
         votes = Counter(map(decode.channels_are_last, shapes))
         if votes[True] or votes[False]:

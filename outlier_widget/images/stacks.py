@@ -71,9 +71,8 @@ def stacks(regions: Regions, value_range: Range) -> Iterator[tuple[list[int] | s
         classes[class_of[shape]].append(position)
     for size_class, positions in classes.items():
         largest = max(prod(shape) for shape, its in class_of.items() if its == size_class)
-        step = max(1, CHUNK // largest)
-        for start in range(0, len(positions), step):
-            chosen = positions[start : start + step]
+        for part in slices(len(positions), largest, CHUNK):
+            chosen = positions[part]
             yield chosen, _stack([regions[position] for position in chosen], value_range)
 
 

@@ -15,6 +15,9 @@ from .ranges import EIGHT_BIT, Pixels, Range, guess_range
 MAX_SIDE = 8192
 # Pictures this small are looked at pixel by pixel, where JPEG's artefacts would mislead.
 _LOSSLESS_PIXELS = 96 * 96
+_USUAL_JPEG = {"quality": 88, "subsampling": "4:2:0"}
+# At full size a picture is looked at pixel by pixel, and the usual quality would smooth its noise.
+_FAITHFUL_JPEG = {"quality": 98, "subsampling": "4:4:4"}
 _MISSING_COLOUR = (255, 0, 255)
 _BOX_COLOUR, _BEYOND_COLOUR = (255, 210, 63), (84, 90, 100)
 _LARGEST_CLOSE_UP = 640
@@ -62,7 +65,7 @@ def crop(pixels: Pixels, corners: NDArray[np.float64]) -> Pixels:
     return pixels[:, y0:y1, x0:x1]
 
 
-def encode(
+def thumbnail_file(
     pixels: Pixels | None, value_range: Range, size: int, box: NDArray[np.float64] | None = None
 ) -> tuple[bytes, str]:
     """At most `size` pixels a side; a cross stands for no picture. Only a `box` is enlarged."""
@@ -78,9 +81,8 @@ def encode(
     if picture.width * picture.height <= _LOSSLESS_PIXELS:
         picture.save(stream, "PNG", compress_level=1)
         return stream.getvalue(), "image/png"
-    # At full size it is looked at pixel by pixel, and the usual quality would smooth its noise.
     whole = pixels is not None and box is None and size >= max(pixels.shape[1:])
-    picture.save(stream, "JPEG", quality=98 if whole else 88, subsampling=0 if whole else 2)
+    picture.save(stream, "JPEG", **(_FAITHFUL_JPEG if whole else _USUAL_JPEG))
     return stream.getvalue(), "image/jpeg"
 
 
@@ -143,11 +145,11 @@ class PathPictures:
             with decode.open_file(path if path.exists() else self._working_folder / name) as file:
                 pixels = decode.read_pixels(file, upright=True, at_least=size)
         except (ValueError, OSError, RuntimeError):
-            return encode(None, EIGHT_BIT, size)
+            return thumbnail_file(None, EIGHT_BIT, size)
         shown = guess_range([pixels])
         if pixels.dtype != np.uint8:
             shown = display_range(shown, float(np.fmax.reduce(pixels, axis=None)))
-        return encode(pixels, shown, size)
+        return thumbnail_file(pixels, shown, size)
 
     def picture_of(self, item: int) -> int:
         return item

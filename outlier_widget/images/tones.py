@@ -1,12 +1,13 @@
 """Statistics of pixel values regardless of their place: moments, percentiles, entropy."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from ..support.arrays import slices
 from .ranges import Pixels
 from .stacks import CHUNK, Stack
 
@@ -87,9 +88,6 @@ def tones_from_values(stack: Stack) -> Columns:
     def ranked(ranks: NDArray[np.intp]) -> NDArray[np.float64]:
         return np.take_along_axis(ordered, ranks, axis=1).astype(float)
 
-    def parts() -> Iterator[NDArray[np.float64]]:
-        return (ordered[:, at : at + CHUNK].astype(float) for at in range(0, width, CHUNK))
-
     percentiles = _percentiles(ranked, present)
     scaled = (percentiles - low) / (high - low)
     # Summing departures from the median leaves a constant region with exactly no spread.
@@ -97,7 +95,8 @@ def tones_from_values(stack: Stack) -> Columns:
     sums = np.zeros((4, count))
     counts = np.zeros((count, _BINS), np.int64)
     strays = gaps or bool((scaled[:, 0] < 0).any() or (scaled[:, 4] > 1).any())
-    for part in parts():
+    for cells in slices(width, 1, CHUNK):
+        part = ordered[:, cells].astype(float)
         counts += _bin(part, low, high, strays)
         part -= median
         if gaps:

@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import stats
 from ..figures.charts import BLUE, GREEN, INK, ORANGE, Chart, held_inside, padded, put
-from ..figures.drawings import Boxes, jitter, titled
+from ..figures.drawings import BoxMarks, jitter, titled
 from ..stats.arrays import Floats
 from ..stats.order import box_summary, sorted_block
 from .lesson import Lesson, Tile, counter, term, written
@@ -47,7 +47,7 @@ class BoxPlot(Lesson):
             "evenly spaced in sorted order."
         )
 
-        self._boxes = Boxes(chart, 0.2)
+        self._boxes = BoxMarks(chart, 0.2)
         self._mean = chart.dots(GREEN, 90, marker="triangle-up")
         self._mean_name, self._fence_names = chart.labels(GREEN), chart.labels(ORANGE)
         self._names = chart.labels()

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ...errors import InputError
+from ...tables.names import counted
 from ..boxes import Boxes
 from ..changes import Changes
 
@@ -49,4 +50,6 @@ def unmatched_note(place: Path, names: int, matched: Sequence[int]) -> list[str]
     if not matched:
         raise InputError(f"{place} has annotations for none of these images. Check the file names.")
     unused = names - len(set(matched))
-    return [f"{unused:,} annotated images in {place.name} are not among these."] if unused else []
+    return [f"Annotated in {place.name}, but not screened: {counted(unused, 'image')}."] * bool(
+        unused
+    )

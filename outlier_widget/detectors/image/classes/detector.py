@@ -17,6 +17,7 @@ from ...findings import Findings, Outcome
 from ...stored import Json, numbers_in, numbers_out
 from ..items import images_of
 from ..quality import ImageQuality
+from ..quality.looks import bars_are_rare, letterboxed
 from .evidence import LEAST_CLASS, Evidence, gather, with_rivals
 from .features import Components, pixel_features, side_by_side
 from .odds import (
@@ -189,6 +190,8 @@ class WrongClasses(Detector):
                 right = RIGHT_FLAGS_BY_EMBEDDINGS if seen.embeddings else RIGHT_FLAGS_BY_PIXELS
                 skilled = tells_apart(odds, model)
                 flagged = worth_flagging(odds, right) if skilled else is_strong(odds)
+                if not seen.embeddings and bars_are_rare(seen.images.records):
+                    flagged &= ~letterboxed(seen.images.records)[seen.items]  # bars mislead pixels
                 found = seen.findings(odds, suggested, flagged)
                 findings.append(replace(found, strong=found.strong & skilled))
                 if not skilled and len(odds) >= LEAST_FOR_NOTE:

@@ -13,7 +13,9 @@ from ..quality.features import feature_matrix
 from ..quality.looks import Looks
 
 COMPONENTS = 128  # more gain nothing
-EVENING = 0.45  # a component is divided by this power of its spread, so that none drowns the rest
+# A component is divided by this power of its spread, so that none drowns the rest. Among few
+# items the lesser ones are noise, so the power is only half as high for a sample of this size.
+EVENING, HALF_EVEN_AT = 0.5, 300
 EDGE_GRID = 4  # cells a side in which edges are counted
 # The say of each part of `pixel_features`, as the root of its total variance.
 SHAPE_SAY, EDGE_SAY, LOOK_SAY, TINT_SAY, SIZE_SAY, OUTLINE_SAY = 1.0, 1.3, 0.6, 0.6, 1.5, 1.0
@@ -90,5 +92,6 @@ class Components:
             axes /= np.linalg.norm(axes, axis=0) + LEAST_VARIANCE
         else:
             axes = np.linalg.eigh(sample.T @ sample)[1][:, -COMPONENTS:]
-        axes /= ((sample @ axes).var(axis=0) + LEAST_VARIANCE) ** (EVENING / 2)
+        power = EVENING * len(sample) / (len(sample) + HALF_EVEN_AT)
+        axes /= ((sample @ axes).var(axis=0) + LEAST_VARIANCE) ** (power / 2)
         return cls(centre, axes * scale[:, None])

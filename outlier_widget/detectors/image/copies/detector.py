@@ -1,5 +1,7 @@
 """Joins matching pictures and boxes into groups, each of which is a pattern."""
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -7,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from outlier_widget.images import ImageSet
-from outlier_widget.support.arrays import Ints
+from outlier_widget.support.arrays import Ints, places_within
 
 from ...analysis import Analysis
 from ...detector import Detector
@@ -104,7 +106,7 @@ def _findings(images: ImageSet, groups: list[CopyGroup]) -> Findings:
     counts = np.array([len(group.items) for group in groups])
     items = np.concatenate([group.items for group in groups])
     pattern = np.repeat(np.arange(len(groups)), counts)
-    place = np.arange(len(items)) - (counts.cumsum() - counts)[pattern]
+    place = places_within(counts)
     score = np.array([group.score for group in groups])[pattern] - KEEPER_DISCOUNT * (place == 0)
     strong = np.array([group.harmful for group in groups])[pattern]
 
@@ -115,14 +117,17 @@ def _findings(images: ImageSet, groups: list[CopyGroup]) -> Findings:
     def related(item: int, count: int) -> dict[str, Ints]:
         return {"copies": groups[pattern[items == item][0]].items}
 
-    digests = images.digests.gather(images.item_id[items[place == 0]])
     patterns = [
-        Pattern(f"{digest} {_box_key(images, group.items[0])}", group.description, counted=False)
-        for digest, group in zip(digests, groups, strict=True)
+        Pattern(key, group.description, counted=False)
+        for key, group in zip(_keys(images, items[place == 0]), groups, strict=True)
     ]
     return Findings(DUPLICATE, items, score, strong, describe, pattern, patterns, related)
 
 
-def _box_key(images: ImageSet, item: int) -> str:
-    """Identical pictures may each have a doubled box, so a box goes by its place in the set."""
-    return "" if item < images.image_count else str(item)
+def _keys(images: ImageSet, keepers: Ints) -> Iterator[str]:
+    """By content, and numbered where identical pictures each have the same doubled box."""
+    seen = Counter[str]()
+    for item, digest in zip(keepers, images.digests.gather(images.item_id[keepers]), strict=True):
+        key = f"{digest} {images.box_corners[item].tolist() if item >= images.image_count else ''}"
+        yield key + "+" * seen[key]
+        seen[key] += 1

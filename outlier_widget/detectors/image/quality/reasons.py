@@ -17,7 +17,7 @@ LIKELY_FAULT = 0.35
 LIKELY_NEGATIVE = 1.0  # the fall in isolation from which inversion is the likely reason
 NEARLY_BLACK, NEARLY_WHITE = 0.05, 0.95
 
-INVERTED, FOREIGN, UNLIKE = "inverted", "unlike in content", "unlike the rest"
+INVERTED, OTHER_CONTENT, UNLIKE = "inverted", "unlike in content", "unlike the rest"
 _DEFECT_KINDS = {
     Defect.ODD_SIZE: "unusual size",
     Defect.BLANK: "blank",
@@ -46,7 +46,7 @@ def kind_of(found: Measures, item: int) -> str:
         return INVERTED
     if excess[which] > LIKELY_FAULT:
         return FAULTS[which].kind
-    return FOREIGN if found.content[item] > found.look[item] else UNLIKE
+    return OTHER_CONTENT if found.content[item] > found.look[item] else UNLIKE
 
 
 class Quantity(NamedTuple):
@@ -91,7 +91,7 @@ class Accounts:
         defect = self._found.defect[item]
         if self._kind in _FAULT_PLACES:
             return [self._fault[line]]
-        if self._kind == FOREIGN:
+        if self._kind == OTHER_CONTENT:
             return [Quantity("isolation of the embedding", self._found.content[item], 0)]
         if defect == Defect.ODD_SIZE:
             size = self._looks.width[line], self._looks.height[line]
