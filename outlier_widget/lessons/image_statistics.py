@@ -10,7 +10,7 @@ from PIL import Image, ImageEnhance, ImageFilter
 from .. import stats
 from ..errors import InputError
 from ..figures.charts import BLUE, INK, ORANGE, Chart, held_inside, put
-from ..figures.drawings import Boxes, jitter, rescaled
+from ..figures.drawings import BoxMarks, jitter, rescaled
 from ..images import ImageSet, calculate_stats
 from ..stats.arrays import Floats
 from ..stats.order import box_summary, sorted_block
@@ -89,7 +89,7 @@ class ImageStatistics(Lesson):
         )
         chart.name_rows(METRICS)
         chart.frame(VIEW)
-        self._boxes, self._set = Boxes(chart), chart.dots(BLUE, 10, 0.5)
+        self._boxes, self._set = BoxMarks(chart), chart.dots(BLUE, 10, 0.5)
         self._inside = chart.dots(BLUE, 110, stroke=INK)
         self._outside = chart.dots(ORANGE, 150, marker="diamond", stroke=INK)
         super().__init__(

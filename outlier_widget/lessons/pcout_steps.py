@@ -11,7 +11,7 @@ from .. import stats
 from ..detectors.settings import FENCES
 from ..errors import InputError
 from ..figures.charts import BLUE, GREY, INK, ORANGE, Chart, held_inside, put
-from ..figures.drawings import Arrows, Boxes, dot_size, jitter
+from ..figures.drawings import Arrows, BoxMarks, dot_size, jitter
 from ..screening.compare import compare_methods
 from ..screening.tables import screen
 from ..stats.arrays import Bools, Floats
@@ -111,7 +111,7 @@ class PCOutSteps(Lesson):
         chart.name_rows(self._sample.names[:MOST_BOXES])
         chart.frame(SCALED_VIEW)
         box = box_summary(sorted_block(scaled.T))
-        Boxes(chart).draw(box)
+        BoxMarks(chart).draw(box)
         beyond = (scaled < box.low_whisker[:, None]) | (scaled > box.high_whisker[:, None])
         heights = jitter(beyond.sum(), 0.15) - np.nonzero(beyond)[0]
         dots = chart.dots(BLUE, dot_size(len(self._sample.rows)), 0.5)

@@ -128,7 +128,8 @@ def test_the_search_by_leaves_finds_what_an_exact_one_does():
     found = nearest_within(points, 3, 500)
     exact = nearest(points[:500], points, 1, np.arange(500))
     assert (found.positions[:, 0] == exact.positions[:, 0]).mean() > 0.99
-    assert (np.diff(found.distances) > 0).all()
+    assert (np.diff(found.distances) >= 0).all()
+    assert (np.diff(np.sort(found.positions)) > 0).all()
 
 
 def test_the_known_copies_of_real_sets(reference_data):

@@ -191,11 +191,12 @@ def test_a_dict_fences_only_the_statistics_it_names(folder):
     assert screening.cells["column"].to_list() == ["width"] * 40
 
 
-def test_a_misfiled_image_shows_only_within_its_class(scenes):
+def test_a_misfiled_images_look_is_odd_only_within_its_class(scenes):
     stack = scenes(120)
     stack[59:] = stack[59:, :, :, ::-1]
     classes = ["warm"] * 60 + ["cold"] * 59 + ["rare"]
-    assert not ow.screen_images(stack, classes=classes).flagged[59]
+    pooled = ow.screen_images(stack, classes=classes).findings
+    assert pooled.filter(row=59)["kind"].to_list() == ["wrong class"]
     within = ow.screen_images(stack, classes=classes, by="class")
     assert within.order[0] == 59
     assert within.flagged[[59, 119]].tolist() == [True, False]
