@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..stats.search import nearest, places_in
 from ..support.arrays import sample_of
+from ..support.progress import working
 from .extractors import Vectors, as_rows
 from .hdbscan import hdbscan
 from .neighbours import fit_neighbours, foreignness
@@ -57,6 +58,7 @@ def check_clustering(algorithm: str, n_clusters: Any) -> None:
         raise InputError(f"n_clusters must be a positive whole number, not {n_clusters!r}.")
 
 
+@working("Clustering")
 def cluster(
     embeddings: Any,
     algorithm: Algorithm = "hdbscan",

@@ -15,6 +15,7 @@ from ..screening import Screening
 from ..screening.result import FrozenFit
 from ..support.arrays import Bools, Ints
 from ..support.files import PathLike
+from ..support.progress import working
 from ..tables.writing import table_bytes
 from . import cleaning, handover
 from .arguments import count, items_given
@@ -161,6 +162,7 @@ class Review(Recorder):
         """
         return list(self._queue.latest(*self._held(), k, self._options).tolist())
 
+    @working("Finding similar items")
     def similar(self, row: int, k: int = 20) -> list[int]:
         """The row and its nearest neighbours, `k` in all, nearest first."""
         screening = self._screening
@@ -170,6 +172,7 @@ class Review(Recorder):
 
     # Acting on the verdicts
 
+    @working("Cleaning")
     def cleaned(self, how: str = "drop") -> Any:
         """A copy of the data, of the kind that came in, with the corrections made.
 
@@ -179,10 +182,12 @@ class Review(Recorder):
         repair = self._repair(how)
         return repair.dataset.cleaned(repair.keep, repair.edits)
 
+    @working("Cleaning")
     def save_cleaned(self, path: PathLike, how: str = "drop") -> Path:
         """Write `cleaned(how)` to a new place, with every other cell or file as it was."""
         return cleaning.save(self._repair(how), path, self.path)
 
+    @working("Cleaning")
     def preview(self, how: str = "drop") -> pl.DataFrame:
         """What `cleaned(how)` does to each column: cells changed, mean and standard deviation."""
         screening, snapshot = self._current()
@@ -213,10 +218,12 @@ class Review(Recorder):
 
     # Handing over
 
+    @working("Listing the verdicts")
     def audit(self) -> pl.DataFrame:
         """Each flagged or reviewed item with its reason and verdicts, oddest first."""
         return handover.audit_frame(*self._identified())
 
+    @working("Exporting")
     def export(self, path: PathLike) -> Path:
         """Write the audit table as .csv, .xlsx or .parquet."""
         return handover.write_table(handover.for_a_file(self.audit()), self.checked_target(path))

@@ -90,6 +90,7 @@ class Screening(ExplainedData):
             return Screening(self._analysis.under(settings), self._origin)
         return self._origin.rescreen(settings)
 
+    @working("Freezing the fit")
     def limits(self) -> FrozenFit:
         """Freeze the fit, to judge later batches by it."""
         return self._origin.freeze(self._analysis, self._accepted)
@@ -101,6 +102,7 @@ class Screening(ExplainedData):
     # The result as frames
 
     @cached_property
+    @working("Listing the rows")
     def rows(self) -> pl.DataFrame:
         """A line per input row, in input order. `reason` is empty unless the row is flagged."""
         flagged, row = np.flatnonzero(self.flagged), pl.Series(self.rows_of(np.arange(self.size)))
@@ -131,6 +133,7 @@ class Screening(ExplainedData):
         yield self.rows
 
     @cached_property
+    @working("Listing the findings")
     def findings(self) -> pl.DataFrame:
         """A line per finding, by row, with each row's leading finding first."""
         found = self.findings_of(np.flatnonzero(self.flagged))

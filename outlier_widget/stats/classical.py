@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..support.progress import working
 from .arrays import Bools, Floats, check_number
 from .ellipsoids import DistanceRule, chi2_quantile, classical_ellipsoid
 from .frame import check_rows, rough_scaling
@@ -25,6 +26,7 @@ class Mahalanobis:
     rule: DistanceRule
 
 
+@working("Measuring distances")
 def mahalanobis(X: ArrayLike, *, quantile: float = 0.975, alpha: float = 0.05) -> Mahalanobis:
     """Distance from the mean in the metric of the covariance, flagged beyond χ²(`quantile`).
 

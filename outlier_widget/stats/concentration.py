@@ -5,21 +5,26 @@ A C-step takes the h rows nearest to a fit and fits those; the determinant never
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
-from ..support.arrays import slices
+from ..support.arrays import BATCH_CELLS, slices
+from ..support.progress import checkpoint, steps
 from .arrays import Bools, Floats
 from .ellipsoids import Ellipsoid, mean_and_covariance
 from .frame import Frame, ellipsoid_from
 from .selection import ranked
 
-GROUP_ROWS = 300
-GROUPS = 5
-KEPT = 10
-FINISH_ALL_UP_TO = 5000
-MOST_STEPS = 100
-RIDGE = 1e-11
+# The paper's search: starts are tried in so many groups of rows, and each passes on its best.
+GROUP_ROWS, GROUPS, KEPT = 300, 5, 10
+ROWS_PER_COLUMN = 6  # a group of a wide table has more, or its halves would be singular
+FIRST_STEPS, POOLED_STEPS, NARROWING_STEPS = 3, 2, 8  # in a group, in all, and in a small table
+FINISH_ALL_UP_TO = 5000  # rows; past this, only the best candidate is taken to the end
+SMALL_TABLE_GAIN = 4  # times the candidates are kept in such a table, where they cost little
+MOST_STEPS = 100  # C-steps converge in a few dozen
+LEAST_GAIN = 1e-7  # in a tall table's log-determinant, which single rows go on shaving
+RIDGE = 1e-11  # far below the bulk's variance of one, and far above its rounding
 QUADRATIC_UP_TO = 40  # columns; beyond, the products of all pairs outgrow their use
 
 
@@ -84,8 +89,10 @@ class Pool:
         p = self.rows.shape[1]
         precisions = np.asarray(np.linalg.inv(fits.covariances), dtype=np.float64)
         if p > QUADRATIC_UP_TO:
-            parts = slices(len(precisions), self.rows.size, 1 << 20)
-            return _joined([self._step_directly(fits.means[at], precisions[at]) for at in parts])
+            parts = slices(len(precisions), self.rows.size, BATCH_CELLS)
+            return _joined(
+                [self._step_directly(fits.means[at], precisions[at]) for at in steps(parts)]
+            )
         first, second = self.pairs
         linear = -2 * np.einsum("kij,kj->ki", precisions, fits.means)
         quadratic = precisions[:, first, second] * np.where(first == second, 1, 2)
@@ -104,6 +111,7 @@ class Pool:
     def steps(self, fits: Fits, count: int) -> Fits:
         """Up to `count` C-steps, ending early once no candidate moves."""
         for _ in range(count):
+            checkpoint()
             before, fits = fits, self.step(fits)
             if np.array_equal(before.means, fits.means):
                 break
@@ -120,27 +128,27 @@ def _joined(parts: list[Fits]) -> Fits:
 def tightest_rows(frame: Frame, h: int, starts: int, rng: np.random.Generator) -> Bools:
     """The h rows of least covariance determinant that the search finds."""
     p, n = frame.points.shape
-    group_rows = max(GROUP_ROWS, 6 * p)
+    group_rows = max(GROUP_ROWS, ROWS_PER_COLUMN * p)
     rows = np.ascontiguousarray(frame.points[:, frame.sample(GROUPS * group_rows, rng)].T)
     pool = Pool(rows, h / n)
     groups = [Pool(part, h / n) for part in np.array_split(rows, max(1, len(rows) // group_rows))]
     each = -(-starts // len(groups))
-    kept = (1 if n > FINISH_ALL_UP_TO else 4) * GROUPS * KEPT // len(groups)
+    kept = (1 if n > FINISH_ALL_UP_TO else SMALL_TABLE_GAIN) * GROUPS * KEPT // len(groups)
+    batches = list(product(groups, slices(each, p * p, BATCH_CELLS)))
     found = [
-        group.steps(group.starts(len(range(each)[batch]), rng), 3).best(kept)
-        for group in groups
-        for batch in slices(each, p * p, 1 << 20)
+        group.steps(group.starts(batch.stop - batch.start, rng), FIRST_STEPS).best(kept)
+        for group, batch in steps(batches, "Trying MCD's starts")
     ]
-    fits = pool.steps(_joined(found), 2)
+    fits = pool.steps(_joined(found), POOLED_STEPS)
     if n <= FINISH_ALL_UP_TO:
         # Early determinants foretell final ones poorly, so small tables narrow the field slowly.
-        fits = pool.steps(fits.best(GROUPS * KEPT), 8)
+        fits = pool.steps(fits.best(GROUPS * KEPT), NARROWING_STEPS)
     fits = pool.steps(fits.best(KEPT), MOST_STEPS)
     fits = fits.best(KEPT if n <= FINISH_ALL_UP_TO else 1)
-    tolerance = 0.0 if n <= FINISH_ALL_UP_TO else 1e-7
+    tolerance = 0.0 if n <= FINISH_ALL_UP_TO else LEAST_GAIN
     finished = [
         _converge(frame.points, mean, covariance, h, tolerance)
-        for mean, covariance in zip(fits.means, fits.covariances, strict=True)
+        for mean, covariance in steps([*zip(fits.means, fits.covariances, strict=True)])
     ]
     return min(finished, key=lambda candidate: candidate[0])[1]
 
@@ -154,6 +162,7 @@ def _converge(
     mean, covariance = mean_and_covariance(points.compress(inside, axis=1))
     ellipsoid, log_det = ellipsoid_from(mean, covariance)
     for _ in range(MOST_STEPS):
+        checkpoint()
         if log_det == -np.inf:
             break
         before, inside = inside, _nearest(ellipsoid.distances(points), h)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..support.progress import working
 from .arrays import Bools, Floats, check_number
 from .concentration import tightest_rows
 from .ellipsoids import DistanceRule, Ellipsoid, chi2_quantile, truncation_factor
@@ -59,6 +60,7 @@ class MCD:
     rule: DistanceRule
 
 
+@working("Running MCD")
 def mcd(
     X: ArrayLike,
     *,

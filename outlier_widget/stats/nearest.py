@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..support.arrays import slices
+from ..support.arrays import BATCH_CELLS, slices
+from ..support.progress import steps, working
 from .arrays import Bools, Floats, NotApplicable, check_number
 from .ellipsoids import squared_norms
 from .scaling import checked_columns, log_fence, robust_scaling
 from .search import nearest, places_in
 
-HELD_DISTANCES = 1 << 21
 REFERENCE_ROWS = 4096
 LEAST_CUTOFF = 1.0  # a row within one robust standard deviation of its neighbours is not alone
 
@@ -27,6 +27,7 @@ class Neighbours:
     rule: None = None
 
 
+@working("Finding neighbours")
 def neighbours(X: ArrayLike, k: int | None = None, *, seed: int = 0) -> Neighbours:
     """The mean distance to the `k` nearest other rows, on columns scaled by median and MAD.
 
@@ -48,7 +49,7 @@ def neighbours(X: ArrayLike, k: int | None = None, *, seed: int = 0) -> Neighbou
         chosen = np.argsort(norms)[draws]
     rows, own = columns.T, places_in(chosen, n)
     reference, scores = rows[chosen], np.empty(n)
-    for part in slices(n, k, HELD_DISTANCES):
+    for part in steps(slices(n, k, BATCH_CELLS), "Finding neighbours"):
         scores[part] = nearest(rows[part], reference, k, own[part]).distances.mean(axis=1)
     cutoff = max(log_fence(scores), LEAST_CUTOFF)
     return Neighbours(scores, scores > cutoff, k, cutoff)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..support.arrays import slices
+from ..support.arrays import BATCH_CELLS, slices
+from ..support.progress import steps, working
 from .arrays import Bools, Floats, check_number
 from .frame import frame_of
 from .scaling import SIGMA_PER_MAD, Scaling, log_fence, median_and_mad
@@ -28,7 +29,7 @@ class OutlyingnessRule:
     def scores(self, X: ArrayLike) -> Floats:
         columns = self.scaling.columns_of(X)
         scores = np.empty(columns.shape[1])
-        for part in slices(len(scores), len(self.medians)):
+        for part in steps(slices(len(scores), len(self.medians))):
             z = columns[:, part].T @ self.directions.T
             z -= self.medians
             scores[part] = np.abs(z, out=z).max(axis=1)
@@ -45,6 +46,7 @@ class StahelDonoho:
     rule: OutlyingnessRule
 
 
+@working("Running Stahel-Donoho")
 def stahel_donoho(X: ArrayLike, *, directions: int = 1000, seed: int = 0) -> StahelDonoho:
     """Outlyingness over `directions` normals to hyperplanes through random rows.
 
@@ -73,7 +75,7 @@ def stahel_donoho(X: ArrayLike, *, directions: int = 1000, seed: int = 0) -> Sta
 
 def _measure(normals: Floats, points: Floats) -> tuple[Floats, Floats]:
     medians, deviations = np.empty((2, len(normals)))
-    for part in slices(len(normals), points.shape[1], 1 << 21):
+    for part in steps(slices(len(normals), points.shape[1], BATCH_CELLS)):
         medians[part], deviations[part] = median_and_mad(normals[part] @ points)
     return medians, SIGMA_PER_MAD * deviations
 
@@ -83,7 +85,7 @@ def _normals(rows: Floats, count: int, rng: np.random.Generator) -> Floats:
     n, p = rows.shape
     draws = np.array([rng.choice(n, p, replace=False) for _ in range(count)])
     found = []
-    for part in slices(count, p * p, 1 << 20):
+    for part in steps(slices(count, p * p, BATCH_CELLS), "Drawing directions"):
         chosen = rows[draws[part]]
         # The last column of a complete Q is orthogonal to the plane's edges even when tied rows
         # leave the plane undetermined, where solving for the normal would fail.

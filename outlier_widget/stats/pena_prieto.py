@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..support.progress import working
 from .arrays import Bools, Floats, Ints, NotApplicable, check_number
 from .ellipsoids import DistanceRule, Ellipsoid, chi2_quantile, squared_norms
 from .frame import Frame, fit_ellipsoid, frame_of
@@ -89,6 +90,7 @@ def kurtosis_directions(X: ArrayLike, *, seed: int = 0) -> KurtosisDirections:
     return _first_pass(frame, _rows_to_peel(frame, seed))[0]
 
 
+@working("Running the kurtosis method")
 def kurtosis(
     X: ArrayLike,
     *,

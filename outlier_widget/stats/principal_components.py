@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..support.progress import working
 from .arrays import Bools, Floats, NotApplicable, check_number, transform_in_place
 from .ellipsoids import chi2_quantile
 from .scaling import (
@@ -73,6 +74,7 @@ class PCOut:
     rule: PCOutRule
 
 
+@working("Running PCOut")
 def pcout(X: ArrayLike, *, explained: float = 0.99, cutoff: float = 0.25) -> PCOut:
     """Weigh each row by its place on the components that hold `explained` of the variance.
 

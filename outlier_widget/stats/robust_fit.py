@@ -7,6 +7,9 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
+from ..support.arrays import slices
+from ..support.progress import checkpoint
+from ..support.workers import threaded
 from .arrays import Bools, Floats, Ints
 from .order import sample_sizes, sorted_mad, sorted_quantiles
 from .thresholds import Threshold, line_means, open_where_missing
@@ -16,8 +19,8 @@ IQR_PER_SIGMA = 1.34898
 HUBER_BEND = 1.345  # 95% efficient on normal data
 _BENT = 2 * special.ndtr(-HUBER_BEND)
 HUBER_VARIANCE = special.chdtr(3, HUBER_BEND**2) + HUBER_BEND**2 * _BENT
-ROUNDS = 200
-TOLERANCE = 1e-9
+ROUNDS, TOLERANCE = 200, 1e-9  # in spreads; a fit usually settles that far in thirty rounds
+ROUGH_FROM, THINNING = 10_000, 31  # so long a line starts from the fit to every so many values
 FARTHEST = 1e100  # spreads; squaring anything further would overflow
 
 Step = Callable[[Floats, Ints], tuple[Floats, Floats]]
@@ -72,7 +75,12 @@ class RobustFitThreshold(Threshold):
         tied = spread <= rounding(median)
         centre = median.copy()
         if self.method in STEPS:
-            _iterate(STEPS[self.method], block, count, centre, spread, ~tied & (count > 1))
+            step, parts = STEPS[self.method], (block, count, centre, spread, ~tied & (count > 1))
+            threaded(
+                lambda lines: _iterate(step, *(part[lines] for part in parts)),
+                slices(*block.shape),
+                block.size,
+            )
         lower, upper = centre - self.k * spread, centre + self.k * spread
         if tied.any():
             lower[tied], upper[tied] = tied_fences(block[tied], median[tied], 0.1, self.k - 1)
@@ -83,10 +91,14 @@ def _iterate(
     step: Step, block: Floats, count: Ints, centre: Floats, spread: Floats, wanted: Bools
 ) -> None:
     """Move `centre` and `spread` in place until each wanted line has settled."""
+    if count.min(initial=block.shape[1]) > ROUGH_FROM:
+        thinned = block[:, THINNING // 2 :: THINNING].copy()
+        _iterate(step, thinned, sample_sizes(thinned), centre, spread, wanted)
     lines = np.flatnonzero(wanted)
     for _ in range(ROUNDS):
         if not len(lines):
             return
+        checkpoint()
         z = block[lines]
         z -= centre[lines, None]
         z /= spread[lines, None]

@@ -48,7 +48,9 @@ def open_where_missing(lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
 
 def line_means(block: Floats, count: Ints) -> Floats:
     """The mean of each line, without its padding; zero for an empty line."""
-    return np.asarray(np.nansum(block, axis=1) / np.maximum(count, 1))
+    shortest = count.min(initial=block.shape[1])
+    sums = block[:, :shortest].sum(axis=1) + np.nansum(block[:, shortest:], axis=1)
+    return np.asarray(sums / np.maximum(count, 1))
 
 
 def _largest(block: Floats, count: Ints) -> Floats:

@@ -13,6 +13,7 @@ Selection = Ints | slice
 
 TALL = 50_000  # rows; past this, sorting every column is worth avoiding
 CACHE_CELLS = 1 << 16  # a slice of this many values stays in a core's cache
+BATCH_CELLS = 1 << 20  # held at a time by work that is one long call into BLAS or LAPACK
 CHUNK_CELLS = 160_000  # enough rows to pay for a Python call on each of their columns
 LEAST_CHUNK, MOST_CHUNK = 512, 8000  # rows
 _SIGN_BIT = np.uint32(1 << 31)

@@ -9,7 +9,9 @@ from typing import Any
 import polars as pl
 
 from ..errors import InputError
+from ..support.arrays import slices
 from ..support.files import drafted
+from ..support.progress import steps
 from .parquet import ParquetStyle
 from .spelling import plain_text
 
@@ -143,8 +145,9 @@ def _write_excel(frame: pl.DataFrame, file: io.BytesIO) -> None:
         sheet = workbook.add_worksheet()
         sheet.add_write_handler(str, _write_text)
         sheet.write_row(0, 0, frame.columns, workbook.add_format({"bold": True}))
-        for row, cells in enumerate(frame.fill_nan(None).iter_rows(), 1):
-            sheet.write_row(row, 0, cells)
+        for part in steps(slices(*frame.shape), "Writing the workbook"):
+            for row, cells in enumerate(frame[part].fill_nan(None).iter_rows(), part.start + 1):
+                sheet.write_row(row, 0, cells)
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, frame.height, frame.width - 1)
         sheet.autofit(400)
