@@ -18,7 +18,7 @@ _MARK_WITHIN = 200  # bytes of the start
 def write(path: Path, content: Json) -> None:
     text = _indented({"format": FORMAT, "version": VERSION, **content}) + "\n"
     with drafted(path) as draft:
-        if path.exists() and path.stat().st_size and not _holds_limits(path):
+        if path.exists() and path.stat().st_size and not holds_limits(path):
             raise InputError(f"{path} exists and is not a limits file. Choose another name.")
         draft.write_text(text, encoding="utf-8")
 
@@ -45,7 +45,7 @@ def damaged(path: Path) -> InputError:
     return InputError(f"{path} is not a whole limits file. Make one with screening.limits().save.")
 
 
-def _holds_limits(path: Path) -> bool:
+def holds_limits(path: Path) -> bool:
     with path.open("rb") as file:
         return _MARK in file.read(_MARK_WITHIN)
 

@@ -75,9 +75,9 @@ class RobustFitThreshold(Threshold):
         tied = spread <= rounding(median)
         centre = median.copy()
         if self.method in STEPS:
-            step, parts = STEPS[self.method], (block, count, centre, spread, ~tied & (count > 1))
+            step, wanted = STEPS[self.method], ~tied & (count > 1)
             threaded(
-                lambda lines: _iterate(step, *(part[lines] for part in parts)),
+                lambda at: _iterate(step, block[at], count[at], centre[at], spread[at], wanted[at]),
                 slices(*block.shape),
                 block.size,
             )

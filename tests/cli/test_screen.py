@@ -253,3 +253,8 @@ def test_a_pattern_of_parquet_files_is_one_table(plant):
     assert "overwrite the input" in run("part-*.parquet", "--flags", "part-2.parquet").stderr
     assert "such as plant.csv" in run("pl*.csv").stderr
     assert "No file is named 'data[1].csv'" in run("data[1].csv").stderr
+
+
+def test_a_second_run_replaces_the_files_of_the_first():
+    files = ["--save-limits", "l.json", "--flags", "f.parquet", "--report", "r.html"]
+    assert [run("plant.csv", *files).exit_code for _ in range(2)] == [0, 0]

@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from ...errors import InputError
+from ...screening.limits_file import holds_limits
 from ...support.files import PathLike, path_to_write, write_whole
 from ...tables.writing import PARQUET_SUFFIXES, table_bytes
 from ..log import is_verdict_log
@@ -59,7 +60,7 @@ def _is_our_output(path: Path) -> bool:
         return False
     headings = start.partition(b"\n")[0]
     is_table = all(f'"{name}"'.encode() in headings for name in _OUR_COLUMNS)
-    return is_table or _OUR_PAGE in start or _OUR_FIRST_PAGE in start
+    return is_table or _OUR_PAGE in start or _OUR_FIRST_PAGE in start or holds_limits(path)
 
 
 def write_table(

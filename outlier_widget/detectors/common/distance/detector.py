@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 import polars as pl
+from scipy.special import ndtri
 
 from outlier_widget.support.arrays import Floats, Ints, Selection, chunks
 from outlier_widget.support.workers import threaded
@@ -67,8 +68,8 @@ class RobustDistance(Explainer):
 
     def filled(self, analysis: Analysis, items: Selection) -> Floats:
         """Standardised, a line per column, with each missing cell at its expected value."""
-        covariance = self.model.covariance
-        block = analysis.require(Scaler).standardise(analysis.data, items)
+        covariance, scaler = self.model.covariance, analysis.require(Scaler)
+        block = scaler.standardise(analysis.data, items)
         if (missing := np.isnan(block)).any():
             block[missing] = (covariance.offsets(block)[0] + covariance.centre[:, None])[missing]
         block[np.abs(block) < NEGLIGIBLE] = 0
@@ -130,8 +131,6 @@ class RobustDistance(Explainer):
 
     def features(self, analysis: Analysis, items: Ints) -> Floats:
         """Each value's rank as a normal score; 0 where missing."""
-        from scipy.special import ndtri
-
         references = analysis.kept(
             "ranks", lambda: [line[~np.isnan(line)] for line in np.sort(plot_sample(analysis))]
         )

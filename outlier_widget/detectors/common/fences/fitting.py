@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import stdtrit
 
 from outlier_widget.errors import InputError
 from outlier_widget.stats import (
@@ -199,8 +200,6 @@ def _rule(
 @np.errstate(over="ignore")  # a fence past the largest float is rightly infinite
 def _small_sample_fences(block: Floats, width: int) -> tuple[Floats, Floats]:
     """Median ± k MADs, with k from Student's t, since the MAD of a few values is unsteady."""
-    from scipy.special import stdtrit
-
     counts = sample_sizes(block)
     median = sorted_quantiles(block, [0.5])[:, 0]
     departures = np.sort(np.abs(block - median[:, None]))

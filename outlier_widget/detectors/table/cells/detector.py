@@ -152,21 +152,15 @@ class Cells(Stored, Explainer):
         return Outcome(parts, self.standing.oddness(analysis, margins))
 
     def explain(self, analysis: Analysis, items: Ints) -> pl.DataFrame:
-        return self._explanation(analysis, items, self._inquiry(analysis, items))
-
-    def _explanation(self, analysis: Analysis, items: Ints, inquiry: Inquiry) -> pl.DataFrame:
-        distance = analysis.rule(RobustDistance)
-        return inquiry.explanation(distance.blame(analysis, items) if distance else None, self.bar)
+        return self._inquiry(analysis, items).explanation(_whole(analysis, items), self.bar)
 
     def as_a_whole(self, analysis: Analysis, items: Ints) -> pl.Series:
         """A sentence on each far row, which names the cell that `explain` puts first."""
 
         def of_part(items: Ints) -> pl.Series:
-            inquiry = self._inquiry(analysis, items)
-            frame = self._explanation(analysis, items, inquiry)
-            count, shares = len(items), frame["share"].to_numpy()
-            lines = shares.reshape(-1, count).argmax(axis=0) * count + np.arange(count)
-            return whole_row_reasons(frame[lines], inquiry.sizes().ravel()[lines])
+            inquiry, whole = self._inquiry(analysis, items), _whole(analysis, items)
+            cells = inquiry.explanation(whole, self.bar, leading=True)
+            return whole_row_reasons(cells, cells["size"].to_numpy())
 
         return pl.concat(
             of_part(items[part]) for part in chunks(len(items), len(analysis.data.screened))
@@ -215,3 +209,8 @@ class Cells(Stored, Explainer):
             for line, levels in zip(block.levels, reader.levels, strict=False):
                 parts.append(line == np.arange(min(each, len(levels)))[:, None])
         return np.ascontiguousarray(np.vstack(parts or [np.zeros(len(items))]).T, dtype=np.float32)
+
+
+def _whole(analysis: Analysis, items: Ints) -> tuple[Floats, Floats] | None:
+    distance = analysis.rule(RobustDistance)
+    return distance.blame(analysis, items) if distance else None

@@ -142,8 +142,13 @@ class Inquiry:
             .otherwise("Least expected: " + pl.col("reason"))
         ).to_series()
 
-    def explanation(self, whole: tuple[Floats, Floats] | None, bar: Bar) -> pl.DataFrame:
-        """The frame of `explain`. `whole` has the distance's shares and expected values."""
+    def explanation(
+        self, whole: tuple[Floats, Floats] | None, bar: Bar, *, leading: bool = False
+    ) -> pl.DataFrame:
+        """The frame of `explain`. `whole` has the distance's shares and expected values.
+
+        If `leading`, it has only each row's first line, with that cell's `size`.
+        """
         data, places, items = self._reader.data, self._places, self._items
         names, count = data.screened, len(items)
         lines = [*data.columns, *data.dates.values()]
@@ -154,26 +159,35 @@ class Inquiry:
             width = len(data.names)
             distance[:width], fitted = whole
             expected[:width] = np.where(places[:width, None] < 0, fitted, expected[:width])
-        columns = np.arange(len(lines)).repeat(count)
-        text = written_cells(data, names, columns, values[: len(lines)].ravel())
-        for each in data.categories:
-            levels = [each.levels[code] if code >= 0 else None for code in each.codes[items]]
-            text.append(pl.Series(levels, dtype=pl.String))
-        for name, rows in data.text_rows.items():
-            at = np.flatnonzero(np.isin(items, rows))
-            cells = unpatterned(data.source.frame[name]).gather(items[at])
-            typed = pl.Series(map(str, cells), dtype=pl.String)
-            text = text.scatter(names.index(name) * count + at, typed)
-        expected_text = written_cells(data, names, columns, expected[: len(lines)].ravel())
-        expected_text.append(
-            self._reader.texts(places[len(lines) :].repeat(count), expected[len(lines) :].ravel())
-        )
+        shares = self._shares(distance, bar)
+        cells = shares.argmax(axis=0) * count + self._rows if leading else np.arange(shares.size)
+        texts = self._texts(cells, values.take(cells), expected.take(cells))
         expected[len(lines) :] = np.nan
         for name, wrap in data.wraps.items():
             for numbers in (values, expected):
                 numbers[names.index(name)] = wrap.wrapped(numbers[names.index(name)])
-        frame = numbers_frame(items, names, values, expected, self._shares(distance, bar))
-        return frame.with_columns(text=text, expected_text=expected_text)
+        frame = numbers_frame(items, names, values, expected, shares)
+        if leading:
+            frame = frame[cells].with_columns(size=self.sizes().take(cells))
+        return frame.with_columns(text=texts[0], expected_text=texts[1])
+
+    def _texts(self, cells: Ints, values: Floats, expected: Floats) -> tuple[pl.Series, pl.Series]:
+        """What some cells hold and should hold. They are numbered column by column."""
+        data, (columns, rows) = self._reader.data, np.divmod(cells, max(len(self._items), 1))
+        names, items = data.screened, self._items[rows]
+        first_category = len(names) - len(data.categories)
+        text = written_cells(data, names, columns, values)
+        for column, each in enumerate(data.categories, first_category):
+            at = np.flatnonzero(columns == column)
+            levels = [each.levels[code] if code >= 0 else None for code in each.codes[items[at]]]
+            text = text.scatter(at, pl.Series(levels, dtype=pl.String))
+        for name, typed in data.text_rows.items():
+            at = np.flatnonzero((columns == names.index(name)) & np.isin(items, typed))
+            held = unpatterned(data.source.frame[name]).gather(items[at])
+            text = text.scatter(at, pl.Series(map(str, held), dtype=pl.String))
+        at = np.flatnonzero(columns >= first_category)
+        levels_text = self._reader.texts(self._places[columns[at]], expected[at])
+        return text, written_cells(data, names, columns, expected).scatter(at, levels_text)
 
     def _shares(self, distance: Floats, bar: Bar) -> Floats:
         """The shares of the robust distance, unless they pass over the cell that is to blame."""
