@@ -160,9 +160,9 @@ class Chart:
 
     def handles(self, colour: str, size: int = 220, **traits: Any) -> Any:
         """Points that can be dragged, but not off the chart. Add them last, to lie on top."""
-        look: dict[str, Any] = {"stroke": INK, "hovered_style": {"cursor": "grab"}}
-        moving: dict[str, Any] = {"enable_move": True, "update_on_move": True, "drag_size": 1.3}
-        mark = self.dots(colour, size, **look | moving | traits)
+        look = {"stroke": INK, "hovered_style": {"cursor": "grab"}, "apply_clip": False}
+        moving = {"enable_move": True, "update_on_move": True, "drag_size": 1.3}
+        mark = self.dots(colour, size, **{**look, **moving, **traits})
 
         def keep_in_view(change: Any) -> None:
             held = held_inside(change.new, self.span(change.name))

@@ -20,7 +20,7 @@ from .lesson import Lesson, Slider, Tile, counter, written
 METRICS = ("brightness", "darkness", "contrast", "sharpness", "entropy", "zeros")
 SIZE = (192, 144)
 LEAST_PICTURES, MOST_PICTURES = 8, 200
-FIRST_BLUR = 1.5
+FIRST_BLUR, FIRST_BLANK = 1.5, 40  # pixels, and per cent
 VIEW = (-3.0, 3.0)
 
 
@@ -95,12 +95,16 @@ class ImageStatistics(Lesson):
         super().__init__(
             "Image statistics",
             "Each picture becomes a row of numbers, and the large marks are yours. It starts out "
-            "blurred. Undo that, then spoil it another way: which statistics notice?",
+            "spoiled. Undo that, then spoil it another way: which statistics notice?",
             [self.darken, self.blur, self.blank],
             [gallery, chart],
             note=note,
         )
         self._follow(self.darken, self.blur, self.blank)
+        # In a varied set, a slight blur stays inside the fences.
+        for slider, value in ((self.blur, self.blur.max), (self.blank, FIRST_BLANK)):
+            if not self._flagged:
+                slider.value = value
 
     def _spoiled(self) -> Image.Image:
         picture = self._original.filter(ImageFilter.GaussianBlur(self.blur.shown))
@@ -115,6 +119,7 @@ class ImageStatistics(Lesson):
         table = np.vstack([self._others, measure([picture])])
         found = stats.quantile_range(table, BOX_RULE.tail, BOX_RULE.q)
         outside = found.flags[-1]
+        self._flagged = outside.any()
 
         centre, unit = (found.lower + found.upper) / 2, (found.upper - found.lower) / 2
         unit[unit == 0] = 1e-9

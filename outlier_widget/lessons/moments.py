@@ -38,7 +38,7 @@ class InTime(Lesson):
         span = padded([*bulk_span(self._values), *_fences_of(self._values)])
         self._chart = chart = Chart("In time order", unit, series.names[0], 340)
         chart.figure.layout.flex = "3 1 480px"
-        chart.frame(padded(self._steps, 0.01), span)
+        chart.frame(padded(self._steps, 0.02), span)
         self._band, self._line = chart.area(GREEN, 0.2, 0), chart.line(BLUE, 1.5)
         self._fences = chart.line(PURPLE, 1.5, "dashed")
         self._names = chart.labels(INK, "start", 4, -9)

@@ -33,6 +33,7 @@ RULES = {
 NAMED_AT = (1.5, 2.2, 2.9)  # the heights at which the curves are named, so that they stay apart
 OUTLIER_AT = (0, 13, 22)  # the slider's least, first and greatest value, in standard deviations
 FEWEST_OTHERS, MOST_OTHERS = 4, 80  # enough for the z-score to catch six copies
+SWEEP, NAMED_WITHIN = 120, 80  # points along a curve, and how far along its name may stand
 HIGHEST = 3.0  # the top of the right-hand chart, in fence distances
 
 
@@ -54,7 +55,7 @@ class ThreeRules(Lesson):
         self.outlier = Slider("Outlier", opening, start, end, decimals)
         self.copies = counter("Copies of it", 1, 1, 6)
         self.size = counter("Other values", min(8, count), FEWEST_OTHERS, min(count, MOST_OTHERS))
-        self._sweep = np.linspace(start, end, 120)
+        self._sweep = np.linspace(start, end, SWEEP)
 
         bands = self._bands = Chart("What each rule lets through", sample.names[0], "")
         bands.name_rows(["Values", *RULES])
@@ -99,7 +100,7 @@ class ThreeRules(Lesson):
             with np.errstate(invalid="ignore"):  # a rule with no spread has no fences
                 reach = np.abs(2 * tried - lower - upper) / (upper - lower)
             put(self._curves[place], self._sweep, np.minimum(reach[:-1], 2 * HIGHEST))
-            at = np.count_nonzero(reach[:80] < NAMED_AT[place]) - 1
+            at = np.count_nonzero(reach[:NAMED_WITHIN] < NAMED_AT[place]) - 1
             put(self._curve_names[place], self._sweep[at], np.nan_to_num(reach[at]), text=[name])
             ends = np.clip([lower[-1], upper[-1]], view.min, view.max)
             put(

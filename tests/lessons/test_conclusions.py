@@ -287,7 +287,8 @@ def test_in_time(own):
     lesson = lessons.InTime(backwards, time="at") if own else lessons.InTime()
     assert own or "ordinary for its column and wrong for its moment" in lesson.conclusion
     seen = set()
-    for at, value in product((54, 64), (9.0, 10.0, 22.0, 35.0, 60.0)):
+    sweep = [(at, cycle[at] + off) for at in stops(lesson.moment, 12) for off in (0, 6)]
+    for at, value in [*product((54, 64), (9.0, 10.0, 22.0, 35.0, 60.0)), *sweep]:
         lesson.moment.value, lesson.point.y = at, [value]
         value = lesson.point.y[0]
         low, high = box_fences(np.where(lesson._steps == at, value, lesson._values))

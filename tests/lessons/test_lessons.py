@@ -121,6 +121,15 @@ def test_the_image_lesson_takes_a_folder(tmp_path):
     assert lesson.numbers["zeros"] == 1
 
 
+def test_the_image_lesson_opens_on_a_flag_in_a_varied_set():
+    rng = np.random.default_rng(0)
+    images = [rng.normal(128, grain, (48, 48)).clip(1, 255) for grain in rng.exponential(9, 30)]
+    lesson = lessons.ImageStatistics(np.uint8(images))
+    assert lesson.conclusion.startswith("Flagged")
+    lesson.blur.value, lesson.blank.value = 1.5, 0
+    assert lesson.conclusion.startswith("Not flagged")
+
+
 ANSWERS = {
     "jmp quantile": (30, 19),
     "numpy quantile": (19, 30),
