@@ -24,7 +24,7 @@ DESCRIPTION = pl.Schema(
     }
 )
 
-#: The kind of every member of a group of copies. The one to keep has its pattern's lowest score.
+#: The kind of every member of a group of copies. The one to keep has its set's lowest score.
 DUPLICATE = "duplicate"
 #: Kinds of episode that a review treats in a way of their own.
 LEVEL_SHIFT, NO_READINGS = "level shift", "no readings"
@@ -69,6 +69,7 @@ class Findings:
     gives a line of `DESCRIPTION` for each. `pattern` is a position in `patterns`, or -1.
     `related` takes an item and how many are wanted, and gives items to show beside it, by heading.
     Findings that are `telling` name a cause, and so come before an item's others of equal standing.
+    `copies` numbers each duplicate's set, where one pattern holds several sets.
     """
 
     kind: str
@@ -80,6 +81,7 @@ class Findings:
     patterns: Sequence[Pattern] = ()
     related: Callable[[int, int], dict[str, Ints]] | None = None
     telling: bool = False
+    copies: Ints | None = None
 
     def only(self, chosen: Bools) -> "Findings":
         lines = np.flatnonzero(chosen)
@@ -89,6 +91,7 @@ class Findings:
             score=self.score[lines],
             strong=self.strong[lines],
             describe=lambda some: self.describe(lines[some]),
+            copies=None if self.copies is None else self.copies[lines],
             pattern=None if self.pattern is None else self.pattern[lines],
         )
 

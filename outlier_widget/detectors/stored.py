@@ -1,6 +1,6 @@
 """Numbers as a limits file holds them. JSON has neither infinity nor NaN, so they are text."""
 
-from dataclasses import MISSING, fields
+from dataclasses import MISSING, Field, fields
 from types import UnionType
 from typing import Any, ClassVar, Self, Union, get_args, get_origin, get_type_hints
 
@@ -26,18 +26,25 @@ def numbers_in(content: Any) -> Floats:
 
 
 class Stored:
-    """A dataclass of arrays, plain values, tuples of them, and other things that have JSON."""
+    """A dataclass of arrays, plain values, tuples of them, and other things that have JSON.
+
+    A field's key is its name, or the "key" in its metadata. One with a default may be absent.
+    """
 
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
     def to_json(self) -> Json:
-        return {field.name: _written(getattr(self, field.name)) for field in fields(self)}
+        return {_key(field): _written(getattr(self, field.name)) for field in fields(self)}
 
     @classmethod
     def from_json(cls, content: Json) -> Self:
         hints = get_type_hints(cls)
-        given = [f.name for f in fields(cls) if f.default is MISSING or f.name in content]
-        return cls(**{name: _read(content[name], hints[name]) for name in given})
+        held = [each for each in fields(cls) if _key(each) in content or each.default is MISSING]
+        return cls(**{each.name: _read(content[_key(each)], hints[each.name]) for each in held})
+
+
+def _key(field: Field[Any]) -> str:
+    return str(field.metadata.get("key", field.name))
 
 
 def _written(value: Any) -> Any:

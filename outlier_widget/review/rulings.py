@@ -65,7 +65,7 @@ class Rulings:
         rulings: list[Ruling] = []
         if verdict.verdict == "outlier" and line["kind"] == DUPLICATE:
             whole, rulings = self._sparing_originals(members, verdict)
-            best = self.screening.duplicates.filter(group=pattern, keep=True)["row"]
+            best = self.screening.duplicates.filter("keep")["row"]
             whole = np.setdiff1d(whole, self.screening.items_of(best.to_numpy()))
         elif column is not None:
             others = self._not_singled_out(np.setdiff1d(members, led), column)

@@ -200,6 +200,15 @@ class MergedFindings:
             np.array([b.kind == kind for b in self._blocks], bool)[self._block_of]
         )
 
+    @property
+    def copies(self) -> Ints:
+        """Each duplicate line's set, which is its pattern unless that holds several."""
+        sets = self.pattern.copy()
+        for block, start in zip(self._blocks, self._starts, strict=False):
+            if block.copies is not None:
+                sets[start : start + len(block.items)] = block.copies
+        return sets
+
     def related(self, item: int, kind: str, count: int) -> dict[str, Ints]:
         for block in self._blocks:
             if block.kind == kind and block.related and item in block.items:

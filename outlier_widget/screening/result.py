@@ -147,7 +147,7 @@ class Screening(ExplainedData):
 
     @cached_property
     def duplicates(self) -> pl.DataFrame:
-        """Each copy's `row`, its `group` (a pattern), and whether it is the one to `keep`."""
+        """Each copy's `row`, its `group`, and whether it is the one to `keep`."""
         keep = pl.col("row") == pl.col("row").get(pl.col("score").arg_min()).over("group")
         return self._copies.select("row", "group", keep=keep).sort("group", "row")
 
@@ -156,7 +156,7 @@ class Screening(ExplainedData):
         found, lines = self._found, self._found.lines_of_kind(DUPLICATE)
         rows = self.rows_of(found.items[lines])
         return pl.DataFrame(
-            {"row": rows, "group": found.pattern[lines], "score": found.score[lines]}
+            {"row": rows, "group": found.copies[lines], "score": found.score[lines]}
         )
 
     @property

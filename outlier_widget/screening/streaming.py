@@ -191,7 +191,8 @@ class StreamedScreening(Screening):
         title = f"Listing the {frame.replace('_', ' ').strip()}"
         for start, batch in self._scan.batches(len(self.names), title):
             part = getattr(self._judged(start, batch), frame)
-            parts.append(part.with_columns(pl.col("row") + start))
+            # Each batch numbers its rows, and its groups of copies, from 0.
+            parts.append(part.with_columns(pl.col("^(row|group)$") + start))
         return pl.concat(parts)
 
     def patterns_mostly_of(self, rows: Sequence[int]) -> set[PatternName]:

@@ -163,7 +163,7 @@ def test_a_stray_box_the_large_view_and_copies(show, lab):
     widget.region("Findings").get_by_role("button", name="Duplicate").click()
     expect(queue.locator(".ow-copies > button")).to_have_count(2)
     expect(queue.locator("[data-keep=true]")).to_contain_text("a_long_name_0007")
-    expect(queue).to_contain_text("True outlier keeps one of the 2.")
+    expect(queue).to_contain_text("True outlier keeps one of each set of copies.")
     widget.press("t")
     expect(widget.figure("reviewed")).to_have_text("3")
     verdicts = dict(lab.value("w.review.labels['id', 'verdict'].rows()"))

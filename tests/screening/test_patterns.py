@@ -125,7 +125,8 @@ def test_a_repeated_row_is_a_duplicate_and_the_first_is_kept():
         ([4, 2000], [True, False]),
         ([9, 2001, 2002], [True, False, False]),
     ]
-    assert decisions(screening) == 2
+    assert screening.patterns["count"].to_list() == [5]
+    assert decisions(screening) == 1
 
 
 @pytest.mark.parametrize("width", [2, 6, 14])

@@ -14,6 +14,7 @@ LEAST_RIGHT = 4  # rows, for a spelling to be the accepted one
 RARER = 4  # times, at least, that a slip is than the spelling it stands for
 # Real names differ by one letter too (Iran, Iraq), so that slip must be rarer still.
 RARER_IF_REPLACED = 20
+KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm"  # unless the two letters are side by side here
 LEAST_WORD = 4  # letters; a shorter word is mostly a grade or a code, where each letter counts
 LONG_TEXT = 12  # characters, from which two slips are still told from another name
 ONE_FORMAT = 0.9  # of the rows share a shape where a column holds codes of a fixed format
@@ -105,7 +106,11 @@ def _is_slip(level: str, right: str, distance: int, count: int, right_count: int
     if len(word) < LEAST_WORD:
         dropped = len(level) < len(right) and len(right) > LEAST_WORD and not word.isupper()
         return once and (dropped or (turned and len(word) > 2 and not word.isupper()))
-    return once or turned or len(level) != len(right)
+    if len(level) == len(right):
+        keys = (level[at : at + 1] + right[at : at + 1]).lower()
+        return once or turned or (at > 0 and (keys in KEYBOARD or keys[::-1] in KEYBOARD))
+    # A first letter is seldom lost again and again, and makes many a word: other, mother.
+    return once or at > 0 or count <= RARER
 
 
 def _slipped_twice(level: str, right: str) -> bool:

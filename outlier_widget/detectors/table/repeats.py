@@ -1,6 +1,6 @@
 """Finds rows that repeat another, in a table where chance would not repeat them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -18,7 +18,9 @@ CHANCE = 0.01  # the most pairs of equal rows to expect, were the columns indepe
 SAMPLE_ROWS = 1000  # for how often a column's values repeat
 MOST_COLUMNS = 32  # a row is as distinctive by these as it needs to be
 NEAR_ROWS = 20_000  # about so many are searched for rows that differ in one cell
+LEAST_FILLED = 0.5  # of its cells; a row that is mostly gaps has little to be equal in
 SCORE = 1.0
+REPEATED = Pattern("repeats", "the same value as another row in every screened column")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,17 +48,14 @@ class Repeats(Stored, Detector):
         if not groups:
             return Outcome()
         sizes = np.array([len(group) for group in groups])
-        items, pattern = np.concatenate(groups), np.repeat(np.arange(len(groups)), sizes)
+        items, copies = np.concatenate(groups), np.repeat(np.arange(len(groups)), sizes)
         firsts = np.cumsum(sizes) - sizes
         score = np.full(len(items), SCORE)
         score[firsts] = 0  # the one to keep
-        keys = row_hashes(
-            [column[items[firsts]] for column in _contents(analysis.data)], len(sizes)
-        )
 
         def describe(lines: Ints) -> pl.DataFrame:
             others = pl.col("others")
-            return pl.DataFrame({"others": sizes[pattern[lines]] - 1}).select(
+            return pl.DataFrame({"others": sizes[copies[lines]] - 1}).select(
                 reason=pl.when(others == 1)
                 .then(pl.lit("Another row has the same value in every screened column"))
                 .otherwise(
@@ -64,10 +63,9 @@ class Repeats(Stored, Detector):
                 )
             )
 
-        patterns = [Pattern(f"{key:x}", "the same value in every screened column") for key in keys]
-        weak = np.zeros(len(items), dtype=np.bool_)
-        found = Findings(DUPLICATE, items, score, weak, describe, pattern, patterns, telling=True)
-        return Outcome([found], 0.0)
+        weak, pattern = np.zeros(len(items), dtype=np.bool_), np.zeros_like(items)
+        found = Findings(DUPLICATE, items, score, weak, describe, pattern, [REPEATED])
+        return Outcome([replace(found, telling=True, copies=copies)], 0.0)
 
 
 def _contents(data: Data) -> list[np.ndarray]:
@@ -85,8 +83,7 @@ def _groups(analysis: Analysis) -> list[Ints]:
             return []
         items, columns = order[np.union1d(same, same + 1)], _contents(analysis.data)
         cells = pl.DataFrame({str(at): column[items] for at, column in enumerate(columns)})
-        # Rows that are mostly gaps are equal with little to be equal in.
-        filled = np.mean([~np.isnan(column[items]) for column in columns], axis=0) > 0.5
+        filled = np.mean([~np.isnan(column[items]) for column in columns], axis=0) > LEAST_FILLED
         rows = cells.with_columns(item=items).filter(filled)
         groups = rows.group_by(cells.columns, maintain_order=True).agg(pl.col("item").sort())[
             "item"

@@ -31,12 +31,16 @@ NARROW = 0.25  # of the median; a column that begins below this could well reach
 LEAST_EXPLAINED = 3  # zeros, for another column to be seen to explain them
 AGREEMENT = 0.9  # of the rows with some other value are zeros, and hold that share of the zeros
 RARE = 0.05  # of a column; commoner zeros are a convention, and no single one is worth a look
+MANY_NEAR = 10  # and so are this many in a column that could well reach zero
 SCORE = 10.0
 
 
 @dataclass(frozen=True, eq=False)
 class Zeros(Stored, Detector):
-    """The `columns` whose values keep well clear of zero, with the fit's `shares` of zeros."""
+    """The `columns` whose values keep well clear of zero, with the fit's `shares` of zeros.
+
+    Those that are `near` begin so low, and have so many zeros, that these may well be real.
+    """
 
     name = "zeros"
     precedence = 32
@@ -44,6 +48,7 @@ class Zeros(Stored, Detector):
     columns: tuple[str, ...]
     shares: Floats
     repeated: Bools
+    near: tuple[str, ...] = ()
 
     @classmethod
     def fit(cls, analysis: Analysis) -> Self:
@@ -57,27 +62,29 @@ class Zeros(Stored, Detector):
         gaps = _gaps(block)
         clear, narrow = (gaps > 0) & (shares <= MOST_ZEROS), gaps < NARROW
         clear[data.places_of(list(data.wraps))] = False
-        repeated = {}
+        counts = {}
         for place in np.flatnonzero(clear).tolist():
             if not (found := np.flatnonzero(data.columns[place] == 0)).size:
                 continue
             # Suspects cannot vouch for each other: a zero width does not excuse a zero depth.
             rows = np.union1d(items, found) if len(found) < size else items
             if not _explained(data, place, rows, ~clear, narrow[place]):
-                repeated[place] = len(found) > 1
+                counts[place] = len(found)
         # Where some amounts are often really nil, as a house's pool is, so may the others be.
-        others = np.setdiff1d(np.flatnonzero(shares > COMMON), list(repeated))
+        others = np.setdiff1d(np.flatnonzero(shares > COMMON), list(counts))
         varied = np.count_nonzero(np.diff(np.sort(block[others])) > 0, axis=1) >= COARSE
-        often = [place for place in repeated if shares[place] > COMMON and narrow[place]]
+        often = [place for place in counts if shares[place] > COMMON and narrow[place]]
         real = varied.any() or _ingredients(zero[often])
-        places = [place for place in repeated if shares[place] <= COMMON or not real]
+        places = [place for place in counts if shares[place] <= COMMON or not real]
         names = tuple(data.names[place] for place in places)
-        return cls(names, shares[places], np.array([repeated[at] for at in places], dtype=np.bool_))
+        near = tuple(data.names[at] for at in places if narrow[at] and counts[at] >= MANY_NEAR)
+        return cls(names, shares[places], np.array([counts[at] > 1 for at in places], bool), near)
 
     @property
     def habitual(self) -> list[str]:
         """The columns in which such a zero is too common to be what is wrong with its row."""
-        return [name for name, share in zip(self.columns, self.shares, strict=True) if share > RARE]
+        shares = zip(self.columns, self.shares, strict=True)
+        return [name for name, share in shares if share > RARE or name in self.near]
 
     def items(self, analysis: Analysis) -> Ints:
         """Those that have such a zero."""
@@ -85,11 +92,11 @@ class Zeros(Stored, Detector):
         return np.concatenate([np.empty(0, np.int64), *(each.items for each in found)])
 
     def judge(self, analysis: Analysis) -> Outcome:
-        data = analysis.data
+        data, usual = analysis.data, self.habitual
         found = [
-            _findings(name, np.flatnonzero(data.columns[place] == 0), share <= RARE, repeated)
-            for name, place, share, repeated in zip(
-                self.columns, data.places_of(self.columns), self.shares, self.repeated, strict=True
+            _findings(name, np.flatnonzero(data.columns[place] == 0), name not in usual, repeated)
+            for name, place, repeated in zip(
+                self.columns, data.places_of(self.columns), self.repeated, strict=True
             )
         ]
         rare = [each.items for each in found if each.strong.any()]

@@ -107,8 +107,8 @@ export function DecisionForm({ item, card, rulings, review }: Props) {
 }
 
 /** What a verdict does beyond its own items; `apart` members come up for another reason. */
-function reach({ kind, column, count }: PatternCard, apart: number): string {
-  if (kind === "duplicate") return `. True outlier keeps one of the ${whole(count)}.`;
+function reach({ kind, column }: PatternCard, apart: number): string {
+  if (kind === "duplicate") return ". True outlier keeps one of each set of copies.";
   if (apart <= 0) return "";
   return column
     ? `, and this cell in ${whole(apart)} more`

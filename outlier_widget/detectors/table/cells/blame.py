@@ -8,9 +8,11 @@ import numpy as np
 from outlier_widget.support.arrays import Bools, Floats, Ints
 
 from .design import Block
+from .digits import Digits
 from .numbers import NO_EVIDENCE, Surprise
 from .predictor import Predictor
 from .reader import Reader
+from .values import finer_than
 
 FACTORS = np.array([10, 0.1, -1, 100, 0.01, 1000, 0.001])
 SWAP, NO_SLIP = len(FACTORS), -1
@@ -18,10 +20,13 @@ TRIED, CLOSE = 4, 4.0  # of a row's most suspect cells are tried, within this ev
 PLACE_WEIGHT = 3.0  # between two that clear each other, the one further from its centre
 SIZE_WEIGHT = 1.0  # of the log size beside the evidence, which levels off for a large residual
 MOST_CELLS = 3  # blamed in one row
+FURTHER = 2.0  # in evidence over the bar, for each after the first: the row may be odd as a whole
 FITS = 2.5  # in scales, the largest residual of a restored cell
 NEAR = 0.5  # on a log scale, how close a factor must land to the expected value
 CONTROL = 5.0  # times more or less than the restored value must not fit, or any value would
 RESTORED = 2.0  # in evidence, how far under the bar a restored row must be
+SLIP_WEIGHT = 0.5  # of the evidence for a slip, beside how ordinary it leaves its row
+RIVAL = 1.5  # in merit; a slip in another column that comes this close is named too
 SLIP_ODDS = 0.05  # of one particular slip, against any other mistake
 
 
@@ -32,11 +37,18 @@ class Bar(NamedTuple):
     size: float
 
 
+class Judging(NamedTuple):
+    predictor: Predictor
+    bar: Bar
+    digits: Digits | None
+
+
 @dataclass(frozen=True, eq=False)
 class Blame:
     """Parallel arrays, a line per wrong cell. `rows` are positions among the judged items.
 
     `slip` is a position in `FACTORS`, `SWAP` with the `other` column, or `NO_SLIP`.
+    Beside a factor, `other` is a column whose slip would mend the row as well, or else its own.
     `way` is a category's level, and for a number 1 if it is too high and else 0.
     """
 
@@ -63,7 +75,7 @@ class Blame:
         )
 
 
-def standing(surprise: Surprise, bar: Bar, reader: Reader) -> Floats:
+def capped_evidence(surprise: Surprise, bar: Bar, reader: Reader) -> Floats:
     """Each cell's evidence, held under the bar where chance could give a number of that size."""
     evidence = surprise.evidence[: len(reader.layout.names)].copy()
     numbers, sizes = evidence[: reader.width], surprise.size[: reader.width]
@@ -72,20 +84,17 @@ def standing(surprise: Surprise, bar: Bar, reader: Reader) -> Floats:
     return evidence
 
 
-def blame(
-    predictor: Predictor, reader: Reader, bar: Bar, items: Ints, block: Block, first: Surprise
-) -> Blame:
+def blame(judge: Judging, reader: Reader, items: Ints, block: Block, first: Surprise) -> Blame:
     """`first` is the block's surprise. The first lines are each row's likeliest cell."""
-    evidence, rows = standing(first, bar, reader), np.arange(len(items))
+    predictor, bar, _ = judge
+    evidence, rows = capped_evidence(first, bar, reader), np.arange(len(items))
     columns, none = _culprits(predictor, block, evidence, first.size), np.full(len(items), NO_SLIP)
     lead = Blame(
         rows, columns, evidence.max(axis=0), first.size[columns, rows], none, none.copy(), none
     )
     expected = predictor.expected(block).numbers
     if reader.width:
-        _try_slips(
-            predictor, reader, bar, items, block, first, reader.restored(expected, items), lead
-        )
+        _try_slips(judge, reader, items, block, first, reader.restored(expected, items), lead)
     found, aside = [lead], np.zeros(first.evidence.shape, dtype=np.bool_)
     swapped = lead.take((lead.slip == SWAP) & (lead.evidence > bar.evidence))
     found.append(replace(swapped, columns=swapped.other, other=swapped.columns))
@@ -95,12 +104,12 @@ def blame(
             break
         aside[latest.columns, rows] = True
         again = predictor.surprise(block.take(rows), aside[:, rows])
-        evidence = standing(again, bar, reader)
+        evidence = capped_evidence(again, bar, reader)
         evidence[aside[: len(evidence), rows]] = NO_EVIDENCE
         at = evidence.argmax(axis=0), np.arange(len(rows))
         none = np.full(len(rows), NO_SLIP)
         latest = Blame(rows, at[0], evidence[at], again.size[at], none, none, none)
-        latest = latest.take(latest.evidence > bar.evidence)
+        latest = latest.take(latest.evidence > bar.evidence + FURTHER)
         found.append(latest)
     wrong, ways = Blame.joined(found), np.vstack([block.numbers > expected, block.levels])
     return replace(wrong, way=ways[wrong.columns, wrong.rows].astype(np.int64))
@@ -136,9 +145,8 @@ def _highest(evidence: Floats) -> Ints:
 
 
 def _try_slips(
-    predictor: Predictor,
+    judge: Judging,
     reader: Reader,
-    bar: Bar,
     items: Ints,
     block: Block,
     first: Surprise,
@@ -146,6 +154,7 @@ def _try_slips(
     lead: Blame,
 ) -> None:
     """Where undoing one slip leaves nothing odd in a row, write it into `lead`."""
+    predictor, bar, digits = judge
     raw, evidence = reader.raw(items), first.evidence[: reader.width]
     rows, columns, slips, others = _likely_slips(reader, raw, expected, evidence)
     if not len(rows):
@@ -157,6 +166,7 @@ def _try_slips(
         swap, mended[others, tries], old * np.append(FACTORS, 1)[slips]
     )
     mended[others[swap], tries[swap]] = old[swap]
+    restored = mended[columns, tries]
     sharp, by_row = np.ones(len(rows), dtype=np.bool_), replace(predictor, habits=())
     for factor in (CONTROL, 1 / CONTROL):
         control = mended.copy()
@@ -169,7 +179,7 @@ def _try_slips(
     mended[np.isnan(block.numbers[:, rows])] = np.nan
     after = predictor.surprise(Block(mended, block.levels[:, rows]))
     sizes = np.maximum(after.size[columns, tries], after.size[others, tries] * swap)
-    quiet = standing(after, bar, reader).max(axis=0) < bar.evidence - RESTORED
+    quiet = capped_evidence(after, bar, reader).max(axis=0) < bar.evidence - RESTORED
     # The better the restored value fits, the likelier that this slip made the cell.
     odds = SLIP_ODDS * np.exp(-np.maximum(after.evidence[columns, tries], -bar.evidence))
     gained = evidence[columns, rows] + np.log1p(odds)
@@ -178,12 +188,21 @@ def _try_slips(
     better &= gained > lead.evidence[rows] - RESTORED
     # Where a column has both signs, turning one fits too easily to show which cell is wrong.
     better &= (columns == lead.columns[rows]) | (np.append(FACTORS, 1)[slips] > 0)
-    best = np.flatnonzero(better)
-    best = best[np.argsort(gained[best] - np.square(sizes[best]) / 2, kind="stable")]
+    if digits:
+        better &= swap | ~finer_than(restored, digits.decimals[columns, 0])
+    # Any factor of a product can mend it. The likeliest leaves the most ordinary row.
+    places = np.nansum(np.square(predictor.scaled(mended)), axis=0)
+    merits, best = gained * SLIP_WEIGHT - (np.square(sizes) + places) / 2, np.flatnonzero(better)
+    best = best[np.argsort(merits[best], kind="stable")]
     at = rows[best]  # of a row's several, the last and best is the one that stays
     lead.evidence[at] = np.maximum(gained[best], lead.evidence[at])
     lead.columns[at], lead.slip[at], lead.other[at] = columns[best], slips[best], others[best]
     lead.size[at] = first.size[columns[best], at]
+    most = np.full(len(items), -np.inf)
+    most[at] = merits[best]
+    rivals = best[(columns[best] != lead.columns[at]) & (merits[best] > most[at] - RIVAL)]
+    rivals = rivals[~swap[rivals] & (lead.slip[rows[rivals]] != SWAP)]
+    lead.other[rows[rivals]] = columns[rivals]
 
 
 def _likely_slips(reader: Reader, raw: Floats, expected: Floats, evidence: Floats) -> Ints:

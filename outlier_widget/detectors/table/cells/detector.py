@@ -1,7 +1,7 @@
 """Flags the cells that contradict their row, and says what each should be."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -22,11 +22,12 @@ from ..zeros import Zeros
 from .blame import NO_SLIP, Bar
 from .inquiry import Inquiry
 from .judge import Judge, Judged
+from .later_dates import date_shifts
 from .predictor import Predictor
-from .reader import Layout, Reader
+from .reader import ModelColumns, Reader
 from .relations import best_predictors
 from .shared import SharedCauses
-from .standing import Standing
+from .strictness import Strictness
 from .values import Possible
 from .words import whole_row_reasons
 
@@ -46,27 +47,27 @@ class Cells(Stored, Explainer):
     precedence = 70
     needs = (Spellings, Zeros, SeparateGroups, Fences)
 
-    layout: Layout
+    layout: ModelColumns
     cell_judge: Judge
     possible: Possible
     predictors: Ints  # each column's best other, or -1
     shared: SharedCauses
-    standing: Standing
+    strictness: Strictness = field(metadata={"key": "standing"})
 
     @classmethod
     def fit(cls, analysis: Analysis) -> Self | None:
         data = analysis.data
         size = int(np.clip(SAMPLE_CELLS // len(data.screened), LEAST_SAMPLE, SAMPLE_ROWS))
         items = data.sample(size)
-        layout, block = Layout.fit(analysis, items)
+        layout, block = ModelColumns.fit(analysis, items)
         reader = analysis.kept(Reader, lambda: Reader(analysis, layout))
         judge = Judge.fit(analysis, reader, items, block)
         first = judge.judged(analysis, reader)
-        standing = Standing.fit(analysis, first, judge.bar)
-        if standing.mistakes:
-            judge = judge.expecting(standing.mistakes, block)
+        strictness = Strictness.fit(analysis, first, judge.bar)
+        if strictness.mistakes:
+            judge = judge.expecting(strictness.mistakes, block)
             first = judge.judged(analysis, reader)
-        wrong = analysis.kept(Judged, lambda: standing.kept(first)).wrong
+        wrong = analysis.kept(Judged, lambda: strictness.kept(first)).wrong
         sound = np.where(np.isnan(block.numbers), np.nan, reader.raw(items))
         sampled = wrong.take(np.isin(wrong.rows, items) & (wrong.columns < reader.width))
         order = np.argsort(items)
@@ -76,8 +77,8 @@ class Cells(Stored, Explainer):
             judge,
             Possible.fit(sound),
             best_predictors(judge.predictor, block, len(layout.names)),
-            SharedCauses.fit(wrong, reader),
-            standing,
+            SharedCauses.fit(wrong, strictness.strong(analysis, wrong, judge.bar), reader),
+            strictness,
         )
 
     @property
@@ -89,12 +90,17 @@ class Cells(Stored, Explainer):
         return self.cell_judge.bar
 
     def _reader(self, analysis: Analysis) -> Reader:
-        return analysis.kept(Reader, lambda: Reader(analysis, self.layout))
+        def of_later_batch() -> Reader:
+            reader = Reader(analysis, self.layout)
+            reader.shifts = date_shifts(reader, self.predictor, self.possible, self.predictors)
+            return reader
+
+        return analysis.kept(Reader, of_later_batch)
 
     def _judged(self, analysis: Analysis) -> Judged:
         return analysis.kept(
             Judged,
-            lambda: self.standing.kept(self.cell_judge.judged(analysis, self._reader(analysis))),
+            lambda: self.strictness.kept(self.cell_judge.judged(analysis, self._reader(analysis))),
         )
 
     def _inquiry(self, analysis: Analysis, items: Ints) -> Inquiry:
@@ -131,8 +137,9 @@ class Cells(Stored, Explainer):
     def judge(self, analysis: Analysis) -> Outcome:
         margins, wrong = self._judged(analysis)
         reader = self._reader(analysis)
-        pattern, patterns, ordinary = self.shared.of(wrong, reader)
-        strong = self.standing.strong(analysis, wrong, self.bar) & ~ordinary
+        strong = self.strictness.strong(analysis, wrong, self.bar)
+        pattern, patterns, ordinary = self.shared.of(wrong, strong, reader)
+        strong &= ~ordinary
 
         def describe(lines: Ints) -> pl.DataFrame:
             some = wrong.take(lines)
@@ -149,7 +156,7 @@ class Cells(Stored, Explainer):
             found.only(numeric & ~slipped),
             replace(found, kind=UNEXPECTED_CATEGORY).only(~numeric),
         ]
-        return Outcome(parts, self.standing.oddness(analysis, margins))
+        return Outcome(parts, self.strictness.oddness(analysis, margins))
 
     def explain(self, analysis: Analysis, items: Ints) -> pl.DataFrame:
         return self._inquiry(analysis, items).explanation(_whole(analysis, items), self.bar)

@@ -14,6 +14,7 @@ LEAST_SHARE = 0.7  # of a column's cells must hold its habitual values
 NEIGHBOURS, LEAST_NEIGHBOURS = 0.03, 20  # on each side show how often a value there is new
 NEW_IF_WRONG = 0.4  # the chance that a wrong value is none of the habitual ones
 TRUST = 0.7  # a new value is often also a far one, which has been counted already
+SUSPECT = 1.5  # in evidence, from which a value is not one to suggest
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,3 +48,10 @@ class Habit(Stored):
         new = (self.values.take(places, mode="clip") != line) & ~np.isnan(line)
         evidence: Floats = self.evidence[places] * new
         return evidence
+
+    def kept_to(self, numbers: Floats) -> Floats:
+        """The column's line, with the nearest habitual value in place of a suspect one."""
+        line, between = numbers[self.column], (self.values[1:] + self.values[:-1]) / 2
+        nearest = self.values[between.searchsorted(line)]
+        kept: Floats = np.where(self.against(numbers) > SUSPECT, nearest, line)
+        return kept

@@ -59,9 +59,12 @@ class Inquiry:
         reader, aside, wrong = self._reader, self._blamed, self._wrong
         numbers, levels = self._predictor.expected(self._block, aside if aside.any() else None)
         numbers = self._possible.held(reader.restored(numbers, self._items))
+        for place, shift in reader.shifts.items():
+            numbers[place] = np.rint(numbers[place] + shift[self._items])
         slipped = wrong.slip != NO_SLIP
         slips, rows = wrong.slip[slipped], self._owners[slipped]
-        mended = self._raw[wrong.other[slipped], rows] * np.append(FACTORS, 1)[slips]
+        sources = np.where(wrong.slip == SWAP, wrong.other, wrong.columns)[slipped]
+        mended = self._raw[sources, rows] * np.append(FACTORS, 1)[slips]
         exact = [float(f"{value:.{EXACT_DIGITS}g}") for value in mended]
         numbers[wrong.columns[slipped], rows] = np.where(slips == SWAP, mended, exact)
         levels = np.where(self._misspelt, self._block.levels, levels)

@@ -12,8 +12,9 @@ from outlier_widget.support.workers import threaded
 from ...analysis import Analysis
 from ...common.distance import RobustDistance
 from ...stored import Stored
-from .blame import Bar, Blame, blame
+from .blame import Bar, Blame, Judging, blame
 from .design import Block
+from .digits import Digits
 from .numbers import Surprise
 from .pairs import best_pairs
 from .predictor import Predictor
@@ -27,7 +28,7 @@ LEAST_WIDTH = 4  # columns share those odds; in fewer, a cell is still no likeli
 # At most this share and this many of a clean normal table's rows reach the size that counts.
 CHANCE, CHANCE_ROWS = 1.5e-5, 0.03
 # Where mistakes are common the odds against one are shorter, and chance may add so many to each.
-LOWERED, FALSE_PER_PLAIN = 0.8, 0.05
+LOWERED, FALSE_PER_PLAIN = 0.8, 0.3
 SCALE_FREEDOM = 1 / 3  # per fitted row, in the scale of a column's residuals
 SUSPECT = 1.5  # in evidence under the bar, from where a number is tried for slips
 # The last digits of a matrix product depend on how many rows it has. Whole tiles of rows, and
@@ -49,6 +50,7 @@ class Judge(Stored):
     sieve: Sieve | None
     least_evidence: float
     least_size: float
+    digits: Digits | None = None
 
     @classmethod
     def fit(cls, analysis: Analysis, reader: Reader, items: Ints, block: Block) -> Self:
@@ -58,12 +60,13 @@ class Judge(Stored):
             more = block if len(items) == len(data) else reader.block(data.sample(COUNTED_ROWS))
             counted = zip(pairs, more.levels, strict=True)
             pairs = tuple(pair and pair.counted(more, levels) for pair, levels in counted)
-        predictor, sieve = Predictor.fit(block, pairs), None
+        dates = np.array([name in data.dates for name in reader.layout.numbers], np.bool_)
+        predictor, sieve = Predictor.fit(block, pairs, dates), None
         if len(data) > SIEVED_FROM:
             sieve = Sieve.fit(predictor, block, _worst_cells(analysis)[items])
         evidence = ODDS + np.log(max(len(reader.layout.names), LEAST_WIDTH))
         size = _size_reached(min(CHANCE, CHANCE_ROWS / len(data)), block)
-        return cls(predictor, sieve, float(evidence), size)
+        return cls(predictor, sieve, float(evidence), size, Digits.fit(reader.raw(items)))
 
     def expecting(self, share: float, block: Block) -> Self:
         """With a lower bar, for a table where this share of the rows have a plain mistake."""
@@ -88,6 +91,8 @@ class Judge(Stored):
         def weigh(items: Ints) -> Blame:
             block = reader.block(np.pad(items, (0, -len(items) % TILE), "edge"))
             first = Surprise(*(part[:, : len(items)] for part in self.predictor.surprise(block)))
+            if self.digits:
+                first.add(slice(reader.width), self.digits.against(reader.raw(items)))
             over = first.evidence[:width] - np.float32(self.least_evidence)
             margins[items], numbers = over.max(axis=0), slice(reader.width)
             suspect = (over[numbers] > -SUSPECT) & (first.size[numbers] > self.least_size)
@@ -95,7 +100,8 @@ class Judge(Stored):
             if not len(at):
                 return Blame.nothing()
             items, theirs = items[at], Surprise(*(part[:, at] for part in first))
-            found = blame(self.predictor, reader, self.bar, items, block.take(at), theirs)
+            judging = Judging(self.predictor, self.bar, self.digits)
+            found = blame(judging, reader, items, block.take(at), theirs)
             margins[items] = np.maximum(
                 margins[items], found.evidence[: len(at)] - self.least_evidence
             )

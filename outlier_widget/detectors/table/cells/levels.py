@@ -23,7 +23,7 @@ LEAST_GAIN = 0.01  # in log likelihood a row, without which a category is not ju
 
 
 @dataclass(frozen=True, eq=False)
-class Discriminant(Stored):
+class LevelDiscriminant(Stored):
     """`weights` turn features into each level's tempered log likelihood."""
 
     weights: Floats

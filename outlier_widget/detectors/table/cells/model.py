@@ -10,8 +10,16 @@ from outlier_widget.support.arrays import Bools, Floats, Ints
 
 from ...stored import Stored
 from .design import Block, Design
-from .levels import Discriminant
-from .numbers import NO_EVIDENCE, USUAL, Residuals, Spreads, Surprise, exception_rate, quantiles
+from .levels import LevelDiscriminant
+from .numbers import (
+    NO_EVIDENCE,
+    USUAL,
+    Residuals,
+    Spreads,
+    Surprise,
+    exception_rate,
+    line_quantiles,
+)
 from .regression import Regression, held_out_gain
 from .views import LOG, VIEWS, Viewed
 
@@ -29,8 +37,9 @@ class JointModel(Stored):
     regression: Regression
     spreads: Spreads
     level_effects: Floats  # (views × numbers, categories): the variance due to an unknown level
-    discriminants: tuple[Discriminant | None, ...]
+    discriminants: tuple[LevelDiscriminant | None, ...]
     level_exceptions: Floats
+    ends: Floats | None = None  # the least and the greatest sound value, in each view
 
     @classmethod
     def fit(cls, block: Block, paired: Floats) -> Self:
@@ -51,10 +60,11 @@ class JointModel(Stored):
         gain = held_out_gain(leverage := regression.leverage(features, columns), members)
         residuals = _held_out(regression, block, features, viewed, gain[:width], leverage[:width])
         fits = [
-            Discriminant.fit(regression, column, features, members, gain[column])
+            LevelDiscriminant.fit(regression, column, features, members, gain[column])
             for column in range(width, columns)
         ]
         ratios = [_joined(*both) for both in zip(paired, (ratio for _, ratio in fits), strict=True)]
+        sound = viewed.values.compress(members, axis=-1)
         return cls(
             design,
             regression,
@@ -62,6 +72,7 @@ class JointModel(Stored):
             _level_effects(design, regression, features),
             tuple(fit for fit, _ in fits),
             np.minimum(exception_rate(np.reshape(ratios, (-1, count))), MOST_LEVEL_EXCEPTIONS),
+            np.array([sound.min(axis=-1, keepdims=True), sound.max(axis=-1, keepdims=True)]),
         )
 
     @property
@@ -94,6 +105,10 @@ class JointModel(Stored):
         """Of the numbers; and the levels' `paired` ratios, joined with the discriminants'."""
         features, viewed = self._features(block, aside)
         gaps = viewed.values - self._predictions(features, viewed)
+        if self.ends is not None:
+            # A prediction past the end of its column counts as that end.
+            from_low, from_high = viewed.values - self.ends
+            np.clip(gaps, np.minimum(from_high, 0), np.maximum(from_low, 0), out=gaps)
         unknown = ~self.design.known(block.levels)
         extra = (self.level_effects @ unknown).reshape(gaps.shape) if unknown.any() else 0.0
         doubt = np.sqrt(1 + self.regression.leverage(features, self.width))
@@ -139,7 +154,7 @@ def _held_out(
 
 def _unsuspected(residuals: Residuals, paired: Floats) -> Bools:
     sizes = np.abs(residuals.gaps) / residuals.doubt
-    sizes /= quantiles(sizes, [USUAL])[0] / 2 + residuals.floor
+    sizes /= line_quantiles(sizes, [USUAL])[0] / 2 + residuals.floor
     worst = np.fmax.reduce(sizes.min(axis=0), axis=0, initial=0)
     sound: Bools = worst <= max(SUSPECT, np.quantile(worst, 1 - MOST_SUSPECT))
     least = paired.min(axis=0, initial=1)

@@ -28,7 +28,13 @@ TAIL_TRUST = 0.7  # the power of that width that is believed, since mistakes len
 SIZE_GAIN = 1.4  # undoes the flattening of sizes by the floor under their logarithm
 TRUST, MOST_LEAD = 2.0, 5.0  # per unit of a view's lead in mean log density; and one cell's most
 WILDEST_GUESS = 10.0  # of a log size; only a column with a handful of values comes near it
-LEAST_EXCEPTIONS = 1e-3
+# A relation that is tight but not exact is a curve, which a line misses most where rows are few.
+MISFIT_TIMES, MOST_MISFIT = 4.0, 0.02  # of the residuals' scale; in spreads
+# A residual's size is modelled up to this quantile, and a guess of it is held between those two.
+HIGH_SIZE, GUESS_RANGE = 0.97, [0.01, 0.995]
+LEAST_SIZE = 1 / 8  # of that high size; smaller residuals are alike on the log scale
+FIRST_EXCEPTIONS, LEAST_EXCEPTIONS, EXCEPTION_STEPS = 0.02, 1e-3, 5
+FIXED = 0.1  # in spreads, the largest scale of residuals where a row fixes its cell
 NO_EVIDENCE = -9.0
 # A mistake is another row's value with this chance, and else Cauchy with this many spreads.
 BORROWED, STRAY_WIDTH = 0.4, 1.5
@@ -56,6 +62,11 @@ class Surprise(NamedTuple):
     evidence: Floats
     size: Floats
 
+    def add(self, columns: int | slice, evidence: Floats) -> None:
+        """Count further evidence on some columns, in place."""
+        self.evidence[columns] += evidence
+        self.size[columns] = np.sqrt(np.square(self.size[columns]) + 2 * np.maximum(evidence, 0))
+
 
 @dataclass(frozen=True, eq=False)
 class Spreads(Stored):
@@ -69,6 +80,7 @@ class Spreads(Stored):
     above: Floats
     trust: Floats  # sums to 1 over the views, and is highest for the one that fits best
     exceptions: Floats  # (columns, 1)
+    misfit: Floats | None = None  # what a line may miss of a curve
 
     @classmethod
     def fit(
@@ -81,8 +93,8 @@ class Spreads(Stored):
     ) -> Self:
         """The `residuals` are held out, and NaN where missing. `gain` is what held them out."""
         sizes = np.abs(residuals.gaps) / residuals.doubt
-        middle, high = quantiles(sizes, [0.5, 0.97])
-        floor = np.maximum(middle, high / 8) + residuals.floor.mean(axis=-1, keepdims=True)
+        middle, high = line_quantiles(sizes, [0.5, HIGH_SIZE])
+        floor = np.maximum(middle, LEAST_SIZE * high) + residuals.floor.mean(axis=-1, keepdims=True)
         logs = np.log(np.minimum(sizes, 2 * high) + floor)
         logs -= np.nanmean(logs, axis=-1, keepdims=True)
         missing = np.isnan(logs)
@@ -91,7 +103,7 @@ class Spreads(Stored):
         products = (logs * members).reshape(VIEWS * width, len(members)) @ features.T
         weights = regression.weights_for(products, np.tile(np.arange(width), VIEWS))
         guess = logs - gain * (logs - (weights.astype(np.float32) @ features).reshape(logs.shape))
-        least, most = quantiles(guess, [0.01, 0.995]).clip(-WILDEST_GUESS, WILDEST_GUESS)
+        least, most = line_quantiles(guess, GUESS_RANGE).clip(-WILDEST_GUESS, WILDEST_GUESS)
         np.clip(guess, least, most, out=guess)
         # The slope of held-out guesses is zero where the other columns say nothing of the size.
         slope = np.einsum("vcr,vcr->vc", logs, guess) / (
@@ -104,18 +116,20 @@ class Spreads(Stored):
             (weights * slope.reshape(-1, 1)).astype(np.float32),
             least * slope,
             most * slope,
-            quantiles(sizes / relative, [USUAL])[0] / 2,
+            line_quantiles(sizes / relative, [USUAL])[0] / 2,
             ones,
             ones,
             ones / VIEWS,
             ones[0],
         )
+        misfit = np.minimum(MISFIT_TIMES * spreads.scale, MOST_MISFIT)
+        spreads = replace(spreads, misfit=misfit)
         return spreads._with_tails(residuals, spreads._scales(residuals, relative))
 
     def _with_tails(self, residuals: Residuals, scales: Floats) -> Self:
         tail = min(max(TAIL, LEAST_IN_TAIL / scales.shape[-1]), 0.1)
         reach = float(special.stdtrit(FREEDOM, 1 - tail)) / _STRETCH
-        low, high = quantiles(residuals.gaps / scales, [tail, 1 - tail])
+        low, high = line_quantiles(residuals.gaps / scales, [tail, 1 - tail])
         below, above = (np.maximum(side / reach, 1) ** TAIL_TRUST for side in (-low, high))
         spreads = replace(self, below=below, above=above)
         logs = spreads._log_densities(residuals, scales)
@@ -127,8 +141,15 @@ class Spreads(Stored):
         ratio = np.nan_to_num(sound / (residuals.viewed.density + 1e-12), nan=np.inf)
         return replace(spreads, exceptions=exception_rate(ratio))
 
+    def unbound(self, columns: Bools) -> Self:
+        """With those of these columns that their rows do not fix judged by their own range."""
+        loose = columns[:, None] & (self.scale.min(axis=0) > FIXED)
+        return replace(self, exceptions=np.where(loose, np.float32(1), self.exceptions))
+
     def _scales(self, residuals: Residuals, relative: Floats) -> Floats:
         squares = np.square(self.scale * relative) + np.square(residuals.floor) + residuals.extra
+        if self.misfit is not None:
+            squares += np.square(self.misfit)
         scales: Floats = np.sqrt(squares, out=squares) * residuals.doubt
         return scales
 
@@ -165,7 +186,7 @@ def plain_evidence(values: Floats, size: Floats, scale: Floats) -> Floats:
     return evidence
 
 
-def quantiles(block: Floats, probs: list[float]) -> Floats:
+def line_quantiles(block: Floats, probs: list[float]) -> Floats:
     """Along the last axis, which is kept; a quantile per leading line."""
     lines = np.sort(block.reshape(-1, block.shape[-1]))
     found = sorted_quantiles(lines, probs, "numpy").T.astype(np.float32)
@@ -177,7 +198,7 @@ def exception_rate(ratio: Floats) -> Floats:
 
     `ratio` is a cell's likelihood given its row over that given nothing.
     """
-    rate = np.full((len(ratio), 1), 0.02, dtype=np.float32)
-    for _ in range(5):
+    rate = np.full((len(ratio), 1), FIRST_EXCEPTIONS, dtype=np.float32)
+    for _ in range(EXCEPTION_STEPS):
         rate = (rate / (rate + (1 - rate) * ratio)).mean(axis=1, keepdims=True) + 1e-6
     return np.maximum(rate, LEAST_EXCEPTIONS).astype(np.float32)

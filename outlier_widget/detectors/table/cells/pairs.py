@@ -18,6 +18,9 @@ KIN_PRIOR = 0.3  # in rows: how firmly a level is taken to occur in any context
 MOST_CELLS = 60_000  # of a table of counts
 SEARCH_CELLS, LEAST_SEARCHED = 3_000_000, 500
 FORGIVEN = 0.003  # added to a likelihood ratio, so that a few mistakes do not hide a relation
+FORGIVEN_ROWS, MOST_FORGIVEN = 6, 0.1  # one mistake is a larger share of a short table
+LEAST_GAIN = 3.0  # in log likelihood, more than the best of unrelated columns would give
+ITSELF = 0.999  # a row is left out of its level's count, which must stay above 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,16 +103,17 @@ def best_pairs(block: Block, sizes: list[int]) -> tuple[Pair | None, ...]:
         counts[starts] = 0
         context, level = np.nonzero(counts)
         joint, totals = counts[context, level], counts.sum(axis=1)[context]
-        shares = (np.bincount(levels + 1)[1:][level] - 0.999) / np.count_nonzero(levels >= 0)
+        shares = (np.bincount(levels + 1)[1:][level] - ITSELF) / np.count_nonzero(levels >= 0)
         ratios = (((joint - 1) / shares + prior) / (totals - 1 + prior) for prior in PRIORS)
+        forgiven = np.clip(FORGIVEN_ROWS / len(levels), FORGIVEN, MOST_FORGIVEN)
         gains = np.array(
             [
-                np.bincount(owner[context], joint * np.log(ratio + FORGIVEN), len(lengths))
+                np.bincount(owner[context], joint * np.log(ratio + forgiven), len(lengths))
                 for ratio in ratios
             ]
         )
         prior, column = np.unravel_index(gains.argmax(), gains.shape)
-        if gains[prior, column] < 2 * FORGIVEN * len(levels) + 3:
+        if gains[prior, column] < (np.log1p(forgiven) + FORGIVEN) * len(levels) + LEAST_GAIN:
             return None
         empty = np.zeros((lengths[column], size), dtype=np.int64)
         return Pair(int(column), edges[column], empty, PRIORS[prior])

@@ -11,7 +11,7 @@ from outlier_widget.support.arrays import Bools, Floats, Ints
 
 from ...stored import Stored
 from .design import Block
-from .numbers import NO_EVIDENCE, Surprise, plain_evidence, quantiles
+from .numbers import NO_EVIDENCE, Surprise, line_quantiles, plain_evidence
 from .views import FARTHEST, spread_of
 
 RUN = 128  # neighbouring columns among which partners are sought, so that cost is linear in width
@@ -66,8 +66,8 @@ class PartnerModel(Stored):
             partners[run] = offered[chosen]
         gaps = features[:width] - model._matrix @ features
         gaps[missing] = np.nan
-        (model.offset[:],) = quantiles(gaps, [0.5])
-        usual, tail = quantiles(np.abs(gaps - model.offset), [USUAL, min(TAIL, 1 - 3 / count)])
+        (model.offset[:],) = line_quantiles(gaps, [0.5])
+        usual, tail = line_quantiles(np.abs(gaps - model.offset), [USUAL, min(TAIL, 1 - 3 / count)])
         # Residuals of the fitted rows are smaller than others' will be.
         fitted = (count + 2 * np.count_nonzero(weights, axis=1, keepdims=True)) / count
         steps = np.diff(ordered)

@@ -12,7 +12,7 @@ from .design import Block
 from .habits import Habit
 from .levels import level_surprise, likeliest_levels, pair_ratios
 from .model import JointModel
-from .numbers import LEAST_EXCEPTIONS, Surprise, quantiles
+from .numbers import LEAST_EXCEPTIONS, Surprise, line_quantiles
 from .pairs import Pair
 from .partners import PartnerModel
 from .views import VIEWS
@@ -40,16 +40,18 @@ class Predictor(Stored):
     partners: PartnerModel | None
 
     @classmethod
-    def fit(cls, block: Block, pairs: tuple[Pair | None, ...]) -> Self:
+    def fit(cls, block: Block, pairs: tuple[Pair | None, ...], dates: Bools) -> Self:
+        """Readings drift with the season, so only a tight relation can gainsay one of `dates`."""
         width, count = block.numbers.shape
         if width <= WIDEST_JOINT and count >= ROWS_PER_FEATURE * VIEWS * max(width, 3):
             habits = tuple(filter(None, map(Habit.fit, range(width), np.sort(block.numbers))))
             joint = JointModel.fit(block, pair_ratios(pairs, block))
+            joint = replace(joint, spreads=joint.spreads.unbound(dates))
             fit = cls(pairs, habits, np.empty(0), joint, None)
         else:
             fit = cls(pairs, (), np.empty(0), None, PartnerModel.fit(block))
         edge = max(0.5, min(EDGE, 1 - BEYOND_EDGE / count))
-        (ends,) = quantiles(np.abs(fit.scaled(block.numbers)), [edge])
+        (ends,) = line_quantiles(np.abs(fit.scaled(block.numbers)), [edge])
         return replace(fit, reach=np.maximum(WILD, PAST_EDGE * ends))
 
     def wild(self, numbers: Floats) -> Bools:
@@ -88,9 +90,7 @@ class Predictor(Stored):
             numbers = self.partners.surprise(seen, numbers_aside)
             levels = level_surprise(ratios, LEAST_EXCEPTIONS)
         for habit in self.habits:
-            against, size = habit.against(block.numbers), numbers.size[habit.column]
-            numbers.evidence[habit.column] += against
-            np.sqrt(np.square(size) + 2 * against, out=size)
+            numbers.add(habit.column, habit.against(block.numbers))
         if not len(ratios):
             return numbers
         return Surprise(*(np.vstack(both) for both in zip(numbers, levels, strict=True)))
@@ -102,6 +102,8 @@ class Predictor(Stored):
         else:
             assert self.partners
             numbers, chances = self.partners.expected(seen, numbers_aside), [None] * len(self.pairs)
+        for habit in self.habits:
+            numbers[habit.column] = habit.kept_to(numbers)
         wrong = np.where(seen.levels < 0, block.levels, -1)
         return Block(
             numbers, likeliest_levels(self.pairs, _blanked(seen, numbers_aside), chances, wrong)

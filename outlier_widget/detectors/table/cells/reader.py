@@ -23,7 +23,7 @@ LARGEST = 1e150  # beyond this a square overflows
 
 
 @dataclass(frozen=True, eq=False)
-class Layout(Stored):
+class ModelColumns(Stored):
     """The model's columns: `numbers`, dates among them, and then `categories`."""
 
     numbers: tuple[str, ...]
@@ -48,10 +48,11 @@ class Reader:
     """A block leaves out what other detectors have found wrong, and takes a slip as it was meant.
 
     Its last category is the separate group, if there are any, so that members are judged against
-    each other. Under `by`, each group's numbers are moved to one centre and scale.
+    each other. Under `by`, each group's numbers are moved to one centre and scale. `shifts`,
+    by column and item, take a later batch's dates back among the fit's.
     """
 
-    def __init__(self, analysis: Analysis, layout: Layout) -> None:
+    def __init__(self, analysis: Analysis, layout: ModelColumns) -> None:
         self.data, self.layout, self.width = analysis.data, layout, len(layout.numbers)
         data, spellings = self.data, analysis.require(Spellings)
         lines = {**dict(zip(data.names, data.columns, strict=True)), **data.dates}
@@ -70,6 +71,7 @@ class Reader:
             self._members = separate.flagged_members(analysis)
             self.sizes.append(len(separate.groups) + 1)
         self._scaler = analysis.require(Scaler) if len(data.groups) > 1 else None
+        self.shifts: dict[int, Floats] = {}
         places = data.places_of(layout.numbers)
         self._scaled = places[places >= 0]
 
@@ -96,6 +98,8 @@ class Reader:
 
     def aligned(self, numbers: Floats, items: Selection) -> Floats:
         """From the user's units to the model's, in place."""
+        for place, shift in self.shifts.items():
+            numbers[place] -= shift[items]
         if scaler := self._scaler:
             codes = self.data.groups.codes[items]
             for line, place in zip(numbers, self._scaled, strict=False):
@@ -114,7 +118,7 @@ class Reader:
 
     @np.errstate(over="ignore")  # an expected value is afterwards held within its column's range
     def restored(self, numbers: Floats, items: Ints) -> Floats:
-        """The inverse of `aligned`."""
+        """The inverse of `aligned`, but for the `shifts`."""
         numbers = numbers.astype(np.float64)
         if scaler := self._scaler:
             codes = self.data.groups.codes[items]

@@ -1,6 +1,6 @@
 """Makes patterns of the wrong cells that are wrong in the same way."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -12,14 +12,14 @@ from ...stored import Stored
 from ..causes import gathered
 from .blame import NO_SLIP, SWAP, Blame
 from .reader import Reader
-from .words import pattern_words
+from .words import ANY_LEVEL, pattern_words
 
 LEAST_SLIPS = 3
 # So many cells that differ from their rows in one way are an exception to the rule, not mistakes.
 # In a tall table, the root of the number of rows is enough.
 LEAST_EXCEPTIONS, EXCEPTION_SHARE = 10, 0.005
-# So are a few, where they are this share of the column's values other than 0, as pools' areas are.
-LEAST_AMOUNTS, AMOUNTS_SHARE = 5, 0.5
+# So are a few large amounts in a column that is mostly nil, such as pools' areas or rainfall.
+LEAST_AMOUNTS, MOSTLY_NIL = 5, 0.8
 STANDS_OUT = 3.0  # times the usual size among those, from which a cell is odd even for one of them
 
 
@@ -31,21 +31,30 @@ class SharedCauses(Stored):
     sizes: Floats
 
     @classmethod
-    def fit(cls, wrong: Blame, reader: Reader) -> Self:
-        pattern, patterns = cls((), np.empty(0))._gathered(wrong, reader)
+    def fit(cls, wrong: Blame, strong: Bools, reader: Reader) -> Self:
+        pattern, patterns = cls((), np.empty(0))._gathered(wrong, strong, reader)
         members = [wrong.take(pattern == place) for place in range(len(patterns))]
         sizes = [STANDS_OUT * np.median(each.size) * (each.slip[0] == NO_SLIP) for each in members]
         return cls(tuple(each.key for each in patterns), np.array(sizes, dtype=np.float64))
 
-    def of(self, wrong: Blame, reader: Reader) -> tuple[Ints, list[Pattern], Bools]:
+    def of(self, wrong: Blame, strong: Bools, reader: Reader) -> tuple[Ints, list[Pattern], Bools]:
         """Each cell's pattern or -1, the patterns, and which cells are ordinary exceptions."""
-        pattern, patterns = self._gathered(wrong, reader)
+        pattern, patterns = self._gathered(wrong, strong, reader)
         known = dict(zip(self.keys, self.sizes, strict=True))
         limit = np.array([*(known.get(each.key, 0) for each in patterns), 0])[pattern]
         ordinary = wrong.size <= limit
         return np.where(ordinary | (limit == 0), pattern, -1), patterns, ordinary
 
-    def _gathered(self, wrong: Blame, reader: Reader) -> tuple[Ints, list[Pattern]]:
+    def _gathered(self, wrong: Blame, strong: Bools, reader: Reader) -> tuple[Ints, list[Pattern]]:
+        """A category's weak findings that share no level may still share their column."""
+        pattern, patterns = self._by_way(wrong, reader)
+        loose = (pattern < 0) & ~strong & (wrong.columns >= reader.width)
+        rest = replace(wrong.take(loose), way=np.full(loose.sum(), ANY_LEVEL))
+        further, more = self._by_way(rest, reader)
+        pattern[loose] = np.where(further < 0, -1, further + len(patterns))
+        return pattern, patterns + more
+
+    def _by_way(self, wrong: Blame, reader: Reader) -> tuple[Ints, list[Pattern]]:
         swap, slipped = wrong.slip == SWAP, wrong.slip != NO_SLIP
         one = np.where(swap, np.minimum(wrong.columns, wrong.other), wrong.columns)
         way = np.where(swap, np.maximum(wrong.columns, wrong.other), wrong.way * ~slipped)
@@ -57,12 +66,11 @@ class SharedCauses(Stored):
         least = np.where(
             ways[:, 1] == NO_SLIP, exceptions, LEAST_SLIPS * (1 + (ways[:, 1] == SWAP))
         )
-        counts, columns = np.bincount(causes.ravel(), minlength=len(ways)), reader.data.columns
+        counts = np.bincount(causes.ravel(), minlength=len(ways))
         for at in np.flatnonzero((counts >= LEAST_AMOUNTS) & (counts < least)).tolist():
             (place,) = reader.data.places_of([names[ways[at, 0]]])
-            if place >= 0 and ways[at, 1] == NO_SLIP:
-                amounts = np.count_nonzero(np.abs(columns[place]) > 0)
-                least[at] = max(LEAST_AMOUNTS, AMOUNTS_SHARE * amounts)
+            if place >= 0 and np.mean(reader.data.columns[place] == 0) > MOSTLY_NIL:
+                least[at] = LEAST_AMOUNTS
         return gathered(
             causes.ravel(),
             words,

@@ -10,7 +10,7 @@ from outlier_widget.support.arrays import Bools, Floats
 from ...stored import Stored
 from .design import Block
 from .levels import pair_ratios
-from .numbers import quantiles
+from .numbers import line_quantiles
 from .predictor import Predictor
 from .regression import Regression
 from .views import LOG
@@ -49,7 +49,7 @@ class Sieve(Stored):
         effects = tuple(np.vstack([part, np.zeros(width, np.float32)]) for part in parts[1:-1])
         sieve = cls(parts[0], effects, parts[-1], np.ones(width, np.float32), np.empty(0))
         sizes, gappy = sieve._sizes(predictor, block)
-        sieve = replace(sieve, scale=quantiles(sizes, [EDGE]).ravel() + np.float32(1e-4))
+        sieve = replace(sieve, scale=line_quantiles(sizes, [EDGE]).ravel() + np.float32(1e-4))
         largest = (sizes / sieve.scale[:, None]).max(axis=0)
         samples = largest[~gappy], largest[gappy], worst
         cutoffs = [np.quantile(each, 1 - PASSED) if len(each) else 0 for each in samples]

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from outlier_widget.support.arrays import Floats, Ints
+from outlier_widget.support.arrays import Bools, Floats, Ints
 
 from ...stored import Stored
 from .views import spread_of
@@ -13,6 +13,7 @@ from .views import spread_of
 MOST_DECIMALS = 6
 ROUNDED = 0.95  # of a column's values must stop at a decimal for it to be the column's last
 DIGITS = 3  # that an unrounded column's spread is given to
+SLACK, MOST_SLACK = 1.2e-7, 0.01  # what 32 bits leave of a rounded value; and of its last digit
 GLANCE = 100  # rows that show a column's decimals
 
 
@@ -27,14 +28,9 @@ class Possible(Stored):
     @classmethod
     def fit(cls, sound: Floats) -> Self:
         """`sound` has a line per column, in the user's units, with NaN for a doubtful cell."""
-        some = sound[:, :GLANCE]
-        digits = DIGITS - np.floor(np.log10(np.abs(spread_of(np.sort(some))[2][:, 0])))
-        decimals = digits.astype(np.int64)
-        with np.errstate(over="ignore", invalid="ignore"):
-            for places in reversed(range(MOST_DECIMALS + 1)):
-                longer = np.abs(np.round(some, places) - some) > 1e-12 * np.abs(some)
-                stops = longer.sum(axis=1) <= (1 - ROUNDED) * np.isfinite(some).sum(axis=1)
-                decimals[stops] = places
+        spreads, decimals = spread_of(np.sort(sound[:, :GLANCE]))[2][:, 0], decimals_of(sound)
+        unrounded = DIGITS - np.floor(np.log10(np.abs(spreads)))
+        decimals = np.where(np.isnan(decimals), unrounded, decimals).astype(np.int64)
         ends = np.array([np.fmin.reduce(sound, axis=1), np.fmax.reduce(sound, axis=1)]).T
         # Rounded inwards, so that limits quote no more digits than the column's last.
         rounded, step = (
@@ -50,6 +46,22 @@ class Possible(Stored):
         numbers = _rounded(numbers, self.decimals)
         held: Floats = np.fmin(np.fmax(numbers, self.least[:, None]), self.most[:, None]) + 0.0
         return held
+
+
+def decimals_of(numbers: Floats) -> Floats:
+    """The last decimal of each line's values, or NaN if they are not rounded."""
+    some, decimals = numbers[:, :GLANCE], np.full(len(numbers), np.nan)
+    allowed = (1 - ROUNDED) * np.isfinite(some).sum(axis=1)
+    for places in reversed(range(MOST_DECIMALS + 1)):
+        decimals[finer_than(some, places).sum(axis=1) <= allowed] = places
+    return decimals
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def finer_than(numbers: Floats, decimals: Floats | int) -> Bools:
+    steps = numbers * 10.0**decimals
+    finer: Bools = np.abs(steps - np.rint(steps)) > np.minimum(SLACK * np.abs(steps), MOST_SLACK)
+    return finer
 
 
 def _rounded(numbers: Floats, decimals: Ints) -> Floats:

@@ -8,6 +8,7 @@ from outlier_widget.support.arrays import Bools, Floats, Ints
 from .blame import FACTORS, NO_SLIP, SWAP
 from .reader import Reader
 
+ANY_LEVEL = -1  # the `way` of a pattern that spans the levels of a category
 NOTABLE = 2.0  # in scales; a cell nearer than this to its expected value is not set against it
 
 
@@ -29,9 +30,11 @@ def pattern_words(reader: Reader, column: int, slip: int, way: int) -> str:
         return f"{names[column]} and {names[way]} that seem swapped"
     if slip != NO_SLIP:
         return f"a value of {names[column]} that {_seems(FACTORS[slip])}"
+    if way == ANY_LEVEL:
+        return f"a value of {names[column]} that is rare in rows like them"
     if column >= reader.width:
         level = reader.levels[column - reader.width][way]
-        return f"{names[column]} {level!r}, where the rest of the row suggests another"
+        return f"{names[column]} {level!r}, which is rare in rows like them"
     return f"{names[column]} far {'above' if way else 'below'} what the rest of the row suggests"
 
 
@@ -48,11 +51,15 @@ def reasons(cells: pl.DataFrame, quoted: Bools, related: Bools, slips: Ints) -> 
     wording = pl.Series([*map(_slip, FACTORS), None, None]).gather(np.where(slips < 0, SWAP, slips))
     frame = cells.with_columns(quoted=quoted, related=related, swap=slips == SWAP, slip=wording)
     fits = pl.when("related").then(pl.lit("fits the rest of the row")).otherwise(pl.lit("is usual"))
+    rival = pl.format("; but the slip could as well be in {}", "other")
+    rival = pl.when(pl.col("other") != pl.col("column")).then(rival).otherwise(pl.lit(""))
     return frame.select(
         reason=pl.when("swap")
         .then(pl.format("{} and {} is {}; swapped, both fit the row", fact, "other", expected))
         .when(pl.col("slip").is_not_null())
-        .then(pl.format("{} {} {}, which {}", fact, "slip", expected, fits))
+        .then(pl.format("{} {} {}, which {}{}", fact, "slip", expected, fits, rival))
+        .when(pl.col("quoted") & (pl.col("value") != pl.col("expected")))
+        .then(pl.format("{}, which is rare in rows like this; {} is likeliest", fact, expected))
         .when("related")
         .then(pl.format("{}, where the rest of the row suggests {}", fact, expected))
         .otherwise(pl.format("{}, where a usual value is {}", fact, expected))

@@ -1,4 +1,4 @@
-"""How a wrong cell stands beside a row that is odd as a whole, in strength and in rank."""
+"""How much evidence a cell needs in one table, and what it weighs beside an odd whole row."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -19,7 +19,7 @@ from .judge import Judged
 PLAIN = 2.0  # evidence over the bar, from which a cell is plainly wrong
 # As the share of rows with such a cell grows, lesser evidence is likelier to mean a mistake too.
 PLAIN_SHARES, WEIGHTS = (0.001, 0.004), (0.05, 2.0)
-LEAST_CAUSES, COMMON = 7, 0.005  # different mistakes, and their share, that lower the bar itself
+LEAST_CAUSES, COMMON = 4, 0.003  # different mistakes, and their share, that lower the bar itself
 RECURRING = 10  # of a column's misspellings or empty zeros count among those
 UNSEEN_WEIGHT = 1.5  # the least, where the robust distance is blind to some columns
 # As far rows with no cell to blame outnumber those, the table's trouble lies in whole rows, and a
@@ -34,7 +34,7 @@ BROKEN, BROKEN_MARGIN = 50.0, 3.0
 
 
 @dataclass(frozen=True, eq=False)
-class Standing(Stored):
+class Strictness(Stored):
     """`weight` is the evidence's beside the distance's level.
 
     A cell with the `least` evidence is a finding, and past `sure` a strong one.
