@@ -13,6 +13,7 @@ from .frame import fit_ellipsoid, frame_of
 from .small_samples import member_cutoff, newcomer_cutoff, raw_cutoff
 
 MOST_COLUMNS = 250
+READMITTED = 0.995
 QUANTILE = 0.975
 
 # Small-sample curves of Pison, Van Aelst and Willems (2002), at coverage 0.5 and 0.875.
@@ -115,6 +116,13 @@ def _reweighted_by_cerioli(points: Floats, raw: Ellipsoid, share: float) -> tupl
     """
     p, n = points.shape
     kept = raw.distances(points) < raw_cutoff(n, p, share, QUANTILE)
+    # A subset that is tight by chance shuts out sound rows. Those near enough come back in turn.
+    while True:
+        near = newcomer_cutoff(max(int(kept.sum()), p + 1), p, READMITTED)
+        wider = kept | (_trimmed_fit(points, kept).distances(points) <= near)
+        if wider.sum() == kept.sum():
+            break
+        kept = wider
     own = member_cutoff(max(int(kept.sum()), p + 2), p, QUANTILE)
     passed = kept & (_trimmed_fit(points, kept).distances(points) <= own)
     return _trimmed_fit(points, passed), newcomer_cutoff(max(int(passed.sum()), p + 1), p, QUANTILE)
