@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Collection, Sequence
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 import polars as pl
@@ -11,6 +11,7 @@ from ..support.arrays import Floats, Ints
 from .analysis import Analysis, Rule
 from .findings import Outcome
 from .scaler import Scaler
+from .stored import Json
 from .wording import exactly
 
 
@@ -37,6 +38,21 @@ class Detector(Rule):
     def outcome(self, analysis: Analysis) -> Outcome:
         """`judge`, once."""
         return analysis.kept((type(self), "outcome"), lambda: self.judge(analysis), self.reads)
+
+
+class Unfitted(Detector):
+    """A detector that learns nothing, and judges each batch by itself."""
+
+    @classmethod
+    def fit(cls, analysis: Analysis) -> Self | None:
+        return cls()
+
+    def to_json(self) -> Json:
+        return {}
+
+    @classmethod
+    def from_json(cls, content: Json) -> Self:
+        return cls()
 
 
 class Explainer(Detector):

@@ -13,8 +13,8 @@ from .frame import fit_ellipsoid, frame_of
 from .small_samples import member_cutoff, newcomer_cutoff, raw_cutoff
 
 MOST_COLUMNS = 250
-READMITTED = 0.995
 QUANTILE = 0.975
+READMITTED = 0.995  # the quantile within which a row returns to a small sample's fit
 
 # Small-sample curves of Pison, Van Aelst and Willems (2002), at coverage 0.5 and 0.875.
 # Each holds (u, v) for one column, (u, v) for two, and (a₂, b₂, a₃, b₃) for more.

@@ -1,5 +1,6 @@
-"""A column that held one value when the limits were fitted, and now holds another, or none."""
+"""A column that held one value when the limits were fitted, and now holds another."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from operator import itemgetter
 from typing import Self
@@ -15,46 +16,40 @@ from ..detector import Detector
 from ..findings import CERTAIN_LEVEL, Findings, Outcome, Pattern, alike_cells
 from ..stored import Json
 from ..wording import exactly
-from .dead_sensors import DEAD_SHARE, LEAST_LOST
 
 # A positive whole number that moves by less is a label of the batch: its day, month, date or lot.
 LABEL_STEP, LABEL_SHARE = 31, 0.1
-_KEYS = ("value", "label", "filled")
+_KEYS = ("value", "label")
 
 
 @dataclass(frozen=True, eq=False)
 class Constants(Detector):
-    """Each constant column's value, whether it may label the batch, and if it was mostly filled."""
+    """Each constant column's value, and whether it may label the batch."""
 
     name = "constants"
     precedence = 5
     later_batches_only = True
 
-    values: dict[str, tuple[float, bool, bool]]
+    values: dict[str, tuple[float, bool]]
 
     @classmethod
     def fit(cls, analysis: Analysis) -> Self | None:
         data = analysis.data
         names = [name for name, note in data.column_notes.items() if note == "constant"]
         values = {}
-        for name, numbers in _numbers(analysis, names).items():
-            value = float(np.nanmax(numbers))
+        for name, numbers in numbers_of(analysis, names).items():
+            if np.isnan(value := float(np.fmax.reduce(numbers))):
+                continue
             may_be_label = value > 0 and data.source.frame.schema[name].is_integer()
-            values[name] = value, may_be_label, bool(np.isnan(numbers).mean() < DEAD_SHARE)
+            values[name] = value, may_be_label
         return cls(values) if values else None
 
     def judge(self, analysis: Analysis) -> Outcome:
-        batch = _numbers(analysis, list(self.values))
-        found = [self._changed(name, numbers) for name, numbers in batch.items()]
-        frame = analysis.data.source.frame
-        for name, (_, _, filled) in self.values.items():
-            lost = name in frame.schema and np.isnan(batch.get(name, np.nan)).all()
-            if filled and lost and frame.height > LEAST_LOST:
-                found.append(_emptied(name, frame.height))
-        return Outcome(found)
+        batch = numbers_of(analysis, self.values)
+        return Outcome([self._changed(name, numbers) for name, numbers in batch.items()])
 
     def _changed(self, name: str, numbers: np.ndarray) -> Findings:
-        value, may_be_label, _ = self.values[name]
+        value, may_be_label = self.values[name]
         changed = ~np.isnan(numbers) & ~np.isclose(numbers, value, rtol=1e-6, atol=0)  # in 32 bits
         if may_be_label:
             near = np.abs(numbers - value) <= max(LABEL_STEP, LABEL_SHARE * value)
@@ -79,19 +74,10 @@ class Constants(Detector):
         return cls({name: itemgetter(*_KEYS)(each) for name, each in content.items()})
 
 
-def _emptied(name: str, count: int) -> Findings:
-    return alike_cells(
-        "no readings",
-        np.arange(count),
-        CERTAIN_LEVEL,
-        Pattern(f"{name} dead", f"no reading of {name}", name),
-        reason=f"{name} has no number here, but it had when the limits were fitted",
-    )
-
-
-def _numbers(analysis: Analysis, names: list[str]) -> dict[str, np.ndarray]:
-    """Those of these columns that the data has, and that hold numbers."""
+def numbers_of(analysis: Analysis, names: Iterable[str]) -> dict[str, np.ndarray]:
+    """Those of these unscreened columns that the data has; all NaN where one holds no number."""
     whole = analysis.data.source.frame
     frame = framed(whole.get_column(name) for name in names if name in whole.schema)
     columns = numeric_columns(Table(frame, frame))
-    return {column.name: column.values for column in columns if column.values is not None}
+    nothing = np.full(whole.height, np.nan)
+    return {column.name: nothing if column.values is None else column.values for column in columns}

@@ -13,6 +13,7 @@ from ..columns.data import Data
 from ..detector import Detector
 from ..findings import CERTAIN_LEVEL, Findings, Outcome, Pattern, alike_cells
 from ..stored import Json, numbers_in, numbers_out
+from .constants import Constants, numbers_of
 from .series import time_rule
 
 RARELY_EMPTY = 0.01  # the share of wholly empty rows at the fit, below which more are flagged
@@ -29,7 +30,8 @@ _KEYS = ("present", "longest_gap", "longest_tie")
 class DeadSensors(Detector):
     """By group and column: the share of cells present, and the longest runs of gaps and of ties.
 
-    `longest_tie` is infinite for a column that often stands still.
+    The columns are the screened ones, then the `constants`. `longest_tie` is infinite for one that
+    often stands still.
     """
 
     name = "dead_sensors"
@@ -40,16 +42,18 @@ class DeadSensors(Detector):
     longest_gap: Floats
     longest_tie: Floats
     empty_share: float
+    constants: tuple[str, ...]
 
     @classmethod
     def fit(cls, analysis: Analysis) -> Self | None:
-        data = analysis.data
-        if not data.names:
+        data, constants = analysis.data, analysis.rule(Constants)
+        steady = tuple(constants.values if constants else ())
+        if not (watched := _watched(analysis, steady)):
             return None
-        present, gap, tie = np.zeros((3, len(data.groups), len(data.names)))
+        present, gap, tie = np.zeros((3, len(data.groups), len(watched)))
         order, codes = _by_group(data)
         sizes = np.maximum(np.bincount(codes, minlength=len(present)), 1)
-        for column, values in enumerate(data.columns):
+        for column, _, values in watched:
             line = values[order]
             missing = np.isnan(line)
             read, readers = line[~missing], codes[~missing]
@@ -61,7 +65,7 @@ class DeadSensors(Detector):
             np.maximum.at(tie[:, column], readers[tied], _run_lengths(tied, readers) + 1)
             ties = np.bincount(readers[tied], minlength=len(sizes))
             tie[ties >= VARIED_TIES * (counts - 1), column] = np.inf
-        return cls(present, gap, tie, float(_empty_rows(data).mean()))
+        return cls(present, gap, tie, float(_empty_rows(data).mean()), steady)
 
     def judge(self, analysis: Analysis) -> Outcome:
         data = analysis.data
@@ -75,17 +79,17 @@ class DeadSensors(Detector):
             blank,
             reason="Every reading is missing",
         )
-        found = [rows, *self._in_columns(data, empty)]
+        found = [rows, *self._in_columns(analysis, empty)]
         # An episode says the same, with its start and end.
         timed = time_rule(analysis)
         if course := timed and timed.course(analysis):
             found = [each.only(~course.has(each.kind, each.items)) for each in found]
         return Outcome(found)
 
-    def _in_columns(self, data: Data, empty: Bools) -> Iterator[Findings]:
-        order, codes = _by_group(data)
+    def _in_columns(self, analysis: Analysis, empty: Bools) -> Iterator[Findings]:
+        order, codes = _by_group(analysis.data)
         sizes = np.bincount(codes, minlength=len(self.present))
-        for column, (name, values) in enumerate(zip(data.names, data.columns, strict=True)):
+        for column, name, values in _watched(analysis, self.constants):
             line = values[order]
             missing = np.isnan(line)
             counts = np.bincount(codes[~missing], minlength=len(sizes))
@@ -116,12 +120,21 @@ class DeadSensors(Detector):
 
     def to_json(self) -> Json:
         arrays = map(numbers_out, (self.present, self.longest_gap, self.longest_tie))
-        return dict(zip(_KEYS, arrays, strict=True)) | {"empty_share": self.empty_share}
+        rest = {"empty_share": self.empty_share, "constants": list(self.constants)}
+        return dict(zip(_KEYS, arrays, strict=True)) | rest
 
     @classmethod
     def from_json(cls, content: Json) -> Self:
         present, gap, tie = (numbers_in(content[key]) for key in _KEYS)
-        return cls(present, gap, tie, content["empty_share"])
+        return cls(present, gap, tie, content["empty_share"], tuple(content.get("constants", ())))
+
+
+def _watched(analysis: Analysis, constants: tuple[str, ...]) -> list[tuple[int, str, Floats]]:
+    """The place, name and values of each column that the data has."""
+    data = analysis.data
+    lines = dict(zip(data.names, data.columns, strict=True)) | numbers_of(analysis, constants)
+    names = (*data.names, *constants)
+    return [(place, name, lines[name]) for place, name in enumerate(names) if name in lines]
 
 
 def _by_group(data: Data) -> tuple[Ints, Ints]:

@@ -1,6 +1,6 @@
 """Finds rows that repeat another, in a table where chance would not repeat them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -10,9 +10,8 @@ from ...support.arrays import Floats, Ints
 from ..analysis import Analysis
 from ..columns.content import row_hashes
 from ..columns.data import Data
-from ..detector import Detector
+from ..detector import Unfitted
 from ..findings import DUPLICATE, Findings, Outcome, Pattern
-from ..stored import Stored
 
 CHANCE = 0.01  # the most pairs of equal rows to expect, were the columns independent
 SAMPLE_ROWS = 1000  # for how often a column's values repeat
@@ -23,8 +22,7 @@ SCORE = 1.0
 REPEATED = Pattern("repeats", "the same value as another row in every screened column")
 
 
-@dataclass(frozen=True, eq=False)
-class Repeats(Stored, Detector):
+class Repeats(Unfitted):
     """Ids and free text play no part, since a second entry of one record often gets a new id."""
 
     name = "repeats"

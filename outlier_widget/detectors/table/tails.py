@@ -1,6 +1,9 @@
 """Makes one pattern of the cells outside a column's fences."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
+from operator import itemgetter
 from typing import Self
 
 import numpy as np
@@ -13,7 +16,7 @@ from ..detector import Detector
 from ..findings import Outcome, Pattern
 from ..settings import QUICK_SETTINGS
 from ..stored import Stored
-from ..wording import written
+from ..wording import written_cells
 from .causes import LEAST_TAIL, gathered
 from .cells import Cells
 from .separate_groups import SeparateGroups
@@ -49,12 +52,13 @@ class Tails(Stored, Detector):
             columns = data.places_of(
                 found.describe(np.arange(len(found.items)))["column"].to_list()
             )
+        words = _words(analysis, cells, tailed)
         pattern, patterns = gathered(
             columns,
             data.names,
             tailed,
             lambda at: Pattern(
-                data.names[at], _words(analysis, cells, at), data.names[at], ordinary=True
+                data.names[at], words[data.names[at]], data.names[at], ordinary=True
             ),
             least=len(columns) + 1,
         )
@@ -74,19 +78,23 @@ def _tailed(analysis: Analysis) -> tuple[str, ...]:
     return tuple(names[column] for column in np.flatnonzero(counts >= LEAST_TAIL))
 
 
-def _words(analysis: Analysis, cells: FencedCells, column: int) -> str:
+def _words(analysis: Analysis, cells: FencedCells, names: Sequence[str]) -> dict[str, str]:
     """The fitted rows are told by their nearest value, and later ones by the fence."""
-    data, name = analysis.data, analysis.data.names[column]
-    if len(data.groups) > 1 or name in data.wraps:
-        whose = "their group's" if len(data.groups) > 1 else "its"
-        return f"{name} outside {whose} fences"
-    if analysis.frozen:
-        return f"{name} outside its fences"
-    values = cells.values[slice(*cells.columns.searchsorted([column, column + 1]))]
-    high = values > cells.upper[0, column]
-    ends = [
-        f"{written(data, name, np.array([nearest(side)]))[0]} or {word}"
-        for side, nearest, word in ((values[high], np.min, "more"), (values[~high], np.max, "less"))
-        if len(side)
-    ]
-    return f"{name} of {', or '.join(ends)}"
+    data = analysis.data
+    whose = "their group's" if len(data.groups) > 1 else "its"
+    words = {name: f"{name} outside {whose} fences" for name in names}
+    if len(data.groups) > 1 or analysis.frozen:
+        return words
+    ends = []
+    for column in data.places_of([name for name in names if name not in data.wraps]).tolist():
+        values = cells.values[slice(*cells.columns.searchsorted([column, column + 1]))]
+        high = values > cells.upper[0, column]
+        sides = (values[high], np.min, "more"), (values[~high], np.max, "less")
+        ends += [(column, nearest(side), word) for side, nearest, word in sides if len(side)]
+    if ends:
+        columns, values, ways = map(np.array, zip(*ends, strict=True))
+        texts = written_cells(data, data.names, columns, values)
+        for column, own in groupby(zip(columns, texts, ways, strict=True), itemgetter(0)):
+            bounds = ", or ".join(f"{text} or {way}" for _, text, way in own)
+            words[data.names[column]] = f"{data.names[column]} of {bounds}"
+    return words

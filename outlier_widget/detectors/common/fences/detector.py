@@ -14,7 +14,7 @@ from outlier_widget.support.workers import threaded
 
 from ...analysis import Analysis
 from ...columns.data import Data
-from ...detector import Detector
+from ...detector import Detector, Unfitted
 from ...findings import Findings, Outcome
 from ...scaler import Scaler
 from ...settings import FENCES, QUICK_SETTINGS
@@ -232,16 +232,12 @@ class Fences(Detector):
         return cls(names, groups, side("lower", -np.inf), side("upper", np.inf))
 
 
-class Infinities(Detector):
+class Infinities(Unfitted):
     """An infinite cell ranks first, whichever rule decides the rest."""
 
     name = "infinities"
     precedence = 0
     needs = (Fences,)
-
-    @classmethod
-    def fit(cls, analysis: Analysis) -> Self:
-        return cls()
 
     def judge(self, analysis: Analysis) -> Outcome:
         cells = analysis.require(Fences).cells(analysis)
@@ -249,10 +245,3 @@ class Infinities(Detector):
         if not infinite.any():
             return Outcome()
         return Outcome([cells.findings(analysis).only(infinite)])
-
-    def to_json(self) -> Json:
-        return {}
-
-    @classmethod
-    def from_json(cls, content: Json) -> Self:
-        return cls()

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 import polars as pl
@@ -12,9 +11,8 @@ from outlier_widget.images import ImageSet
 from outlier_widget.support.arrays import Ints, places_within
 
 from ...analysis import Analysis
-from ...detector import Detector
+from ...detector import Unfitted
 from ...findings import DUPLICATE, Findings, Outcome, Pattern
-from ...stored import Json
 from ..items import images_of
 from ..quality import ImageQuality
 from .groups import CopyGroup, Likeness, best_first
@@ -28,16 +26,12 @@ TILED_NOTE = (
 
 
 @dataclass(frozen=True, eq=False)
-class Copies(Detector):
+class Copies(Unfitted):
     """It learns nothing, since limits hold no pixels: a later batch is searched within itself."""
 
     name = "copies"
     precedence = 30
     needs = (ImageQuality,)
-
-    @classmethod
-    def fit(cls, analysis: Analysis) -> Self:
-        return cls()
 
     def judge(self, analysis: Analysis) -> Outcome:
         images, seed = images_of(analysis.data), analysis.settings.seed
@@ -57,13 +51,6 @@ class Copies(Detector):
         groups = _groups(images, matches)
         notes = [TILED_NOTE] if matches[Likeness.COPY].tiled else []
         return Outcome([_findings(images, groups)] if groups else [], notes=notes)
-
-    def to_json(self) -> Json:
-        return {}
-
-    @classmethod
-    def from_json(cls, content: Json) -> Self:
-        return cls()
 
 
 def _groups(images: ImageSet, matches: dict[Likeness, Matches]) -> list[CopyGroup]:

@@ -10,8 +10,8 @@ from scipy import sparse
 from outlier_widget.support.arrays import Bools, Floats, Ints
 
 from ...stored import Stored
-from .design import Block
-from .numbers import NO_EVIDENCE, Surprise, line_quantiles, plain_evidence
+from .design import GUESS_STEPS, Block
+from .numbers import NO_EVIDENCE, ROUNDING_NOISE, Surprise, line_quantiles, plain_evidence
 from .views import FARTHEST, spread_of
 
 RUN = 128  # neighbouring columns among which partners are sought, so that cost is linear in width
@@ -24,6 +24,8 @@ LEAST_VARIANCE = 1e-6  # left in a column, below which 32 bits say nothing more
 USUAL, USUAL_SPREADS = 0.85, 1.44  # a quantile of normal residuals' sizes
 TAIL, TAIL_SPREADS = 0.99, 3.0  # and one that widens the scale of a long tail
 SKEWED = 2.0  # a column's upper side over its lower, from which logarithms straighten it
+LEAST_SIDE = 0.01  # in spreads, added to that lower side, which ties can leave at 0
+KNEE = 1 / 16  # of its median, at least, below which such a column's scale turns linear
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +50,10 @@ class PartnerModel(Stored):
         # All or none, since a relation between a column and another's logarithm is rare.
         if (
             len(low)
-            and np.median((4 * spread - (centre - low)) / (centre - low + spread / 100)) > SKEWED
+            and np.median((4 * spread - (centre - low)) / (centre - low + LEAST_SIDE * spread))
+            > SKEWED
         ):
-            knee = np.maximum(np.abs(low), np.abs(centre) / 16) + spread / 1e6
+            knee = np.maximum(np.abs(low), KNEE * np.abs(centre)) + spread / 1e6
             _, centre, spread = spread_of(np.arcsinh(ordered / knee))
         (width, count), levels = ordered.shape, _common_levels(block.levels)
         most = int(np.clip(count // ROWS_PER_PARTNER, 1, MOST_PARTNERS))
@@ -76,7 +79,9 @@ class PartnerModel(Stored):
             np.isfinite(grain), grain / spread / np.where(knee, np.hypot(knee, low), 1), 1
         )
         scale = np.maximum(usual / USUAL_SPREADS, tail / TAIL_SPREADS) * fitted
-        model.scale[:] = np.hypot(scale, 0.3 * np.minimum(grain, BULK) + np.sqrt(LEAST_VARIANCE))
+        model.scale[:] = np.hypot(
+            scale, ROUNDING_NOISE * np.minimum(grain, BULK) + np.sqrt(LEAST_VARIANCE)
+        )
         return model
 
     @cached_property
@@ -113,7 +118,7 @@ class PartnerModel(Stored):
         if len(rows := np.flatnonzero(unknown.any(axis=0))):
             some, unknown = features.take(rows, axis=1), unknown.take(rows, axis=1)
             some[:width][unknown] = 0
-            for _ in range(3):
+            for _ in range(GUESS_STEPS):
                 np.copyto(some[:width], self._matrix @ some + self.offset, where=unknown)
             values, features[:, rows] = values.copy(), some
             # A guess is no better than its own partners, and poor where those are guessed too.

@@ -19,6 +19,8 @@ from .views import VIEWS
 
 # The joint model's cost grows with the square of the width, and it needs rows to fix each feature.
 WIDEST_JOINT, ROWS_PER_FEATURE = 80, 4
+# In a wide table a few partners predict as well, and far sooner, until the rows are twice as many.
+WIDE, ROWS_PER_FEATURE_IF_WIDE = 40, 8
 # A number is wild past this many spreads, and past so many times the edge of its column's tail.
 WILD, PAST_EDGE, EDGE, BEYOND_EDGE = 7.0, 1.5, 0.99, 4
 PLAINLY_WILD = 4.4  # spreads on its own scale, which a normal column hardly reaches
@@ -33,9 +35,8 @@ class Predictor(Stored):
 
     pairs: tuple[Pair | None, ...]
     habits: tuple[Habit, ...]
-    reach: (
-        Floats  # in spreads; a number beyond it is always set aside, or two would excuse each other
-    )
+    # In spreads; a number beyond it is always set aside, or two would excuse each other.
+    reach: Floats
     joint: JointModel | None
     partners: PartnerModel | None
 
@@ -43,7 +44,8 @@ class Predictor(Stored):
     def fit(cls, block: Block, pairs: tuple[Pair | None, ...], dates: Bools) -> Self:
         """Readings drift with the season, so only a tight relation can gainsay one of `dates`."""
         width, count = block.numbers.shape
-        if width <= WIDEST_JOINT and count >= ROWS_PER_FEATURE * VIEWS * max(width, 3):
+        per_feature = ROWS_PER_FEATURE_IF_WIDE if width > WIDE else ROWS_PER_FEATURE
+        if width <= WIDEST_JOINT and count >= per_feature * VIEWS * max(width, 3):
             habits = tuple(filter(None, map(Habit.fit, range(width), np.sort(block.numbers))))
             joint = JointModel.fit(block, pair_ratios(pairs, block))
             joint = replace(joint, spreads=joint.spreads.unbound(dates))

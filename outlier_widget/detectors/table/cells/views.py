@@ -25,8 +25,11 @@ STEP, REACH = 0.1, 8.0
 GRID = np.linspace(-REACH, REACH, round(2 * REACH / STEP) + 1)
 KNOTS, LEAST_BEYOND_KNOTS = 11, 5  # of the normal scores, and the values outside the last
 OUTER_SLOPES = 0.5, 3.0  # of the normal scores past their last knots, per spread
-SMOOTHING = 1.5  # steps of the grid, for the density of a thousand values
+SMOOTHING, SMOOTHED = 1.5, 12  # steps of the grid: a thousand values' kernel, and its reach
 LOG_KNEE = 1 / 64  # of a positive column's low end, below which its log view turns linear
+ZEROS_KNEE = 0.1  # of its median; the same, at least, for a column that begins at 0
+TIED = 0.2  # of a column at its median, from which the departures give its spread
+FINE_STEP = 0.1  # the quantile of the steps between values that is their rounding
 NARROW = 0.01  # a spread of logarithms below which 32 bits would blur the column
 
 
@@ -61,7 +64,7 @@ class Views(Stored):
         ordered = np.sort(block)
         low, centre, spread = spread_of(ordered)
         small, middle = _nonzero_quantiles(ordered, [EDGE, 0.5])
-        with_zeros = np.where(low == 0, np.maximum(small, middle / 10), middle)
+        with_zeros = np.where(low == 0, np.maximum(small, middle * ZEROS_KNEE), middle)
         knee = np.where(low > 0, small * LOG_KNEE, with_zeros)
         logs = np.arcsinh(np.clip(ordered / knee, -1e300, 1e300))
         _, log_centre, log_spread = spread_of(logs)
@@ -73,7 +76,7 @@ class Views(Stored):
             knee,
             log_centre,
             log_spread,
-            _nonzero_quantiles(np.diff(ordered), [0.1])[0],
+            _nonzero_quantiles(np.diff(ordered), [FINE_STEP])[0],
             np.array([_normal_scores(line) for line in lines], np.float32).reshape(-1, len(GRID)),
             np.array([_density(line) for line in lines], np.float32).reshape(-1, len(GRID)),
         )
@@ -148,7 +151,7 @@ def spread_of(ordered: Floats) -> tuple[Floats, Floats, Floats]:
     """Each line's low end, median and spread. A column of ties has that of its departures."""
     low, centre, high = sorted_quantiles(ordered, [EDGE, 0.5, 1 - EDGE], "numpy").T[..., None]
     spread = (high - low) / 4
-    tied = np.flatnonzero((ordered == centre).mean(axis=1) > 0.2)
+    tied = np.flatnonzero((ordered == centre).mean(axis=1) > TIED)
     if len(tied):
         usual = _nonzero_quantiles(ordered[tied] - centre[tied], [0.5])[0]
         spread[tied] = np.fmax(spread[tied], usual / 2)
@@ -178,7 +181,7 @@ def _density(line: Floats) -> Floats:
     counts = np.bincount(steps, minlength=len(GRID))
     counts[[0, -1]] = 0
     width = SMOOTHING * (len(line) / 1000) ** -0.2
-    kernel = np.exp(-0.5 * (np.arange(-12, 13) / width) ** 2)
+    kernel = np.exp(-0.5 * (np.arange(-SMOOTHED, SMOOTHED + 1) / width) ** 2)
     kernel /= kernel.sum()
     others: Floats = np.maximum(np.convolve(counts, kernel, "same") - kernel.max(), 0)
     return others / len(line) / STEP
