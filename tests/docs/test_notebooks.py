@@ -17,8 +17,9 @@ NOTEBOOKS = sorted(
 )
 CLAIMS = {
     "quick-start": """
-leading = w.screening.rows.sort("rank").head(4)
-assert leading["kind"][0] == "misspelt category" and set(leading["row"]) == {19, 89, 168, 339}
+leading = w.screening.rows.sort("rank").head(6)
+assert leading["kind"][0] == "misspelt category"
+assert set(leading["row"]) == {19, 89, 118, 168, 301, 339}
 assert 19 not in w.screening.cells["row"]
 w.review.correct([89, 168, 339], "make")
 w.review.label(19, "outlier")

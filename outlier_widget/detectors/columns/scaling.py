@@ -13,6 +13,8 @@ from .transforms import Transform
 
 LEAST_GROUP = 3  # fewer values than this have no centre of their own
 BORROWED_ROWS = 10  # the weight of the other groups' scale, so a small group's is steady
+NORMAL_QUARTILES, NORMAL_DECILES = 1.349, 2.563  # standard deviations between the outer two
+LEAST_FOR_DECILES = 20  # values; in a shorter column the outer deciles lean on the extremes
 LONE_DEPARTURE = 20.0  # in scales, the distance of a wild value in an otherwise constant column
 
 
@@ -55,8 +57,8 @@ def _of_block(block: Floats) -> list[Floats]:
     counts = sample_sizes(block)
     probs = [0.1, 0.25, 0.5, 0.75, 0.9]
     low, q1, median, q3, high = sorted_quantiles(block, probs, "numpy", counts).T
-    # In a short column the outer deciles lean on the extremes.
-    scale = np.maximum((q3 - q1) / 1.349, np.where(counts >= 20, (high - low) / 2.563, 0))
+    outer = np.where(counts >= LEAST_FOR_DECILES, (high - low) / NORMAL_DECILES, 0)
+    scale = np.maximum((q3 - q1) / NORMAL_QUARTILES, outer)
     tied = np.flatnonzero((q1 == q3) & (counts > 1))
     if len(tied):
         scale[tied] = np.maximum(scale[tied], _scale_of_ties(block[tied], median[tied]))

@@ -48,11 +48,8 @@ class PartnerModel(Stored):
         low, centre, spread = spread_of(ordered)
         knee = np.zeros_like(centre)
         # All or none, since a relation between a column and another's logarithm is rare.
-        if (
-            len(low)
-            and np.median((4 * spread - (centre - low)) / (centre - low + LEAST_SIDE * spread))
-            > SKEWED
-        ):
+        below = centre - low
+        if len(low) and np.median((4 * spread - below) / (below + LEAST_SIDE * spread)) > SKEWED:
             knee = np.maximum(np.abs(low), KNEE * np.abs(centre)) + spread / 1e6
             _, centre, spread = spread_of(np.arcsinh(ordered / knee))
         (width, count), levels = ordered.shape, _common_levels(block.levels)
@@ -79,9 +76,8 @@ class PartnerModel(Stored):
             np.isfinite(grain), grain / spread / np.where(knee, np.hypot(knee, low), 1), 1
         )
         scale = np.maximum(usual / USUAL_SPREADS, tail / TAIL_SPREADS) * fitted
-        model.scale[:] = np.hypot(
-            scale, ROUNDING_NOISE * np.minimum(grain, BULK) + np.sqrt(LEAST_VARIANCE)
-        )
+        floor = ROUNDING_NOISE * np.minimum(grain, BULK) + np.sqrt(LEAST_VARIANCE)
+        model.scale[:] = np.hypot(scale, floor)
         return model
 
     @cached_property
