@@ -34,15 +34,13 @@ def check_targets(job: Job, targets: dict[str, Path | None]) -> None:
     for option, path in targets.items():
         if path is None:
             continue
-        target = checked_target(path, [source, *job.tables, job.limits, job.labels])
+        target = checked_target(path, [source, *job.input.files, job.limits, job.labels])
         suffix, folder = target.suffix.lower(), target.absolute().parent
         if suffix not in _SUFFIXES[option]:
             raise InputError(
                 f"{option} takes a name that ends in {' or '.join(_SUFFIXES[option])}."
             )
-        inside = source.is_dir() and target.resolve().is_relative_to(source.resolve())
-        inside |= bool(job.tables) and target.absolute().match(str(source.absolute()))
-        if inside and suffix == ".parquet" and not job.holds_images():
+        if job.input.would_take_in(target):
             raise InputError(f"{target} would become part of the input. Write it elsewhere.")
         if not folder.is_dir() or not os.access(folder, os.W_OK):
             raise InputError(f"Cannot write {target}: its folder is missing or read-only.")

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ..support.arrays import Bools, Ints, slices
+from ..support.arrays import Bools, Ints, places_within, slices
 from .spellings import spelt_values
 
 Digests = NDArray[np.uint64]
@@ -45,7 +45,7 @@ def text_digests(texts: pl.Series) -> Digests:
         octets = np.frombuffer(texts[part].str.join("").item().encode(), np.uint8)
         sizes = lengths[part]
         firsts = np.cumsum(sizes) - sizes
-        terms = weights[np.arange(len(octets)) - np.repeat(firsts, sizes)]
+        terms = weights[places_within(sizes)]
         terms *= octets + np.uint64(1)
         sums[part][sizes > 0] = np.add.reduceat(terms, firsts[sizes > 0])
     return _mix(sums)
@@ -123,7 +123,7 @@ def _list_words(cells: pl.Series) -> Digests:
     sizes = cells.list.len().fill_null(0).to_numpy().astype(np.intp)
     filled = sizes > 0
     firsts = np.cumsum(sizes) - sizes
-    positions = np.arange(sizes.sum()) - np.repeat(firsts, sizes)
+    positions = places_within(sizes)
     terms = _mix(_cell_words(cells.filter(filled).explode())[: len(positions)])
     terms += positions.astype(np.uint64) * _GOLDEN
     words = np.zeros(len(cells), np.uint64)

@@ -94,9 +94,10 @@ class ExplainedData(ScreenedData):
         rest = np.setdiff1d(wanted, cells["item"].to_numpy())
         if not len(rest):
             return cells
-        columns = (
-            self.explanations(rest).filter(pl.col("item").is_first_distinct())["column"].to_list()
-        )
+        # A date with no finding says when the row was, and is the last thing to change.
+        is_date = pl.col("column").is_in(list(self.dates))
+        shares = self.explanations(rest).sort("item", is_date, maintain_order=True)
+        columns = shares.filter(pl.col("item").is_first_distinct())["column"].to_list()
         expected = explainer(self._analysis).expected(self._analysis, rest, columns)
         likeliest = pl.DataFrame({"item": rest, "column": columns, "expected": expected})
         return pl.concat([cells, likeliest], how="diagonal")

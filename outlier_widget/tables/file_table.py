@@ -1,8 +1,9 @@
 """Gives each text column of a file its type, and keeps what a number would not say as typed."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import polars as pl
 
@@ -41,6 +42,24 @@ class FileTable:
     columns: Sequence[int] = ()
     height: int = 0
     decimal: Mark = "."
+    #: The decimal mark of each numeric column that is text for the sake of a few cells.
+    spoilt: Mapping[str, Mark] = field(default_factory=dict)
+
+    def retyped(self, cleaned: pl.DataFrame) -> pl.DataFrame:
+        """Cleaned rows, with numbers again in those columns from which the last text has gone."""
+        for name, mark in self.spoilt.items():
+            numbers, says_all = _numbers(cleaned[name].str.strip_chars(), mark, labels=False)
+            # Long whole numbers are accounts, which would not outlast a float.
+            if says_all and (numbers.dtype.is_float() or (numbers.abs() < _EXACT_INTEGERS).all()):
+                cleaned = cleaned.with_columns(numbers)
+        return cleaned
+
+
+class _Typed(NamedTuple):
+    columns: list[pl.Series]  # the text columns that become something else
+    whole: set[str]  # those that lose nothing by it
+    decimal: Mark
+    spoilt: dict[str, Mark]
 
 
 def may_be_labels(name: str, cells: Collection[str]) -> bool:
@@ -114,15 +133,14 @@ def _note_points(cells: pl.Series, mark: Mark, notes: list[str]) -> None:
 
 def _typed_columns(
     frame: pl.DataFrame, options: Options, notes: list[str], parsed_with: Mark, separator: str
-) -> tuple[list[pl.Series], set[str], Mark]:
-    """The text columns that become something else, those that lose nothing by it, and the mark."""
+) -> _Typed:
     text = [
         cells for cells in frame if cells.dtype == pl.String and cells.name not in options.as_text
     ]
     numeric = {cells.name: cells for cells in text if holds_numbers(cells)}
     has_floats = any(dtype.is_float() for dtype in frame.dtypes)
     usual = options.decimal or decimal_mark(numeric.values(), parsed_with if has_floats else None)
-    columns, whole, marks = [], set(), set()
+    columns, whole, marks, spoilt = [], set(), set(), {}
     for cells in text:
         name = cells.name
         if name in numeric and not _are_codes(cells):
@@ -134,6 +152,8 @@ def _typed_columns(
             if not without_unit(probe(cells)).equals(probe(cells)):
                 # Each cell keeps its unit, unless only the other columns tell how to read it.
                 column, says_all = cells if _reads_alone(cells, mark) else column, False
+            elif not says_all and name not in options.labels and not _are_versions(cells):
+                spoilt[name] = mark
         elif is_missing(cells.head(50)).all() and is_missing(cells).all():
             if name in options.labels:
                 continue
@@ -145,7 +165,7 @@ def _typed_columns(
             continue
         columns.append(column)
         whole |= {name} if says_all else set()
-    return columns, whole, usual or ("," if "," in marks else ".")
+    return _Typed(columns, whole, usual or ("," if "," in marks else "."), spoilt)
 
 
 def _reads_alone(cells: pl.Series, mark: Mark) -> bool:
@@ -165,7 +185,7 @@ def file_table(
     """
     frame = raw.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
     frame, rows = data_rows(frame, options, notes)
-    columns, whole, decimal = _typed_columns(frame, options, notes, parsed_with, separator)
+    columns, whole, decimal, spoilt = _typed_columns(frame, options, notes, parsed_with, separator)
     frame = frame.with_columns(columns)
     if ends_in_sums(frame):
         notes.append("Skipped the last row, which holds the sums of the rows above it.")
@@ -180,4 +200,6 @@ def file_table(
         if cells.name == unnamed(at) and cells.null_count() == frame.height
     ]
     used = [at for at, name in enumerate(frame.columns) if name not in unused]
-    return FileTable(frame.drop(unused), typed.drop(unused), rows, used, raw.height, decimal)
+    return FileTable(
+        frame.drop(unused), typed.drop(unused), rows, used, raw.height, decimal, spoilt
+    )

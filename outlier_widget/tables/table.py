@@ -83,7 +83,8 @@ class Table:
 
     def cleaned(self, keep: ArrayLike, edits: Edits) -> Any:
         mask = np.asarray(keep, dtype=np.bool_)
-        return rebuild(self.native, self.frame.columns, mask, self._typed(edits))
+        cleaned = rebuild(self.native, self.frame.columns, mask, self._typed(edits))
+        return self.origin.table.retyped(cleaned) if self.origin and self.path else cleaned
 
     @working("Saving the table")
     def save(self, path: PathLike, keep: ArrayLike, edits: Edits) -> Path:

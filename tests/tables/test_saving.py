@@ -229,3 +229,13 @@ def test_a_failed_save_leaves_nothing(tmp_path):
     with pytest.raises(InputError, match="has changed"):
         table.save("b.csv", [True, True], {})
     assert [path.name for path in tmp_path.iterdir()] == ["a.csv"]
+
+
+def test_a_column_is_numbers_again_once_its_text_has_gone(tmp_path):
+    (tmp_path / "a.csv").write_text("flow;n\n4,1;1\nERR;2\n1.204,50;7\n3,25;4\n")
+    table = load_table("a.csv")
+    assert table.cleaned(without(table, 0), {})["flow"].to_list() == ["ERR", "1.204,50", "3,25"]
+    assert table.cleaned(without(table, 1), {})["flow"].to_list() == [4.1, 1204.5, 3.25]
+    for new in (3.125, None):
+        flow = table.cleaned(without(table), change(flow=(1, new)))["flow"]
+        assert flow.to_list() == [4.1, new, 1204.5, 3.25]

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 import numpy as np
 
 from ...identity import DataDescription, Identity, Names
-from ...support.arrays import Ints
+from ...support.arrays import Ints, places_within
 from ..verdict import NO_ITEMS, VERDICTS, State, Verdict
 from .events import DataEvent, Event, UndoEvent, VerdictEvent
 from .snapshot import FACTS, Marks, Snapshot
@@ -92,7 +92,7 @@ class Replay:
         items, stale = self.identity.locate(self._data[like.data], names, like.scope)
         sizes = np.array([event.size for event in group])
         stale |= np.repeat([event.event in self._doubted for event in group], sizes)
-        entries = np.arange(len(items)) - np.repeat(sizes.cumsum() - sizes, sizes)
+        entries = places_within(sizes)
         marks = Marks(items, np.repeat(np.arange(first, len(self.events)), sizes), entries, stale)
         for position, lost in marks[items < 0].by_event():
             if self.events[position].verdict.verdict:

@@ -17,12 +17,13 @@ from .exploring import with_explorations
 from .profiles import NEGLIGIBLE, Causes, Profiler, Profiles, Singles, distances
 
 # The prior chance of a true outlier, on a scale where a verdict is 0 or 1.
-PRIOR_HEIGHT = 0.3  # at the top of the ranking: low, so that one find outweighs it
+PRIOR_HEIGHT = 0.2  # at the top of the ranking: low, so that one find outweighs it
 FLAG_BONUS = 0.1  # on top of that, for a flag
 TAIL_POWER = 8  # only about the top eighth of a ranking counts as odd
 
 # How far a verdict carries over, where nearness counts 1. Set by benchmarks/review_yield.py.
 LENGTH_SCALE = 0.9  # of nearness, in median distances
+LOCAL_WEIGHT, LOCAL_SCALE = 0.5, 0.65  # of nearness in reaches, which splits a crowded place
 TELLING_WEIGHT = 0.6  # of nearness along the telling axes
 ODDNESS_WEIGHT = 0.3  # of each way of being odd
 CAUSE_WEIGHT = 0.02  # of a shared kind, column or pattern: it takes several verdicts to tell
@@ -91,10 +92,11 @@ class Learner:
         telling = points[:, axes] * scales
 
         def kernel(profiles: Profiles, to_anchors: Singles) -> Singles:
-            alike = np.hstack([_nearness(profiles.points, observed.points), to_anchors])
+            alike = np.hstack([_likeness(profiles, observed), to_anchors])
             alike += _prior_and_ways(screening, profiles)[1] @ ways.T
             if len(axes):
-                alike += TELLING_WEIGHT * _nearness(profiles.points[:, axes] * scales, telling)
+                apart = distances(profiles.points[:, axes] * scales, telling)
+                alike += TELLING_WEIGHT * _nearness(apart, LENGTH_SCALE)
             flagged = np.flatnonzero(screening.flagged[profiles.items])
             for own, theirs in zip(
                 self._causes.of(profiles.items[flagged]).T, causes.T, strict=True
@@ -104,7 +106,7 @@ class Learner:
                 )
             return alike
 
-        among = np.vstack([kernel(p, _nearness(p.points, self._anchors.points)) for p in known])
+        among = np.vstack([kernel(p, _likeness(p, self._anchors)) for p in known])
         noise = np.diag(np.where(np.arange(len(points)) < count, NOISE, ANCHOR_NOISE))
         surprise = np.zeros(len(points))
         surprise[:count] = (np.arange(count) < outliers) - _prior_and_ways(screening, observed)[0]
@@ -151,7 +153,7 @@ class Learner:
 
     def _block(self, items: Ints) -> _Block:
         profiles = self._profiler.profiles(items)
-        return _Block(profiles, _nearness(profiles.points, self._anchors.points))
+        return _Block(profiles, _likeness(profiles, self._anchors))
 
 
 def _lessons(snapshot: Snapshot) -> tuple[Ints, Bools]:
@@ -175,10 +177,16 @@ def _spread(items: Ints, most: int) -> Ints:
     return items[np.linspace(0, len(items) - 1, min(most, len(items))).round().astype(np.intp)]
 
 
-def _nearness(first: Singles, second: Singles) -> Singles:
-    """The Matérn 3/2 kernel."""
-    apart = distances(first, second)
-    apart *= np.float32(-np.sqrt(3) / LENGTH_SCALE)
+def _likeness(first: Profiles, second: Profiles) -> Singles:
+    apart = distances(first.points, second.points)
+    local = np.divide(apart, np.sqrt(first.reach)[:, None], dtype=np.float32)
+    local /= np.sqrt(second.reach)
+    return _nearness(apart, LENGTH_SCALE) + np.float32(LOCAL_WEIGHT) * _nearness(local, LOCAL_SCALE)
+
+
+def _nearness(apart: Singles, scale: float) -> Singles:
+    """The Matérn 3/2 kernel. It overwrites the distances."""
+    apart *= np.float32(-np.sqrt(3) / scale)
     nearness = np.exp(apart)
     nearness *= np.subtract(1, apart, out=apart)
     return nearness

@@ -18,6 +18,7 @@ MOST_DIMENSIONS = 128  # a random projection to so many keeps distances, roughly
 NEAREST, NEAR = 3, 10  # neighbours, for how alone an item is and for how much room it has
 SMALL_CLUSTER, PAST_CLUSTER = 0.005, 0.06  # as shares of the data
 WHITENED_SHARE = 0.3  # of a squared distance; shows what only a small component tells apart
+LEAST_REACH = 0.02  # in a heap of equal items
 NEGLIGIBLE = 1e-3  # as a share of the usual distance or variance
 
 
@@ -43,6 +44,7 @@ class Profiles:
     points: Singles  # the features, then their whitened components
     oddness: Singles  # sparse, sparser than its neighbours, off the correlations, far out
     isolation: Singles  # high in a small cluster that stands apart
+    reach: Singles  # how far it is to the nearest few per cent of the data
 
 
 class Profiler:
@@ -75,24 +77,29 @@ class Profiler:
         if self._projection is not None:
             points = points @ self._projection
         points = (points - self._centre) / self._unit
-        measures = self._measures(points, *self._neighbours(items, points)).T
+        spacing, neighbours = self._neighbours(items, points)
+        measures = self._measures(points, spacing, neighbours).T
         ranks = [usual.searchsorted(own) for usual, own in zip(self._usual, measures, strict=True)]
         percentiles = np.array(ranks, np.float32).T / np.float32(len(self._reference))
-        return Profiles(items, self._widened(points), percentiles[:, :-1], percentiles[:, -1])
+        oddness, isolation = percentiles[:, :-1], percentiles[:, -1]
+        return Profiles(items, self._widened(points), oddness, isolation, spacing[:, -1])
 
     def _widened(self, points: Singles) -> Singles:
         plain, whitened = (1 - WHITENED_SHARE) ** 0.5, WHITENED_SHARE**0.5
         return np.hstack([plain * points, whitened * points @ self._whitening], dtype=np.float32)
 
     def _measures(self, points: Singles, spacing: Singles, neighbours: Ints) -> Singles:
-        alone, room, gap = spacing.T
+        alone, room, gap, _ = spacing.T
         off_correlations = np.square(points @ self._whitening).sum(axis=1)
         far_out = np.square(points).sum(axis=1)
         relative_room = room / self._room[neighbours].mean(axis=1)
         return np.column_stack([alone, relative_room, off_correlations, far_out, gap])
 
     def _neighbours(self, items: Ints, points: Singles) -> tuple[Singles, Ints]:
-        """Mean distance to the nearest and the near, the gap past a small cluster, and the near."""
+        """Mean distances to the nearest and the near, the gap past a small cluster, the reach.
+
+        And which the near are.
+        """
         size, own = len(self._reference), np.full(len(items), -1)
         _, members, places = np.intersect1d(items, self.reference_items, return_indices=True)
         own[members] = places
@@ -100,7 +107,8 @@ class Profiler:
         count = min(max(NEAR, past + 1), max(1, size - 1))
         near, apart = nearest(points, self._reference, count, own if size > 1 else None)
         room, gap = apart[:, :NEAR].mean(axis=1) + NEGLIGIBLE, apart[:, past] - apart[:, small]
-        return np.column_stack([apart[:, :NEAREST].mean(axis=1), room, gap]), near[:, :NEAR]
+        alone, reach = apart[:, :NEAREST].mean(axis=1), apart[:, past // 2] + LEAST_REACH
+        return np.column_stack([alone, room, gap, reach]), near[:, :NEAR]
 
 
 class Causes:

@@ -11,6 +11,7 @@ import polars as pl
 from outlier_widget.errors import InputError
 from outlier_widget.images import ImageSet
 from outlier_widget.images.measure import Records
+from outlier_widget.images.spectra import coarse_shapes
 from outlier_widget.support.arrays import Bools, Floats, Ints
 
 from ...analysis import Analysis
@@ -179,7 +180,7 @@ class ImageQuality(Explainer):
         return self.assessment(analysis).describe(None, items, slice(None))["reason"]
 
     def features(self, analysis: Analysis, items: Ints) -> Floats:
-        """Looks and embeddings with equal weight, and boxes set apart from images."""
+        """Looks, and embeddings or else coarse shapes, with equal weight; boxes stand apart."""
         seen, rule = self.assessment(analysis), self.pooled[0]
         assert rule is not None
         looks = np.arcsinh(rule.points(rule.looks(seen.images.records.take(items))))
@@ -187,6 +188,8 @@ class ImageQuality(Explainer):
         parts = [looks, size * seen.is_box[items, None]]
         if embeddings := analysis.data.embeddings:
             parts.append(size * embeddings.components[items])
+        else:
+            parts.append(size * coarse_shapes(seen.images.records["spectrum"][items]))
         return np.hstack(parts, dtype=np.float32)
 
     def to_json(self) -> Json:
