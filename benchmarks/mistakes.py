@@ -18,16 +18,22 @@ from .series import decisions
 
 SHARE = 0.02
 UNSEEN = {
-    "AER": "Affairs CPS1985 Guns HousePrices Journals NMES1988 PSID1976",
-    "carData": "Chile Mroz",
-    "datasets": "quakes",
-    "Ecdat": "BudgetUK Males",
-    "MASS": "birthwt crabs",
-    "modeldata": "hotel_rates",
-    "mosaicData": "Gestation",
-    "openintro": "gpa_study_hours nba_players_19",
-    "survival": "gbsg rotterdam",
-    "wooldridge": "hprice2 k401k wage2",
+    "AER": "PSID1982 SwissLabor TravelMode USSeatBelts",
+    "causaldata": "texas",
+    "DAAG": "nassCDS",
+    "Ecdat": "Benefits Cigarette HI SumHes Tobacco VietNamH Workinghours",
+    "ggplot2movies": "movies",
+    "HistData": "GaltonFamilies",
+    "ISLR": "Smarket",
+    "KMsurv": "std",
+    "mediation": "jobs",
+    "medicaldata": "covid_testing",
+    "mlmRev": "bdf Exam",
+    "modeldata": "leaf_id_flavia",
+    "mosaicData": "BirthsSSA",
+    "nlme": "Quinidine",
+    "openintro": "census email_test epa2012 get_it_dunn_run mlb_players_18",
+    "stevedata": "ESS10NO ESS9GB gss_abortion PPGE",
 }
 MOST_UNSEEN_ROWS = 6000
 

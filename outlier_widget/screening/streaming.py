@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from ..detectors.analysis import Analysis, Rule
 from ..detectors.findings import DUPLICATE
 from ..detectors.settings import Settings
+from ..detectors.table.repeats import RepeatedRows, Repeats, fingerprints
 from ..detectors.table.series import Course, Part
 from ..errors import InputError
 from ..stats.selection import ranked
@@ -29,6 +30,7 @@ from .table_input import TableInput, TableSchema
 from .totals import Counts, Totals, summed_sentinels
 
 WORST_CELLS = 1_000_000
+MOST_COMPARED = 10_000_000  # rows, at 8 bytes each; in more, copies are sought within each batch
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,20 @@ class BatchJudge:
     rules: Mapping[str, Rule]
     accepted: Collection[PatternName]
     origin: Origin
+    repeated: RepeatedRows | None = None
 
     def analysis(self, table: Table) -> Analysis:
-        return Analysis(*self.schema.read(TableInput(table), self.settings), self.rules)
+        analysis = Analysis(*self.schema.read(TableInput(table), self.settings), self.rules)
+        analysis.kept(RepeatedRows, lambda: self.repeated)
+        return analysis
+
+    def compares_batches(self, scan: Scan) -> bool:
+        """Whether copies are sought across batches. Those lack the times that tell rows apart."""
+        rule, spans = self.rules.get(Repeats.name), scan.spans(len(self.schema.codes))
+        wanted = len(spans) > 1 and scan.height <= MOST_COMPARED and self.settings.time is None
+        return (
+            wanted and not self.repeated and isinstance(rule, Repeats) and rule.suits(scan.height)
+        )
 
     def __call__(
         self,
@@ -60,14 +73,17 @@ class BatchJudge:
         return vars(self) | {"origin": None}
 
 
-Scored = tuple[Ints, Totals]  # all that is kept of a batch: its `sort_keys`, and its totals
+# All that is kept of a batch: its `sort_keys`, its totals, and its rows' fingerprints if wanted.
+Scored = tuple[Ints, Totals, Ints]
 
 
-def _scored(judge: BatchJudge, task: tuple[pl.DataFrame | pl.LazyFrame, Course | None]) -> Scored:
+def _scored(
+    judge: BatchJudge, compared: bool, task: tuple[pl.DataFrame | pl.LazyFrame, Course | None]
+) -> Scored:
     batch, course = task
     with working("Scoring", show=False):  # a worker of the user's has nobody to show it to
         one = judge(batch.lazy().collect(), course)
-    return one.sort_keys, one.totals()
+    return one.sort_keys, one.totals(), fingerprints(one._data, slice(None if compared else 0))
 
 
 class StreamedScreening(Screening):
@@ -86,9 +102,13 @@ class StreamedScreening(Screening):
         timed: Part | None,
         fit: Screening | None = None,
     ) -> None:
-        self._scan, self._judge, self._timed = scan, judge, timed
         self._suspects = [fit.sentinels.filter(~pl.col("applied"))] if fit else []
-        self._keys, self._totals = _joined(_scored_batches(scan, judge, timed, executor), scan)
+        self._keys, self._totals, seen = _joined(scan, judge, timed, executor)
+        if len((repeated := RepeatedRows.among(seen)).counts):
+            judge = replace(judge, repeated=repeated)
+            self._keys, self._totals, _ = _joined(scan, judge, timed, executor)
+        del seen
+        self._scan, self._judge, self._timed = scan, judge, timed
         worst = _highest(self._keys, max(stream_sample.LEAST_HELD, WORST_CELLS // scan.width))
         self._positions = np.union1d(sample, worst)
         frame = scan.gather(self._positions, "Collecting the worst rows")
@@ -104,6 +124,7 @@ class StreamedScreening(Screening):
             )
         numbers = {name: number for number, name in enumerate(self._counted_patterns)}
         analysis = Analysis(data, held.settings, judge.rules)
+        analysis.kept(RepeatedRows, lambda: judge.repeated)
         analysis.kept(Part, lambda: timed and timed.of_rows(self._positions))
         super().__init__(analysis, judge.origin, judge.accepted, numbers)
         if not whole:
@@ -191,8 +212,9 @@ class StreamedScreening(Screening):
         title = f"Listing the {frame.replace('_', ' ').strip()}"
         for start, batch in self._scan.batches(len(self.names), title):
             part = getattr(self._judged(start, batch), frame)
-            # Each batch numbers its rows, and its groups of copies, from 0.
-            parts.append(part.with_columns(pl.col("^(row|group)$") + start))
+            # Unless they were compared, each batch numbers its groups of copies from 0 too.
+            numbered = pl.col("row" if self._judge.repeated else "^(row|group)$")
+            parts.append(part.with_columns(numbered + start))
         return pl.concat(parts)
 
     def patterns_mostly_of(self, rows: Sequence[int]) -> set[PatternName]:
@@ -231,21 +253,25 @@ def _course(timed: Part | None, start: int, length: int) -> Course | None:
     return timed.of_rows(np.arange(start, start + length)).course if timed else None
 
 
-def _joined(batches: Iterator[Scored], scan: Scan) -> Scored:
-    keys, (first, totals) = np.empty(scan.height, np.uint32), next(batches)
-    keys[: len(first)] = first
-    for some, more in batches:
-        keys[totals.counts.total :][: len(some)] = some
+def _joined(scan: Scan, judge: BatchJudge, timed: Part | None, executor: Any) -> Scored:
+    batches = _scored_batches(scan, judge, timed, executor)
+    keys, (first, totals, own) = np.empty(scan.height, np.uint32), next(batches)
+    seen = np.empty(scan.height if len(own) else 0, np.uint64)
+    keys[: len(first)], seen[: len(own)] = first, own
+    for some, more, own in batches:
+        start = totals.counts.total
+        keys[start:][: len(some)], seen[start:][: len(own)] = some, own
         totals.add(more)
-    return keys, totals
+    return keys, totals, seen
 
 
 def _scored_batches(
     scan: Scan, judge: BatchJudge, timed: Part | None, executor: Any
 ) -> Iterator[Scored]:
+    score = partial(_scored, judge, judge.compares_batches(scan))
     if executor is None:
         for start, batch in scan.batches(len(judge.schema.codes), "Scoring"):
-            yield _scored(judge, (batch, _course(timed, start, batch.height)))
+            yield score((batch, _course(timed, start, batch.height)))
         return
     # A worker is sent the query for its rows, and reads them itself.
     queries = (
@@ -253,9 +279,9 @@ def _scored_batches(
         for span in scan.spans(len(judge.schema.codes))
     )
     with reading(scan.path), progress_meter(True, scan.height, "Scoring", "rows") as advance:
-        for _, (keys, totals) in run_batches(partial(_scored, judge), queries, executor):
-            advance(len(keys))
-            yield keys, totals
+        for _, scored in run_batches(score, queries, executor):
+            advance(len(scored[0]))
+            yield scored
 
 
 def _highest(keys: Ints, count: int) -> Ints:

@@ -172,3 +172,19 @@ def test_a_dropped_screening_frees_its_arrays_without_a_garbage_collection(frame
         assert order() is None
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize("threads", [False, True])
+def test_copies_are_found_across_batches(frame, too_large, threads):
+    site = pl.when(pl.int_range(ROWS) > 50_000).then(pl.lit("annex")).otherwise(pl.lit("main"))
+    table = frame.drop("tag", "serial").with_columns(site=site)
+    table = pl.concat([table, table[[20, 20, 40_000]]])
+    with ThreadPoolExecutor(2) as pool:
+        streamed = ow.screen(table.lazy(), by="lot", executor=pool if threads else None)
+    sets = streamed.duplicates.group_by("group").agg("row", "keep").drop("group").rows()
+    assert sorted(sets) == [
+        ([20, ROWS, ROWS + 1], [True, False, False]),
+        ([40_000, ROWS + 2], [True, False]),
+    ]
+    assert streamed.patterns.filter(kind="duplicate")["count"].to_list() == [5]
+    assert streamed.reasons(streamed.items_of([20]))[0].startswith("2 other rows")

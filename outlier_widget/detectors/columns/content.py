@@ -9,12 +9,10 @@ from outlier_widget.support.workers import threaded
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio, which spreads bits well
 _HALF = np.uint64(32)
-MOST_COLUMNS = 32  # of a wide table, evenly spaced; they tell its rows apart as well as all would
 
 
 def row_hashes(columns: Sequence[np.ndarray], count: int) -> Ints:
     """Equal rows get equal numbers, and others all but never do."""
-    columns = columns[:: max(1, len(columns) // MOST_COLUMNS)]
     hashes = np.zeros(count, dtype=np.uint64)
 
     def mix(rows: slice) -> None:

@@ -23,6 +23,7 @@ from .sorted_columns import SortedColumns
 
 MOSTLY = 0.96  # of the columns, as where a label comes with dozens of measurements
 STACKED_CELLS = 8_000_000  # 64 MB, the most that is held twice to save time
+HASHED = 32  # columns of a wide table, evenly spaced, tell its rows apart as well as all would
 SENTINEL_SCHEMA = pl.Schema(
     {"column": pl.String, "value": pl.Float64, "count": pl.Int64, "applied": pl.Boolean}
 )
@@ -101,7 +102,8 @@ class Data:
     @cached_property
     def by_content(self) -> tuple[Ints, Ints]:
         """The items in an order that shuffling keeps, and a key that equal items share."""
-        return by_hash(row_hashes(self.contents, len(self)))
+        columns = self.contents
+        return by_hash(row_hashes(columns[:: max(1, len(columns) // HASHED)], len(self)))
 
     @property
     def contents(self) -> list[np.ndarray]:

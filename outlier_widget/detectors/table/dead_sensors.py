@@ -13,6 +13,7 @@ from ..columns.data import Data
 from ..detector import Detector
 from ..findings import CERTAIN_LEVEL, Findings, Outcome, Pattern, alike_cells
 from ..stored import Json, numbers_in, numbers_out
+from .cells.later_dates import year_and_month
 from .constants import Constants, numbers_of
 from .series import time_rule
 
@@ -110,9 +111,10 @@ class DeadSensors(Detector):
             moved = readers[1:][(read[1:] != read[:-1]) & (readers[1:] == readers[:-1])]
             least = np.maximum(RUN_MARGIN * self.longest_tie[:, column], LEAST_STUCK)
             stuck = (np.bincount(moved, minlength=len(sizes)) == 0) & (counts >= least)
+            still = order[~missing][stuck[readers]]
             yield alike_cells(
                 "stuck",
-                order[~missing][stuck[readers]],
+                still[:0] if _tells_the_date(analysis.data, values, still) else still,
                 CERTAIN_LEVEL,
                 Pattern(f"{name} still", f"a reading of {name} that never changes", name),
                 reason=f"{name} never changes here, but it varied when the limits were fitted",
@@ -135,6 +137,14 @@ def _watched(analysis: Analysis, constants: tuple[str, ...]) -> list[tuple[int, 
     lines = dict(zip(data.names, data.columns, strict=True)) | numbers_of(analysis, constants)
     names = (*data.names, *constants)
     return [(place, name, lines[name]) for place, name in enumerate(names) if name in lines]
+
+
+def _tells_the_date(data: Data, values: Floats, items: Ints) -> bool:
+    """Whether these items' values are mostly a date's year or month, which a batch may share."""
+    return any(
+        2 * (year_and_month(dates[items]) == values[items]).sum(axis=1).max() > len(items)
+        for dates in data.dates.values()
+    )
 
 
 def _by_group(data: Data) -> tuple[Ints, Ints]:

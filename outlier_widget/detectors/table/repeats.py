@@ -1,17 +1,19 @@
 """Finds rows that repeat another, in a table where chance would not repeat them."""
 
-from dataclasses import replace
-from typing import Self
+import zlib
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 import polars as pl
 
-from ...support.arrays import Floats, Ints
+from ...support.arrays import Floats, Ints, Selection
 from ..analysis import Analysis
 from ..columns.content import row_hashes
 from ..columns.data import Data
-from ..detector import Unfitted
+from ..detector import Detector
 from ..findings import DUPLICATE, Findings, Outcome, Pattern
+from ..stored import Stored
 
 CHANCE = 0.01  # the most pairs of equal rows to expect, were the columns independent
 SAMPLE_ROWS = 1000  # for how often a column's values repeat
@@ -22,11 +24,32 @@ SCORE = 1.0
 REPEATED = Pattern("repeats", "the same value as another row in every screened column")
 
 
-class Repeats(Unfitted):
-    """Ids and free text play no part, since a second entry of one record often gets a new id."""
+class RepeatedRows(NamedTuple):
+    """The sorted `fingerprints` that occur more than once in a table, and how often."""
+
+    fingerprints: Ints
+    counts: Ints
+
+    @classmethod
+    def among(cls, fingerprints: Ints) -> Self:
+        """Sorts them in place, since they may be a stream's."""
+        fingerprints.sort()
+        again = fingerprints[1:][fingerprints[1:] == fingerprints[:-1]]
+        found, counts = np.unique(again, return_counts=True)
+        return cls(found, counts + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Repeats(Stored, Detector):
+    """Ids and free text play no part, since a second entry of one record often gets a new id.
+
+    `chance` is that of two rows being equal.
+    """
 
     name = "repeats"
     precedence = 90
+
+    chance: float = 0.0
 
     @classmethod
     def fit(cls, analysis: Analysis) -> Self | None:
@@ -36,34 +59,40 @@ class Repeats(Unfitted):
         sample = data.sample(SAMPLE_ROWS)
         chances = np.array([_chance_of_equal(column[sample]) for column in columns])
         # Dependence makes equal rows likelier, which leaving out the best column allows for.
-        if len(data) ** 2 / 2 * np.sort(chances)[1:].prod() > CHANCE:
+        rule = cls(float(np.sort(chances)[1:].prod()))
+        if not rule.suits(len(data)):
             return None
-        copies = sum(len(group) - 1 for group in _groups(analysis))
-        return cls() if not copies or _near_copies(columns, len(data)) < copies else None
+        items, sets, _ = _repeated(analysis)
+        copies = len(items) - len(np.unique(sets))
+        return rule if not copies or _near_copies(columns, len(data)) < copies else None
+
+    def suits(self, rows: int) -> bool:
+        return rows**2 / 2 * self.chance <= CHANCE
 
     def judge(self, analysis: Analysis) -> Outcome:
-        groups = _groups(analysis)
-        if not groups:
-            return Outcome()
-        sizes = np.array([len(group) for group in groups])
-        items, copies = np.concatenate(groups), np.repeat(np.arange(len(groups)), sizes)
-        firsts = np.cumsum(sizes) - sizes
+        items, sets, sizes = _repeated(analysis)
         score = np.full(len(items), SCORE)
-        score[firsts] = 0  # the one to keep
+        score[np.unique(sets, return_index=True)[1]] = 0  # the one to keep
 
         def describe(lines: Ints) -> pl.DataFrame:
             others = pl.col("others")
-            return pl.DataFrame({"others": sizes[copies[lines]] - 1}).select(
-                reason=pl.when(others == 1)
-                .then(pl.lit("Another row has the same value in every screened column"))
-                .otherwise(
-                    pl.format("{} other rows have the same value in every screened column", others)
-                )
-            )
+            pair = pl.when(others == 1).then(pl.lit("Another row has"))
+            who = pair.otherwise(pl.format("{} other rows have", others))
+            frame = pl.DataFrame({"others": sizes[lines] - 1})
+            return frame.select(reason=who + " the same value in every screened column")
 
         weak, pattern = np.zeros(len(items), dtype=np.bool_), np.zeros_like(items)
         found = Findings(DUPLICATE, items, score, weak, describe, pattern, [REPEATED])
-        return Outcome([replace(found, telling=True, copies=copies)], 0.0)
+        return Outcome([replace(found, telling=True, copies=sets)], 0.0)
+
+
+def fingerprints(data: Data, items: Selection) -> Ints:
+    """Equal for equal rows, in whichever batch they come."""
+    columns = [column[items] for column in _contents(data)]
+    for place, category in enumerate(data.categories, len(data.names) + len(data.dates)):
+        levels = [zlib.crc32(level.encode(errors="replace")) for level in category.levels]
+        columns[place] = np.array([*levels, -1])[columns[place]]
+    return row_hashes(columns, len(columns[0]))
 
 
 def _contents(data: Data) -> list[np.ndarray]:
@@ -71,24 +100,33 @@ def _contents(data: Data) -> list[np.ndarray]:
     return [*data.contents, *times]
 
 
-def _groups(analysis: Analysis) -> list[Ints]:
-    """The sets of equal items, in an order that depends on their content alone."""
+def _repeated(analysis: Analysis) -> tuple[Ints, Ints, Ints]:
+    """The items that have a copy, in order, with the number and the size of each one's set.
 
-    def find() -> list[Ints]:
-        order, keys = analysis.data.by_content
-        same = np.flatnonzero(keys[1:] == keys[:-1])
-        if not len(same):
-            return []
-        items, columns = order[np.union1d(same, same + 1)], _contents(analysis.data)
-        cells = pl.DataFrame({str(at): column[items] for at, column in enumerate(columns)})
-        filled = np.mean([~np.isnan(column[items]) for column in columns], axis=0) > LEAST_FILLED
-        rows = cells.with_columns(item=items).filter(filled)
-        groups = rows.group_by(cells.columns, maintain_order=True).agg(pl.col("item").sort())[
-            "item"
-        ]
-        return [np.array(group) for group in groups.filter(groups.list.len() > 1).to_list()]
+    A stream leaves the `RepeatedRows` of its whole table in the analysis of each batch.
+    """
 
-    return analysis.kept((Repeats, "groups"), find)
+    def find() -> tuple[Ints, Ints, Ints]:
+        data, known = analysis.data, analysis.kept(RepeatedRows, lambda: None)
+        items = np.arange(len(data)) if known else _alike(data)
+        if not len(items):
+            return items, items, items
+        own = fingerprints(data, items)
+        known = known or RepeatedRows.among(own.copy())
+        again = np.isin(own, known.fingerprints)
+        items, sets = items[again], known.fingerprints.searchsorted(own[again])
+        filled = np.mean([~np.isnan(line[items]) for line in _contents(data)], axis=0)
+        items, sets = items[filled > LEAST_FILLED], sets[filled > LEAST_FILLED]
+        return items, sets, known.counts[sets]
+
+    return analysis.kept((Repeats, "items"), find)
+
+
+def _alike(data: Data) -> Ints:
+    """The few items that may have a copy."""
+    order, keys = data.by_content
+    same = np.flatnonzero(keys[1:] == keys[:-1])
+    return np.union1d(order[same], order[same + 1])
 
 
 def _chance_of_equal(values: Floats) -> float:

@@ -104,7 +104,8 @@ class SeparateGroups(Stored, Rule):
     def flagged_members(self, analysis: Analysis) -> Ints:
         """The same, less the groups that a category accounts for."""
         places = [-1 if group.expected else place for place, group in enumerate(self.groups)]
-        return np.array([*places, -1], dtype=np.int8)[self.members(analysis)]
+        flagged = np.array([*places, -1], dtype=np.int8)
+        return analysis.kept((SeparateGroups, "flagged"), lambda: flagged[self.members(analysis)])
 
 
 def _cut(along: Floats, middle: float) -> float | None:

@@ -44,7 +44,7 @@ def date_shifts(
         shifts[tied] = shifts[tied[credible[tied].argmax(axis=0)], np.arange(count)]
     found = dict(zip(places, shifts, strict=True))
     for place, (line, part) in calendar.items():
-        now, then = _year_and_month(np.array([moved[line], moved[line] - shifts[line]]))[part]
+        now, then = year_and_month(np.array([moved[line], moved[line] - shifts[line]]))[part]
         found[place] = now - then
     return found
 
@@ -63,7 +63,7 @@ def _in_period(dates: Floats, least: float, most: float) -> tuple[Floats, Bools]
 def _calendar_columns(reader: Reader, dates: Floats) -> dict[int, tuple[int, int]]:
     """The columns that repeat a year or month: the line of `dates`, and which of the two it is."""
     probe = slice(PROBED)
-    numbers, parts = reader.raw(probe), _year_and_month(dates[:, probe])
+    numbers, parts = reader.raw(probe), year_and_month(dates[:, probe])
     shares = (
         (numbers[:, None, None] == parts.swapaxes(0, 1)).mean(axis=-1).reshape(len(numbers), -1)
     )
@@ -71,6 +71,7 @@ def _calendar_columns(reader: Reader, dates: Floats) -> dict[int, tuple[int, int
     return {place: divmod(int(shares[place].argmax()), len(parts)) for place in places}
 
 
-def _year_and_month(seconds: Floats) -> Floats:
+def year_and_month(seconds: Floats) -> Floats:
+    """Stacked on a new first axis."""
     months = seconds.astype("datetime64[s]").astype("datetime64[M]").astype(np.int64)
     return np.array([1970 + months // 12, 1 + months % 12], dtype=np.float64)
