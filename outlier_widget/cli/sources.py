@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ..screening import Screening
     from ..screening.limits import Limits
 
-Options = dict[str, Any]
+Given = dict[str, Any]
 
 _FENCES = ("threshold", "tail", "q")
 _READING = ("sheet", "separator", "decimal", "encoding", "header", "date_order")
@@ -24,13 +24,13 @@ _TABLES = (*_PARQUET, ".csv", ".tsv", ".xlsx", ".xls")
 _FLAG_OF = {"columns": "column", "methods": "method"}
 
 
-def refuse(options: Options, why: str) -> None:
+def refuse(options: Given, why: str) -> None:
     if options:
         flags = (f"--{_FLAG_OF.get(name, name).replace('_', '-')}" for name in options)
         raise InputError(f"Leave out {', '.join(flags)}: {why}.")
 
 
-def taken(options: Options, names: tuple[str, ...]) -> Options:
+def taken(options: Given, names: tuple[str, ...]) -> Given:
     return {name: options.pop(name) for name in names if name in options}
 
 
@@ -41,18 +41,18 @@ class CommandInput(Protocol):
     def files(self) -> list[str]:
         """Those that a pattern joins into one data set."""
 
-    def reading(self, options: Options) -> Options:
+    def reading(self, options: Given) -> Given:
         """Take out of `options` those that say how to read it."""
 
-    def screen(self, reading: Options, options: Options) -> "Screening": ...
+    def screen(self, reading: Given, options: Given) -> "Screening": ...
 
-    def judged_by(self, limits: "Limits", reading: Options) -> "Screening": ...
+    def judged_by(self, limits: "Limits", reading: Given) -> "Screening": ...
 
     def would_take_in(self, target: Path) -> bool:
         """Whether a file written there would be read as a part of it next time."""
 
 
-def input_at(path: str, options: Options) -> CommandInput:
+def input_at(path: str, options: Given) -> CommandInput:
     """A folder is a table if it has more Parquet files than pictures."""
     place = Path(path)
     if options.keys() & {*_OF_IMAGES} or place.suffix.lower() in (".yaml", ".yml"):
@@ -82,13 +82,13 @@ class _Table:
     files: list[str]
     kind: ClassVar[str] = "table"
 
-    def reading(self, options: Options) -> Options:
+    def reading(self, options: Given) -> Given:
         return taken(options, _READING)
 
-    def screen(self, reading: Options, options: Options) -> "Screening":
+    def screen(self, reading: Given, options: Given) -> "Screening":
         return ow.screen(self._data(reading, options), **options)
 
-    def judged_by(self, limits: "Limits", reading: Options) -> "Screening":
+    def judged_by(self, limits: "Limits", reading: Given) -> "Screening":
         return limits.apply(self._data(reading, vars(limits.settings)))
 
     def would_take_in(self, target: Path) -> bool:
@@ -97,7 +97,7 @@ class _Table:
         inside |= bool(self.files) and target.absolute().match(str(place.absolute()))
         return inside and target.suffix.lower() in _PARQUET
 
-    def _data(self, reading: Options, roles: Options) -> Any:
+    def _data(self, reading: Given, roles: Given) -> Any:
         """The path itself where possible, so that a large Parquet file is streamed."""
         if self.files:
             if not all(file.lower().endswith(_PARQUET) for file in self.files):
@@ -124,7 +124,7 @@ class _Images:
     def files(self) -> list[str]:
         return []
 
-    def reading(self, options: Options) -> Options:
+    def reading(self, options: Given) -> Given:
         tables_only = {name: options[name] for name in options if name not in _FOR_IMAGES}
         refuse(tables_only, "only tables take that, and this is a set of images")
         reading = taken(options, (*_OF_IMAGES, "image"))
@@ -140,10 +140,10 @@ class _Images:
             )
         return reading
 
-    def screen(self, reading: Options, options: Options) -> "Screening":
+    def screen(self, reading: Given, options: Given) -> "Screening":
         return ow.screen_images(self.path, **reading, **options)
 
-    def judged_by(self, limits: "Limits", reading: Options) -> "Screening":
+    def judged_by(self, limits: "Limits", reading: Given) -> "Screening":
         return limits.apply(self.path, **reading)
 
     def would_take_in(self, target: Path) -> bool:

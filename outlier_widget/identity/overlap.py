@@ -39,7 +39,7 @@ class Census(TypedDict):
     order: NotRequired[str]
 
 
-def sample_of(index: DigestIndex) -> tuple[Digests, Census]:
+def census_of(index: DigestIndex) -> tuple[Digests, Census]:
     """The smallest digests: two sets sampled so can be compared, whatever their order."""
     digests, counts = index.distinct()
     tally = Census(
@@ -59,9 +59,9 @@ def compared(sample: Digests, own: Digests) -> int:
     return min(len(sample), len(own))
 
 
-def overlap(sample: Digests, then: Census | None, index: DigestIndex, coincidence: float) -> Match:
+def match_of(sample: Digests, then: Census | None, index: DigestIndex, coincidence: float) -> Match:
     """`coincidence` is the chance of a shared item that is known apart from the tallies."""
-    own, now = sample_of(index)
+    own, now = census_of(index)
     counts, trials = index.count(sample), compared(sample, own)
     # With only two values, such as yes and no, equal counts are no rarity.
     identical = np.array_equal(sample, own) and now["singles"] > 0 and now["distinct"] > 2

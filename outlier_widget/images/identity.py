@@ -8,7 +8,7 @@ import polars as pl
 
 from ..identity import DataDescription, Found, Identity, Names, Scope, find_twins, twin_names
 from ..identity.digests import DigestIndex, Digests, paired, row_digests, text_digests, to_hex
-from ..identity.overlap import Match, overlap, sample_of
+from ..identity.overlap import Match, census_of, match_of
 from ..support.arrays import Bools, Floats, Ints
 
 CORNER_DECIMALS = 2  # of a pixel; annotation formats differ in the rest
@@ -43,7 +43,7 @@ class ImageIdentity(Identity):
             repeated = np.flatnonzero(self._pictures.count(digests) > 1)
             for digest, path in zip(to_hex(digests[repeated]), self._ids[repeated], strict=True):
                 copies.setdefault(digest, []).append(path)
-        sample, tally = sample_of(self._pictures)
+        sample, tally = census_of(self._pictures)
         return DataDescription(sample=sample, tally=tally, copies=copies)
 
     def probe(self) -> Digests:
@@ -52,7 +52,7 @@ class ImageIdentity(Identity):
     def compare(self, earlier: DataDescription) -> Match:
         if earlier.columns is not None:
             return Match.OTHER
-        return overlap(earlier.sample, earlier.tally, self._pictures, coincidence=0)
+        return match_of(earlier.sample, earlier.tally, self._pictures, coincidence=0)
 
     def distinctive(self, items: Ints) -> Bools:
         return ~self._flat[items]

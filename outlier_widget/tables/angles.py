@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..support.arrays import Floats
+from ..support.arrays import Floats, Ints
 from .counters import words_of
 from .durations import DAY
 
@@ -15,10 +15,13 @@ _ANGLE = re.compile(
 )
 _HOUR = re.compile(r"(?:.* )?hour(?: of day)?")
 _TURNS = ((0, 360), (-180, 360), (0, 2 * np.pi), (-np.pi, 2 * np.pi))  # start and period
-SECTORS = 24
+SECTORS = 24  # of a turn, in which values are counted
+_SEAM = (0, SECTORS - 1)
 GLANCE = 1000  # values
 ROUNDING = 1e-3  # of a turn, by which a rounded π may overshoot
 LEAST_AT_EACH_END = 3  # values; fewer could be plain outliers, unless the name says otherwise
+STRAYS, NAMED_STRAYS = 0.005, 0.1  # the share of the values that may lie outside the turn
+LEAST_PULL = 0.5  # the length of the mean direction, below which there is no side to gather on
 
 
 @dataclass(frozen=True)
@@ -51,34 +54,44 @@ def find_wrap(name: str, values: Floats, *, seconds: bool = False) -> Wrap | Non
     # A glance at where most values lie rules out most columns without reading them whole.
     glance = np.sort(values[:: max(1, len(values) // GLANCE)])
     glance = glance[: glance.searchsorted(np.nan)]
-    inner = glance[len(glance) // 20 : len(glance) - len(glance) // 20] if named else glance[1:-1]
+    strays = int(NAMED_STRAYS / 2 * len(glance)) if named else 1
+    inner = glance[strays : len(glance) - strays]
     low, high = (float(inner[0]), float(inner[-1])) if len(inner) else (np.nan, np.nan)
     for start, period in turns:
         slack, sector = ROUNDING * period, 2 * period / SECTORS
         inside = start - slack <= low and high <= start + period + slack
         spans = named or (low < start + sector and high > start + period - sector)
-        if inside and spans and (wrap := _wrap_of(values, start, period, named=named)):
+        # Values that gather in the middle of the turn, as standardised ones do, need no wrap.
+        if not (inside and spans) or _gathering(_counts((glance - start) / period))[1] in _SEAM:
+            continue
+        if wrap := _wrap_of(values, start, period, named=named):
             return wrap
     return None
 
 
+def _counts(shares: Floats) -> Ints:
+    """In each sector, of the values that lie within the turn."""
+    inside = shares[np.abs(shares - 0.5) <= 0.5 + ROUNDING]
+    return np.bincount(np.clip(inside * SECTORS, 0, SECTORS - 1).astype(np.intp), minlength=SECTORS)
+
+
+def _gathering(counts: Ints) -> tuple[complex, int]:
+    """The mean direction, and the sector across from it."""
+    middles = np.exp(2j * np.pi * (np.arange(SECTORS) + 0.5) / SECTORS)
+    pull = complex(counts @ middles / max(counts.sum(), 1))
+    return pull, int((np.angle(pull) / (2 * np.pi) + 0.5) % 1 * SECTORS)
+
+
 def _wrap_of(values: Floats, start: float, period: float, *, named: bool) -> Wrap | None:
-    least = 1 if named else LEAST_AT_EACH_END
-    end, reach = start + period, period / SECTORS
-    if np.count_nonzero((values >= end - reach) & (values <= end + ROUNDING * period)) < least:
-        return None
     # Unless the name says that it is an angle, a 0 is likelier to mean missing than north.
     shares = (values[np.isfinite(values) & (named | (values != 0))] - start) / period
-    inside = np.abs(shares - 0.5) <= 0.5 + ROUNDING
-    if inside.mean() < (0.9 if named else 0.995):
+    counts = _counts(shares)
+    if counts.sum() < (1 - (NAMED_STRAYS if named else STRAYS)) * len(shares):
         return None
-    sectors = np.clip(shares[inside] * SECTORS, 0, SECTORS - 1).astype(np.intp)
-    counts = np.bincount(sectors, minlength=SECTORS)
-    pull = counts @ np.exp(2j * np.pi * (np.arange(SECTORS) + 0.5) / SECTORS) / counts.sum()
-    centre = np.angle(pull) / (2 * np.pi) % 1
-    across = np.roll(counts, 1 - int((centre + 0.5) % 1 * SECTORS))[:3].mean()
-    seam = min(counts[0], counts[-1])
+    pull, opposite = _gathering(counts)
+    seam, across = min(counts[0], counts[-1]), np.roll(counts, 1 - opposite)[:3].sum()
     # A long tail that happens to end near 360 is thinner at its end than half a turn away.
-    if seam < least or seam <= 3 * across or abs(pull) < 0.5:
+    if seam < (1 if named else LEAST_AT_EACH_END) or seam <= across or abs(pull) < LEAST_PULL:
         return None
-    return Wrap(float(start), float(period), float(start + centre * period))
+    centre = start + np.angle(pull) / (2 * np.pi) % 1 * period
+    return Wrap(float(start), float(period), float(centre))

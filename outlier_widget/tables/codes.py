@@ -10,17 +10,23 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..stats.selection import positions_outside
+from ..support.arrays import Floats
 
-Floats = NDArray[np.float64]
 Runs = dict[float, tuple[int, int]]
 
-_HUGE = 1e30
-_NEIGHBOURS = 10
-_LOOK_CELLS = 4096
+_HUGE = 1e30  # beyond any measurement
+_NEIGHBOURS = 10  # distinct readings, whose spacing says what a gap is
+_LOOK_CELLS = 4096  # for the quick look at a long column
 _NEVER = np.iinfo(np.int64).max
+_MOST_BEYOND = 0.01  # of the readings may lie past a code, as wild ones do
+# As shares of its distance from the median: the room that a code has outside it, and inside.
+_OUTER_ROOM, _INNER_ROOM = 0.05, 0.3
+# In spacings of the nearest readings: a gap, one down to a negative value, and a wide one.
+_GAP, _NEGATIVE_GAP, _WIDE_GAP = 3, 10, 20
+_WILD = 3  # times the range of the middle 80%
+_LEAST_ACROSS_A_GAP, _FEWEST_ACROSS_A_GAP = 999, 10  # the value and count that a wide gap proves
 
 
 @dataclass(frozen=True)
@@ -105,7 +111,7 @@ def _readings(values: Floats, runs: Runs) -> Floats:
         stop = run[0]
     for first, last in reversed(ends if start < stop else []):
         adjoins = last == start or first == stop
-        if adjoins and not _standing(values[first], last - first, values[start:stop]):
+        if adjoins and not _apartness(values[first], last - first, values[start:stop]):
             start, stop = min(start, first), max(stop, last)
     return values[start:stop]
 
@@ -119,7 +125,7 @@ def _is_spike(count: int, below: Floats, above: Floats) -> bool:
     return bool(count > around)
 
 
-def _standing(value: float, count: int, readings: Floats) -> Literal["far", "odd"] | None:
+def _apartness(value: float, count: int, readings: Floats) -> Literal["far", "odd"] | None:
     """Whether a value is far from the readings, merely odd among them, or (None) one of them."""
     low, middle, high = (float(readings[round(p * (len(readings) - 1))]) for p in (0.1, 0.5, 0.9))
     below = readings[: readings.searchsorted(value)]
@@ -127,20 +133,21 @@ def _standing(value: float, count: int, readings: Floats) -> Literal["far", "odd
     upper = value > middle
     inner, outer = (below, above) if upper else (above, below)
     near = _distinct(inner, _NEIGHBOURS, top=upper)
-    if not near or len(outer) > max(2, 0.01 * len(readings)):
+    if not near or len(outer) > max(2, _MOST_BEYOND * len(readings)):
         return "odd" if _is_customary(value) and _is_spike(count, below, above) else None
     gap, distance = abs(value - near[0]), abs(value - middle)
-    if len(outer) and abs(outer[0 if upper else -1] - value) < 0.05 * distance:
+    if len(outer) and abs(outer[0 if upper else -1] - value) < _OUTER_ROOM * distance:
         return None
     spacing = float(np.median(np.abs(np.diff(near)))) if len(near) > 1 else 0.0
-    if gap <= 3 * spacing:
+    if gap <= _GAP * spacing:
         return None
-    if value < 0 <= readings[0] and gap > 10 * spacing and count > 1:
+    if value < 0 <= readings[0] and gap > _NEGATIVE_GAP * spacing and count > 1:
         return "far"  # for a quantity that is never negative
-    if gap < 0.3 * distance:
+    if gap < _INNER_ROOM * distance:
         return None
-    wild = abs(value - (high if upper else low)) > 3 * (high - low)
-    if wild or (abs(value) >= 999 and count >= 10 and gap > 20 * spacing):
+    wild = abs(value - (high if upper else low)) > _WILD * (high - low)
+    heaped = abs(value) >= _LEAST_ACROSS_A_GAP and count >= _FEWEST_ACROSS_A_GAP
+    if wild or (heaped and gap > _WIDE_GAP * spacing):
         return "far"
     return "odd" if count > 1 else None
 
@@ -154,7 +161,7 @@ def _column_codes(column: str, values: Floats) -> list[tuple[Code, bool]]:
     suspects = []
     for value, (start, stop) in sorted(runs.items()):
         count, needed = stop - start, _repeats_needed(value) or _NEVER
-        if standing := _standing(value, count, readings):
+        if standing := _apartness(value, count, readings):
             customary = _is_customary(value)
             certain = standing == "far" and count >= needed and (varied or customary)
             listed = customary or (count >= 3 and varied)
@@ -177,7 +184,7 @@ def may_hold_code(column: Floats) -> bool:
     if not runs or not len(readings := _readings(values, runs)):
         return bool(runs)
     return any(
-        _standing(value, stop - start + _NEIGHBOURS, readings)
+        _apartness(value, stop - start + _NEIGHBOURS, readings)
         for value, (start, stop) in runs.items()
     )
 

@@ -10,8 +10,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ..errors import InputError
+from ..support.arrays import Floats
 from .categories import repeats_enough
-from .counters import Floats, label_note
+from .counters import label_note
 from .dates import holds_dates
 from .durations import holds_durations, parse_durations
 from .names import name_of, unpatterned

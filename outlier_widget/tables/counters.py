@@ -5,9 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from ..support.arrays import Floats
 
 _NUMBER = "(?: ?(?:no|nr|num|number|code))"
 _ID = re.compile(r"(?:.* )?(?:id|uid|uuid|pid|serial|code|ref)|id .*")
@@ -30,6 +29,13 @@ _STAMPS = [(2e4, 8e4, 864e8, 25_569), *((3e8 * k, 4e9 * k, 1e6 / k, 0) for k in 
 _DIGITS_OF_A_DATE = (19_000_101, 21_991_231)
 PADDED_LABEL = 10_000  # with leading zeros, five digits are a code and no longer a count or a time
 LONG_LABEL = 1e8  # nine digits, more than a measurement is usually known to
+WILD_RANGES = 4  # interquartile ranges past a quartile
+LEAST_DIALLED = 20  # values, to see how they are spread; one in so many is trimmed from each end
+MOST_ROUND = 0.3  # of dialled numbers end in 0, where large measurements mostly do
+LUMPY = 0.9  # of the range lies in the widest tenth of the gaps, when there are few prefixes
+FILLED_RATIO = 3  # of the largest to the smallest, when numbers of one length fill their range
+LEAST_SHUFFLED = 30  # rows; fewer distinct small numbers may be ranks or scores
+EVEN_STEPS, STEP_SLACK = 0.8, 0.1  # so many of a clock's steps are this near to the usual one
 
 
 @lru_cache(maxsize=1 << 14)
@@ -40,7 +46,7 @@ def words_of(name: str) -> str:
 
 def _has_wild_value(values: Floats) -> bool:
     low, high = np.quantile(values, [0.25, 0.75], method="nearest")
-    reach = 4 * max(high - low, 1)
+    reach = WILD_RANGES * max(high - low, 1)
     return bool(values.min() < low - reach or values.max() > high + reach)
 
 
@@ -51,14 +57,14 @@ def _has_one_length(values: Floats) -> bool:
 def _looks_dialled(sample: Floats) -> bool:
     """Whether long numbers of one length fill their range or share a few prefixes, as phone and
     account numbers do, and do not gather around a middle."""
-    if len(sample) < 20 or sample.min() < LONG_LABEL or not _has_one_length(sample):
+    if len(sample) < LEAST_DIALLED or sample.min() < LONG_LABEL or not _has_one_length(sample):
         return False
-    if np.mean(sample % 10 == 0) > 0.3:
+    if np.mean(sample % 10 == 0) > MOST_ROUND:
         return False
-    inner = np.sort(sample)[len(sample) // 20 : -(len(sample) // 20)]
+    inner = np.sort(sample)[len(sample) // LEAST_DIALLED : -(len(sample) // LEAST_DIALLED)]
     gaps = np.sort(np.diff(inner))
-    lumpy = gaps[-max(1, len(gaps) // 10) :].sum() > 0.9 * gaps.sum() > 0
-    return bool(lumpy or inner[-1] > 3 * inner[0])
+    lumpy = gaps[-max(1, len(gaps) // 10) :].sum() > LUMPY * gaps.sum() > 0
+    return bool(lumpy or inner[-1] > FILLED_RATIO * inner[0])
 
 
 def _is_whole(values: Floats) -> bool:
@@ -77,7 +83,7 @@ def _counts_rows(values: Floats, sample: Floats) -> bool:
     if values.min() not in (0, 1) or np.ptp(values) != count - 1 or not _is_whole(values):
         return False
     return count >= 3 and bool(
-        (np.diff(values) == 1).all() or (count >= 30 and _is_distinct(values))
+        (np.diff(values) == 1).all() or (count >= LEAST_SHUFFLED and _is_distinct(values))
     )
 
 
@@ -101,7 +107,8 @@ def _ticks(values: Floats) -> bool:
     """Whether the values rise mostly in equal steps, as a clock does and sorted readings do not."""
     steps = np.diff(values)
     usual = np.median(steps)
-    return bool((steps > 0).all() and np.mean(np.abs(steps - usual) <= 0.1 * usual) >= 0.8)
+    even = np.abs(steps - usual) <= STEP_SLACK * usual
+    return bool((steps > 0).all() and even.mean() >= EVEN_STEPS)
 
 
 def label_note(name: str, values: Floats, sample: Floats, *, padded: bool) -> str | None:

@@ -19,7 +19,7 @@ from .data_rows import blank_rows
 from .dialect import TextHead, split_lines, too_many_fields
 from .file_table import file_table, may_be_labels
 from .layout import FileLayout
-from .numbers import MISSING_WORDS, Mark
+from .numbers import MISSING_WORDS, PLAIN_INTEGER, Mark
 from .options import Options
 from .origins import stamp_of
 from .size import MAX_TEXT_BYTES, check_bytes, check_size
@@ -27,7 +27,6 @@ from .text_file import BLOCK_BYTES, NotText, TextFile, decoded, encoding_of, raw
 from .writing import is_packed
 
 _SWAP_MARKS = str.maketrans(",.", ".,")
-_INTEGER = re.compile(r"-?(?:0|[1-9][0-9]{0,17})")
 _FLOAT = re.compile(r"-?(?:0|[1-9][0-9]{0,17})(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
 _PROVES_POINT = re.compile(r"\.(?![0-9]{3}$)|^-?0\.|[0-9]{4}\.")
 
@@ -96,7 +95,7 @@ def _plan(body: _Body, options: Options) -> _Plan:
         if plan.decimal == ",":
             cells = {cell.translate(_SWAP_MARKS) for cell in cells}
             others = set(filterfalse(_FLOAT.fullmatch, cells))
-        if all(map(_INTEGER.fullmatch, cells)):
+        if all(map(PLAIN_INTEGER.fullmatch, cells)):
             plan.types[name] = pl.Int64()
             if len(lengths := set(map(len, cells))) == 1 and min(lengths) > 1:
                 plan.floors[name] = 10 ** (min(lengths) - 1)

@@ -11,6 +11,7 @@ from .data_rows import data_rows, ends_in_sums
 from .dates import holds_clock_times, holds_dates, parse_dates
 from .names import unnamed
 from .numbers import (
+    EXACT_INTEGERS,
     Mark,
     column_mark,
     decimal_mark,
@@ -23,7 +24,6 @@ from .numbers import (
 from .options import Options
 from .spelling import plain_text
 
-_EXACT_INTEGERS = 2**53
 _FEW_LEVELS = 12  # lots and versions repeat, as measurements to two decimals seldom do
 _DOTTED = r"[0-9]+(?:\.[0-9]+)?"
 _VERSION = re.compile(r"(?i)(?<![a-z])(?:version|ver|release|revision|firmware)(?![a-z])")
@@ -50,7 +50,7 @@ class FileTable:
         for name, mark in self.spoilt.items():
             numbers, says_all = _numbers(cleaned[name].str.strip_chars(), mark, labels=False)
             # Long whole numbers are accounts, which would not outlast a float.
-            if says_all and (numbers.dtype.is_float() or (numbers.abs() < _EXACT_INTEGERS).all()):
+            if says_all and (numbers.dtype.is_float() or (numbers.abs() < EXACT_INTEGERS).all()):
                 cleaned = cleaned.with_columns(numbers)
         return cleaned
 
@@ -108,7 +108,7 @@ def _numbers(cells: pl.Series, mark: Mark, *, labels: bool) -> tuple[pl.Series, 
     spelled_as_float = f"[{mark}][0-9]|[0-9][eE]|(?i:inf)"
     if any(part.str.contains(spelled_as_float).any() for part in (cells.head(100), cells)):
         return values, True
-    if (values.abs() < _EXACT_INTEGERS).all():
+    if (values.abs() < EXACT_INTEGERS).all():
         return values.fill_nan(None).cast(pl.Int64), True
     whole = cells.cast(pl.Int64, strict=False)
     return (whole, True) if whole.null_count() == values.null_count() else (cells, False)

@@ -1,5 +1,6 @@
 """Numbers as people type them: decimal commas, grouped thousands, accountants' minus signs."""
 
+import re
 from collections.abc import Iterable
 from typing import Literal
 
@@ -10,7 +11,9 @@ from ..errors import InputError
 
 Mark = Literal[".", ","]
 
-PROBE_CELLS = 512
+PROBE_CELLS = 512  # from all along a column, enough to tell what it holds
+EXACT_INTEGERS = 2**53  # below this, a float holds every whole number
+PLAIN_INTEGER = re.compile("-?(?:0|[1-9][0-9]{0,17})")  # as a 64-bit one would be written
 # Compared in lower case. A spreadsheet's errors, such as #DIV/0!, are text cells to report.
 MISSING_WORDS = frozenset(
     {"", "?", "-", "--", "---", "–", "—", ".", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "-nan"}

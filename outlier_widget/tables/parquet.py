@@ -8,9 +8,9 @@ from pathlib import Path
 import polars as pl
 
 from ..errors import InputError
+from .numbers import PLAIN_INTEGER
 
 _NO_KEY = "__HIVE_DEFAULT_PARTITION__"
-_PLAIN_INTEGER = re.compile("-?(?:0|[1-9][0-9]{0,17})")
 # Folders whose files include deleted and replaced rows, by what marks them, and their readers.
 _VERSIONED = {
     "_delta_log": ("a Delta", "polars.scan_delta(path)"),
@@ -78,7 +78,7 @@ def _partitions(parts: Sequence[Path]) -> dict[str, set[str]]:
 def _spells(values: set[str], dtype: pl.DataType) -> bool:
     """Whether the values would be written the same again after being read as this type."""
     if dtype.is_integer():
-        return all(map(_PLAIN_INTEGER.fullmatch, values))
+        return all(map(PLAIN_INTEGER.fullmatch, values))
     return not dtype.is_float() or all(value == str(float(value)) for value in values)
 
 

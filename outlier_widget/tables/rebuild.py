@@ -16,7 +16,7 @@ from .names import name_of
 Mask = NDArray[np.bool_]
 # Rows, and their new values in the type that the table's frame gives the column.
 Edit = tuple[NDArray[np.int64], pl.Series]
-Edits = Mapping[int, Edit]
+EditsByPosition = Mapping[int, Edit]
 
 
 def edited(cells: pl.Series, edit: Edit) -> pl.Series:
@@ -72,7 +72,7 @@ def _edit_pandas(column: Any, edit: Edit) -> Any:
     return cells
 
 
-def _rebuild_pandas(native: Any, keep: Mask, edits: Edits) -> Any:
+def _rebuild_pandas(native: Any, keep: Mask, edits: EditsByPosition) -> Any:
     import pandas as pd
 
     def series(column: Any, edit: Edit) -> Any:
@@ -94,7 +94,7 @@ def _edit_arrow(cells: Any, edit: Edit) -> Any:
     return new.to_arrow().cast(cells.type)
 
 
-def _rebuild_array(native: NDArray[Any], keep: Mask, edits: Edits) -> NDArray[Any]:
+def _rebuild_array(native: NDArray[Any], keep: Mask, edits: EditsByPosition) -> NDArray[Any]:
     if fields := native.dtype.names:
         new = {fields[at]: _edit_array(native[fields[at]], edit) for at, edit in edits.items()}
         result = native.astype([(name, new.get(name, native[name]).dtype) for name in fields])
@@ -114,7 +114,7 @@ def _rebuild_array(native: NDArray[Any], keep: Mask, edits: Edits) -> NDArray[An
     return _edit_array(native.reshape(-1), (cells, values)).reshape(native.shape)[keep]
 
 
-def _rebuild_list(native: Any, names: list[str], keep: Mask, edits: Edits) -> Any:
+def _rebuild_list(native: Any, names: list[str], keep: Mask, edits: EditsByPosition) -> Any:
     items = [copy(item) for item in native]
     for position, (rows, values) in edits.items():
         for row, value in zip(rows.tolist(), values, strict=True):
@@ -131,7 +131,7 @@ def _rebuild_list(native: Any, names: list[str], keep: Mask, edits: Edits) -> An
     return (tuple if isinstance(native, tuple) else list)(compress(items, keep))
 
 
-def rebuild(native: Any, names: list[str], keep: Mask, edits: Edits) -> Any:
+def rebuild(native: Any, names: list[str], keep: Mask, edits: EditsByPosition) -> Any:
     """`native` with `edits`, keyed by column position, and only the rows in `keep`."""
     if isinstance(native, pl.DataFrame):
         result = native.clone()

@@ -24,6 +24,7 @@ from .parquet import scan_parquet, scan_parts
 from .rebuild import Mask
 from .size import check_size
 from .table import Table
+from .writing import PARQUET_SUFFIXES
 
 CELLS_HELD_WHOLE = 30_000_000
 CELLS_PER_BATCH = 5_000_000
@@ -214,7 +215,7 @@ def _absolute(paths: Iterable[PathLike]) -> list[Path]:
 
 
 def _is_parquet(path: object) -> bool:
-    return isinstance(path, str | os.PathLike) and Path(path).suffix.lower() in (".parquet", ".pq")
+    return isinstance(path, str | os.PathLike) and Path(path).suffix.lower() in PARQUET_SUFFIXES
 
 
 @contextmanager

@@ -30,7 +30,7 @@ from .options import Options
 from .origins import SourceFile, files_of_query, note_output, recall
 from .parquet import parquet_style
 from .rebuild import Edit, Mask, rebuild
-from .spelling import spelt_like
+from .spelling import plain_text, spelt_like
 from .writing import ARROW_SUFFIXES, SEPARATORS, format_suffix, guarded, write_query
 
 # Excel's day zero, on which it also puts a time of day that has no date.
@@ -231,7 +231,7 @@ def _as_text(column: pl.Series) -> pl.Series:
     if column.dtype == pl.Binary:
         return column.bin.encode("hex")
     if column.dtype == pl.Datetime:
-        return column.cast(pl.String).str.replace(r"\.0+(\+|-|$)", "$1")
+        return plain_text(column)
     return column.cast(pl.String)
 
 

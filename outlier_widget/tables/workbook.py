@@ -14,7 +14,14 @@ from ..errors import InputError
 from .file_table import file_table
 from .layout import HEAD_ROWS, FileLayout, find_layout
 from .names import listed
-from .numbers import MISSING_WORDS, decimal_mark, holds_numbers, is_number, is_padded
+from .numbers import (
+    EXACT_INTEGERS,
+    MISSING_WORDS,
+    decimal_mark,
+    holds_numbers,
+    is_number,
+    is_padded,
+)
 from .options import Options
 from .origins import stamp_of
 from .sheet_file import SheetFile, is_xlsx
@@ -161,7 +168,7 @@ def _as_typed(cells: pl.Series, options: Options) -> pl.Series:
     """Excel holds every number as a float; give whole ones back as the user sees them."""
     if cells.dtype == pl.Null:
         return cells.cast(pl.String)
-    if cells.dtype.is_float() and ((cells == cells.floor()) & (cells.abs() < 2**53)).all():
+    if cells.dtype.is_float() and ((cells == cells.floor()) & (cells.abs() < EXACT_INTEGERS)).all():
         cells = cells.cast(pl.Int64)
     return cells.cast(pl.String) if cells.name in options.as_text else cells
 

@@ -26,9 +26,9 @@ from ...identity.overlap import (
     MOSTLY,
     NEARLY_ALL,
     Match,
-    overlap,
+    census_of,
+    match_of,
     run_sample,
-    sample_of,
     shares_runs,
 )
 from ...support.arrays import Bools, Ints
@@ -79,7 +79,7 @@ class TableIdentity(Identity):
     @cached_property
     def description(self) -> DataDescription:
         rows = self._rows(self._columns)
-        sample, tally = sample_of(rows)
+        sample, tally = census_of(rows)
         found = DataDescription(
             columns=self._columns,
             id_column=self._id_column,
@@ -95,7 +95,7 @@ class TableIdentity(Identity):
             sample, length = run_sample(rows)
             found = replace(found, run_sample=sample, run_length=length)
         if self._index:
-            sample, tally = sample_of(self._by_content)
+            sample, tally = census_of(self._by_content)
             found = replace(found, index_sample=sample, index_tally=tally)
         if self._ids is None:
             return found
@@ -194,7 +194,7 @@ class TableIdentity(Identity):
             (earlier.columns + earlier.index, earlier.index_sample, earlier.index_tally),
         ):
             for rows in self._readings(columns, earlier) if len(sample) else ():
-                best = max(best, overlap(sample, tally, rows, self._coincidence(columns)))
+                best = max(best, match_of(sample, tally, rows, self._coincidence(columns)))
         if best == Match.IF_RULED and len(earlier.columns) < TELLING_COLUMNS:
             best = Match.DOUBTFUL
         best = max(best, self._compare_first_rows(earlier))
