@@ -13,11 +13,12 @@ from .folder_names import folder_of
 
 _WORDS = (
     r"masks?|segs?|segmentations?\w*|gt|gtfine\w*|ground.?truth|labels?|labelids|annotations?"
-    r"|trimaps?|mattes?"
+    r"|anno?s?|lbls?|targets?|trimaps?|mattes?"
 )
 _MASK_FOLDER = re.compile(rf"(?:^|[\W_])(?:{_WORDS})(?:$|[\W_])", re.IGNORECASE)
-_MASK_AFFIX = re.compile(rf"^(?:{_WORDS})[_.-]|[_.-](?:{_WORDS})(?:[_-]\d+)?$", re.IGNORECASE)
-_PICTURE_AFFIX = re.compile(r"^(?:image|img)[_.-]|[_.-](?:image|img|sat|rgb|leftimg8bit)$", re.I)
+_MASK_AFFIX = re.compile(rf"^(?:{_WORDS})(?:[_.-]|(?=\d))|[_.-](?:{_WORDS})(?:[_-]\d+)?$", re.IGNORECASE)
+_PICTURE_AFFIX = re.compile(r"^(?:image|img|im)(?:[_.-]|(?=\d))|[_.-](?:image|img|sat|rgb|leftimg8bit)$", re.I)
+_LAST_WORD = re.compile(r"[_-][a-z]+$", re.IGNORECASE)
 _TRIED = 7  # of each kind of file
 _MOST_BUSY = 0.15  # the share of a mask's pixels that differ from the next one
 
@@ -31,10 +32,12 @@ def find_masks(root: Path, names: Sequence[str]) -> dict[str, str | None]:
     marked_folder = cache(lambda folder: bool(_MASK_FOLDER.search(folder)))
     kinds: dict[tuple[str, bool, str], list[tuple[str, str]]] = defaultdict(list)
     pictures: dict[str, list[str]] = defaultdict(list)
+    stems = {name.rpartition(".")[0] for name in names}
     for name in names:
-        folder = folder_of(name)
-        stem, _, suffix = name.rpartition("/")[2].rpartition(".")
-        bare, affixed = _MASK_AFFIX.subn("", stem)
+        folder, (path, _, suffix) = folder_of(name), name.rpartition(".")
+        bare, affixed = _MASK_AFFIX.subn("", path.rpartition("/")[2])
+        if not affixed and _LAST_WORD.sub("", path) in stems:  # any word after a neighbour's name
+            bare, affixed = _LAST_WORD.subn("", bare)
         key = _PICTURE_AFFIX.sub("", bare)
         kinds[folder if marked_folder(folder) else "", bool(affixed), suffix].append((name, key))
         if not affixed:
@@ -53,11 +56,12 @@ def find_masks(root: Path, names: Sequence[str]) -> dict[str, str | None]:
     return masks
 
 
-def _partner(name: str, others: Sequence[str], anywhere: bool) -> str | None:
+def _partner(name: str, others: Sequence[str], named: bool) -> str | None:
     """Of the other files with this stem, the one that is nearest and least like a mask."""
     folder = folder_of(name)
-    if not anywhere:
-        return next((one for one in others if one != name and folder_of(one) == folder), None)
+    if not named:
+        # Class folders number their files alike, but seldom differ in their format too.
+        others = [one for one in others if one.rpartition(".")[2] != name.rpartition(".")[2]]
     steps = set(folder.split("/"))
 
     def nearness(other: str) -> tuple[int, int]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import expit, log_softmax, logsumexp
+from scipy.special import expit, log_softmax, logit, logsumexp
 
 from outlier_widget.support.arrays import Bools, Floats, Ints
 
@@ -17,8 +17,8 @@ from .evidence import Evidence
 
 PRIOR_WRONG, PRIOR_RIGHT = 1, 30  # imagined items, which steady the rate in a small set
 PRIOR_PULL = 0.5  # likewise, draws each weight towards 1
-# With a lower rate, a few plain errors would be explained away by blunting the weights.
-RATES = (0.015, 0.5)
+# With a lower share of wrong classes, a few plain errors would be explained away by blunting the weights.
+LEAST_WRONG, HIGHEST_RATE = 0.015, 0.5
 #: The share of the flags that are expected to be right. Pixels are held to more, since they take
 #: an honest look-alike of another class for an error more often than the model allows.
 RIGHT_FLAGS, RIGHT_FLAGS_BY_EMBEDDINGS, RIGHT_FLAGS_BY_PIXELS = 0.66, 0.62, 0.72
@@ -57,7 +57,9 @@ class NoiseModel:
 
         count = scores.shape[2]
         start = np.append(np.ones(count), np.log(PRIOR_WRONG / PRIOR_RIGHT))
-        low, high = (np.log(rate / (1 - rate)) for rate in RATES)
+        # A random item's class is often the right one where classes are few.
+        least = LEAST_WRONG * len(shares) / (len(shares) - 1)
+        low, high = logit([least, HIGHEST_RATE])
         bounds = [*[(0, None)] * count, (low, high)]
         best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x
         return cls(best[:-1], float(expit(best[-1])), shares)

@@ -39,12 +39,15 @@ DIM = 0.5  # a set whose usual brightest tone is below this is brightened before
 FAINT = 0.1  # of the usual variation, above which an image is never blank
 SENSOR_NOISE = 3 * HALF_LEVEL  # a capped lens varies this much, and is still blank
 NO_VARIATION = HALF_LEVEL / 100  # rounding error, which is blank even in the faintest set
-BULK, NORMAL_BULK = (0.05, 0.95), 3.29  # quantiles, and the standard deviations between them
+# A feature's spread is taken inside these tails. The far one is for a feature that is nearly always
+# the same, as the shadows of objects on black are, yet differs for too many items to be a fault.
+TAIL, FAR_TAIL, LEAST_IN_TAIL = 0.05, 0.01, 20
+MOST_WIDENING = 2.0  # by the far tail, which may also be a crowd of like faults
 LEAST_ISOLATION, MOST_ISOLATION = -10, 50  # beyond these, more says nothing
 DEFECT_LEVEL, DEFECT_STEP = 100.0, 10  # every defect ranks above any isolation
 # The share of a set that may be flagged in doubt: at most, at least, and the share of certain
 # items past which the set is plainly dirty.
-DOUBT_BUDGET, LEAST_BUDGET, DIRTY_SHARE = 0.007, 0.001, 0.025
+DOUBT_BUDGET, LEAST_BUDGET, DIRTY_SHARE = 0.008, 0.001, 0.025
 FALSE_CERTAIN = 0.5  # the share of the certain items that is charged to that budget
 LEAST_DOUBT = 2.5  # no lesser isolation is flagged
 CLEAR_FEW, CLEAR = 5, 4.0  # so many are always let through above this isolation
@@ -240,9 +243,9 @@ def fit_group(
     usual = np.flatnonzero(sound & ~found.faulty)
     matrix = feature_matrix(looks)
     centre = _typical(matrix[usual])
-    low, high = (_typical(matrix[usual], share) for share in BULK)
-    spread = (high - low) / NORMAL_BULK
-    scale = np.maximum(spread, [feature.least_scale for feature in FEATURES])
+    far_tail = min(max(FAR_TAIL, LEAST_IN_TAIL / max(len(usual), 1)), TAIL)
+    scale = np.maximum(_spread(matrix[usual], TAIL), [feature.least_scale for feature in FEATURES])
+    scale = _spread(matrix[usual], far_tail).clip(scale, MOST_WIDENING * scale)
     scale /= [feature.weight for feature in FEATURES]
     look = content = None
     negatives_are_odd = False
@@ -307,6 +310,12 @@ def _typical(values: Floats, share: float = 0.5) -> Floats:
         return np.zeros(values.shape[1:])
     found = sorted_quantiles(sorted_block(values), [share], "numpy")
     return np.asarray(np.nan_to_num(found)).reshape(values.shape[1:])
+
+
+def _spread(values: Floats, tail: float) -> Floats:
+    """Each column's standard deviation, if it were normal between its two tails."""
+    width = _typical(values, 1 - tail) - _typical(values, tail)
+    return np.asarray(width / (2 * NormalDist().inv_cdf(1 - tail)))
 
 
 def _finite(points: Floats) -> Floats:
