@@ -70,6 +70,7 @@ class Findings:
     `related` takes an item and how many are wanted, and gives items to show beside it, by heading.
     Findings that are `telling` name a cause, and so come before an item's others of equal standing.
     `copies` numbers each duplicate's set, where one pattern holds several sets.
+    A `spare` item is dropped with its pattern, so nothing else about it takes a decision.
     """
 
     kind: str
@@ -82,6 +83,7 @@ class Findings:
     related: Callable[[int, int], dict[str, Ints]] | None = None
     telling: bool = False
     copies: Ints | None = None
+    spare: Bools | None = None
 
     def only(self, chosen: Bools) -> "Findings":
         lines = np.flatnonzero(chosen)
@@ -92,6 +94,7 @@ class Findings:
             strong=self.strong[lines],
             describe=lambda some: self.describe(lines[some]),
             copies=None if self.copies is None else self.copies[lines],
+            spare=None if self.spare is None else self.spare[lines],
             pattern=None if self.pattern is None else self.pattern[lines],
         )
 

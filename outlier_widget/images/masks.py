@@ -16,8 +16,12 @@ _WORDS = (
     r"|anno?s?|lbls?|targets?|trimaps?|mattes?"
 )
 _MASK_FOLDER = re.compile(rf"(?:^|[\W_])(?:{_WORDS})(?:$|[\W_])", re.IGNORECASE)
-_MASK_AFFIX = re.compile(rf"^(?:{_WORDS})(?:[_.-]|(?=\d))|[_.-](?:{_WORDS})(?:[_-]\d+)?$", re.IGNORECASE)
-_PICTURE_AFFIX = re.compile(r"^(?:image|img|im)(?:[_.-]|(?=\d))|[_.-](?:image|img|sat|rgb|leftimg8bit)$", re.I)
+_MASK_AFFIX = re.compile(
+    rf"^(?:{_WORDS})(?:[_.-]|(?=\d))|[_.-](?:{_WORDS})(?:[_-]\d+)?$", re.IGNORECASE
+)
+_PICTURE_AFFIX = re.compile(
+    r"^(?:image|img|im)(?:[_.-]|(?=\d))|[_.-](?:image|img|sat|rgb|leftimg8bit)$", re.I
+)
 _LAST_WORD = re.compile(r"[_-][a-z]+$", re.IGNORECASE)
 _TRIED = 7  # of each kind of file
 _MOST_BUSY = 0.15  # the share of a mask's pixels that differ from the next one

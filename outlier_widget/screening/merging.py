@@ -154,7 +154,9 @@ class MergedFindings:
         item is odd even within its pattern. A smaller pattern says more than a larger.
         """
         loose = self.pattern < 0
-        alone = self._mask(self.items[loose & self._strong_lines])[self.items]
+        spare = [block.items[block.spare] for block in self._blocks if block.spare is not None]
+        odd = self._mask(self.items[loose & self._strong_lines])
+        alone = (odd & ~self._mask(self._joined(spare, np.int64)))[self.items]
         telling = np.array([each.telling for each in self._blocks], np.bool_)[self._block_of]
         keys = pl.DataFrame(
             {

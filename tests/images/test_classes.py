@@ -2,9 +2,12 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.preprocessing import normalize
 
 import outlier_widget as ow
 from benchmarks import image_mistakes
+from outlier_widget.detectors.image.classes import kernel
 
 
 def wrong(screening):
@@ -133,3 +136,16 @@ def test_planted_wrong_classes_among_embeddings(reference_data, scenes):
     precision, right = np.mean(trials, axis=0)
     assert precision >= 0.88
     assert right >= 0.6
+
+
+def test_the_kernels_scores_are_those_of_a_fit_without_each_item():
+    rng = np.random.default_rng(0)
+    rays = normalize(rng.normal(size=(30, 4))).astype(np.float32)
+    given = np.arange(30) % 2
+    found = kernel.held_out_votes(rays, np.column_stack([given, 1 - given]), np.arange(29), 0)
+    targets = np.eye(2)[given[:29]] - np.eye(2)[given[:29]].mean(axis=0)
+    model = KernelRidge(kernel.RIDGE, kernel="rbf", gamma=kernel.SHARPNESS / 2)
+    for item in (0, 7, 29):
+        others = np.setdiff1d(np.arange(29), item)
+        wanted = model.fit(rays[others], targets[others]).predict(rays[[item]])[0, given[item]]
+        assert found[item, 0] == pytest.approx(kernel.SCALE * wanted, abs=1e-3)

@@ -143,3 +143,22 @@ def test_the_known_copies_of_real_sets(reference_data):
     blood = ow.screen_images(reference_data / "pictures" / "blood")
     doubled = {blood.labels_of(rows)[0].split("_")[1] for rows in groups(blood)}
     assert doubled >= {"00013.jpg#6", "00020.jpg#13", "00100.jpg#1", "00251.jpg#6"}
+
+
+def test_copies_of_another_size_take_one_decision_and_the_usual_size_is_kept(scenes):
+    pictures = list(map(Image.fromarray, scenes(120)))
+    screening = ow.screen_images([*pictures, *map(pictures[5].resize, [(64, 48), (28, 21)])])
+    assert screening.duplicates.sort("row")["row", "keep"].rows() == [
+        (5, True),
+        (120, False),
+        (121, False),
+    ]
+    assert screening.rows[[5, 120, 121]]["kind", "pattern"].unique().rows() == [("duplicate", 0)]
+    assert screening.findings.filter(kind="unusual size")["row"].to_list() == [120, 121]
+
+
+def test_a_doubled_box_is_a_pattern_of_its_own_on_each_of_two_identical_pictures(scenes):
+    stack = scenes(3)[[0, 0, 1, 2]]
+    doubled = [[2, 2, 20, 20], [2, 2, 20, 21]]
+    found = ow.screen_images(stack, boxes=[doubled, doubled, [], []]).duplicates
+    assert found.group_by("group").len()["len"].to_list() == [2, 2, 2]

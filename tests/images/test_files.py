@@ -203,7 +203,7 @@ def test_coco_and_yolo_give_the_same_boxes(folder, tmp_path):
         assert shown(images, 40).size == (64, 64)
         kept = images.cleaned(np.arange(41) < 40, {})
         assert len(kept) == len(ImageSet(kept, boxes=kept.boxes)) == 40
-    assert "1 annotated images" in ImageSet(folder, boxes="coco.json").notes[0]
+    assert "not screened: 1 image" in ImageSet(folder, boxes="coco.json").notes[0]
 
 
 @pytest.mark.parametrize(

@@ -72,6 +72,9 @@ def test_a_glob_takes_only_what_it_matches(folder):
         ("images/{}.jpg", "masks/{}.png"),
         ("test/a/{}.png", "ground_truth/a/{}_mask.png"),
         ("JPEGImages/{}.jpg", "SegmentationClass/{}.png"),
+        ("x/{}.jpg", "y/{}.png"),
+        ("{}.png", "{}_fire.png"),
+        ("photo/im{}.png", "ann/mask{}.png"),
     ],
 )
 def test_masks_are_passed_over_and_follow_their_photographs(scenes, photo, mask):

@@ -17,7 +17,7 @@ from .evidence import Evidence
 
 PRIOR_WRONG, PRIOR_RIGHT = 1, 30  # imagined items, which steady the rate in a small set
 PRIOR_PULL = 0.5  # likewise, draws each weight towards 1
-# With a lower share of wrong classes, a few plain errors would be explained away by blunting the weights.
+# Were fewer classes taken to be wrong, blunter weights would explain a few plain errors away.
 LEAST_WRONG, HIGHEST_RATE = 0.015, 0.5
 #: The share of the flags that are expected to be right. Pixels are held to more, since they take
 #: an honest look-alike of another class for an error more often than the model allows.

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from outlier_widget.images import ImageSet
-from outlier_widget.support.arrays import Ints, places_within
+from outlier_widget.support.arrays import Bools, Ints, places_within
 
 from ...analysis import Analysis
 from ...detector import Unfitted
@@ -35,7 +35,8 @@ class Copies(Unfitted):
 
     def judge(self, analysis: Analysis) -> Outcome:
         images, seed = images_of(analysis.data), analysis.settings.seed
-        usable = np.flatnonzero(analysis.require(ImageQuality).showing(analysis))
+        quality = analysis.require(ImageQuality)
+        usable = np.flatnonzero(quality.showing(analysis))
         pictures, boxes = np.split(usable, [usable.searchsorted(images.image_count)])
         _, firsts, same = np.unique(
             images.records["digest"][pictures], return_index=True, return_inverse=True
@@ -48,12 +49,12 @@ class Copies(Unfitted):
         }
         if (embeddings := analysis.data.embeddings) and not matches[Likeness.COPY].tiled:
             matches[Likeness.SCENE] = scene_matches(embeddings.vectors, distinct, seed)
-        groups = _groups(images, matches)
+        groups = _groups(images, matches, quality.assessment(analysis).found.certain)
         notes = [TILED_NOTE] if matches[Likeness.COPY].tiled else []
         return Outcome([_findings(images, groups)] if groups else [], notes=notes)
 
 
-def _groups(images: ImageSet, matches: dict[Likeness, Matches]) -> list[CopyGroup]:
+def _groups(images: ImageSet, matches: dict[Likeness, Matches], faulty: Bools) -> list[CopyGroup]:
     first = second = np.zeros(0, np.int64)
     joined = {}
     for likeness, pairs in matches.items():  # from the closest likeness to the loosest
@@ -62,7 +63,7 @@ def _groups(images: ImageSet, matches: dict[Likeness, Matches]) -> list[CopyGrou
     members = np.flatnonzero(np.bincount(group)[group] > 1)
     if not len(members):
         return []
-    members = best_first(images, members, group[members])
+    members = best_first(images, members, group[members], faulty[members])
     _, starts, counts = np.unique(group[members], return_index=True, return_counts=True)
     keepers = np.repeat(members[starts], counts)
     ties = np.select([each[members] == each[keepers] for each in joined.values()], list(joined))
@@ -108,7 +109,9 @@ def _findings(images: ImageSet, groups: list[CopyGroup]) -> Findings:
         Pattern(key, group.description, counted=False)
         for key, group in zip(_keys(images, items[place == 0]), groups, strict=True)
     ]
-    return Findings(DUPLICATE, items, score, strong, describe, pattern, patterns, related)
+    return Findings(
+        DUPLICATE, items, score, strong, describe, pattern, patterns, related, spare=place > 0
+    )
 
 
 def _keys(images: ImageSet, keepers: Ints) -> Iterator[str]:

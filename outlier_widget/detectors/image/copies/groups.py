@@ -9,7 +9,7 @@ import polars as pl
 
 from outlier_widget.images import ImageSet
 from outlier_widget.images.cache import file_stamp
-from outlier_widget.support.arrays import Ints
+from outlier_widget.support.arrays import Bools, Ints
 from outlier_widget.tables.names import listed
 
 # On the scale of the review score, whose doubtful pictures lie below 6 and certain ones above.
@@ -88,11 +88,11 @@ def _both(names: list[str]) -> str:
     return f"{', '.join(names[:-1])} and {names[-1]}"
 
 
-def best_first(images: ImageSet, items: Ints, group: Ints) -> Ints:
+def best_first(images: ImageSet, items: Ints, group: Ints, faulty: Bools) -> Ints:
     """The items by group, and in each from the best down.
 
-    Best is annotated, then largest, in colour and least compressed. Among equals it is the one in
-    the smaller split, so that a test set stays whole, and then the one not named "a copy.jpg".
+    Best is annotated, then faultless, largest, in colour and least compressed. Among equals it is
+    in the smaller split, so that a test set stays whole, and then the one not named "a copy.jpg".
     """
     records, source, owners = images.records.take(items), images.source, images.item_id[items]
     box_counts = np.bincount(images.item_id[images.image_count :], minlength=images.image_count)
@@ -105,6 +105,7 @@ def best_first(images: ImageSet, items: Ints, group: Ints) -> Ints:
             "item": items,
             "group": group,
             "annotated": box_counts[owners] > 0,
+            "faulty": faulty,
             "pixels": records["shape"][:, 1:].prod(axis=1),
             "coloured": records["colour"].any(axis=1),
             "bytes": [file_stamp(paths[owner])[1] if paths else 0 for owner in owners],
@@ -113,5 +114,5 @@ def best_first(images: ImageSet, items: Ints, group: Ints) -> Ints:
         }
     )
     compressed = pl.col("bytes") < LIKE_FILE * pl.col("bytes").max().over("group", "pixels")
-    worse = ~pl.col("annotated"), -pl.col("pixels"), ~pl.col("coloured"), compressed
+    worse = ~pl.col("annotated"), "faulty", -pl.col("pixels"), ~pl.col("coloured"), compressed
     return frame.sort("group", *worse, "split", "name", "item")["item"].to_numpy()
