@@ -19,6 +19,10 @@ from tests.docs.sample_files import write_all
 
 PICTURES = Path(__file__).parent / "pictures"
 SETTLE_MS = 1200  # for every view to have its reply and draw it
+DEMO_CARDS = {
+    "maxda": "Two rows with one slip take one key.",
+    "weight is": "Too light for its engine. C corrects that too.",
+}
 
 
 def show(lab, code):
@@ -56,14 +60,12 @@ def reference(path):
 
 def demo(lab):
     widget = show(lab, 'w = ow.explore("cars.csv", labels="demo.jsonl", reviewer="you")\nw')
-    frames = []
-    while "weight is" not in widget.region("Review queue").inner_text():
-        words = "A misspelt make. C corrects it." if frames else "406 real cars, with real slips."
+    frames = [captioned(shot(widget.root), "406 real cars, with real slips. C corrects this one.")]
+    widget.press("c")
+    for card, words in DEMO_CARDS.items():
+        go_to(widget, card)
         frames.append(captioned(shot(widget.root), words))
         widget.press("c")
-        widget.page.wait_for_timeout(SETTLE_MS)
-    frames.append(captioned(shot(widget.root), "Too light for its engine. C corrects that too."))
-    widget.press("c")
     widget.tab("Reviewed").click()
     frames.append(captioned(shot(widget.root), "w.review.cleaned() has the corrections."))
     return frames

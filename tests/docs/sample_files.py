@@ -11,10 +11,10 @@ from sklearn.datasets import load_digits
 from tests.docs.pages import ROOT
 
 
-def plant(seed, rows=600):
+def plant(seed, month=3, rows=600):
     """Two lines of a plant, with one wild flow."""
     rng = np.random.default_rng(seed)
-    start, flow = datetime(2024, 3, 1), rng.normal(120, 8, rows)
+    start, flow = datetime(2024, month, 1), rng.normal(120, 8, rows)
     power = 0.4 * flow + rng.normal(0, 0.5, rows)
     flow[17] *= 10
     names, lines = [f"S{seed}-{row}" for row in range(rows)], np.resize(["A", "B"], rows)
@@ -61,7 +61,7 @@ def write_all(folder):
     shutil.copy(ROOT / "notebooks" / "cars.csv", folder)
     plant(0).rename({"sample": "day", "line": "lot"}).write_csv(folder / "plant.csv")
     plant(1).write_csv(folder / "march.csv")
-    plant(2).write_csv(folder / "april.csv")
+    plant(2, month=4).write_csv(folder / "april.csv")
     sensors().write_csv(folder / "sensors.csv")
     export = plant(0).select(pl.col("at").dt.strftime("%d.%m.%Y %H:%M").alias("Date"), "flow")
     export.write_csv(folder / "export.csv", separator=";", decimal_comma=True)

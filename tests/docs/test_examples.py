@@ -36,7 +36,7 @@ def run_command(words):
             assert served, words
         case ["outlier-widget", *options]:
             done = subprocess.run([*PROGRAM, *options], capture_output=True, text=True)
-            assert done.returncode in (0, 1), done.stderr  # 1 is a batch that fails its check
+            assert done.returncode == 0, done.stdout + done.stderr
         case ["make", target, *_]:
             assert re.search(rf"^{target}:", (ROOT / "Makefile").read_text(), re.MULTILINE)
         case ["python", "-m", module, *_]:
