@@ -18,9 +18,8 @@ from .arrays import Bools, Floats, Ints
 Span = tuple[float, float]
 
 LARGEST = np.finfo(np.float64).max
-PIECE = 1 << 18  # values a call: they stay in the cache, and threads seldom wait for Python
 WORTH_SELECTING = 20_000  # values; fewer are quicker partitioned or sorted
-MARGIN = 3.5  # standard errors of a sample quantile; one bracket in 2,000 misses, and costs a pass
+MARGIN = 3.0  # standard errors of a sample quantile; one bracket in 400 misses, and costs a pass
 
 
 @lru_cache(maxsize=8)
@@ -46,7 +45,7 @@ def brackets(values: Floats, shares: Sequence[float]) -> list[Span]:
 
 
 def _pieces(values: Floats) -> Iterator[tuple[int, Floats]]:
-    return ((part.start, values[part]) for part in slices(len(values), 1, PIECE))
+    return ((part.start, values[part]) for part in slices(len(values), 1))
 
 
 def _positions(mask: Bools) -> Ints:

@@ -147,3 +147,11 @@ def test_a_tall_table_gets_the_fences_that_sorting_gives(flaw):
     assert screening.columns["lower", "upper"].rows() == list(zip(lower, upper, strict=True))
     outside = ((values < lower) | (values > upper)).any(axis=1)
     assert np.array_equal(screening.rows["quantile_range"], outside)
+
+
+@pytest.mark.parametrize("options", [{}, {"methods": ["quantile_range"]}, {"methods": ["pcout"]}])
+def test_an_infinite_cell_is_one_finding(options):
+    values = np.random.default_rng(0).normal(size=(300, 3))
+    values[7] = np.inf, 500, 0
+    found = ow.screen(values, **options).findings.filter(row=7, kind="outside fences")
+    assert found["value"].to_list() == ["inf", "500"]

@@ -1,7 +1,7 @@
 """Judges cells by their column's fences."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Self
 
@@ -245,3 +245,14 @@ class Infinities(Unfitted):
         if not infinite.any():
             return Outcome()
         return Outcome([cells.findings(analysis).only(infinite)])
+
+    def amends(self, analysis: Analysis, other: Detector, outcome: Outcome) -> Outcome:
+        """The fences need not say it again."""
+        if not (own := self.outcome(analysis).findings):
+            return outcome
+
+        def rest(found: Findings) -> Findings:
+            said = np.isinf(found.score) & np.isin(found.items, own[0].items)
+            return found.only(~said) if found.kind == OUTSIDE_FENCES else found
+
+        return replace(outcome, findings=[*map(rest, outcome.findings)])
