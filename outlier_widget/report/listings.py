@@ -76,7 +76,8 @@ def _tally(review: Review, items: Ints) -> Html:
 
 def verdict_tables(review: Review, cast: Cast, captions: Captions) -> list[Html]:
     screening = review.screening
-    audit = review.audit().filter(pl.col("row").is_in(screening.rows_of(cast.named).tolist()))
+    audit = review.audit(fingerprints=False)
+    audit = audit.filter(pl.col("row").is_in(screening.rows_of(cast.named).tolist()))
     items = screening.items_of(audit["row"])
     audit = audit.with_columns(
         id=pl.Series(map(captions.id, audit["id"]), dtype=pl.String),

@@ -219,9 +219,14 @@ class Review(Recorder):
     # Handing over
 
     @working("Listing the verdicts")
-    def audit(self) -> pl.DataFrame:
-        """Each flagged or reviewed item with its reason and verdicts, oddest first."""
-        return handover.audit_frame(*self._identified())
+    def audit(self, *, fingerprints: bool = True) -> pl.DataFrame:
+        """Each flagged or reviewed item with its reason and verdicts, oddest first.
+
+        The `fingerprints`, by which a file of it is imported, take a pass over all the data.
+        """
+        if fingerprints:
+            return handover.audit_frame(*self._identified())
+        return handover.audit_frame(*self._current(), None)
 
     @working("Exporting")
     def export(self, path: PathLike) -> Path:

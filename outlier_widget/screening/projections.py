@@ -11,17 +11,18 @@ from ..detectors.common.distance import RobustDistance
 from ..detectors.common.methods import method_run
 from ..detectors.scaler import Scaler, plot_sample
 from ..errors import InputError
+from ..stats.pena_prieto import MOST_COLUMNS
+from ..stats.thresholds import NO_SPREAD
 from ..support.arrays import Bools, Floats, sample_of
 
 BULK = 9.0  # in scales; about where the default fences of a normal column lie
 # A column has a long tail if more than this share of it, and than a few values, lie beyond that.
 TAIL_SHARE, WILD_VALUES = 0.005, 3
-LIVELY_SHARE = 0.05
+LIVELY_SHARE = 0.05  # of a column's values must differ from its centre for it to steer an axis
 LEAST_FOR_CLASSICAL = 4  # rows, as `stats.mahalanobis` asks
-WIDEST_EXACT = 300
-WIDEST_FOR_KURTOSIS = 100
-KURTOSIS_ROWS = 2000
-DIRECTIONS_OFFERED = 3
+WIDEST_EXACT = 300  # columns; for more, two components are found sooner than all
+ROUGH_AXES = 1e-4  # the error allowed in those two, which is far below a pixel
+KURTOSIS_ROWS, DIRECTIONS_OFFERED = 2000, 3  # later directions show little but noise
 CLASSICAL, ROBUST = "classical distance", "robust distance"
 EMBEDDING_AXES = ("embedding 1", "embedding 2")
 
@@ -54,15 +55,17 @@ def biplot(analysis: Analysis, without: Bools | None = None) -> Biplot:
     if lively.sum() >= 2:
         sample[~lively] = 0
     mean, spread = sample.mean(axis=1, keepdims=True), sample.std(axis=1, keepdims=True)
-    spread[spread < 1e-12] = 1
+    spread[spread < NO_SPREAD] = 1
     sample = (sample - mean) / (spread * np.sqrt(sample.shape[1]))
     axes, variances = _two_components(sample)
     weights = (axes / spread).T
-    x, y = np.hstack(
-        analysis.require(Scaler).over_rows(
-            analysis.data, lambda block: weights @ np.nan_to_num(tamed(block) - mean)
-        )
-    )
+
+    def placed(block: Floats) -> Floats:
+        offsets = np.subtract(tamed(block), mean, out=block)
+        offsets[np.isnan(offsets)] = 0
+        return np.asarray(weights @ offsets)
+
+    x, y = np.hstack(analysis.require(Scaler).over_rows(analysis.data, placed))
     shares = variances / (np.square(sample).sum() or 1)
     return Biplot(x, y, axes * np.sqrt(variances), shares, bool(long_tailed.any()))
 
@@ -75,7 +78,7 @@ def axis_names(data: Data) -> list[str]:
     if count >= max(width + 2, LEAST_FOR_CLASSICAL) and width <= WIDEST_EXACT:
         names.append(CLASSICAL)
     names.append(ROBUST)
-    if count > 2 * width and 2 <= width <= WIDEST_FOR_KURTOSIS:
+    if count > 2 * width and 2 <= width <= MOST_COLUMNS:
         places = range(1, min(width, DIRECTIONS_OFFERED) + 1)
         names += [f"{end} kurtosis {place}" for end in ("max", "min") for place in places]
     return names
@@ -114,7 +117,7 @@ def _two_components(sample: Floats) -> tuple[Floats, Floats]:
     if min(sample.shape) > WIDEST_EXACT:
         from scipy.sparse.linalg import svds
 
-        vectors, sizes, _ = svds(sample, k=2, v0=np.ones(min(sample.shape)), tol=1e-4)
+        vectors, sizes, _ = svds(sample, k=2, v0=np.ones(min(sample.shape)), tol=ROUGH_AXES)
         values = np.square(sizes)
     elif len(sample) > WIDEST_EXACT:
         vectors, sizes, _ = np.linalg.svd(sample, full_matrices=False)

@@ -95,7 +95,9 @@ def agreement_frame(snapshot: Snapshot) -> pl.DataFrame:
     return pl.DataFrame(lines, _AGREEMENT_SCHEMA, orient="row")
 
 
-def audit_frame(screening: Screening, snapshot: Snapshot, identity: Identity) -> pl.DataFrame:
+def audit_frame(
+    screening: Screening, snapshot: Snapshot, identity: Identity | None
+) -> pl.DataFrame:
     """A line per verdict, and one for each flagged item that has none; oddest first."""
     items = np.flatnonzero(screening.flagged | (snapshot.states != 0))
     items = np.union1d(items, snapshot.stale.items)
@@ -104,7 +106,6 @@ def audit_frame(screening: Screening, snapshot: Snapshot, identity: Identity) ->
         rank=pl.Series(screening.rank[items], dtype=pl.Int64),
         flagged=screening.flagged[items],
         reason=pl.Series(screening.reasons(items), dtype=pl.String),
-        fingerprint=identity.fingerprints(items),
     )
     marks = Marks.joined([snapshot.current, snapshot.stale])
     disputed = np.isin(marks.keys(), snapshot.disputed.keys())
@@ -114,12 +115,14 @@ def audit_frame(screening: Screening, snapshot: Snapshot, identity: Identity) ->
     verdicts = verdicts.insert_column(verdicts.get_column_index("new_value"), old).with_columns(
         item=marks.items, status=pl.Series(status, dtype=pl.String)
     )
-    return (
+    audit = (
         described.join(verdicts, on="item", how="left")
         .with_columns(pl.col("status").fill_null("unreviewed"))
-        .select(pl.exclude("item", "fingerprint"), "fingerprint")
         .sort("rank", "column", "time", "reviewer")
     )
+    if identity is not None:
+        audit = audit.with_columns(fingerprint=identity.fingerprints(audit["item"].to_numpy()))
+    return audit.drop("item")
 
 
 def for_a_file(audit: pl.DataFrame) -> pl.DataFrame:

@@ -88,7 +88,8 @@ class Judge(Stored):
             passed = self.sieve.passes(self.predictor, reader.block(rows), worst[rows])
             return np.arange(rows.start, rows.stop)[passed]
 
-        def weigh(items: Ints) -> Blame:
+        def suspects(items: Ints) -> tuple[Ints, Floats, Floats]:
+            """Those that may hold a wrong cell, and their surprise."""
             block = reader.block(np.pad(items, (0, -len(items) % TILE), "edge"))
             first = Surprise(*(part[:, : len(items)] for part in self.predictor.surprise(block)))
             if self.digits:
@@ -97,16 +98,17 @@ class Judge(Stored):
             margins[items], numbers = over.max(axis=0), slice(reader.width)
             suspect = (over[numbers] > -SUSPECT) & (first.size[numbers] > self.least_size)
             at = np.flatnonzero(suspect.any(axis=0) | (over[reader.width :] > 0).any(axis=0))
-            if not len(at):
-                return Blame.nothing()
-            items, theirs = items[at], Surprise(*(part[:, at] for part in first))
+            return items[at], first.evidence[:, at], first.size[:, at]
+
+        def blamed(part: slice) -> Blame:
+            some, first = items[part], Surprise(evidence[:, part], sizes[:, part])
             judging = Judging(self.predictor, self.bar, self.digits)
-            found = blame(judging, reader, items, block.take(at), theirs)
-            margins[items] = np.maximum(
-                margins[items], found.evidence[: len(at)] - self.least_evidence
+            found = blame(judging, reader, some, reader.block(some), first)
+            margins[some] = np.maximum(
+                margins[some], found.evidence[: len(some)] - self.least_evidence
             )
             found = found.take(found.evidence > self.least_evidence)
-            return replace(found, rows=items[found.rows])
+            return replace(found, rows=some[found.rows])
 
         items = np.arange(count)
         if self.sieve:
@@ -114,7 +116,14 @@ class Judge(Stored):
                 Sieve, lambda: np.concatenate(threaded(sift, chunks(count, width), count * width))
             )
         parts = [items[part] for part in chunks(len(items), width) if len(items)]
-        wrong = Blame.joined([Blame.nothing(), *threaded(weigh, parts, len(items) * width)])
+        found = []
+        if parts:
+            # Each try at blaming takes dozens of calls, so the few suspects are gathered first.
+            weighed = threaded(suspects, parts, len(items) * width)
+            items, evidence, sizes = map(np.hstack, zip(*weighed, strict=True))
+            few = chunks(len(items), width) if len(items) else []
+            found = threaded(blamed, few, len(items) * width)
+        wrong = Blame.joined([Blame.nothing(), *found])
         return Judged(
             np.round(margins / STEP) * STEP, wrong.take(np.argsort(wrong.rows, kind="stable"))
         )
