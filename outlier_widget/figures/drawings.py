@@ -6,8 +6,8 @@ import numpy as np
 
 from ..screening.projections import Biplot
 from ..stats import quantiles
-from ..stats.arrays import Floats, Ints
 from ..stats.order import BoxSummary
+from ..support.arrays import Floats, Ints
 from .charts import BLUE, INK, ORANGE, Chart, Span, held_inside, padded, put, put_segments
 
 MOST_ARROWS = 8

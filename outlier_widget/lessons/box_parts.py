@@ -7,8 +7,8 @@ import numpy as np
 from .. import stats
 from ..figures.charts import BLUE, GREEN, INK, ORANGE, Chart, held_inside, padded, put
 from ..figures.drawings import BoxMarks, jitter, titled
-from ..stats.arrays import Floats
 from ..stats.order import box_summary, sorted_block
+from ..support.arrays import Floats
 from .lesson import Lesson, Tile, counter, term, written
 from .samples import take
 

@@ -18,8 +18,8 @@ from ..figures.charts import (
     put_segments,
 )
 from ..figures.drawings import bulk_span, dot_size, titled
-from ..stats.arrays import Floats
 from ..stats.order import QuantileRule, quantile_positions
+from ..support.arrays import Floats
 from .lesson import Lesson, Slider, Tile, term, written
 from .samples import take
 

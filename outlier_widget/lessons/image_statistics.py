@@ -12,8 +12,8 @@ from ..errors import InputError
 from ..figures.charts import BLUE, INK, ORANGE, Chart, held_inside, put
 from ..figures.drawings import BoxMarks, jitter, rescaled
 from ..images import ImageSet, calculate_stats
-from ..stats.arrays import Floats
 from ..stats.order import box_summary, sorted_block
+from ..support.arrays import Floats
 from .box_parts import BOX_RULE
 from .lesson import Lesson, Slider, Tile, counter, written
 

@@ -20,8 +20,8 @@ from ..figures.charts import (
     put_segments,
 )
 from ..figures.drawings import jitter
-from ..stats.arrays import Floats
 from ..stats.order import sorted_block
+from ..support.arrays import Floats
 from .box_parts import BOX_RULE
 from .lesson import Lesson, Tile, counter
 from .samples import STARTS, bell, take, take_plane

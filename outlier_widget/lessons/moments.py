@@ -18,8 +18,8 @@ from ..figures.charts import (
     put_segments,
 )
 from ..figures.drawings import bulk_span, jitter
-from ..stats.arrays import Floats
 from ..stats.order import sorted_block
+from ..support.arrays import Floats
 from .box_parts import BOX_RULE
 from .lesson import Lesson, Tile, counter, written
 from .series import take_series, temperatures

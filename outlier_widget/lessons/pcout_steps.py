@@ -14,9 +14,9 @@ from ..figures.charts import BLUE, GREY, INK, ORANGE, Chart, held_inside, put
 from ..figures.drawings import Arrows, BoxMarks, dot_size, jitter
 from ..screening.compare import compare_methods
 from ..screening.tables import screen
-from ..stats.arrays import Bools, Floats
 from ..stats.order import box_summary, sorted_block
 from ..stats.principal_components import WEIGHT_FLOOR
+from ..support.arrays import Bools, Floats
 from .lesson import Lesson, Slider, Tile, choice, html_table
 from .samples import company_ratios, take
 

@@ -8,7 +8,7 @@ import numpy as np
 from .. import stats
 from ..figures.charts import BLUE, GREY, INK, ORANGE, PURPLE, Chart, held_inside, put, put_histogram
 from ..figures.drawings import dot_size
-from ..stats.arrays import Bools, Floats
+from ..support.arrays import Bools, Floats
 from .lesson import Lesson, Tile, counter
 from .samples import bell, take_plane
 

@@ -18,8 +18,8 @@ from ..figures.charts import (
     put_segments,
 )
 from ..figures.drawings import jitter
-from ..stats.arrays import Floats
 from ..stats.order import sorted_block
+from ..support.arrays import Floats
 from .lesson import Lesson, Slider, Tile, counter, written
 from .samples import take, without_outliers
 

@@ -9,7 +9,8 @@ import polars as pl
 
 from ..errors import InputError
 from ..stats import mahalanobis, mcd
-from ..stats.arrays import Bools, Floats, NotApplicable
+from ..stats.arrays import NotApplicable
+from ..support.arrays import Bools, Floats
 from ..tables import find_codes, load_table, numeric_columns
 from .lesson import DIGITS
 

@@ -13,7 +13,7 @@ from ..detectors.table.series import Band
 from ..errors import InputError
 from ..screening import Screening
 from ..screening.tables import screen
-from ..stats.arrays import Floats
+from ..support.arrays import Floats
 from .samples import Sample, apt_columns, bell, take, without_outliers
 
 LEAST_READINGS, MOST_READINGS = 24, 300  # more would not show one by one

@@ -19,7 +19,7 @@ from ..figures.charts import (
     put_segments,
 )
 from ..figures.drawings import bulk_span, dot_size, jitter, titled
-from ..stats.arrays import Floats
+from ..support.arrays import Floats
 from .lesson import Lesson, Slider, Tile, choice, html_table, term, written
 from .samples import MOST_POINTS, take
 

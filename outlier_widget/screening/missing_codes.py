@@ -12,6 +12,8 @@ from ..support.workers import threaded
 from ..tables import find_codes, may_hold_code
 from ..tables.names import counted, listed
 
+SHORT, VAST = 1e6, 1e20  # between these, a code's nearest number in 32 bits could be a reading
+
 
 def applied_codes(sentinels: pl.DataFrame) -> dict[str, tuple[float, ...]]:
     codes: dict[str, tuple[float, ...]] = {}
@@ -36,9 +38,7 @@ def without_codes(values: Floats, codes: Sequence[float]) -> Floats:
 
 def with_narrowed(codes: Sequence[float]) -> list[float]:
     """The codes, and the slightly different numbers that -999.9 or 1e30 become in 32 bits."""
-    inexact = [
-        code for code in codes if (code % 1 and abs(code) < 1e6) or 1e20 < abs(code) < 3.41e38
-    ]
+    inexact = [code for code in codes if (code % 1 and abs(code) < SHORT) or abs(code) > VAST]
     with np.errstate(over="ignore"):
         narrowed = np.array(inexact, dtype=np.float32)
     return list(dict.fromkeys([*codes, *narrowed[np.isfinite(narrowed)].tolist()]))

@@ -9,9 +9,9 @@ from ..stats.order import quantiles
 from ..support.arrays import Bools, Floats, Ints, rows_per_chunk, slices
 from ..support.workers import threaded
 
-WIDEST_DETERMINANT = 1000
+WIDEST_DETERMINANT = 1000  # columns; its cost grows with their cube
 PROBE_ROWS = 1000  # enough to find the middle of a column
-TASKS = 16
+TASKS = 16  # enough to keep every thread busy
 
 
 @dataclass(frozen=True)

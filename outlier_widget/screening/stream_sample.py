@@ -8,7 +8,7 @@ from ..support.arrays import Ints
 from ..tables import Table, numeric_columns
 from ..tables.scan import Scan
 
-SAMPLE_CELLS = 2_000_000
+SAMPLE_CELLS = 2_000_000  # more than any fit looks at, and a few times less than a batch
 LEAST_HELD = 5_000  # of the sample, and of the worst rows, however wide the table
 ROWS_PER_GROUP = 20  # so that the sample misses no group
 CODE_REPEATS = 10  # of a column's extreme, enough to tell whether it is a missing-value code

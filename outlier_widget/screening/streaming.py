@@ -29,8 +29,8 @@ from .screened import checked_rows
 from .table_input import TableInput, TableSchema
 from .totals import Counts, Totals, summed_sentinels
 
-WORST_CELLS = 1_000_000
 MOST_COMPARED = 10_000_000  # rows, at 8 bytes each; in more, copies are sought within each batch
+WORST_CELLS = 1_000_000  # held for review, which is more than anyone rules on one by one
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Floats, Ints
+from ..support.arrays import Floats, Ints
 from .thresholds import MAD_PER_SIGMA, SpreadThreshold
 
 TAIL = 0.9  # the quantile of a side's deviations that is set against their median

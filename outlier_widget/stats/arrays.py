@@ -1,17 +1,13 @@
-"""Array types, input checks and copies."""
+"""Input checks and copies."""
 
 from collections.abc import Callable
 from numbers import Real
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from ..support.arrays import slices
+from ..support.arrays import Floats, slices
 from ..support.workers import threaded
-
-Floats = NDArray[np.float64]
-Ints = NDArray[np.intp]
-Bools = NDArray[np.bool_]
 
 
 class NotApplicable(ValueError):

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..support.arrays import Bools, Floats
 from ..support.progress import working
-from .arrays import Bools, Floats, check_number
+from .arrays import check_number
 from .ellipsoids import DistanceRule, chi2_quantile, classical_ellipsoid
 from .frame import check_rows, rough_scaling
 from .scaling import checked_columns
@@ -56,4 +57,6 @@ def mahalanobis(X: ArrayLike, *, quantile: float = 0.975, alpha: float = 0.05) -
 def _jackknife(squared: Floats, n: int) -> Floats:
     """The squared distance from the other n − 1 rows; infinite for a row alone off their plane."""
     with np.errstate(divide="ignore"):
-        return n**2 * (n - 2) / (n - 1) * squared / np.maximum((n - 1) ** 2 - n * squared, 0)
+        return np.asarray(
+            n**2 * (n - 2) / (n - 1) * squared / np.maximum((n - 1) ** 2 - n * squared, 0)
+        )

@@ -9,9 +9,8 @@ from itertools import product
 
 import numpy as np
 
-from ..support.arrays import BATCH_CELLS, slices
+from ..support.arrays import BATCH_CELLS, Bools, Floats, slices
 from ..support.progress import checkpoint, steps
-from .arrays import Bools, Floats
 from .ellipsoids import Ellipsoid, mean_and_covariance
 from .frame import Frame, ellipsoid_from
 from .selection import ranked

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from ..support.arrays import CACHE_CELLS, slices
-from .arrays import Bools, Floats
+from ..support.arrays import CACHE_CELLS, Bools, Floats, slices
 from .scaling import Scaling
 
 WELL_CONDITIONED = 1e-6  # least over greatest eigenvalue that a covariance resolves to 1e-10
@@ -44,7 +43,7 @@ class Ellipsoid:
     whitening: Floats
 
     def coordinates(self, columns: Floats) -> Floats:
-        return self.whitening @ (columns - self.centre[:, None])
+        return np.asarray(self.whitening @ (columns - self.centre[:, None]))
 
     def distances(self, columns: Floats) -> Floats:
         """The squared distance of every row."""
@@ -101,4 +100,4 @@ class DistanceRule:
     def precision(self) -> Floats:
         """The inverse of the fitted covariance in the input's units."""
         whitening = self.ellipsoid.whitening * self.scaling.factor
-        return whitening.T @ whitening
+        return np.asarray(whitening.T @ whitening)

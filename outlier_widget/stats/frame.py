@@ -9,7 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Floats, Ints, NotApplicable, transform_in_place
+from ..support.arrays import Floats, Ints
+from .arrays import NotApplicable, transform_in_place
 from .ellipsoids import (
     DistanceRule,
     Ellipsoid,
@@ -19,7 +20,7 @@ from .ellipsoids import (
 )
 from .scaling import Scaling, checked_columns, median, median_and_mad, scaling_from
 
-PROBE_ROWS = 2000
+PROBE_ROWS = 2000  # enough for a rough scale
 FLAT = 1e-12  # a variance this small, where the bulk has variance one, is rounding error
 PULL_IN = 3.0  # median distances
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..support.arrays import Bools, Floats
 from ..support.progress import working
-from .arrays import Bools, Floats, check_number
+from .arrays import check_number
 from .concentration import tightest_rows
 from .ellipsoids import DistanceRule, Ellipsoid, chi2_quantile, truncation_factor
 from .frame import fit_ellipsoid, frame_of

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..support.arrays import BATCH_CELLS, slices
+from ..support.arrays import BATCH_CELLS, Bools, Floats, slices
 from ..support.progress import steps, working
-from .arrays import Bools, Floats, NotApplicable, check_number
+from .arrays import NotApplicable, check_number
 from .ellipsoids import squared_norms
 from .scaling import checked_columns, log_fence, robust_scaling
 from .search import nearest, places_in

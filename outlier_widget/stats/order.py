@@ -12,7 +12,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Bools, Floats, Ints, as_table, copy_columns
+from ..support.arrays import Bools, Floats, Ints
+from .arrays import as_table, copy_columns
 from .selection import WORTH_SELECTING, ranked
 
 QuantileRule = Literal["jmp", "numpy", "midpoint"]
@@ -69,13 +70,15 @@ def ranked_distance(block: Floats, count: Ints, centre: Floats, rank: Ints) -> F
         return centre - value_at(block, start) > value_at(block, start + rank + 1) - centre
 
     start = count_leading(better_further_up, np.maximum(count - rank - 1, 0))
-    return np.maximum(centre - value_at(block, start), value_at(block, start + rank) - centre)
+    return np.asarray(
+        np.maximum(centre - value_at(block, start), value_at(block, start + rank) - centre)
+    )
 
 
 def sorted_mad(block: Floats, count: Ints, median: Floats) -> Floats:
     """Each line's median absolute deviation, with no consistency factor."""
     below = ranked_distance(block, count, median, (count - 1) // 2)
-    return (below + ranked_distance(block, count, median, count // 2)) / 2
+    return np.asarray((below + ranked_distance(block, count, median, count // 2)) / 2)
 
 
 def quantile_positions(count: ArrayLike, probs: ArrayLike, rule: QuantileRule = "jmp") -> Floats:
@@ -96,7 +99,7 @@ def quantile_positions(count: ArrayLike, probs: ArrayLike, rule: QuantileRule = 
 
 def interpolate(below: Floats, above: Floats, position: Floats) -> Floats:
     """The value at `position`, given the sorted values on either side of it."""
-    return below + (above - below) * (position - np.floor(position))
+    return np.asarray(below + (above - below) * (position - np.floor(position)))
 
 
 def sorted_quantiles(

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..support.arrays import BATCH_CELLS, slices
+from ..support.arrays import BATCH_CELLS, Bools, Floats, slices
 from ..support.progress import steps, working
-from .arrays import Bools, Floats, check_number
+from .arrays import check_number
 from .frame import frame_of
 from .scaling import SIGMA_PER_MAD, Scaling, log_fence, median_and_mad
 

@@ -7,8 +7,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..support.arrays import Bools, Floats, Ints
 from ..support.progress import working
-from .arrays import Bools, Floats, Ints, NotApplicable, check_number
+from .arrays import NotApplicable, check_number
 from .ellipsoids import DistanceRule, Ellipsoid, chi2_quantile, squared_norms
 from .frame import Frame, fit_ellipsoid, frame_of
 from .pursuit import extreme_directions, projected_kurtosis

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..support.arrays import Bools, Floats
 from ..support.progress import working
-from .arrays import Bools, Floats, NotApplicable, check_number, transform_in_place
+from .arrays import NotApplicable, check_number, transform_in_place
 from .ellipsoids import chi2_quantile
 from .scaling import (
     SIGMA_PER_MAD,
@@ -134,7 +135,9 @@ def _components(columns: Floats, explained: float) -> tuple[Floats, Floats]:
 
 def _norms(squares: Floats, kurtosis_weights: Floats) -> Floats:
     """The location norm and the scatter norm of every row, as two lines."""
-    return np.sqrt(np.array([kurtosis_weights**2, np.ones_like(kurtosis_weights)]) @ squares)
+    return np.asarray(
+        np.sqrt(np.array([kurtosis_weights**2, np.ones_like(kurtosis_weights)]) @ squares)
+    )
 
 
 def _weigh(rule: PCOutRule, norms: Floats) -> PCOut:

@@ -7,15 +7,13 @@ theirs: Newton's method on the Lagrangian, with a line search on an augmented me
 
 import numpy as np
 
+from ..support.arrays import Floats
 from ..support.progress import steps
-from .arrays import Floats
 from .ellipsoids import mean_and_covariance, squared_norms
 from .wide_pursuit import wide_sweep
 
 AUTHORS_WIDEST = 50  # columns that their program takes
-ROUNDS = 30
-TOLERANCE = 1e-4
-HALVINGS = 20
+ROUNDS, TOLERANCE, HALVINGS = 30, 1e-4, 20  # their program's, as are the optimiser's other numbers
 
 
 def extreme_directions(whitened: Floats) -> Floats:
@@ -48,13 +46,13 @@ def _complement(a: Floats) -> Floats:
     v[0] += np.copysign(np.sqrt(a @ a), a[0])
     rows = v[1:, None] * (v * (-2 / (v @ v)))
     rows.flat[1 :: len(a) + 1] += 1
-    return rows
+    return np.asarray(rows)
 
 
 def _weighted_moments(points: Floats, projection: Floats) -> Floats:
     """G(a) = Σ(aᵀy)²yyᵀ, so that Φ = aᵀGa, the gradient is 4Ga and the Hessian 12G."""
     weighted = points * projection
-    return weighted @ weighted.T
+    return np.asarray(weighted @ weighted.T)
 
 
 def _start(points: Floats, sign: int) -> Floats:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..support.arrays import slices
+from ..support.arrays import Bools, Floats, Ints, slices
 from ..support.workers import threaded
-from .arrays import Bools, Floats, Ints, as_table, copy_columns
+from .arrays import as_table, copy_columns
 from .order import (
     interpolate,
     quantile_positions,

@@ -7,15 +7,14 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
-from ..support.arrays import slices
+from ..support.arrays import Bools, Floats, Ints, slices
 from ..support.progress import checkpoint
 from ..support.workers import threaded
-from .arrays import Bools, Floats, Ints
 from .order import sample_sizes, sorted_mad, sorted_quantiles
+from .scaling import IQR_PER_SIGMA
 from .thresholds import Threshold, line_means, open_where_missing
 from .ties import rounding, tied_fences
 
-IQR_PER_SIGMA = 1.34898
 HUBER_BEND = 1.345  # 95% efficient on normal data
 _BENT = 2 * special.ndtr(-HUBER_BEND)
 HUBER_VARIANCE = special.chdtr(3, HUBER_BEND**2) + HUBER_BEND**2 * _BENT

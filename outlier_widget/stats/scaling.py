@@ -5,13 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..support.arrays import slices
+from ..support.arrays import Floats, slices
 from ..support.workers import threaded
-from .arrays import Floats, NotApplicable, as_table, copy_columns
+from .arrays import NotApplicable, as_table, copy_columns
 from .selection import WORTH_SELECTING, ranked
 
-SIGMA_PER_MAD = 1.4826
-SIGMA_PER_MEAN_DEVIATION = 1.253314
+# Of a normal distribution: its standard deviation over three measures of its spread, and the point
+# past which half a percent of it lies.
+SIGMA_PER_MAD, SIGMA_PER_MEAN_DEVIATION, IQR_PER_SIGMA = 1.4826, 1.253314, 1.34898
+HALF_PERCENT = 2.5758
+LOG_OFFSET = 0.1  # the authors' own, which keeps a score of zero finite
 FARTHEST = 1e60  # in spreads; a fourth power of this still fits in a float
 
 
@@ -114,5 +117,5 @@ def robust_scaling(columns: Floats, noise: float = 0.0) -> Scaling:
 
 def log_fence(scores: Floats) -> float:
     """The cut-off of Rousseeuw, Raymaekers and Hubert (2018): 2.58 MADs up on a log scale."""
-    centre, deviation = median_and_mad(np.log(0.1 + scores)[None])
-    return float(np.exp(centre[0] + 2.5758 * SIGMA_PER_MAD * deviation[0]) - 0.1)
+    centre, deviation = median_and_mad(np.log(LOG_OFFSET + scores)[None])
+    return float(np.exp(centre[0] + HALF_PERCENT * SIGMA_PER_MAD * deviation[0]) - LOG_OFFSET)

@@ -12,8 +12,7 @@ from math import inf, isqrt, sqrt
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..support.arrays import slices
-from .arrays import Bools, Floats, Ints
+from ..support.arrays import Bools, Floats, Ints, slices
 
 Span = tuple[float, float]
 

@@ -7,11 +7,12 @@ from types import EllipsisType
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Floats, Ints, check_number
+from ..support.arrays import Floats, Ints
+from .arrays import check_number
 from .order import sample_sizes, sorted_block, sorted_mad, sorted_quantiles, value_at
 
-NO_SPREAD = 1e-12
-MAD_PER_SIGMA = 0.6745
+NO_SPREAD = 1e-12  # less is rounding error
+MAD_PER_SIGMA = 0.6745  # as DataEval rounds it; `scaling.SIGMA_PER_MAD` is as R does
 
 
 @dataclass(frozen=True)

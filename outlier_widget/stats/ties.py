@@ -14,12 +14,10 @@ zero are all flagged when none of them stands out from the rest.
 
 import numpy as np
 
-from .arrays import Floats
+from ..support.arrays import Floats
 from .order import ranked_distance, sample_sizes, span_within, value_at
 
-FEW = 3
-RARE_SHARE = 0.01
-MEDIANS = 10.0
+FEW, RARE_SHARE, MEDIANS = 3, 0.01, 10.0  # as the rules above have them
 
 
 def rounding(value: Floats) -> Floats:

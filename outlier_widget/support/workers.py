@@ -57,10 +57,16 @@ def threaded(work: Callable[[Task], Result], tasks: Iterable[Task], cells: int) 
     """`work` on every task, in threads when `cells` values are enough to pay for them."""
     if cells < THREADED_CELLS:
         return [work(task) for task in tasks]
-    if thread_count() == 1:
-        return [work(task) for task in steps(list(tasks))]
-    with thread_pool() as pool:
-        return [future.result() for future in steps([pool.submit(work, task) for task in tasks])]
+    tasks = list(tasks)
+    if len(tasks) > 1 and thread_count() > 1:
+        with thread_pool() as pool:
+            try:
+                futures = [pool.submit(work, task) for task in tasks]
+            except RuntimeError:
+                pass  # Python is exiting, and starts no more threads
+            else:
+                return [future.result() for future in steps(futures)]
+    return [work(task) for task in steps(tasks)]
 
 
 def run_batches(

@@ -1,4 +1,6 @@
 import signal
+import subprocess
+import sys
 import threading
 import time
 
@@ -105,3 +107,18 @@ def test_an_interrupt_stops_the_running_threads_and_drops_the_waiting_tasks(requ
     assert len(begun) < 12
     assert not finished
     assert threading.active_count() <= threads
+
+
+def test_work_that_outlives_the_main_thread_still_ends():
+    program = """
+import threading
+from outlier_widget.support.workers import threaded
+
+def late():
+    threading.main_thread().join()
+    print(threaded(abs, [-1, -2], 10**9))
+
+threading.Thread(target=late).start()
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("[1, 2]\n", "")

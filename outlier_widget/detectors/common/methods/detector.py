@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from outlier_widget.stats import NotApplicable
+from outlier_widget.stats.scaling import HALF_PERCENT
 from outlier_widget.support.arrays import Bools, Floats, chunks
 from outlier_widget.support.progress import steps
 from outlier_widget.support.workers import threaded
@@ -21,8 +22,7 @@ from ..fences import Fences
 from .rule_json import rule_in, rule_out
 from .runs import MethodFit, MethodRun, run_method
 
-QUICK_ROWS = 100_000
-STRONG_LEVEL = 2.5758  # in MADs of the log score: the upper half percent of a normal
+QUICK_ROWS = 100_000  # a fit to more changes few flags
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ class NamedMethods(Detector):
         runs = [method_run(analysis, name) for name in deciding if name != FENCES]
         if ran := [run for run in runs if isinstance(run, MethodRun)]:
             level = np.mean([run.level for run in ran], axis=0)
-            oddness, strong = squash(level), level > STRONG_LEVEL
+            oddness, strong = squash(level), level > HALF_PERCENT
             far = np.flatnonzero(np.logical_or.reduce([run.flags for run in ran]))
             found.append(analysis.require(RobustDistance).findings(analysis, far, level[far]))
         else:

@@ -10,6 +10,8 @@ from outlier_widget import stats
 from outlier_widget.stats.scaling import SIGMA_PER_MAD, SIGMA_PER_MEAN_DEVIATION, median
 from outlier_widget.support.arrays import Bools, Floats, Ints
 
+LOGGED_SCORES = 1e-12, 1e300  # a score of zero or infinity counts as these
+
 
 @dataclass(frozen=True)
 class MethodFit:
@@ -57,5 +59,5 @@ def run_method(name: str, matrix: Floats, fitted: Ints | None, seed: int) -> Met
 
 
 def _log(scores: Floats) -> Floats:
-    logs: Floats = np.log(np.clip(scores, 1e-12, 1e300))
+    logs: Floats = np.log(np.clip(scores, *LOGGED_SCORES))
     return logs
