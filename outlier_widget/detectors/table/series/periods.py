@@ -12,6 +12,7 @@ LEAST_SEARCHED, MOST_SEARCHED = 24, 8192  # readings
 LEAST_ECHO = 0.2  # the autocorrelation at which a cycle that no calendar has is tried
 BY_CHANCE = 1.5  # standard errors of it, since a few slow swings echo by chance
 AS_HIGH = 0.8  # of the highest echo: the first so high is the cycle, and the rest its multiples
+WILD_SHARE = 0.005  # of the readings, at each extreme
 SAME_PERIOD = 0.02  # as a share of it
 SLIP = 0.5  # steps over a whole series: a cycle that slips less is a whole number of steps
 TRIED_RATES = np.linspace(-0.5, 0.5, 9)  # in cycles gained over a stretch
@@ -35,9 +36,10 @@ def own_period(lanes: Lanes, values: Floats, known: set[float]) -> set[float]:
 
 def _levelled(values: Floats) -> Floats:
     """Less a straight line, and with the wildest values cut down."""
-    places = np.arange(len(values)) - (len(values) - 1) / 2
-    values = values - places * (places @ values) / (places @ places)
-    values = np.clip(values, *np.quantile(values, [0.005, 0.995]))
+    places, wild = np.arange(len(values)) - (len(values) - 1) / 2, max(WILD_SHARE, 1 / len(values))
+    for _ in range(2):  # a wild value tilts the line, and a trend hides a wild value
+        values = np.clip(values, *np.quantile(values, [wild, 1 - wild], method="nearest"))
+        values = values - places * (places @ values) / (places @ places)
     return np.asarray(values - values.mean())
 
 

@@ -1,11 +1,12 @@
 """Runs that are too long: of one value, of missing cells, and of time with no rows at all."""
 
 import numpy as np
+import polars as pl
 
 from ....support.arrays import Bools, Floats, Ints
 from .kinds import NO_READINGS, STUCK, Span
 from .lanes import Lanes, nth_largest_by
-from .periods import WEEK
+from .periods import HOUR, WEEK
 
 RECURS = 5  # what happens this many times in a series is usual for it
 READINGS_PER_RECURRENCE = 2000  # in a long series it must happen more often,
@@ -101,4 +102,16 @@ def gap_limit(lanes: Lanes) -> Floats:
     usual, longer = lanes.gap_quantiles(0.5, 0.75)
     least = np.nan_to_num((LEAST_RUN - 0.5) * usual + UNEVEN * (longer - usual), nan=np.inf)
     places = np.flatnonzero(lanes.gaps > lanes.spread(least / TIMES_USUAL))
-    return np.asarray(np.maximum(least, _usual_longest(lanes, places, lanes.gaps[places])))
+    limit = np.maximum(least, _usual_longest(lanes, places, lanes.gaps[places]))
+    if lanes.dated:
+        weekly = places[_comes_weekly(lanes, places)]
+        np.maximum.at(limit, lanes.lane[weekly], TIMES_USUAL * lanes.gaps[weekly])
+    return np.asarray(limit)
+
+
+def _comes_weekly(lanes: Lanes, places: Ints) -> Bools:
+    """Whether the gap before each place comes again, between the same hours a week later."""
+    hours = np.rint(lanes.wall[[places - 1, places]] / HOUR)
+    gaps = pl.DataFrame({"lane": lanes.lane[places], "from": hours[0], "to": hours[1]})
+    later = gaps.with_columns(pl.col("from", "to") + WEEK / HOUR)
+    return later.to_struct().is_in(gaps.to_struct().implode()).to_numpy()

@@ -8,6 +8,7 @@ from ....support.arrays import Floats, Ints
 from .counters import with_resets
 from .excursions import spikes, strayings, stretches
 from .kinds import LEVEL_SHIFT, NOISE_CHANGE, SPIKE, UNTIMELY, UNUSUAL_STRETCH, Span
+from .measures import changes
 from .steps import is_leap, level_shifts, middle, noise_changes, sides
 from .sweep import Sweep
 
@@ -20,6 +21,7 @@ STANDS_OUT = 3  # times the rest of an episode: a spike so far out is an event o
 EVEN = 0.35  # of its height: the most that a level may vary
 PEAKED = 2.5  # times its height: a stretch that reaches so far is no level
 BEYOND_A_FRONT = 1.25  # times its limit: a series that wanders has its abrupt turns
+CYCLE_LEFT = 0.8  # readings so much calmer than their errors have only lost their cycle
 EDGE = 3  # readings on each side that show whether a span began abruptly
 
 
@@ -137,6 +139,11 @@ def _continues(swept: Sweep, last: Span, span: Span) -> bool:
 
 
 def _named(swept: Sweep, span: Span) -> Span:
+    if span.kind == NOISE_CHANGE and span.size > 1 and not span.lasting:
+        inside = (line[span.start : span.stop] for line in (swept.values, swept.rest))
+        seen, left = (changes(line).sum() for line in inside)
+        if seen < CYCLE_LEFT * left:
+            return replace(span, kind=UNTIMELY)
     if span.kind == NOISE_CHANGE or span.strayed:
         return span
     if len(span) <= LONGEST_SPIKE and not span.lasting:
