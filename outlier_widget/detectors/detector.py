@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Collection, Sequence
-from typing import ClassVar, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 import polars as pl
@@ -22,6 +22,8 @@ class Detector(Rule):
     precedence: ClassVar[int] = 40
     #: True if it compares a batch with the fitted data, and so has nothing to say about that data.
     later_batches_only: ClassVar[bool] = False
+    #: Where it looks for extremes, which under `time` may be a daily peak or the end of a trend.
+    extremes_in: ClassVar[Literal["numbers", "cells", "rows"] | None] = None
 
     @abstractmethod
     def judge(self, analysis: Analysis) -> Outcome:

@@ -8,7 +8,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import outlier_widget as ow
-from benchmarks.planted_series import CLEAN, hourly
+from benchmarks.planted_series import CLEAN, hourly, planted
 from outlier_widget.tables import scan
 
 FITTED = 2000
@@ -32,6 +32,20 @@ def test_saved_limits_keep_the_profile_and_judge_any_cut_alike(plant, tmp_path):
     for size in (3000, 500, 50):
         parts = [limits.apply(batch).flagged for batch in plant[FITTED:].iter_slices(size)]
         assert (FITTED + np.flatnonzero(np.concatenate(parts))).tolist() == FAULTY
+
+
+@pytest.mark.parametrize(
+    "fault", ["shift", "shift and back", "noisy stretch", "noisy from then on"]
+)
+def test_an_episode_that_a_batch_cuts_is_flagged_on_both_sides(fault):
+    rng = np.random.default_rng(1)
+    table = hourly(planted(CLEAN["daily"](np.arange(3200), rng), fault, 2550, rng))
+    limits = ow.screen(table[:FITTED], time="at").limits()
+    whole = limits.apply(table[FITTED:]).flagged
+    assert whole[555:665].all()
+    for size in (600, 200):
+        parts = [limits.apply(batch).flagged for batch in table[FITTED:].iter_slices(size)]
+        assert (np.concatenate(parts) != whole).sum() <= whole.sum() / 20
 
 
 def test_limits_give_the_fitted_table_its_own_findings(plant):
@@ -63,15 +77,18 @@ def test_a_batch_without_times_says_so(plant):
     assert "Without its times" in limits.apply(plant[:100].drop("at")).notes[0]
 
 
-@pytest.mark.parametrize("spread", [False, True])
-def test_a_stream_gives_the_episodes_of_the_whole_table(plant, tmp_path, monkeypatch, spread):
+@pytest.mark.parametrize(("spread", "cells"), [(False, 1000), (True, 2311)])
+def test_a_stream_gives_the_episodes_of_the_whole_table(
+    plant, tmp_path, monkeypatch, spread, cells
+):
+    plant = plant.with_columns(pl.col("flow") + 15 * (pl.int_range(pl.len()) >= 4900))
     sites = [plant.with_columns(pl.col("flow") * at, site=pl.lit(f"S{at}")) for at in (1, 2, 3, 4)]
     table = pl.concat(sites).sample(fraction=1, shuffle=True, seed=0)
     table.write_parquet(path := tmp_path / "plant.parquet")
     whole = ow.screen(table, time="at")
-    assert whole.counts.flagged == 4 * len(FAULTY)
+    assert whole.counts.flagged == 4 * (len(FAULTY) + 100)
     monkeypatch.setattr(scan, "CELLS_HELD_WHOLE", 1000)
-    monkeypatch.setattr(scan, "CELLS_PER_BATCH", 1000)
+    monkeypatch.setattr(scan, "CELLS_PER_BATCH", cells)
     monkeypatch.setattr("outlier_widget.screening.stream_sample.SAMPLE_CELLS", 1000)
     monkeypatch.setattr("outlier_widget.screening.streaming.WORST_CELLS", 1000)
     with ThreadPoolExecutor(2) as pool:

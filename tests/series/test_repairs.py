@@ -66,5 +66,5 @@ def test_both_weather_errors_are_among_the_first_decisions(reference_data):
 def test_labelled_incidents(reference_data):
     results = series.labelled(pl.read_parquet(reference_data / "series" / "nab.parquet"))
     precision, flagged, decisions = series.figures(results)
-    assert (precision > 0.76, flagged >= 0.85, decisions <= 10) == (True, True, True)
+    assert (precision > 0.79, flagged >= 0.85, decisions <= 10) == (True, True, True)
     assert results.filter(pl.col("series").str.starts_with("artificialNo"))["decisions"].max() <= 1

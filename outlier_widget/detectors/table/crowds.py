@@ -36,6 +36,7 @@ class Crowds(Stored, Detector):
     """
 
     name = "crowds"
+    extremes_in = "rows"
     precedence = 75
     reads = QUICK_SETTINGS
     needs = (SeparateGroups, Cells)

@@ -43,6 +43,7 @@ class Zeros(Stored, Detector):
     """
 
     name = "zeros"
+    extremes_in = "numbers"
     precedence = 32
 
     columns: tuple[str, ...]

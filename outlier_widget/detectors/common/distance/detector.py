@@ -30,6 +30,7 @@ NEGLIGIBLE = 1e-50  # in scales; left by a column with values near 1e308, and sl
 @dataclass(frozen=True, eq=False)
 class RobustDistance(Explainer):
     name = "robust_distance"
+    extremes_in = "rows"
     precedence = 80
     needs = (Scaler, Fences)
 

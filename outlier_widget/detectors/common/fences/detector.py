@@ -165,6 +165,7 @@ class Fences(Detector):
     """`lower` and `upper` are (groups, columns), infinite where there is no fence."""
 
     name = "fences"
+    extremes_in = "numbers"
     precedence = 60
     reads = QUICK_SETTINGS
 

@@ -44,6 +44,7 @@ FEATURE_LEVELS = 32
 @dataclass(frozen=True, eq=False)
 class Cells(Stored, Explainer):
     name = "cells"
+    extremes_in = "cells"
     precedence = 70
     needs = (Spellings, Zeros, SeparateGroups, Fences)
 

@@ -15,6 +15,8 @@ CHANGE_HOURS = 4
 STRAY_SHARE = 0.02  # of the rows: more than this, far from the rest, are another period
 PLACEHOLDER_SHARE = 0.25  # or this many, if they all have one time
 FAR_STEPS = 20  # usual steps between a wrong time and where it belongs
+TRIED_TIMES = 4096
+EVEN_STEP = 0.2  # the share by which the steps of a steady sequence may differ
 IN_ORDER = 0.98  # the share of rows later than the one before, in a table kept in order
 
 
@@ -72,7 +74,7 @@ class Clock:
         known = self.at[np.isfinite(self.at)]
         if len(known) < 4:
             return np.zeros(0, np.int64)
-        some = np.sort(known[:: -(-len(known) // 4096)])
+        some = np.sort(known[:: -(-len(known) // TRIED_TIMES)])
         edge = max(1, int(PLACEHOLDER_SHARE * len(some)))
         low, high = some[edge], some[-1 - edge]
         steps = np.diff(some)[np.diff(some) > 0]
@@ -102,7 +104,9 @@ class Clock:
         places = places[(places >= 2) & (places < len(at) - 2)]
         first, before, own, after, last = (at[places + shift] for shift in range(-2, 3))
         step = (after - before) / 2
-        steady = np.isclose(before - first, step, 0.2, 0) & np.isclose(last - after, step, 0.2, 0)
+        steady = np.isclose(before - first, step, EVEN_STEP, 0) & np.isclose(
+            last - after, step, EVEN_STEP, 0
+        )
         wrong = steady & (step > 0) & (np.abs(own - before) > FAR_STEPS * step)
         places = places[wrong]
         return places if items is None else items[places], (before + step)[wrong]

@@ -10,7 +10,7 @@ from ...stored import Stored
 from . import runs
 from .counters import resets_seen
 from .habits import Habits
-from .kinds import FIRST_READINGS, NOISE_CHANGE, STUCK, UNTIMELY, UNUSUAL_STRETCH, Span
+from .kinds import FIRST_READINGS, LEVEL_SHIFT, NOISE_CHANGE, STUCK, UNTIMELY, UNUSUAL_STRETCH, Span
 from .lanes import Lanes
 from .lasting import prolonged
 from .learning import fit_habits
@@ -39,6 +39,7 @@ class Episode:
     values: Floats
     expected: Floats
     oddness: Floats
+    novelty: Floats | float = 1.0
 
     @property
     def shown(self) -> slice:
@@ -102,12 +103,13 @@ class ColumnRule(Stored):
         if places is not None:
             sound, oddness = readings[places], np.zeros(len(lanes), np.float32)
             oddness[places] = swept.oddness
+        novelty = self.habits.records.novelty_at(lanes)
         moves = spans_of(swept, sound, self.resets)
         _weigh(swept, moves)
         moves = prolonged(swept, moves)
         idle = stuck + runs.blanks(lanes, np.isnan(readings), self.blank_limit)
         if not moves and not idle:
-            return [], oddness
+            return [], oddness * novelty
         places = np.arange(len(lanes)) if places is None else places
         brief = [span for span in moves if not span.lasting]
         members = [places[span.start : span.stop] for span in brief]
@@ -139,9 +141,9 @@ class ColumnRule(Stored):
                 )
             found.append((span, at, instead))
         return [
-            Episode(span, self.name, at, readings[at], instead, oddness[at])
+            Episode(span, self.name, at, readings[at], instead, oddness[at], novelty[at])
             for span, at, instead in found
-        ], oddness
+        ], oddness * novelty
 
     def band(self, lanes: Lanes, readings: Floats) -> Band:
         swept, places, _ = self._sweep(lanes, readings)
@@ -210,7 +212,7 @@ def _levels_beside(swept: Sweep, spans: list[Span]) -> Floats:
     stops = np.array([span.stop for span in spans], dtype=np.int64)
     ends = _neighbours(swept, swept.lanes.lane[starts], starts, stops, spans)
     for at, span in enumerate(spans):
-        if span.strayed:
+        if span.strayed and span.kind == LEVEL_SHIFT:
             ends[:, at] = np.clip(
                 swept.base[span.start], *swept.habits.levels[:, swept.lanes.lane[span.start]]
             )

@@ -165,7 +165,7 @@ class TimeSeries(Stored, Expectations):
         governed |= dict.fromkeys(self.calendar, anywhere)
         if self.station in analysis.data.screened:
             governed[self.station] = anywhere
-        return without_what_time_explains(analysis, other.name, outcome, governed, course.lane)
+        return without_what_time_explains(analysis, other, outcome, governed, course.lane)
 
 
 def time_rule(analysis: Analysis) -> TimeSeries | None:

@@ -24,6 +24,7 @@ FLAGGED_LEVEL, LEVEL_PER_DOUBLING = 1.0, 0.5  # what a limit passed adds to the 
 STRONG_LEVEL = 6.0
 # No measure of level sees these. A run that is barely too long is not yet strong.
 LEAST_LEVELS = {STUCK: 5.0, BROKEN_RELATION: STRONG_LEVEL}
+LEAST_LEVEL_POWER = 0.15  # of its excess, so that a run 3.4 times too long is strong
 ABSENCE_LEVEL = 2.0  # an absence is worth knowing, but is no wrong value
 BOTH_WAYS = 0.25  # of an episode's largest error, on its other side
 
@@ -34,7 +35,7 @@ def _levels(episode: Episode) -> Floats:
     if span.kind == NO_READINGS:
         return np.full(len(episode.places), ABSENCE_LEVEL + np.log10(span.excess))
     sure = FLAGGED_LEVEL + LEVEL_PER_DOUBLING * np.log2(max(span.excess, 1))
-    least = LEAST_LEVELS.get(span.kind, 0) * span.excess**0.15
+    least = LEAST_LEVELS.get(span.kind, 0) * span.excess**LEAST_LEVEL_POWER
     odd = SD_PER_ODDNESS * episode.oddness
     levels = np.minimum(odd, STRONG_LEVEL / 2, dtype=np.float64)
     levels[episode.shown] = np.maximum(span.news * (odd[episode.shown] + sure), least)
@@ -134,12 +135,13 @@ class Writer:
         lines = pl.DataFrame(
             each_line, ["kind", "column", "pattern", "reason", "step"], orient="row"
         )
-        score = np.concatenate([_levels(each) for each in ordered]).astype(np.float64)
+        levels = [_levels(each) for each in ordered]
+        scores = [level * each.novelty for level, each in zip(levels, ordered, strict=True)]
         self._parts.append(
             lines[np.repeat(np.arange(len(counts)), counts)].with_columns(
                 item=lanes.items[np.concatenate([each.places for each in ordered])],
-                score=score,
-                strong=score >= STRONG_LEVEL,
+                score=np.concatenate(scores),
+                strong=np.concatenate(levels) >= STRONG_LEVEL,
                 number=np.concatenate([each.values for each in ordered]).astype(np.float64),
                 expected_number=np.concatenate([each.expected for each in ordered]),
             )

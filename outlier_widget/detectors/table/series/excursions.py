@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....support.arrays import Floats, Ints
-from .kinds import LEVEL_SHIFT, SPIKE, UNUSUAL_STRETCH, Span
+from .kinds import SPIKE, UNUSUAL_STRETCH, Span
 from .measures import SD_PER_CHANGE, Measure
 from .sheets import FAN, OUTLOOK
 from .steps import LASTS, levelled_sides, middle, sides
@@ -13,7 +13,6 @@ TRENDING = 0.3  # of a stretch's height: a level that moved this much just befor
 CLEAR = 0.5  # of a stretch's height, by which it must differ from the readings on each side
 BEYOND_A_WALK = 2  # times its limit
 WALK = 3  # times the usual change and the root of a length: about what a random walk covers
-RANGES_PER_SPAN = 2  # how fast a series may go on as it did while it was fitted
 
 
 def spikes(swept: Sweep) -> list[Span]:
@@ -101,32 +100,3 @@ def _is_on_a_curve(swept: Sweep, span: Span) -> bool:
             near, far = middle(side[: len(side) // 2]), middle(side[len(side) // 2 :])
             rising.append((near - far) * (level - near) > TRENDING * (level - near) ** 2)
     return bool(rising) and all(rising)
-
-
-def strayings(swept: Sweep) -> list[Span]:
-    """Where a later batch's own level is one that the fitted series could not have come to.
-
-    Its neighbours cannot show that a whole batch is wrong.
-    """
-    lanes, habits = swept.lanes, swept.habits
-    low, high = habits.levels
-    margin = habits.limit[Measure.AWAY].max(axis=0)
-    base = swept.base
-    places = np.flatnonzero(
-        (base < lanes.spread(low - margin)) | (base > lanes.spread(high + margin))
-    )
-    lane, at = lanes.lane[places], lanes.at[places]
-    began, ended = habits.records.times[:, lane]
-    elapsed = np.maximum(np.maximum(began - at, at - ended), 0) / np.maximum(ended - began, 1e-300)
-    allowed = margin[lane] + RANGES_PER_SPAN * habits.drift[lane] * elapsed
-    excess = np.maximum(low[lane] - base[places], base[places] - high[lane]) / allowed
-    places, excess = places[excess > 1], excess[excess > 1]
-    if not len(places):
-        return []
-    starts = np.flatnonzero((np.diff(places, prepend=-2) > 1) | np.isin(places, lanes.firsts))
-    stops = np.r_[starts[1:], len(places)] - 1
-    worst = np.maximum.reduceat(excess, starts)
-    return [
-        Span(LEVEL_SHIFT, int(places[start]), int(places[stop]) + 1, float(size), strayed=True)
-        for start, stop, size in zip(starts, stops, worst, strict=True)
-    ]

@@ -44,7 +44,7 @@ class Span:
     again: bool = False  # a shift on top of another
     offset: bool = False  # a shift that only added to each reading
     opening: bool = False  # the readings before an early shift
-    strayed: bool = False  # far from every level that the fit saw
+    strayed: bool = False  # unlike anything that the fit saw
     frequent: bool = False  # a spike that is one of many alike
     reset: bool = False  # of a counter
     size: float = 0.0

@@ -42,8 +42,8 @@ def _chained(swept: Sweep, spans: list[Span], kind: str) -> Iterator[Span]:
         offset = kind == LEVEL_SHIFT and _keeps_its_noise(swept, head.start, end)
         lost = kind == LEVEL_SHIFT and not offset
         limit = min(following.start, end) if following and not lost else end
-        step = _step(swept, head, limit)
-        carried = step + carried * (head.start - reached <= WALKED and reached > first)
+        step, is_first = _step(swept, head, limit), reached <= first
+        carried = step + carried * (head.start - reached <= WALKED and not is_first)
         if abs(carried) < abs(step) / 2:
             carried = 0.0
             continue
@@ -54,7 +54,7 @@ def _chained(swept: Sweep, spans: list[Span], kind: str) -> Iterator[Span]:
             yield span if step > 0 else replace(head, ongoing=True)
             continue
         span.size, span.again = carried, carried != step
-        if span.ongoing and not span.again and _is_early(swept, head):
+        if not span.again and is_first and _opens_wrong(swept, span):
             span = replace(span, start=first, stop=head.start, size=-step, opening=True)
         yield span
 
@@ -65,9 +65,16 @@ def _keeps_its_noise(swept: Sweep, place: int, limit: int) -> bool:
     return bool(max(rough) <= SAME_NOISE * min(rough))
 
 
-def _is_early(swept: Sweep, head: Span) -> bool:
-    began, ended = swept.habits.records.times[:, swept.lanes.lane[head.start]]
-    return bool(0 < swept.lanes.at[head.start] - began < OPENING * (ended - began))
+def _opens_wrong(swept: Sweep, shift: Span) -> bool:
+    """Whether a shift comes very early, or takes a later batch back to the fitted levels."""
+    lane = swept.lanes.lane[shift.start]
+    began, ended = swept.habits.records.times[:, lane]
+    if swept.lanes.ends[0, lane] > ended:
+        usual = swept.habits.levels[:, lane].mean()
+        before = middle(sides(swept, shift.start, shift.start, FIRST_READINGS)[0])
+        return bool(abs(before + shift.size - usual) < abs(before - usual) / 2)
+    early = 0 < swept.lanes.at[shift.start] - began < OPENING * (ended - began)
+    return bool(early and shift.ongoing)
 
 
 def _step(swept: Sweep, head: Span, limit: int) -> float:

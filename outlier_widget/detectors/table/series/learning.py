@@ -82,7 +82,7 @@ def fit_habits(lanes: Lanes, readings: Floats) -> Habits:
         limit=zeros(measures, 2),
         levels=zeros(2),
         drift=zeros(),
-        records=Records.fit(lanes, rest, lanes.total(rest) / np.maximum(lanes.counts, 1)),
+        records=Records.fit(lanes, rest),
         glitches=zeros(),
     )
     grain = grain_of(lanes, readings, rest, units.size)
@@ -178,7 +178,7 @@ def _switch(levels: Floats, steps: Floats, rare: Floats) -> Floats:
     low, high = block_quantiles(levels, EACH_STATE, 1 - EACH_STATE)
     made = steps > np.maximum(rare, (high - low) / 2)[:, None]
     times = (made[..., 1:] > made[..., :-1]).sum(axis=2).min(axis=0)
-    return np.where(times >= SWITCHES, high - low, 0)
+    return np.where((times >= SWITCHES) & (high - low > rare), high - low, 0)
 
 
 def _by_chance(habits: Habits, lane: Ints | slice, width: Ints | int) -> Floats:

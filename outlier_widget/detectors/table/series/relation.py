@@ -21,6 +21,8 @@ LEAST_ROWS = 100
 FITTED_ROWS = 8000
 MOSTLY_READ = 0.8  # the share of a column's cells that must hold a reading
 LAG = 8  # readings: changes over this many must agree, since any two trends do
+LEAST_FITTED = 64  # rows of each series
+USUAL_MOVE, WILD_MOVE = 0.9, 3  # a quantile of the changes, and the multiple of it that is left out
 TIGHT = 0.15  # a combination of standardised changes with less variance than this is a relation
 TAKES_PART = 0.02  # the least squared weight of a column in the relations
 KEPT, ROUNDS = 0.8, 3  # the share of rows nearest the relation that each round fits on
@@ -57,7 +59,7 @@ class Relation(Stored):
         if len(columns) < 2 or len(lanes) < LEAST_ROWS:
             return None
         count = len(lanes.counts)
-        places = lanes.thinned(max(FITTED_ROWS // count, 64))
+        places = lanes.thinned(max(FITTED_ROWS // count, LEAST_FITTED))
         later = np.minimum(places + LAG, lanes.bounds[lanes.lane[places] + 1] - 1)
         lines = {name: line[lanes.items[places]] for name, line in columns.items()}
         names = [name for name, line in lines.items() if np.isfinite(line).mean() >= MOSTLY_READ]
@@ -281,10 +283,10 @@ def _standardised(
 
 def _tight(moves: Floats, unit: bool = True) -> Floats:
     """The combinations of columns that hardly change, a line each; with `unit`, of length 1."""
-    size = np.quantile(np.abs(moves), 0.9, axis=1)
+    size = np.quantile(np.abs(moves), USUAL_MOVE, axis=1)
     moving = np.flatnonzero(size > 0)
     scaled = moves[moving] / size[moving, None]
-    scaled = scaled[:, (np.abs(scaled) < 3).all(axis=0)]
+    scaled = scaled[:, (np.abs(scaled) < WILD_MOVE).all(axis=0)]
     spread = np.maximum(np.sqrt((scaled**2).sum(axis=1) / max(scaled.shape[1], 1)), 1e-9)
     scaled /= spread[:, None]
     variances, directions = np.linalg.eigh(scaled @ scaled.T / max(scaled.shape[1], 1))

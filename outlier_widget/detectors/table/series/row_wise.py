@@ -10,13 +10,9 @@ import polars as pl
 from ....support.arrays import Bools, Ints
 from ...analysis import Analysis, Rule
 from ...common.fences import Fences
+from ...detector import Detector
 from ...findings import Findings, Outcome
 from ...stored import Stored
-
-#: Those that take a daily peak or the end of a trend for an outlier. The others judge text,
-#: categories, codes and copies, of which time knows nothing.
-JUDGES_OF_CELLS = frozenset({Fences.name, "cells", "zeros"})
-JUDGES_OF_ROWS = frozenset({"robust_distance", "crowds"})
 
 
 @dataclass(frozen=True)
@@ -37,10 +33,10 @@ class ChosenFences(Stored, Rule):
 
 
 def without_what_time_explains(
-    analysis: Analysis, judge: str, outcome: Outcome, governed: Mapping[str, Bools], lane: Ints
+    analysis: Analysis, judge: Detector, outcome: Outcome, governed: Mapping[str, Bools], lane: Ints
 ) -> Outcome:
     """`governed` gives the series in which time alone judges a column; `lane` is each item's."""
-    if judge not in JUDGES_OF_CELLS | JUDGES_OF_ROWS:
+    if judge.extremes_in is None:
         return outcome
     data = analysis.data
     # By column and series, with a last line for other columns and a last place for no series.
@@ -49,16 +45,17 @@ def without_what_time_explains(
     table[[place[name] for name in governed], :-1] = list(governed.values())
     numbers = table[: len(data.names)]
     mostly = 2 * numbers.sum(axis=0) >= len(numbers)
-    if judge == Fences.name:
+    if isinstance(judge, Fences):
         table[data.places_of(analysis.require(ChosenFences).columns)] = False
 
     def kept(findings: Findings) -> Findings:
         items = findings.items
-        if judge in JUDGES_OF_ROWS:
+        if judge.extremes_in == "rows":
             fenced = analysis.require(Fences).cells(analysis)
             recurring = fenced.items[table[fenced.columns, lane[fenced.items]]]
             return findings.only(~mostly[lane[items]] & ~np.isin(items, recurring))
-        if not len(items) or (judge != "cells" and numbers.all(axis=0).take(lane[items]).all()):
+        only_numbers = judge.extremes_in == "numbers"
+        if not len(items) or (only_numbers and numbers.all(axis=0).take(lane[items]).all()):
             return findings.only(np.zeros(len(items), np.bool_))
         names = findings.describe(np.arange(len(items)))["column"]
         places = names.replace_strict(place, default=-1, return_dtype=pl.Int64)
@@ -70,5 +67,5 @@ def without_what_time_explains(
         for findings in found:
             silent[findings.items] = False
         oddness = np.where(silent, 0, oddness)
-    notes = () if judge == Fences.name and numbers[:, :-1].all() else outcome.notes
+    notes = () if isinstance(judge, Fences) and numbers[:, :-1].all() else outcome.notes
     return replace(outcome, findings=found, oddness=oddness, notes=notes)

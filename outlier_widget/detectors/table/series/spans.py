@@ -6,10 +6,11 @@ import numpy as np
 
 from ....support.arrays import Floats, Ints
 from .counters import with_resets
-from .excursions import spikes, strayings, stretches
+from .excursions import spikes, stretches
 from .kinds import LEVEL_SHIFT, NOISE_CHANGE, SPIKE, UNTIMELY, UNUSUAL_STRETCH, Span
 from .measures import changes
 from .steps import is_leap, level_shifts, middle, noise_changes, sides
+from .strayings import strayings
 from .sweep import Sweep
 
 LONGEST_SPIKE = 4  # readings
@@ -18,6 +19,7 @@ TOUCHING = 2  # readings between two spans that are one event
 LONGEST_PAUSE = 25  # readings between two stretches that are one event
 PAUSES = 2  # times the longer of two stretches
 STANDS_OUT = 3  # times the rest of an episode: a spike so far out is an event of its own
+REST_SHARE, CLEAR_SPIKE = 0.9, 2  # the quantile that is its rest, and the least excess of the spike
 EVEN = 0.35  # of its height: the most that a level may vary
 PEAKED = 2.5  # times its height: a stretch that reaches so far is no level
 BEYOND_A_FRONT = 1.25  # times its limit: a series that wanders has its abrupt turns
@@ -28,12 +30,15 @@ EDGE = 3  # readings on each side that show whether a span began abruptly
 def spans_of(swept: Sweep, readings: Floats, resets: Ints) -> list[Span]:
     """Where two tests speak of the same readings, the one that says more is kept."""
     shifts, noises, lone = level_shifts(swept), noise_changes(swept), spikes(swept)
+    rougher = [span for span in noises if not span.lasting]
+    shifts = [span for span in shifts if not any(_drowns(each, span) for each in rougher)]
     long = [span for span in shifts if span.lasting or _is_long_shift(span)]
     long.sort(key=lambda span: -span.excess)
     brief = [span for span in shifts if not span.lasting and not _is_long_shift(span)]
-    rougher = [span for span in noises if not span.lasting]
-    ordered = [*strayings(swept), *long, *rougher, *stretches(swept), *brief]
-    ordered += [span for span in noises if span.lasting]
+    strayed = strayings(swept)
+    ordered = [*(span for span in strayed if span.kind == LEVEL_SHIFT), *long, *rougher]
+    ordered += [span for span in strayed if span.kind == NOISE_CHANGE]
+    ordered += [*stretches(swept), *brief, *(span for span in noises if span.lasting)]
     if not ordered and not lone:
         return []
 
@@ -64,6 +69,11 @@ def spans_of(swept: Sweep, readings: Floats, resets: Ints) -> list[Span]:
         span.frequent = span.kind == SPIKE and len(span) <= LONGEST_SPIKE and span.excess < alone
     found = with_resets(swept.lanes, readings, resets, named + inner)
     return [span for span in found if not _is_across_a_gap(swept, span)]
+
+
+def _drowns(noise: Span, shift: Span) -> bool:
+    """Whether a shift is no more than the chance of a noisy stretch."""
+    return noise.start - TOUCHING <= shift.start <= noise.stop and shift.excess < noise.size
 
 
 def _is_across_a_gap(swept: Sweep, span: Span) -> bool:
@@ -106,8 +116,8 @@ def _stands_out(swept: Sweep, spike: Span, span: Span) -> bool:
         return False
     away = np.abs(swept.rest[span.start : span.stop] - swept.near[span.start : span.stop])
     height = abs(swept.near[spike.start] - swept.base[spike.start])
-    usual = max(np.quantile(away, 0.9), height)
-    return bool(away[spike.start - span.start] > STANDS_OUT * usual) and spike.excess > 2
+    usual = max(np.quantile(away, REST_SHARE), height)
+    return bool(away[spike.start - span.start] > STANDS_OUT * usual) and spike.excess > CLEAR_SPIKE
 
 
 def _is_long_shift(span: Span) -> bool:
@@ -139,9 +149,9 @@ def _continues(swept: Sweep, last: Span, span: Span) -> bool:
 
 
 def _named(swept: Sweep, span: Span) -> Span:
-    if span.kind == NOISE_CHANGE and span.size > 1 and not span.lasting:
-        inside = (line[span.start : span.stop] for line in (swept.values, swept.rest))
-        seen, left = (changes(line).sum() for line in inside)
+    if span.kind == NOISE_CHANGE and span.size > 1 and not (span.lasting or span.strayed):
+        lines = swept.values, swept.rest
+        seen, left = (changes(line[span.start : span.stop]).sum() for line in lines)
         if seen < CYCLE_LEFT * left:
             return replace(span, kind=UNTIMELY)
     if span.kind == NOISE_CHANGE or span.strayed:

@@ -14,6 +14,7 @@ SHARED_TIMES = 0.3  # of the rows: so many repeated times mean several stations,
 MEMORY = 4  # standard errors by which neighbours must be more alike than strangers
 LEAST_MEMORY = 0.08  # as a rank correlation
 TURN = 360
+PAST_NORTH, ABOUT = 0.85, 0.1  # in turns: a leap over 0, and how near half a turn is opposite
 TRIED_ROWS, TRIED_COLUMNS = 5000, 8
 
 
@@ -67,7 +68,9 @@ def goes_round(lanes: Lanes, column: Floats) -> bool:
     if not 0 <= np.fmin.reduce(now) < TURN / 12 < TURN * 11 / 12 < np.fmax.reduce(now) <= TURN:
         return False
     turns = np.abs(now - then) / TURN
-    return bool((turns > 0.85).sum() > max((np.abs(turns - 0.5) < 0.1).sum(), LEAST_READINGS))
+    return bool(
+        (turns > PAST_NORTH).sum() > max((np.abs(turns - 0.5) < ABOUT).sum(), LEAST_READINGS)
+    )
 
 
 def could_name_stations(column: pl.Series) -> bool:

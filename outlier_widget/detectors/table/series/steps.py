@@ -19,6 +19,8 @@ MOST_PASSED = 8  # unsure steps between a step and its undoing
 FARTHEST_RETURN = 10_000  # readings
 LEAST_SIDE = {5: 2, 25: 8, 125: 40}  # by width: the readings needed on each side of a step
 SURE = 0.85  # a step measured at one place falls short of its peak over many
+HELD = 0.5  # of a step: while more is left, it still holds
+UNDOES = 2  # times: a step and its undoing differ less in size
 LEAP = 0.7  # of a step, between two readings
 LONG_GAP = 5  # usual steps: across a longer gap, a series may have moved at its usual pace
 
@@ -135,7 +137,7 @@ def _held(swept: Sweep, kind: str, step: Jump, earlier: int, later: int) -> floa
 
 def _lasts(swept: Sweep, kind: str, step: Jump) -> bool:
     def holds(reach: int) -> bool:
-        return _held(swept, kind, step, reach, reach) > 0.5
+        return _held(swept, kind, step, reach, reach) > HELD
 
     if kind == NOISE_CHANGE:
         return holds(LASTS) and holds(NOISE_LASTS)
@@ -148,9 +150,9 @@ def _fading(swept: Sweep, step: Jump) -> Span | None:
     level = middle(np.r_[before, after])
     begins = abs(middle(after[:3]) - level) > abs(middle(before[:3]) - level)
     away = (after - middle(before[:3]) if begins else middle(after[:3]) - before) / step.size
-    if away[0] < 0.5:
+    if away[0] < HELD:
         return None
-    length = int(np.cumsum(np.minimum(away, 1) - 0.5).argmax()) + 1
+    length = int(np.cumsum(np.minimum(away, 1) - HELD).argmax()) + 1
     start = step.place if begins else step.place - length
     return Span(UNUSUAL_STRETCH, start, start + length, step.excess)
 
@@ -164,7 +166,7 @@ def _undoing(swept: Sweep, kind: str, step: Jump, waiting: list[Jump]) -> Jump |
         length = back.place - step.place
         if length > farthest or swept.lanes.lane[back.place] != lane:
             return None
-        paired = max(step.excess, back.excess) > 1 and 0.5 < -back.size / step.size < 2
+        paired = max(step.excess, back.excess) > 1 and 1 / UNDOES < -back.size / step.size < UNDOES
         if paired and _differs_between(swept, kind, step, back):
             return back
         if back.excess > 1:
@@ -177,7 +179,9 @@ def _differs_between(swept: Sweep, kind: str, step: Jump, back: Jump) -> bool:
     length = back.place - step.place
     inner = min(length, WANDERING) if kind == LEVEL_SHIFT and length < NOISE_LASTS else length
     outer = max(inner, LASTS if kind == NOISE_CHANGE else FIRST_READINGS)
-    return min(_held(swept, kind, step, outer, inner), _held(swept, kind, back, inner, outer)) > 0.5
+    return (
+        min(_held(swept, kind, step, outer, inner), _held(swept, kind, back, inner, outer)) > HELD
+    )
 
 
 def _peaks(swept: Sweep, name: Measure) -> list[tuple[int, float]]:

@@ -119,6 +119,8 @@ def _what_happened(name: str, facts: Facts, dial: Dial, start: Any, end: Any) ->
         times = float(f"{max(span.size, 1 / span.size):.2g}")
         how = "far" if times > MOST_TIMES else f"about {times:g} times"
         how += " noisier" if span.size > 1 else " quieter"
+        if span.strayed:
+            return f"{name} was {how} {when} than when the limits were fitted"
         if span.ongoing:
             return f"{name} became {how} {dial.at(start)}" + " and stayed so" * (span.size > 1)
         return f"{name} was {how} than before {when}"
