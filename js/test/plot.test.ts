@@ -6,7 +6,7 @@ import { bundled } from "../src/plot/loadings.ts";
 import { GUTTER, Ruler } from "../src/plot/ruler.ts";
 import { buckets } from "../src/plot/series.ts";
 import { fillLine } from "../src/plot/shapes.ts";
-import { rangeOf } from "../src/plot/traces.ts";
+import { bodyOf, rangeOf } from "../src/plot/traces.ts";
 import { number, numberWithin } from "../src/text.ts";
 
 const WIDTH = 100 + 2 * GUTTER;
@@ -134,4 +134,22 @@ test("a line keeps every spike, and breaks at missing readings and at pauses", (
   assert.equal(Math.max(...line.map(({ high }) => high || 0)), 1e6);
   assert.equal(line.filter(({ low, joined }) => !Number.isNaN(low) && !joined).length, 3);
   assert.ok(rangeOf(line, [], [0, 1])[1] < 2);
+});
+
+test("a scale holds the peak of its episode, but not a wild value within it", () => {
+  const rain = Array.from({ length: 400 }, (_, hour) => (hour % 10 ? 0 : 0.02));
+  rain.splice(200, 6, 0.1, 0.3, 0.66, 0.5, 0.2, 0.1);
+  const top = (values: number[]) => {
+    const line = values.map((low, x) => ({
+      x,
+      first: low,
+      last: low,
+      low,
+      high: low,
+      joined: true,
+    }));
+    return rangeOf(line, [], [0, 1], bodyOf(line.slice(200, 206)))[1];
+  };
+  assert.ok(top(rain) > 0.66);
+  assert.ok(top(rain.with(202, 66)) < 1);
 });

@@ -10,11 +10,17 @@ export const TICK_HEIGHT = 4;
 /** The share of pixels at each extreme that may be wild, and how far past the rest a scale goes. */
 const WILD_SHARE = 0.06;
 const REACH = 4;
+const LEAST_BODY = 3;
 const PADDING = 0.04;
 const WILD_ROOM = 0.25;
 
-/** A range for the lines and for `wanted`, which a wild value cannot stretch. */
-export function rangeOf(lines: Bucket[], wanted: number[], fallback: Range): Range {
+/** A range for the lines and for `wanted`, which a wild value cannot stretch unless it is `held`. */
+export function rangeOf(
+  lines: Bucket[],
+  wanted: number[],
+  fallback: Range,
+  held: number[] = [],
+): Range {
   const sorted = (values: number[]) => Float64Array.from(values.filter(Number.isFinite)).sort();
   const [lows, highs] = [
     sorted(lines.map(({ low }) => low)),
@@ -23,16 +29,26 @@ export function rangeOf(lines: Bucket[], wanted: number[], fallback: Range): Ran
   if (!lows.length || !highs.length) return fallback;
   const wild = (values: Float64Array) =>
     Math.min(Math.ceil(WILD_SHARE * values.length), (values.length - 1) >> 1);
-  const core = [lows[wild(lows)], highs[highs.length - 1 - wild(highs)]];
-  const reach = REACH * (core[1] - core[0]) || Number.POSITIVE_INFINITY;
-  const near = sorted([...lows, ...highs, ...wanted]).filter(
-    (value) => value >= core[0] - reach && value <= core[1] + reach,
+  const core = sorted([lows[wild(lows)], highs[highs.length - 1 - wild(highs)], ...held]);
+  const [least, most] = [core[0], core[core.length - 1]];
+  const reach = REACH * (most - least) || Number.POSITIVE_INFINITY;
+  const near = sorted([...lows, ...highs, ...wanted, ...held]).filter(
+    (value) => value >= least - reach && value <= most + reach,
   );
   const [low, high] = [near[0], near[near.length - 1]];
   const pad = PADDING * (high - low || fallback[1] - fallback[0]);
   // What is off the scale must be seen to stand clear of the rest.
   const room = (wild: boolean) => (wild ? WILD_ROOM * (high - low) : 0) + pad;
   return [low - room(lows[0] < low), high + room(highs[highs.length - 1] > high)];
+}
+
+/** The extremes of an episode, less one wild reading on each side. None if it has too few. */
+export function bodyOf(line: Bucket[]): number[] {
+  const read = line.filter(({ low }) => Number.isFinite(low));
+  if (read.length < LEAST_BODY) return [];
+  const lows = Float64Array.from(read, ({ low }) => low).sort();
+  const highs = Float64Array.from(read, ({ high }) => high).sort();
+  return [lows[1], highs[highs.length - 2]];
 }
 
 export function drawLine(ctx: Context, colour: string, line: Bucket[], y: Ruler, width = 1.2) {

@@ -3,9 +3,9 @@ import { drawAcross, drawDown, drawFence, titleOf } from "../../plot/axes.ts";
 import { drawCrowd, type Plane, positionOf, tallyOf } from "../../plot/layers.ts";
 import { type Context, circle, crisp, paint, segment, write } from "../../plot/marks.ts";
 import { type Range, Ruler } from "../../plot/ruler.ts";
-import { buckets, placesOf, type Run, within } from "../../plot/series.ts";
+import { buckets, placesOf, type Run, runOf, within } from "../../plot/series.ts";
 import { boundsOf, type Point } from "../../plot/shapes.ts";
-import { drawBand, drawLine, drawTicks, rangeOf, TICK_HEIGHT } from "../../plot/traces.ts";
+import { bodyOf, drawBand, drawLine, drawTicks, rangeOf, TICK_HEIGHT } from "../../plot/traces.ts";
 import type { Column, Timeline } from "../../protocol.ts";
 import { maskOf, NO_ITEMS, oddIn } from "../../state/items.ts";
 import { number } from "../../text.ts";
@@ -52,6 +52,8 @@ export function Pane({ timeline, column, shown, focus, x, width, height, last, z
   const [left, right] = [MARGIN.left, width - MARGIN.right];
   const places = placesOf(timeline, overview.size);
 
+  const [began, ended] = focus?.episode ? focus.found : [Number.NaN, Number.NaN];
+
   const { plane, lines, bands, runs, gaps } = useMemo(() => {
     const window: Range = [x.low, x.high];
     const zoomed = Number.isNaN(x.below);
@@ -64,11 +66,14 @@ export function Pane({ timeline, column, shown, focus, x, width, height, last, z
     // A band may dip below a floor that no reading crosses, which is not worth the room.
     const tops = bands?.[1].flat().map(({ high }) => high + (band?.centre ?? 0)) ?? [];
     const wanted = [...(expected?.values ?? []), ...tops].map((value) => units.centred(value));
-    const domain = rangeOf(lines.flat(), wanted, column.bulk);
+    const [from, to] = [Math.max(x.low, began), Math.min(x.high, ended)];
+    const own = from < to && within(timeline, runOf(timeline, focus?.series ?? 0), [from, to]);
+    const held = own ? bodyOf(buckets(timeline, own, column.values, x)) : [];
+    const domain = rangeOf(lines.flat(), wanted, column.bulk, held);
     const y = new Ruler({ ...column, domain }, bottom, top, undefined, GUTTER);
     const runs = shown.runs.map((run) => (zoomed ? within(timeline, run, window) : run));
     return { ...placed(timeline, runs, x, y, width, height), lines, bands, runs };
-  }, [timeline, column, band, shown, x, height, last, expected]);
+  }, [timeline, column, band, shown, x, height, last, expected, began, ended]);
   const { y } = plane;
 
   const clipped = (ctx: Context, draw: () => void, [from, to] = [left, right]) => {

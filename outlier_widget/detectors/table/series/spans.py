@@ -31,11 +31,12 @@ def spans_of(swept: Sweep, readings: Floats, resets: Ints) -> list[Span]:
     """Where two tests speak of the same readings, the one that says more is kept."""
     shifts, noises, lone = level_shifts(swept), noise_changes(swept), spikes(swept)
     rougher = [span for span in noises if not span.lasting]
-    shifts = [span for span in shifts if not any(_drowns(each, span) for each in rougher)]
+    strayed = strayings(swept)
+    loud = [span for span in noises + strayed if span.size > 1]
+    shifts = [span for span in shifts if not any(_drowns(swept, each, span) for each in loud)]
     long = [span for span in shifts if span.lasting or _is_long_shift(span)]
     long.sort(key=lambda span: -span.excess)
     brief = [span for span in shifts if not span.lasting and not _is_long_shift(span)]
-    strayed = strayings(swept)
     ordered = [*(span for span in strayed if span.kind == LEVEL_SHIFT), *long, *rougher]
     ordered += [span for span in strayed if span.kind == NOISE_CHANGE]
     ordered += [*stretches(swept), *brief, *(span for span in noises if span.lasting)]
@@ -71,9 +72,10 @@ def spans_of(swept: Sweep, readings: Floats, resets: Ints) -> list[Span]:
     return [span for span in found if not _is_across_a_gap(swept, span)]
 
 
-def _drowns(noise: Span, shift: Span) -> bool:
+def _drowns(swept: Sweep, noise: Span, shift: Span) -> bool:
     """Whether a shift is no more than the chance of a noisy stretch."""
-    return noise.start - TOUCHING <= shift.start <= noise.stop and shift.excess < noise.size
+    stop = swept.lanes.bounds[swept.lanes.lane[noise.start] + 1] if noise.lasting else noise.stop
+    return bool(noise.start - TOUCHING <= shift.start <= stop and shift.excess < noise.size)
 
 
 def _is_across_a_gap(swept: Sweep, span: Span) -> bool:
