@@ -69,6 +69,9 @@ class Rulings:
             whole = np.setdiff1d(whole, self.screening.items_of(best.to_numpy()))
         elif column is not None:
             others = self._not_singled_out(np.setdiff1d(members, led), column)
+            if verdict.verdict != "outlier":  # a spike within an accepted shift may still be wrong
+                leading = self.screening.findings_of(others).unique("item", keep="first")
+                others = np.setdiff1d(others, leading.filter(column=column)["item"].to_numpy())
             rulings = self._rulings(others, replace(verdict, column=column))
         elif verdict.verdict == "outlier":
             whole = members

@@ -132,7 +132,8 @@ def _stretch(subject: Subject) -> Payload | None:
     columns = columns or list(screening.names[:1])
     if not columns:
         return None
-    first = found.filter(column=columns[0])
+    # A line through only some of a long episode would mislead, and the band shows the same.
+    first = found.filter(column=columns[0]) if len(some) == len(subject.items) else found.clear()
     first = first.select("item", pl.col("expected").cast(pl.Float64, strict=False)).drop_nulls()
     expected = {"items": item_list(first["item"]), "values": first["expected"].to_numpy()}
     return {"kind": "stretch", "columns": columns, "expected": expected}

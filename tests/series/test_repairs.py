@@ -40,8 +40,12 @@ def test_impute_takes_away_lasting_shifts_and_keeps_the_readings():
     flow[1500:1540] = np.nan
     screening = ow.screen(hourly(flow), time="at")
     review = ow.Review(screening)
+    review.label_pattern(
+        screening.patterns.filter(kind="level shift").sort("start")["pattern"][0], "inlier"
+    )
     review.label([1000], "outlier")
     assert review.cleaned("impute")["flow"][1000] == pytest.approx(truth[1000] + 15, abs=4)
+    review = ow.Review(screening)
     review.label(np.flatnonzero(screening.flagged), "outlier")
     errors = np.abs(review.cleaned("impute")["flow"].to_numpy() - truth)
     assert (np.median(errors[800:]) < 0.4, errors.max() < 4) == (True, True)

@@ -120,7 +120,8 @@ class Writer:
             words = sentence(lead.column, names, facts, self.dial, start, end)
             reason = self._placed(words, first)
             # An outage or a lasting change would account for a weak spike in no pattern.
-            alone = first == last and not lead.span.lasting and not covered[first]
+            alone = first == last and not lead.span.lasting
+            alone = alone and (not covered[first] or _levels(lead)[0] >= STRONG_LEVEL)
             if event in habits:
                 pattern = self._habit(habits[event], names)
             elif lead.span.kind == NO_READINGS:

@@ -58,7 +58,8 @@ def _rough_ends(swept: Sweep) -> list[Span]:
     if not later.any():
         return []
     usual, sizes = habits.rough + habits.floor, changes(swept.rest)
-    least = usual * np.exp(np.minimum(habits.limit[Measure.NOISE_25, 1], WIDEST_RATIO))
+    narrow, wide = np.minimum(habits.limit[Measure.NOISE_25 :, 1], WIDEST_RATIO)
+    least = usual * np.exp((narrow + np.minimum(narrow, wide)) / 2)
     sizes[lanes.firsts] = 0
     for lane in np.flatnonzero(later & (lanes.total(sizes > lanes.spread(least)) > 1)).tolist():
         first, stop = lanes.bounds[lane : lane + 2].tolist()
