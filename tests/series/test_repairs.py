@@ -41,7 +41,7 @@ def test_impute_takes_away_lasting_shifts_and_keeps_the_readings():
     screening = ow.screen(hourly(flow), time="at")
     review = ow.Review(screening)
     review.label_pattern(
-        screening.patterns.filter(kind="level shift").sort("start")["pattern"][0], "inlier"
+        screening.patterns.filter(kind="level shift").sort("start")["pattern"][0], "normal"
     )
     review.label([1000], "outlier")
     assert review.cleaned("impute")["flow"][1000] == pytest.approx(truth[1000] + 15, abs=4)
