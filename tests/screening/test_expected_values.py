@@ -78,10 +78,10 @@ def test_a_near_relation_does_not_correct_a_cell_by_a_trifle(reference_data):
     assert found.filter(row=11_767, kind="unexpected value").is_empty()
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_pregnant_male_is_found_in_sixty_rows(seed):
-    rng = np.random.default_rng(seed)
-    male, pregnant = np.arange(60) < 30, np.arange(60) >= 45
+@pytest.mark.parametrize("mothers", [6, 9, 15])
+def test_a_pregnant_male_is_found_in_sixty_rows(mothers):
+    rng = np.random.default_rng(mothers)
+    male, pregnant = np.arange(60) < 30, np.arange(60) >= 60 - mothers
     others = {"smokes": rng.random(60) < 0.3, "runs": rng.random(60) < 0.5}
     assert not ow.screen({"male": male, "pregnant": pregnant, **others}).flagged.any()
     pregnant[4] = True
@@ -91,9 +91,14 @@ def test_a_pregnant_male_is_found_in_sixty_rows(seed):
 
 @pytest.mark.parametrize(
     ("counts", "slips"),
-    [({"mazda": 10, "maxda": 2, "ford": 50}, 2), ({"other": 70, "mother": 7, "blood": 90}, 0)],
+    [
+        ({"mazda": 10, "maxda": 2, "ford": 50}, 2),
+        ({"Ideal": 400, "Iedal": 6, "Good": 200}, 6),
+        ({"other": 70, "mother": 7, "blood": 90}, 0),
+        ({"GasA": 900, "GasW": 9, "Grav": 5}, 0),
+    ],
 )
-def test_a_neighbouring_key_is_a_slip_and_a_recurring_first_letter_is_not(counts, slips):
+def test_a_recurring_slip_of_the_fingers_is_told_from_another_word(counts, slips):
     levels = np.repeat(list(counts), list(counts.values()))
     found = ow.screen({"level": levels, "value": correlated(len(levels), 1)[:, 0]}).findings
     assert found.filter(kind="misspelt category").height == slips

@@ -69,7 +69,9 @@ def slips(found: Mapping[str, int], known: Mapping[str, int]) -> dict[str, str]:
             level, right = rare[one], accepted[other]
             if level in result or found[level] * RARER > known[right]:
                 continue
-            if _shape(right) in fixed and re.search(r"\d{3}", right):
+            if distance == 1 and _turned_in_a_word(level, right):
+                slipped = True
+            elif _shape(right) in fixed and re.search(r"\d{3}", right):
                 slipped = distance == 1 and len(level) != len(right)
             elif family and len(level) == len(right):
                 slipped = False
@@ -91,6 +93,16 @@ def _shape(text: str) -> str:
     return re.sub(r"\d", "9", re.sub(r"[^\W\d_]", "a", text))
 
 
+def _turned_in_a_word(level: str, right: str) -> bool:
+    """Two small letters changed places in a long word, which no family of codes does."""
+    at = Prefix.similarity(level, right)
+    words = re.finditer(rf"[^\W\d_]{{{LEAST_WORD},}}", right)
+    inside = any(word.start() < at < word.end() - 1 for word in words)
+    return (
+        inside and right[at : at + 2].islower() and level[at : at + 2] == right[at : at + 2][::-1]
+    )
+
+
 def _is_slip(level: str, right: str, distance: int, count: int, right_count: int) -> bool:
     if re.findall(r"\d+", level) != re.findall(r"\d+", right):
         return False
@@ -107,7 +119,7 @@ def _is_slip(level: str, right: str, distance: int, count: int, right_count: int
         dropped = len(level) < len(right) and len(right) > LEAST_WORD and not word.isupper()
         return once and (dropped or (turned and len(word) > 2 and not word.isupper()))
     if len(level) == len(right):
-        keys = (level[at : at + 1] + right[at : at + 1]).lower()
+        keys = level[at : at + 1] + right[at : at + 1]
         return once or turned or (at > 0 and (keys in KEYBOARD or keys[::-1] in KEYBOARD))
     # A first letter is seldom lost again and again, and makes many a word: other, mother.
     return once or at > 0 or count <= RARER

@@ -20,6 +20,7 @@ TEMPERS = (0.05, 0.3, 1.0, 2.0)
 TRIED_ROWS = 1000  # are enough to choose among those
 HEAD_START = 0.5  # a wrong level is mostly another row's, which a wrong number seldom is
 LEAST_GAIN = 0.01  # in log likelihood a row, without which a category is not judged this way
+LEAST_TOTAL_GAIN = 6.0  # and over all rows, or in a short table it only blurs what counts show
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +53,7 @@ class LevelDiscriminant(Stored):
 
         gains = [np.log(ratio(each, slice(TRIED_ROWS)) + FORGIVEN).mean() for each in TEMPERS]
         best = int(np.argmax(gains))
-        if gains[best] < LEAST_GAIN:
+        if gains[best] < max(LEAST_GAIN, LEAST_TOTAL_GAIN / len(levels)):
             return None, None
         weights = -count * regression.precision[own]
         weights[:, own] = 0

@@ -19,7 +19,7 @@ MOST_CELLS = 60_000  # of a table of counts
 SEARCH_CELLS, LEAST_SEARCHED = 3_000_000, 500
 FORGIVEN = 0.003  # added to a likelihood ratio, so that a few mistakes do not hide a relation
 FORGIVEN_ROWS, MOST_FORGIVEN = 6, 0.1  # one mistake is a larger share of a short table
-LEAST_GAIN = 3.0  # in log likelihood, more than the best of unrelated columns would give
+LEAST_GAIN = 1.5  # in held-out log likelihood, which an unrelated column seldom gives
 ITSELF = 0.999  # a row is left out of its level's count, which must stay above 0
 
 

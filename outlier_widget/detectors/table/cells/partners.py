@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
-from scipy import sparse
 
 from outlier_widget.support.arrays import Bools, Floats, Ints
 
@@ -13,6 +12,9 @@ from ...stored import Stored
 from .design import GUESS_STEPS, Block
 from .numbers import NO_EVIDENCE, ROUNDING_NOISE, Surprise, line_quantiles, plain_evidence
 from .views import FARTHEST, spread_of
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 RUN = 128  # neighbouring columns among which partners are sought, so that cost is linear in width
 MOST_PARTNERS, ROWS_PER_PARTNER = 6, 10
@@ -81,13 +83,15 @@ class PartnerModel(Stored):
         return model
 
     @cached_property
-    def _matrix(self) -> sparse.csr_array:
+    def _matrix(self) -> "csr_array":
+        from scipy.sparse import csr_array  # slow to load, and most tables do without
+
         width, most = self.partners.shape
         parts = self.weights.ravel(), self.partners.ravel(), np.arange(width + 1) * most
-        return sparse.csr_array(parts, shape=(width, width + self.levels.shape[1]))
+        return csr_array(parts, shape=(width, width + self.levels.shape[1]))
 
     @cached_property
-    def _squares(self) -> sparse.csr_array:
+    def _squares(self) -> "csr_array":
         return self._matrix[:, : len(self.partners)].power(2)
 
     def scaled(self, numbers: Floats) -> Floats:
