@@ -64,15 +64,13 @@ def survey(
     result = Measurements(plan.blank_records(0))
     with closing(Cache(repr(plan), cache)) as store, whole_files_only():
         with progress_meter(progress, len(source), "Measuring", "images") as advance:
-            parts = _Pass(source, plan, store, result).run(range(len(source)), executor, advance)
-        records = join_records(parts)
-        parts.clear()
+            records = _Pass(source, plan, store, result).run(range(len(source)), executor, advance)
         wrong = _settle_ranges(records, plan, result.ranges)
         if len(wrong):
             again = _Pass(source, replace(plan, ranges=result.ranges), store, result)
             with progress_meter(progress is True, len(wrong), "Rescaling", "images") as advance:
-                parts = again.run(wrong.tolist(), executor, advance)
-            records = join_records([records[~np.isin(records["item"], wrong)], *parts])
+                redone = again.run(wrong.tolist(), executor, advance)
+            records = join_records([records[~np.isin(records["item"], wrong)], redone])
     order = np.lexsort((records["channel"], records["target"], records["item"]))
     result.records = records if (np.diff(order) == 1).all() else records.take(order)
     return result
@@ -98,21 +96,18 @@ class _Pass:
         self._source, self._plan, self._cache, self._result = source, plan, cache, result
         self._record_type = plan.record_type
         self._stamps: dict[int, tuple[Path, str]] = {}
-        self._recalled = bytearray()
+        self._records = bytearray()  # it grows in place, where joining parts would copy them all
 
-    def run(
-        self, items: Iterable[int], executor: Any, advance: Callable[[int], object]
-    ) -> list[Records]:
-        parts = []
+    def run(self, items: Iterable[int], executor: Any, advance: Callable[[int], object]) -> Records:
         work = partial(measure_batch, plan=self._plan)
         window = _PATH_WINDOW if self._source.holds_files else _PIXEL_WINDOW
         with closing(run_batches(work, self._batches(items, advance), executor, window)) as results:
             for jobs, measured in results:
-                parts.append(measured.records)
+                self._records += measured.records.view(np.uint8).data
                 self._result.problems |= measured.problems
                 self._remember(measured)
                 advance(len(jobs))
-        return [np.frombuffer(self._recalled, self._record_type), *parts]
+        return np.frombuffer(self._records, self._record_type)
 
     def _batches(
         self, items: Iterable[int], advance: Callable[[int], object]
@@ -156,7 +151,7 @@ class _Pass:
             wanted = self._plan.ranges and self._plan.ranges.get(records["storage"][0].decode())
             if not wanted or tuple(records["range"][0]) == wanted:
                 records["item"] = item
-                self._recalled += records.tobytes()
+                self._records += records.tobytes()
                 if problem:
                     self._result.problems[item] = problem
                 return True

@@ -44,11 +44,11 @@ class RareFormats(Detector):
 
     @classmethod
     def fit(cls, analysis: Analysis) -> Self:
-        items = np.intersect1d(_pictures(analysis), analysis.data.fitted_items)
-        records = images_of(analysis.data).records.take(items)
+        items = np.intersect1d(_pictures(analysis), analysis.data.fitted_items, assume_unique=True)
+        records = images_of(analysis.data).records
         rare = {
-            LETTERBOXED: bars_are_rare(records),
-            GRAY: _gray(records).sum() <= RARE_FORMAT * len(records),
+            LETTERBOXED: bars_are_rare(records["margins"][items]),
+            GRAY: _gray(records)[items].sum() <= RARE_FORMAT * len(items),
         }
         return cls([kind for kind in rare if rare[kind] and len(items)])
 

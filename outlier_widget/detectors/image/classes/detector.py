@@ -57,6 +57,12 @@ class Labelled:
         of_boxes = (items[:1] >= self.images.image_count).any()
         self.embeddings = None if by_pixels or of_boxes else analysis.data.embeddings
 
+    def misled_by_bars(self) -> Bools:
+        """Rare bars make the pixels of a picture like those of some other class."""
+        records = self.images.records
+        rare = not self.embeddings and bars_are_rare(records["margins"][self.items])
+        return letterboxed(records)[self.items] & rare
+
     def blocks(self, items: Ints) -> list[tuple[Floats, float]]:
         if self.embeddings:
             return [(self.embeddings.vectors[items], 1.0)]
@@ -190,8 +196,7 @@ class WrongClasses(Detector):
                 right = RIGHT_FLAGS_BY_EMBEDDINGS if seen.embeddings else RIGHT_FLAGS_BY_PIXELS
                 skilled = tells_apart(odds, model)
                 flagged = worth_flagging(odds, right) if skilled else is_strong(odds)
-                if not seen.embeddings and bars_are_rare(seen.images.records):
-                    flagged &= ~letterboxed(seen.images.records)[seen.items]  # bars mislead pixels
+                flagged &= ~seen.misled_by_bars()
                 found = seen.findings(odds, suggested, flagged)
                 findings.append(replace(found, strong=found.strong & skilled))
                 if not skilled and len(odds) >= LEAST_FOR_NOTE:

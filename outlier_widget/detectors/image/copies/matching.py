@@ -142,7 +142,10 @@ def _turned(spectra: Floats, flipped: Bools) -> Floats:
 def _candidates(coarse: Floats, seed: int) -> tuple[Ints, Ints, Bools, Floats]:
     """Pairs, whether one of them is mirrored, and each picture's ordinary distance."""
     count = len(coarse)
-    points = np.vstack([directions(coarse), directions(mirrored(coarse))])
+    points = np.empty((2 * count, COARSE**2), np.float32)
+    for part in slices(count, COARSE**2):
+        points[part] = directions(coarse[part])
+        points[count:][part] = directions(mirrored(coarse[part]))
     # A picture that is its own mirror image takes up two places among the neighbours.
     found = nearest_within(points, min(2 * ORDINARY_RANK, len(points) - 1), count, seed)
     rank = min(2 * ORDINARY_RANK, count - 1)

@@ -107,6 +107,6 @@ def letterboxed(records: Records) -> Bools:
     return np.asarray((records["bars"] > LEAST_BARS) & (records["target"] < 0))
 
 
-def bars_are_rare(records: Records) -> bool:
+def bars_are_rare(margins: Floats) -> bool:
     """False for objects on a plain ground, whose outline may happen to be straight."""
-    return bool((records["margins"] > LEAST_BARS).sum() <= RARE_FORMAT * len(records))
+    return bool((margins > LEAST_BARS).sum() <= RARE_FORMAT * len(margins))

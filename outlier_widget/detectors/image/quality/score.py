@@ -271,7 +271,7 @@ def fit_group(
         look,
         content,
         negatives_are_odd,
-        bars_are_rare(records),
+        bars_are_rare(records["margins"]),
     )
     rule.revise(records, looks, found)
     return rule, found
