@@ -82,12 +82,16 @@ class FolderMetadata:
             if not any(isinstance(value, list | dict) for value in values)
         ]
         self.columns = pl.DataFrame(plain)
-        self._label = choose_column(self.columns.columns, None, CLASS_COLUMNS, "classes")
-        self.classes = cells.get(str(self._label))
-        split = choose_column(self.columns.columns, None, SPLIT_COLUMNS, "splits")
-        self.splits = cells.get(str(split))
+        self._cells = cells
+        self.choose(None, None)
         self._fields = BoxFields.of(rows[:: max(1, len(rows) // SAMPLE)])
         self.boxes = list(map(self._fields.boxes, rows)) if self._fields else None
+
+    def choose(self, classes: str | None, splits: str | None) -> None:
+        """The columns of the classes and the splits; None for one of a usual name."""
+        self._label = choose_column(self.columns.columns, classes, CLASS_COLUMNS, "classes")
+        split = choose_column(self.columns.columns, splits, SPLIT_COLUMNS, "splits")
+        self.classes, self.splits = (self._cells.get(str(name)) for name in (self._label, split))
 
     @classmethod
     def within(

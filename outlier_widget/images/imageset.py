@@ -23,7 +23,7 @@ from .changes import BoxChanges, Changes
 from .flags import METRICS
 from .folders import printable
 from .identity import ImageIdentity
-from .labelling import Labelling, check_length
+from .labelling import Labelling, checked_options
 from .measure import Plan
 from .ranges import EIGHT_BIT, Range, checked_range
 from .saving import write_set
@@ -58,8 +58,7 @@ class ImageSet:
         ranges: dict[str, Range] | None = None,
     ) -> None:
         source = self.source = Source(images, boxes=boxes, layout=layout, orientation=orientation)
-        check_length("classes", classes, len(source))
-        check_length("splits", splits, len(source))
+        classes, splits = checked_options(source, classes, splits)
         plan = Plan(
             review=True,
             upright=source.upright,

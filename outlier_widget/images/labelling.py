@@ -31,12 +31,13 @@ class Labelling:
         self.stored: dict[str, Any] = {str(name): key for key, name in source.class_names.items()}
         self.from_folders = False
         own = listing.holder.classes if listing.holder else None
-        labels = next((one for one in (classes, listing.classes, own) if one is not None), None)
-        self.in_metadata = bool(listing.metadata and listing.classes and labels is listing.classes)
+        beside = listing.metadata or listing
+        labels = _first(classes, beside.classes, own)
+        self.in_metadata = bool(listing.metadata and beside.classes and classes is None)
         self.classes_lie_apart = not found.labels if labels is None else labels is not own
         if labels is None and found.labels:
             labels = [found.labels.get(item) for item in range(count)]
-        splits = listing.splits if splits is None else splits
+        splits = _first(splits, beside.splits, listing.splits)
         if meanings := source.folder_meanings:
             folders = [folder_of(name) for name in source.file_names or ()]
             if splits is None:
@@ -105,11 +106,25 @@ class Labelling:
         return sorted(known) if numbered and in_place else None
 
 
-def check_length(option: str, values: Any, count: int) -> None:
-    if isinstance(values, str):
-        raise InputError(f"{option}={values!r} names a column, but the images are not in a table.")
-    if values is not None and len(values) != count:
-        raise InputError(f"{option} has {len(values):,} entries for {count:,} images.")
+def checked_options(source: Source, classes: Any, splits: Any) -> tuple[Any, Any]:
+    """Each a value per image, or None. A column's name is left with the folder's metadata."""
+    options = {"classes": classes, "splits": splits}
+    names = {option: given for option, given in options.items() if isinstance(given, str)}
+    if source.listing.metadata:
+        source.listing.metadata.choose(names.get("classes"), names.get("splits"))
+        options |= dict.fromkeys(names)
+    for option, given in options.items():
+        if isinstance(given, str):
+            raise InputError(
+                f"{option}={given!r} names a column, but the images are not in a table."
+            )
+        if given is not None and len(given) != len(source):
+            raise InputError(f"{option} has {len(given):,} entries for {len(source):,} images.")
+    return options["classes"], options["splits"]
+
+
+def _first(*choices: Any) -> Any:
+    return next((one for one in choices if one is not None), None)
 
 
 def _by_folder(meaning: Any, folders: list[str]) -> list[str | None]:

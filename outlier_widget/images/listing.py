@@ -143,9 +143,7 @@ def _open_folder(folder: Path) -> Listing:
     listing.splits = _voc_splits(lists, listing.items)
     listing.metadata = FolderMetadata.within(folder, listing.items, listing.notes)
     if metadata := listing.metadata:
-        listing.classes, listing.columns = metadata.classes, metadata.columns
-        listing.splits = listing.splits or metadata.splits
-        listing.boxes = listing.boxes or metadata.boxes
+        listing.columns, listing.boxes = metadata.columns, listing.boxes or metadata.boxes
     return listing
 
 

@@ -158,6 +158,7 @@ def test_an_image_folders_metadata_is_read_and_corrected(lay_out, suffix):
     getattr(table, f"write_{kind}")(f"set/train/metadata.{suffix}")
     screening = ow.screen_images("set", by="camera")
     assert screening.rows.select("class", "split").unique().rows() == [("cat", "train")]
+    assert ow.screen_images("set", classes="camera").rows["class"].to_list() == list("aabb")
     saved = getattr(pl, f"read_{kind}")(f"{cleaned(screening)}/train/metadata.{suffix}")
     assert saved.rows() == [("0.png", "dog", "a"), ("2.png", "cat", "b"), ("3.png", "cat", "b")]
     assert [path.name for path in Path("out").iterdir()] == ["train"]
