@@ -39,7 +39,7 @@ class _Parts:
             return pixels, boxes
         pixels = pixels.astype(float)
         for corners in boxes.on_picture(*pixels.shape[:0:-1]) if boxes else ():
-            crop(pixels, corners)[:] = self.fill
+            crop(pixels, np.sort(corners.reshape(2, 2), axis=0).ravel())[:] = self.fill
         return pixels, None
 
 
@@ -60,7 +60,14 @@ def compute_stats(
     to measure too, and `per_background` adds the pixels that lie in no box.
     """
     data = list(data) if isinstance(data, Iterator) else data
+    if isinstance(options.get("boxes"), Iterator):
+        options["boxes"] = list(options["boxes"])
+    if tell := options.get("progress_callback"):
+        options["progress_callback"] = lambda done, total: tell(done, total=total)
     groups = channels if isinstance(channels, Mapping) else {}
+    bands = {f"{name}_": np.atleast_1d(group) for name, group in groups.items()}
+    if any(group.dtype.kind not in "iu" for group in bands.values()):
+        raise InputError(f"channels must give each name one or more channels' numbers: {groups}.")
     per_channel = options.pop("per_channel", False) or channels is True
     if per_channel and groups:
         raise InputError("Give either per_channel=True or groups of channels, not both.")
@@ -72,7 +79,6 @@ def compute_stats(
     if groups or per_background:
         opening = {name: options[name] for name in {"boxes", "layout", "orientation"} & {*options}}
         measure = _measurer(Source(data, **opening), result, stats, normalize_pixel_values)
-        bands = {f"{name}_": np.atleast_1d(group) for name, group in groups.items()}
         parts |= {prefix: measure(group) for prefix, group in bands.items()}
         if not per_image:
             whole = np.array([place.target is None for place in result["source_index"]])

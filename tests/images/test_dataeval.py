@@ -70,6 +70,18 @@ def test_backgrounds_channels_and_hashes(pictures):
     assert RECORDER["parts"](Outliers, compute_stats, ImageStats, pictures) == EXPECTED["parts"]
 
 
+def test_boxes_may_be_an_iterator_and_progress_gets_its_total_by_name(pictures):
+    totals = []
+    found = compute_stats(
+        pictures[:2],
+        boxes=iter([[(6, 12, 0, 0)], None]),
+        per_background=True,
+        progress_callback=lambda step, *, total: totals.append(total),
+    )
+    np.testing.assert_array_equal(found["stats"]["background_fraction"], [0.5, np.nan, 1])
+    assert set(totals) == {2}
+
+
 def test_batch_size_reaches_the_extractor(pictures):
     sizes = []
 
