@@ -33,6 +33,7 @@ export class CommKernel implements Kernel {
   readonly #listeners = new Set<(notice: Notice) => void>();
   readonly #pieces = new Map<string, DataView[][]>();
   readonly #watchers = new Set<(work: Work | null) => void>();
+  readonly #outbox: object[] = [];
   #sent = 0;
   #poll = "";
 
@@ -70,7 +71,22 @@ export class CommKernel implements Kernel {
     return () => this.#watchers.delete(listener);
   }
 
+  /** What is asked at once goes in one message, since a host redraws its status for each. */
   #send(content: object, buffers: ArrayBuffer[] = []): void {
+    if (!buffers.length) {
+      if (this.#outbox.push(content) === 1) queueMicrotask(() => this.#flush());
+      return;
+    }
+    this.#flush();
+    this.#post(content, buffers);
+  }
+
+  #flush(): void {
+    const several = this.#outbox.splice(0);
+    if (several.length) this.#post(several.length > 1 ? { several } : several[0], []);
+  }
+
+  #post(content: object, buffers: ArrayBuffer[]): void {
     try {
       this.#model.send(content, undefined, buffers);
     } catch {

@@ -60,6 +60,8 @@ export async function stage(t, flagged: number[], patterns = flagged.map(() => -
     selection: () => new Uint32Array(0),
     select: () => null,
     drafts: () => [],
+    findings: () => [],
+    oddCells: () => null,
     keepDraft: () => null,
     order: () => Uint32Array.from(kernel.order),
   };

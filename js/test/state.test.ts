@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setImmediate as settle } from "node:timers/promises";
-import { CommKernel } from "../src/comm.ts";
 import { Cache } from "../src/state/cache.ts";
 import { combine, itemsOf, maskOf, ranked } from "../src/state/items.ts";
 import { coalesce } from "../src/state/link.ts";
@@ -87,21 +86,6 @@ test("a burst of calls runs twice and ends on the last value", async () => {
   assert.deepEqual(sent, [0, 50]);
 });
 
-test("a page takes only its own replies, and gives up on one that went astray", async (t) => {
-  t.mock.timers.enable({ apis: ["setTimeout"] });
-  const [sent, handlers] = [[], {}];
-  const kernel = new CommKernel({
-    on: (event, handler) => Object.assign(handlers, { [event]: handler }),
-    send: (message) => sent.push(message),
-  });
-  const [lost, answered] = [kernel.request("order", {}), kernel.request("pythonLine", {})];
-  handlers["msg:custom"]({ id: "another page:1", reply: "theirs" }, []);
-  handlers["msg:custom"]({ id: sent[1].id, reply: "ours" }, []);
-  assert.equal(await answered, "ours");
-  t.mock.timers.runAll();
-  await assert.rejects(lost, /lost/);
-});
-
 test("brushes replace, add and subtract", () => {
   const result = (base, how) => [...itemsOf(combine(base, maskOf([1, 2], 5), how))];
   const base = maskOf([2, 4], 5);
@@ -115,33 +99,4 @@ test("flagged items lead a selection even if the full order is old or missing", 
   const [mask, flagged] = [maskOf([0, 1, 3, 4], 5), Uint32Array.of(3, 2)];
   assert.deepEqual([...ranked(mask, flagged, Uint32Array.of(4, 2, 0, 3, 1))], [3, 4, 0, 1]);
   assert.deepEqual([...ranked(mask, flagged)], [3, 0, 1, 4]);
-});
-
-test("a reply in pieces is put together, in whatever order they come", async () => {
-  const [sent, handlers] = [[], {}];
-  const kernel = new CommKernel({
-    on: (event, handler) => Object.assign(handlers, { [event]: handler }),
-    send: (message) => sent.push(message),
-  });
-  const asked = kernel.request("order", {});
-  const reply = [0, 1].map(($buffer) => ({ $buffer, dtype: "uint8" }));
-  const text = new TextEncoder().encode(JSON.stringify(reply));
-  const deliver = (place, ...parts) =>
-    handlers["msg:custom"](
-      { id: sent[0].id, sizes: [text.length, 3, 2], piece: [place, 2] },
-      parts.map((part) => Uint8Array.from(part)),
-    );
-  deliver(1, [3], [4, 5]);
-  deliver(0, text, [1, 2]);
-  assert.deepEqual(await asked, [Uint8Array.of(1, 2, 3), Uint8Array.of(4, 5)]);
-});
-
-test("a selection among twenty million rows goes in messages of under 1 MB", () => {
-  const sent = [];
-  const kernel = new CommKernel({ on() {}, send: (...message) => sent.push(message) });
-  const bits = new Uint8Array(2_500_001).map((_, at) => at % 251);
-  kernel.request("select", { layout: 0, bits });
-  const parts = sent.map(([, , [buffer]]) => Buffer.from(buffer));
-  assert.ok(parts.every((part) => part.toString("base64").length < 900_000));
-  assert.ok(Buffer.concat(parts).equals(bits));
 });

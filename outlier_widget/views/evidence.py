@@ -50,6 +50,11 @@ class Subject:
         everyone = len(self.screening.groups) == 1 or (own != own[0]).any()
         return np.arange(len(codes)) if everyone else np.flatnonzero(codes == own[0])
 
+    def others(self, most: int) -> Ints:
+        """A sample of the peers, less the subject itself."""
+        some = sample_of(self.peers, most, 0)
+        return some[~np.isin(some, self.items)]
+
     @cached_property
     def predictor(self) -> str | None:
         """A number or a category; a date would make a category of each day."""
@@ -142,7 +147,7 @@ def _stretch(subject: Subject) -> Payload | None:
 def _relation(subject: Subject) -> Payload | None:
     if (y := subject.numbers(subject.column)) is None or (other := subject.predictor) is None:
         return None
-    crowd = np.setdiff1d(sample_of(subject.peers, CROWD, 0), subject.items)
+    crowd = subject.others(CROWD)
     odd = subject.items[:MOST_ODD]
     if (x := subject.numbers(other)) is not None:
         levels, crowd_x, odd_x = None, x[crowd], x[odd]
@@ -182,7 +187,7 @@ def _placed_by_level(
     subject: Subject, name: str, odd: Ints
 ) -> tuple[list[str], Ints, Floats, Floats] | None:
     """The item's own category and the commonest others, with a crowd from each."""
-    counted = np.setdiff1d(sample_of(subject.peers, COUNTED_ROWS, 0), subject.items)
+    counted = subject.others(COUNTED_ROWS)
     texts, own = subject.texts(name, counted), subject.texts(name, odd)
     ranked = [*_common_levels(own)["level"], *_common_levels(texts)["level"]]
     levels = sorted(list(dict.fromkeys(ranked))[:MOST_AXIS_LEVELS])
@@ -203,8 +208,8 @@ def _placed_by_level(
 def _spread(subject: Subject) -> Payload | None:
     if (values := subject.numbers(subject.column)) is None:
         return None
-    crowd, odd = values[sample_of(subject.peers, COUNTED_ROWS, 0)], values[subject.items[:MOST_ODD]]
-    usual = values[np.setdiff1d(sample_of(subject.peers, CROWD, 0), subject.items)]
+    crowd, usual = (values[subject.others(most)] for most in (COUNTED_ROWS, CROWD))
+    odd = values[subject.items[:MOST_ODD]]
     usual, odd = usual[np.isfinite(usual)], odd[~np.isnan(odd)]
     if not len(usual):
         return None

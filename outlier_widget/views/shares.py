@@ -75,6 +75,7 @@ def shares_of(screening: Screening, items: Ints, found: pl.DataFrame) -> dict[in
                 "expected": _brief(each["suggested"] or each["expected_text"], rounded[place]),
                 "share": each["share"],
                 "side": int(side[place]),
+                "odd": each["place"] is not None,
             }
         )
     return shares

@@ -45,6 +45,8 @@ class Bridge:
 
         While work goes on the page is told its status, and then sends a "poll" to hear more.
         """
+        if "several" in content:
+            return {part for each in content["several"] for part in self.receive(each, [])}
         request, kind, backlog = content["id"], content["kind"], self._backlog
         if "piece" in content:
             place, count = content["piece"]

@@ -15,7 +15,7 @@ const FEWEST_NAMES = 6;
 /** The longest arrow goes this far to the edge. */
 const REACH = 0.72;
 /** What a name's place costs, in pixels of distance from its arrow. */
-const COST = { crowdPixel: 0.25, oddItem: 14, backwards: 14, tip: 40 };
+const COST = { crowdPixel: 0.25, oddItem: 14, backwards: 14, shaftPixel: 0.5, tip: 40 };
 const THREAD_FROM = 9;
 const STEPS = [3, 10, 18, 28, 40, 54, 70, 90, 115];
 const TURNS = 16;
@@ -74,14 +74,14 @@ export function drawLoadings(
     for (const arrow of named) pointer(ctx, tipOf(arrow).x, tipOf(arrow).y, 3.2, arrow);
   });
 
-  const hidden = costOfHiding(ground, plane.width, plane.height);
   const tips = named.map(tipOf);
+  const hidden = costOfHiding(ground, plane, origin, tips);
   const widths = named.map(({ name }) => widthOf(ctx, palette, name) + 6);
   const placed = (index: number, others: Box[], ring?: Point) =>
     bestPlace(tips[index], named[index], widths[index], frame, (box) =>
       others.some((other) => overlap(box, other)) || isUnder(box, ring)
         ? Number.POSITIVE_INFINITY
-        : hidden(box) + COST.tip * tips.filter((tip) => distance(tip, box) < 2).length,
+        : hidden(box),
     );
   const usual: Box[] = [];
   for (const index of named.keys()) usual.push(placed(index, usual));
@@ -143,13 +143,24 @@ function bestPlace(tip: Point, way: Point, width: number, frame: Box, cost: (box
 }
 
 /** Sums over any box in constant time, from the sums over all that lies above and to the left. */
-function costOfHiding({ crowd, odd }: Ground, width: number, height: number) {
-  const sums = new Float32Array((width + 1) * (height + 1));
+function costOfHiding({ crowd, odd }: Ground, plane: Plane, origin: Point, tips: Point[]) {
+  const { width, height } = plane;
+  const [sums, arrows] = [(width + 1) * (height + 1), width * height].map(
+    (n) => new Float32Array(n),
+  );
+  for (const tip of tips) {
+    const steps = Math.ceil(Math.hypot(tip.x - origin.x, tip.y - origin.y));
+    for (let step = 1; step <= steps; step++) {
+      const along = (side: "x" | "y") =>
+        Math.floor(origin[side] + ((tip[side] - origin[side]) * step) / steps);
+      arrows[along("y") * width + along("x")] += step < steps ? COST.shaftPixel : COST.tip;
+    }
+  }
   for (let y = 0; y < height; y++) {
     let line = 0;
     for (let x = 0; x < width; x++) {
       const cell = y * width + x;
-      line += odd[cell] ? COST.oddItem : crowd[cell] ? COST.crowdPixel : 0;
+      line += arrows[cell] + (odd[cell] ? COST.oddItem : crowd[cell] ? COST.crowdPixel : 0);
       sums[(y + 1) * (width + 1) + x + 1] = sums[y * (width + 1) + x + 1] + line;
     }
   }

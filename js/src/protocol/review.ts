@@ -58,6 +58,17 @@ export interface PatternCard {
   canIgnore: boolean;
 }
 
+/** A line of a card's table. */
+export interface Share {
+  column: string;
+  value: string;
+  expected: string;
+  share: number;
+  side: number;
+  /** Whether the cell has a finding. */
+  odd: boolean;
+}
+
 export interface Card {
   id: string;
   name: string;
@@ -71,7 +82,7 @@ export interface Card {
   also: string[];
   context: string[];
   methods: string[];
-  shares: { column: string; value: string; expected: string; share: number; side: number }[];
+  shares: Share[];
   evidence: Evidence | null;
   fixes: Fix[];
   pattern: PatternCard | null;

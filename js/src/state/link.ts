@@ -15,6 +15,7 @@ export class Link {
   readonly work = signal<Work | null>(null);
   readonly #kernel: Kernel;
   #open = 0;
+  readonly #sleepers: (() => void)[] = [];
   #timer: ReturnType<typeof setTimeout> | undefined;
   readonly #stopWatching: (() => void) | undefined;
 
@@ -41,7 +42,21 @@ export class Link {
       if (this.health.peek() !== "closed") this.health.value = "idle";
       clearTimeout(this.#timer);
       if (this.#open > 0) this.#watch();
+      else this.#wakeSoon();
     }
+  }
+
+  /** Resolves when nothing else is being asked. The kernel answers in order, so what can wait does. */
+  lull(): Promise<void> {
+    this.#wakeSoon();
+    return new Promise((resolve) => this.#sleepers.push(resolve));
+  }
+
+  /** Not at once, since a view asks for more as soon as it has drawn a reply. */
+  #wakeSoon(): void {
+    setTimeout(() => {
+      if (this.#open === 0) for (const wake of this.#sleepers.splice(0)) wake();
+    });
   }
 
   readonly report = (error: unknown, retry?: () => void): void => {

@@ -22,9 +22,6 @@ export interface Line extends Row {
   names: string[];
 }
 
-/** The kernel answers in order, and a plot asks only once it has been laid out and measured. */
-const afterPlots = () => new Promise((resolve) => setTimeout(resolve));
-
 /** Everything that views fetch on demand, each with the stamp that says when it is out of date. */
 export function createReplies(link: Link, screened: Screened, review: Verdicts) {
   const caches: { clear(): void }[] = [];
@@ -48,7 +45,7 @@ export function createReplies(link: Link, screened: Screened, review: Verdicts) 
   function single<K extends Kind>(kind: K, stamp: () => unknown, capacity = 1) {
     const kept = cache<string, Reply<K>>({
       async load([key]) {
-        if (kind === "findings" || kind === "fields") await afterPlots();
+        if (kind === "fields" || kind === "order") await link.lull();
         return [await link.ask(kind, JSON.parse(key))];
       },
       stamp,
@@ -76,7 +73,7 @@ export function createReplies(link: Link, screened: Screened, review: Verdicts) 
     return new Cache<number, Line>({
       report,
       load: async (items) => {
-        await afterPlots();
+        await link.lull();
         const asked = names();
         const rows = await link.ask("rows", { items, names: asked });
         return rows.map((row) => ({ ...row, names: asked }));

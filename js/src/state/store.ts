@@ -192,6 +192,9 @@ export class Store {
 
   #screeningSettled(): void {
     this.verdicts.refresh();
+    // These settle the layout and the order of the box plots, so they are asked for before any plot.
+    this.replies.findings({});
+    this.replies.oddCells({});
     this.#ordering = setTimeout(() => this.replies.order({}), ORDER_AFTER_MS);
   }
 

@@ -24,9 +24,11 @@ export function Legend({
       {weak.length > 0 && <FlagMark flag={Flag.flagged} worded />}
       {children}
       <Key look="ring">Current</Key>
-      {RULED.map((state) => (
-        <PlottedMark key={state} state={state} />
-      ))}
+      <span class="ow-legend">
+        {RULED.map((state) => (
+          <PlottedMark key={state} state={state} />
+        ))}
+      </span>
     </div>
   );
 }

@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { px } from "../text.ts";
 import { useSize } from "./view.ts";
 
@@ -41,15 +41,20 @@ export function Scroller(props: Props) {
   const lines = Array.from({ length: Math.max(0, last - first) }, (_, line) => first + line);
   const viewport = { lines, left: scroll.left, width };
 
-  useLayoutEffect(() => {
-    if (reveal === undefined || reveal < 0 || height <= 0) return;
+  useLayoutEffect(() => ref.current?.scrollTo({ top: 0 }), [resetKey]);
+  // After the paint, so that the queue's next card does not wait for the lists that follow it.
+  const revealedUnder = useRef(resetKey);
+  useEffect(() => {
+    // A list that was just sorted starts at its top, wherever `reveal` has moved.
+    const reset = revealedUnder.current !== resetKey;
+    revealedUnder.current = resetKey;
+    if (reset || reveal === undefined || reveal < 0 || height <= 0) return;
     // No line is left cut at the top.
     const most = reveal * lineHeight;
     const least = most - Math.max(0, Math.floor(height / lineHeight) - 1) * lineHeight;
-    ref.current?.scrollTo({ top: Math.max(least, Math.min(most, top * scale)) / scale });
-  }, [reveal, height]);
-  // This comes last: a list that was just sorted starts at its top, wherever `reveal` has moved.
-  useLayoutEffect(() => ref.current?.scrollTo({ top: 0 }), [resetKey]);
+    const wanted = Math.max(least, Math.min(most, top * scale)) / scale;
+    if (wanted !== top) ref.current?.scrollTo({ top: wanted });
+  }, [reveal, height, resetKey]);
 
   return (
     <div

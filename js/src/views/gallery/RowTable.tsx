@@ -1,5 +1,5 @@
 import { useSignal } from "@preact/signals";
-import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import type { Field } from "../../protocol.ts";
 import { capitalised, px } from "../../text.ts";
 import { Shortened } from "../controls.tsx";
@@ -30,7 +30,7 @@ export function RowTable({ items, currentAt, resetKey, sorting, onSort, onPick }
   const clicked = useRef<number | null>(null);
   const current = queue.current.value;
   const blamed = store.blamed.value;
-  useLayoutEffect(() => {
+  useEffect(() => {
     const at = columns.findIndex(({ name }) => name === blamed);
     const scroller = ref.current?.firstElementChild;
     if (at < 0 || !scroller || clicked.current === current) return;

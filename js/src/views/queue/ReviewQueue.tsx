@@ -12,18 +12,26 @@ const CARDS_AHEAD = 3;
 
 export function ReviewQueue() {
   const view = useView();
-  const { queue, decisions, verdicts, replies, overview, readOnly } = view.store;
+  const { queue, decisions, verdicts, replies, overview, link, readOnly } = view.store;
   const review = verdicts.review.value as ReviewState;
   const item = queue.current.value;
   const card = item === null ? undefined : replies.cards.get(item);
   const pattern = queue.pattern.value >= 0 ? card?.pattern : null;
   const next = queue.next.value.slice(0, CARDS_AHEAD);
   const rulings = (item === null ? undefined : replies.rulings.get(item)) ?? [];
-  // Fetched ahead, so that a verdict shows the next item at once, but after this one is painted.
+  // Fetched ahead, so that a verdict shows the next item at once.
   useEffect(() => {
-    for (const ahead of card ? next : []) replies.cards.get(ahead);
-    for (const ahead of card ? next : []) replies.rulings.get(ahead);
-    if (overview.pictures && next.length) replies.largePictures.get(next[0]);
+    let wanted = !!card;
+    link.lull().then(() => {
+      for (const ahead of wanted ? next : []) {
+        replies.cards.get(ahead);
+        replies.rulings.get(ahead);
+      }
+      if (wanted && overview.pictures && next.length) replies.largePictures.get(next[0]);
+    });
+    return () => {
+      wanted = false;
+    };
   });
 
   const tools = (

@@ -1,11 +1,12 @@
-import type { Card, Ruling, Verdict } from "../../protocol.ts";
+import type { Ruling, Share, Verdict } from "../../protocol.ts";
 import { capitalised, percent, signed } from "../../text.ts";
 import { Bar, Button, Shortened } from "../controls.tsx";
 import { SideMark } from "../symbols.tsx";
 import { useView } from "../view.ts";
 
-interface Props extends Pick<Card, "shares"> {
+interface Props {
   item: number;
+  shares: Share[];
   rulings: Ruling[];
 }
 
@@ -48,7 +49,7 @@ export function Shares({ item, shares, rulings }: Props) {
         </tr>
       </thead>
       <tbody>
-        {shares.map(({ column, value, expected, share, side }) => (
+        {shares.map(({ column, value, expected, share, side, odd }) => (
           <tr key={column}>
             <td>
               <Button
@@ -59,7 +60,7 @@ export function Shares({ item, shares, rulings }: Props) {
                 {column}
               </Button>
             </td>
-            <td data-odd={side !== 0}>
+            <td data-odd={odd || side !== 0}>
               <SideMark side={side} />
               <Shortened text={signed(value)} />
             </td>
