@@ -56,6 +56,8 @@ def _explained(
     # The leading finding decides what is drawn and offered, so that the card tells one story.
     cells = [each for each in found if each["kind"] == kind and each["column"] is not None]
     blamed = _firsts(cells, "column", "expected")
+    if kind == DUPLICATE:  # no one cell is to blame
+        shares = []
     # A picture speaks for itself, where a guess at the statistic to blame would mislead.
     if not blamed and shares and shares[0]["column"] in screening.dataset.editable:
         blamed = {shares[0]["column"]: shares[0]["expected"]}

@@ -13,14 +13,17 @@ from ..detectors.table.spellings import UNEXPECTED_CATEGORY
 from ..screening import Screening
 from ..support.arrays import Floats, Ints, sample_of
 from .axes import Scale, log_scale
-from .captions import as_text, cells_of
+from .captions import as_text, captions, cells_of, own_names
 from .common import Payload, item_list
+from .flags import oddest_flagged
+from .gallery import LONGEST_CELL
 
 CROWD, MOST_ODD = 700, 60  # points drawn
 COUNTED_ROWS = 50_000
 BINS = 36
 MOST_LEVELS = 5
 MOST_AXIS_LEVELS = 5
+MOST_COPIES, MOST_COMPARED = 3, 6  # rows side by side, and their columns
 #: The middle of the crowd, and how many of its widths a scale stretches to take in an odd value.
 BULK, REACH, LOG_REACH = (0.005, 0.995), 2.0, 3.0
 #: The room, in those widths, between the crowd and a value that is off the scale even so.
@@ -124,6 +127,30 @@ def related_pictures(subject: Subject) -> Payload | None:
     if subject.kind == DUPLICATE and rows:
         return {"kind": "copies", "items": rows[0]["items"]}
     return {"kind": "classes", "rows": rows} if rows else None
+
+
+def _repeated_rows(subject: Subject) -> Payload | None:
+    """Copies of a row side by side, beginning with the columns in which they differ."""
+    screening, item = subject.screening, int(subject.items[0])
+    if subject.kind != DUPLICATE:
+        return None
+    own_group = (pl.col("row") == screening.rows_of([item])[0]).any().over("group")
+    group = screening.duplicates.filter(own_group).sort("keep", "row", descending=[True, False])
+    held = screening.rows_of(oddest_flagged(screening))  # a stream may hold only some
+    copies = screening.items_of(group["row"].filter(np.isin(group["row"], held)))
+    shown = np.array(list(dict.fromkeys([copies[0], item, *copies[:MOST_COPIES]]))[:MOST_COPIES])
+    names = [name for name in own_names(screening) if name not in screening.settings.names("id")]
+    lines = [
+        [name, *subject.texts(name, shown).fill_null("").str.head(LONGEST_CELL)] for name in names
+    ]
+    lines.sort(key=lambda line: len(set(line[1:])) == 1)
+    count = max(len(copies), len(subject.items))
+    return {
+        "kind": "rows",
+        "ids": [each["id"] for each in captions(screening, shown, [""] * len(shown))],
+        "lines": lines[:MOST_COMPARED],
+        "note": f"{len(shown)} of the {count:,} are shown." * (count > len(shown)),
+    }
 
 
 def _stretch(subject: Subject) -> Payload | None:
@@ -299,6 +326,7 @@ def most_telling(screening: Screening, members: Ints) -> str | None:
 #: The first that has something to show is drawn.
 MAKERS: list[Callable[[Subject], Payload | None]] = [
     related_pictures,
+    _repeated_rows,
     _stretch,
     _relation,
     _spread,

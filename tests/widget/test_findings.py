@@ -279,6 +279,16 @@ def test_a_card_says_which_members_it_cannot_draw_and_lists_blameless_columns(op
     assert (len(shown["odd"]["x"]), shown["note"]) == (10, "Not drawn: 2 with no length.")
 
 
+def test_a_repeated_row_is_shown_beside_its_copy_and_no_cell_is_blamed(open_page, plant):
+    data = pl.concat([plant, plant[50].with_columns(day=pl.lit("day 300"))])
+    (card,) = open_page(data.select("flow", "heat", "acid", "day")).ask("cards", items=[300])
+    assert (card["kind"], card["column"], card["fixes"]) == ("duplicate", None, [])
+    shown = card["pattern"]["evidence"]
+    assert shown["ids"] == ["Row 50", "Row 300"]
+    flow = str(plant[50, "flow"])
+    assert shown["lines"][:2] == [["day", "day 50", "day 300"], ["flow", flow, flow]]
+
+
 def test_the_kernel_says_which_plots_apply(open_page, cars):
     images = np.random.default_rng(0).integers(0, 255, (40, 8, 8), dtype=np.uint8)
     pages = [

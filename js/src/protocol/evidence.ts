@@ -52,6 +52,14 @@ export interface Copies {
   items: Uint32Array;
 }
 
+/** Copies of a row, the one to keep first. Each line is a column's name and then their cells. */
+export interface Rows {
+  kind: "rows";
+  ids: string[];
+  lines: string[][];
+  note: string;
+}
+
 /** The nearest pictures in the given class, and then in the suggested one. */
 export interface Classes {
   kind: "classes";
@@ -59,4 +67,4 @@ export interface Classes {
 }
 
 /** A new kind gets a member here, a maker in `evidence.py` and a drawing in `views/evidence/`. */
-export type Evidence = Relation | Spread | Levels | Stretch | Copies | Classes;
+export type Evidence = Relation | Spread | Levels | Stretch | Copies | Rows | Classes;

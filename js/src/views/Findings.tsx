@@ -1,4 +1,5 @@
 import type { Entry } from "../protocol.ts";
+import { Flag } from "../state/screened.ts";
 import { counted, whole } from "../text.ts";
 import { Empty, Panel } from "./controls.tsx";
 import { Icon } from "./icons.tsx";
@@ -24,7 +25,7 @@ export function Findings() {
 }
 
 function Line({ entry: { title, where, sentence, pattern, items, others } }: { entry: Entry }) {
-  const { selection, queue, verdicts, overview } = useStore();
+  const { selection, queue, verdicts, overview, flags } = useStore();
   const done = items.reduce((count, item) => count + Number(verdicts.isRuled(item)), 0);
   const size = items.length + others.length;
   const mask = selection.origin.value === "findings" ? selection.mask.value : null;
@@ -44,6 +45,7 @@ function Line({ entry: { title, where, sentence, pattern, items, others } }: { e
       type="button"
       class="ow-finding"
       aria-pressed={chosen}
+      data-strong={!pattern && done < items.length && flags.value[items[0]] === Flag.strong}
       data-done={done === items.length}
       title={`Select ${counted(size, overview.noun)}`}
       style={{ "--done": `${(100 * done) / items.length}%` }}

@@ -4,6 +4,7 @@ import { StretchPlot } from "../time/StretchPlot.tsx";
 import { useSize } from "../view.ts";
 import { LevelBars } from "./LevelBars.tsx";
 import { RelationPlot, SpreadPlot } from "./numbers.tsx";
+import { RepeatedRows } from "./RepeatedRows.tsx";
 
 /** What shows a card's finding. Each kind of evidence has a drawing of its own. */
 export function EvidencePlot({ evidence }: { evidence: Evidence }) {
@@ -18,6 +19,8 @@ export function EvidencePlot({ evidence }: { evidence: Evidence }) {
         return <StretchPlot {...{ evidence, width, height }} />;
       case "copies":
         return <CopiesSideBySide evidence={evidence} />;
+      case "rows":
+        return <RepeatedRows evidence={evidence} />;
       case "classes":
         return <ClassNeighbours evidence={evidence} />;
       case "levels":

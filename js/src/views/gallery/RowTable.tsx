@@ -34,7 +34,8 @@ export function RowTable({ items, currentAt, resetKey, sorting, onSort, onPick }
     const at = columns.findIndex(({ name }) => name === blamed);
     const scroller = ref.current?.firstElementChild;
     if (at < 0 || !scroller || clicked.current === current) return;
-    const least = edges[at + 1] - (scroller.clientWidth - leadWidth);
+    // With its neighbour, if there is room, since cells often go wrong in pairs.
+    const least = edges[Math.min(at + 2, columns.length)] - (scroller.clientWidth - leadWidth);
     const whole = edges.find((edge) => edge >= least) as number;
     const wanted = least <= 0 ? 0 : Math.max(whole, scroller.scrollLeft);
     scroller.scrollLeft = Math.min(edges[at], wanted);

@@ -1,6 +1,6 @@
 import { type Card, type Ruling, State } from "../../protocol.ts";
 import { Flag } from "../../state/screened.ts";
-import { capitalised, whole } from "../../text.ts";
+import { capitalised, counted, whole } from "../../text.ts";
 import { Button } from "../controls.tsx";
 import { EvidencePlot } from "../evidence/EvidencePlot.tsx";
 import { Icon } from "../icons.tsx";
@@ -45,7 +45,12 @@ export function ItemCard({ item, card, rulings }: Props) {
       {card.pattern && (
         <button type="button" class="ow-part-of" onClick={() => queue.goTo(item, true)}>
           <Icon name="pattern" />
-          <span>Part of a pattern: {card.pattern.description}</span>
+          <span>
+            Part of a pattern
+            {card.pattern.description === card.reason
+              ? ` of ${counted(card.pattern.count, overview.noun)}`
+              : `: ${card.pattern.description}`}
+          </span>
         </button>
       )}
       {card.shares.length > 0 && card.evidence?.kind !== "classes" && (

@@ -37,7 +37,7 @@ export function PatternCard({ item, pattern, rulings }: Props) {
   const shared = rulings.filter((each) => column === null || [null, column].includes(each.column));
   const eachItsOwn = (ruling: Ruling) =>
     !pattern.fixes.some((fix) => fix.column === ruling.column && fix.value !== null);
-  const showsMembers = evidence?.kind === "copies" || evidence?.kind === "stretch";
+  const showsMembers = ["copies", "rows", "stretch"].includes(evidence?.kind ?? "");
   const Example = overview.pictures ? ExamplePicture : ExampleLine;
   return (
     <div class="ow-card" data-item={item} data-pattern={queue.pattern.value}>
