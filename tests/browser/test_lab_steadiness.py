@@ -10,8 +10,8 @@ from tests.browser.harness import wait_until
 pytestmark = pytest.mark.browser
 
 RECORD_REQUESTS = """
-asked, receive = [], w._bridge.receive
-w._bridge.receive = lambda c, parts: asked.append((c["kind"], c.get("params"))) or receive(c, parts)
+asked, answer = [], w._bridge._answer
+w._bridge._answer = lambda c, *rest: asked.append((c["kind"], c["params"])) or answer(c, *rest)
 """
 PHOTOS = """
 from PIL import Image
