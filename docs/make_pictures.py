@@ -19,7 +19,8 @@ from tests.docs.sample_files import write_all
 
 PICTURES = Path(__file__).parent / "pictures"
 SETTLE_MS = 1200  # for every view to have its reply and draw it
-DEMO_CARDS = {
+DEMO_CAPTIONS = {
+    "toyouta": "406 real cars, with real slips. C corrects this one.",
     "maxda": "Two rows with one slip take one key.",
     "weight is": "Too light for its engine. C corrects that too.",
 }
@@ -60,12 +61,13 @@ def reference(path):
 
 def demo(lab):
     widget = show(lab, 'w = ow.explore("cars.csv", labels="demo.jsonl", reviewer="you")\nw')
-    frames = [captioned(shot(widget.root), "406 real cars, with real slips. C corrects this one.")]
-    widget.press("c")
-    for card, words in DEMO_CARDS.items():
-        go_to(widget, card)
-        frames.append(captioned(shot(widget.root), words))
-        widget.press("c")
+    frames = []
+    for _ in range(lab.value("w.review.progress().decisions")):
+        widget.page.wait_for_timeout(SETTLE_MS)
+        card = widget.region("Review queue").inner_text()
+        captions = [words for said, words in DEMO_CAPTIONS.items() if said in card]
+        frames += [captioned(shot(widget.root), words) for words in captions]
+        widget.press("c" if captions or "Misspelt" in card else "f")
     widget.tab("Reviewed").click()
     frames.append(captioned(shot(widget.root), "w.review.cleaned() has the corrections."))
     return frames
