@@ -102,7 +102,8 @@ def _is_enumerated(cells: pl.Series) -> bool:
 def _value_note(name: str, values: Floats, *, chosen: bool, padded: bool) -> str | None:
     sample = values[:: max(1, len(values) // PROBE_CELLS)]
     sample = sample[np.isfinite(sample)]
-    if not len(sample) or sample.min() == sample.max() or _is_binary(sample):
+    constant = not len(sample) or (sample[0] == sample[-1] and sample.min() == sample.max())
+    if constant or _is_binary(sample):
         sample = values[~np.isnan(values)]
         if not len(sample):
             return "empty"
@@ -116,7 +117,7 @@ def _value_note(name: str, values: Floats, *, chosen: bool, padded: bool) -> str
 
 
 def _is_binary(values: Floats) -> bool:
-    return bool(((values == 0) | (values == 1)).all())
+    return values[0] in (0, 1) and bool(((values == 0) | (values == 1)).all())
 
 
 def _column(cells: pl.Series, note: str | None, *, chosen: bool) -> Column:

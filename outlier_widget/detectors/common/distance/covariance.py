@@ -104,11 +104,12 @@ class Covariance:
             scatter = offset[part] @ offset[part].T
             if missing is not None:
                 scatter += _unseen_scatter(missing[part], precision)
-            covariance = scatter / max(count - 1, 1)
-            shrink = _shrinkage(len(covariance), count)
-            variances = np.diag(covariance)
+            scatter /= max(count - 1, 1)
+            shrink, variances = _shrinkage(len(scatter), count), scatter.diagonal().copy()
             floor = shrink * (variances + 1) / 2 + noise[part] + LEAST_VARIANCE * (1 + variances)
-            precisions.append(_inverse((1 - shrink) * covariance + np.diag(floor)))
+            scatter *= 1 - shrink
+            scatter.flat[:: len(scatter) + 1] += floor
+            precisions.append(_inverse(scatter))
         return Covariance(centre, tuple(precisions))
 
     def hold_out(self, offset: Floats, pull: Floats, members: Bools) -> None:
@@ -125,20 +126,22 @@ def _inverse(matrix: Floats) -> Floats:
     """Of a positive definite matrix. For a large one, products of halves are thrice as quick."""
     if len(matrix) <= LARGEST_UNSPLIT:
         return np.linalg.inv(matrix)
-    root = _inverse_root(matrix)
-    return root.T @ root
+    root = np.zeros_like(matrix)
+    _invert_root(matrix, root)
+    return np.asarray(root.T @ root)
 
 
-def _inverse_root(matrix: Floats) -> Floats:
-    """The inverse of Cholesky's lower triangle."""
+def _invert_root(matrix: Floats, root: Floats) -> None:
+    """Write the inverse of Cholesky's lower triangle."""
     if len(matrix) <= LARGEST_UNSPLIT:
-        return np.linalg.inv(np.linalg.cholesky(matrix))
-    half, root = len(matrix) // 2, np.zeros_like(matrix)
-    root[:half, :half] = first = _inverse_root(matrix[:half, :half])
+        root[:] = np.linalg.inv(np.linalg.cholesky(matrix))
+        return
+    half = len(matrix) // 2
+    first, second = root[:half, :half], root[half:, half:]
+    _invert_root(matrix[:half, :half], first)
     link = matrix[half:, :half] @ first.T
-    root[half:, half:] = second = _inverse_root(matrix[half:, half:] - link @ link.T)
-    root[half:, :half] = -second @ (link @ first)
-    return root
+    _invert_root(matrix[half:, half:] - link @ link.T, second)
+    np.matmul(-second, link @ first, out=root[half:, :half])
 
 
 def _shrinkage(width: int, count: int) -> float:

@@ -15,6 +15,7 @@ from .oddness import Oddness, fit_oddness
 CORE_SHARE = 0.6  # of the rows, the most central, which a third of outliers cannot reach
 READMIT = 2.5  # rows within this log fence shape the final fit
 CORE_STEPS, READMIT_STEPS = 3, 2  # refits to the core, then to all that fit with it
+SETTLED = 0.004  # of the rows; to move no more is not worth another fit of a wide table
 FILL_STEPS = 2  # of the EM algorithm, before clusters are sought among rows with gaps
 ROWS_PER_COLUMN, LEAST_SAMPLE = 12, 3000  # enough to fix a covariance
 # Squared distances, as (per column, plus), beyond nearly all normal rows at any width.
@@ -68,12 +69,9 @@ def fit_model(block: Floats, rows: int) -> Model:
         block = block[:, has_value] if has_value.sum() > 1 else np.nan_to_num(block)
     ordered = np.sort(block)
     noise = _column_noise(ordered)
-    covariance, core, unclustered = _robust_fit(block, noise, rng)
-    offset, pull = covariance.offsets(block, rough=True)
-    fitted = _squares(offset, pull)
-    covariance.hold_out(offset, pull, core)
-    distance, surprise = _measures(covariance, offset, pull)
-    offset += covariance.centre.astype(offset.dtype)[:, None]
+    (covariance, core, filled, fitted, distance, surprise), unclustered = _robust_fit(
+        block, noise, rng
+    )
     width, members = len(block), int(core.sum())
     # Where columns outnumber rows, shrinkage steadies the fit more than its freedom suggests.
     freedom = max(members - width, LEAST_FREEDOM * members, 1)
@@ -88,14 +86,32 @@ def fit_model(block: Floats, rows: int) -> Model:
             tail_fence(surprise[unclustered], reach),
             normal_cutoff(surprise, 1, freedom, rows, tests_per_row=width),
         ),
-        oddness=fit_oddness(offset, fitted, rng),
+        oddness=fit_oddness(filled, fitted, rng),
     )
 
 
-def _robust_fit(
-    block: Floats, noise: Floats, rng: np.random.Generator
-) -> tuple[Covariance, Bools, Bools]:
-    """The covariance, the rows it was fitted to, and the rows outside any separated cluster."""
+class _Trial(NamedTuple):
+    """A fit to the `core` rows. `distance` and `surprise` hold each row out, and `fitted` not."""
+
+    covariance: Covariance
+    core: Bools
+    filled: Floats
+    fitted: Floats
+    distance: Floats
+    surprise: Floats
+
+    @classmethod
+    def of(cls, covariance: Covariance, core: Bools, block: Floats) -> "_Trial":
+        offset, pull = covariance.offsets(block, rough=True)
+        fitted = _squares(offset, pull)
+        covariance.hold_out(offset, pull, core)
+        measures = _measures(covariance, offset, pull)
+        offset += covariance.centre.astype(offset.dtype)[:, None]
+        return cls(covariance, core, offset, fitted, *measures)
+
+
+def _robust_fit(block: Floats, noise: Floats, rng: np.random.Generator) -> tuple[_Trial, Bools]:
+    """The last fit, and the rows outside any separated cluster."""
     width = len(block)
     missing = np.isnan(block)
     gappy = missing.any()
@@ -115,24 +131,22 @@ def _robust_fit(
     pulled = filled * np.minimum(1, np.sqrt(PULLED_TO * plain_fence / (distance + LEAST_SQUARE)))
     unclustered = ~separated_clusters(pulled, noise, rng)
     # Among so many columns distances vary so little that the first core is already the last.
-    core_steps = CORE_STEPS if width <= WIDEST_PART else 1
-    core = np.zeros_like(unclustered)
+    core_steps, settled = (CORE_STEPS, 0.0) if width <= WIDEST_PART else (1, SETTLED)
+    trial = None
     for step in range(1, core_steps + READMIT_STEPS + 1):
         candidates = distance[unclustered]
         if step <= core_steps:
             limit = float(np.quantile(candidates, CORE_SHARE, method="higher"))
         else:
             limit = max(tail_fence(candidates, READMIT), float(np.polyval(ORDINARY, width)))
-        earlier, core = core, unclustered & (distance <= limit)
-        if not gappy and np.array_equal(earlier, core):
+        core = unclustered & (distance <= limit)
+        if trial and not gappy and np.mean(trial.core != core) <= settled:
             continue
         covariance = refit(core)
-        if step < core_steps + READMIT_STEPS:
-            offset, pull = covariance.offsets(block, rough=True)
-            covariance.hold_out(offset, pull, core)
-            distance = _squares(offset, pull)
-            filled = offset + covariance.centre[:, None] if gappy else filled
-    return covariance, core, unclustered
+        trial = _Trial.of(covariance, core, block)
+        distance, filled = trial.distance, trial.filled if gappy else filled
+    assert trial
+    return trial, unclustered
 
 
 def _squares(offset: Floats, pull: Floats) -> Floats:

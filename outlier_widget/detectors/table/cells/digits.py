@@ -38,5 +38,8 @@ class Digits(Stored):
 
     def against(self, raw: Floats) -> Floats:
         usual = np.float32(TRUST * np.log(WRONG_USUAL))
-        evidence = np.where(finer_than(raw, self.decimals), self.long, usual)
-        return np.where(raw == 0, self.zero, evidence)
+        evidence, rounded = np.full(raw.shape, usual), ~np.isnan(self.decimals[:, 0])
+        finer = finer_than(raw[rounded], self.decimals[rounded])
+        evidence[rounded] = np.where(finer, self.long[rounded], usual)
+        np.copyto(evidence, self.zero, where=raw == 0)
+        return evidence

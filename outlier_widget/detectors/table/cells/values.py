@@ -52,8 +52,10 @@ def decimals_of(numbers: Floats) -> Floats:
     """The last decimal of each line's values, or NaN if they are not rounded."""
     some, decimals = numbers[:, :GLANCE], np.full(len(numbers), np.nan)
     allowed = (1 - ROUNDED) * np.isfinite(some).sum(axis=1)
+    lines = np.arange(len(numbers))
     for places in reversed(range(MOST_DECIMALS + 1)):
-        decimals[finer_than(some, places).sum(axis=1) <= allowed] = places
+        lines = lines[finer_than(some[lines], places).sum(axis=1) <= allowed[lines]]
+        decimals[lines] = places
     return decimals
 
 
