@@ -11,6 +11,7 @@ from ..errors import InputError
 
 Mark = Literal[".", ","]
 
+MOST_BANDS, ROWS_PER_BAND, RANGES_SHARE = 12, 5, 0.1  # of a scale such as 1, 2, 3-5, 6+
 PROBE_CELLS = 512  # from all along a column, enough to tell what it holds
 EXACT_INTEGERS = 2**53  # below this, a float holds every whole number
 PLAIN_INTEGER = re.compile("-?(?:0|[1-9][0-9]{0,17})")  # as a 64-bit one would be written
@@ -109,9 +110,17 @@ def holds_numbers(cells: pl.Series) -> bool:
     numbers = is_number(sample)
     words = sample.filter(~numbers)
     if 2 * len(words) < len(sample):
-        return True
+        return not _in_bands(sample, words)
     # A sensor that says "offline" most of the time is still a sensor.
     return words.n_unique() <= 3 and sample.filter(numbers).n_unique() >= 10
+
+
+def _in_bands(sample: pl.Series, words: pl.Series) -> bool:
+    """Whether it is a scale of a few steps, some of them ranges: 1, 2, 3-5, 6+."""
+    steps = sample.n_unique()
+    if steps > MOST_BANDS or len(sample) < ROWS_PER_BAND * steps:
+        return False
+    return bool(words.str.contains(r"\d").sum() > RANGES_SHARE * len(sample))
 
 
 def _proved_mark(cells: pl.Series) -> Mark | None:

@@ -128,3 +128,18 @@ def test_the_dates_of_another_period_are_judged_by_their_row_and_batch(first):
     assert np.flatnonzero(screening.flagged).tolist() == [3, 5]
     (expected,) = screening.findings.filter(row=3)["expected"]
     assert abs(date.fromisoformat(expected) - right) < timedelta(7)
+
+
+def test_many_different_slips_for_one_level_take_one_decision():
+    slips = ["Menomoni", "Menomomie", "Menominie", "Mnomonie", "MENOMONIE", "Menomonee"]
+    cities = [*slips, "Knap", *["Menomonie"] * 300, *["Knapp"] * 100]
+    screening = ow.screen({"city": cities, "time": correlated(len(cities), 1)[:, 0]})
+    assert screening.patterns["description"].to_list() == [
+        "6 rows have city with one slip or another for 'Menomonie'"
+    ]
+    assert screening.decisions == 2
+
+
+def test_a_scale_with_ranges_among_its_steps_is_a_category():
+    rooms = np.random.default_rng(0).choice(["1", "2", "3", "4-5", "6+"], 500)
+    assert not ow.screen({"rooms": rooms, "rent": correlated(500, 1)[:, 0]}).flagged.any()

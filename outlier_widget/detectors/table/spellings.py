@@ -1,5 +1,6 @@
 """Finds misspelt levels, and levels that a category otherwise never has."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,19 +13,23 @@ from ..analysis import Analysis
 from ..detector import Detector
 from ..findings import CERTAIN_LEVEL, Findings, Outcome, Pattern
 from ..stored import Stored
-from .causes import gathered
+from .causes import gathered, with_further
 from .misspelling import slips
 
 MISSPELT, UNEXPECTED_CATEGORY = "misspelt category", "unexpected category"
 # Where under this share of the rows have a level of their own, a new level is not to be expected.
 CLOSED, LEAST_CLOSED = 0.002, 50
 STRAY_GAP = 30  # rows that each other level must have, for a level seen once to be a stray
+LEAST_VARIANTS = 5  # different slips for one level, each seen once, make a pattern together
 STRAY_LEVEL = 4.0  # the score of a level that is merely new
 
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary(Stored):
-    """A category's accepted levels, commonest first, and the slips that the fit saw twice."""
+    """A category's accepted levels, commonest first.
+
+    `repeated` are the slips that the fit saw twice, and the levels that it saw many others for.
+    """
 
     name: str
     levels: tuple[str, ...]
@@ -45,7 +50,9 @@ class Vocabulary(Stored):
         closed = total >= LEAST_CLOSED and lone <= max(1, CLOSED * total)
         if closed and lone <= 2 and all(n == 1 or n >= STRAY_GAP for n in kept.values()):
             kept = {level: count for level, count in kept.items() if count > 1}
+        variants = Counter(right for level, right in wrong.items() if seen[level] == 1)
         repeated = tuple(level for level in wrong if seen[level] > 1)
+        repeated += tuple(right for right, count in variants.items() if count >= LEAST_VARIANTS)
         counts = np.array(list(kept.values()), dtype=np.int64)
         return cls(category.name, tuple(kept), counts, repeated, closed)
 
@@ -123,6 +130,18 @@ def _findings(spelt: Spelt, codes: list[int], kind: str) -> Findings:
         spelt.vocabulary.repeated,
         lambda at: Pattern(f"{name}: {levels[at]}", f"{name} {facts[at]}", name),
     )
+    if kind == MISSPELT and (lone := pattern < 0).any():
+        rights, meant = np.unique(words["expected"].to_numpy(), return_inverse=True)
+        second = gathered(
+            meant[causes[lone]],
+            rights.tolist(),
+            spelt.vocabulary.repeated,
+            lambda at: Pattern(
+                f"{name}: {rights[at]}", f"{name} with one slip or another for {rights[at]!r}", name
+            ),
+            LEAST_VARIANTS,
+        )
+        pattern, patterns = with_further((pattern, patterns), lone, second)
     return Findings(
         kind,
         items,

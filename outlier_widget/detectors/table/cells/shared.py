@@ -9,7 +9,7 @@ from outlier_widget.support.arrays import Bools, Floats, Ints
 
 from ...findings import Pattern
 from ...stored import Stored
-from ..causes import gathered
+from ..causes import Gathered, gathered, with_further
 from .blame import NO_SLIP, SWAP, Blame
 from .reader import Reader
 from .words import ANY_LEVEL, pattern_words
@@ -45,16 +45,14 @@ class SharedCauses(Stored):
         ordinary = wrong.size <= limit
         return np.where(ordinary | (limit == 0), pattern, -1), patterns, ordinary
 
-    def _gathered(self, wrong: Blame, strong: Bools, reader: Reader) -> tuple[Ints, list[Pattern]]:
+    def _gathered(self, wrong: Blame, strong: Bools, reader: Reader) -> Gathered:
         """A category's weak findings that share no level may still share their column."""
         pattern, patterns = self._by_way(wrong, reader)
         loose = (pattern < 0) & ~strong & (wrong.columns >= reader.width)
         rest = replace(wrong.take(loose), way=np.full(loose.sum(), ANY_LEVEL))
-        further, more = self._by_way(rest, reader)
-        pattern[loose] = np.where(further < 0, -1, further + len(patterns))
-        return pattern, patterns + more
+        return with_further((pattern, patterns), loose, self._by_way(rest, reader))
 
-    def _by_way(self, wrong: Blame, reader: Reader) -> tuple[Ints, list[Pattern]]:
+    def _by_way(self, wrong: Blame, reader: Reader) -> Gathered:
         swap, slipped = wrong.slip == SWAP, wrong.slip != NO_SLIP
         one = np.where(swap, np.minimum(wrong.columns, wrong.other), wrong.columns)
         way = np.where(swap, np.maximum(wrong.columns, wrong.other), wrong.way * ~slipped)
