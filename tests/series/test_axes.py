@@ -46,6 +46,7 @@ def test_a_gap_is_an_episode_and_a_weekend_is_not(table):
     assert (gap["kind"], gap["start"], gap["end"]) == ("no readings", *table["at"][[999, 1101]])
     assert gap["description"] == "there are no readings between 11 Feb 15:00 and 15 Feb 21:00"
     assert flagged_times(table.filter(pl.col("at").dt.weekday() < 6)) == [SPIKE]
+    assert flagged_times(table[: 3 * 168].filter(pl.col("at").dt.weekday() < 6)) == []
 
 
 @pytest.mark.parametrize("year", [1970, 2042])

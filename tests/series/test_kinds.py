@@ -233,3 +233,34 @@ def test_a_typo_within_a_shift_is_a_decision_of_its_own():
     values[950] *= 10
     rows = screened(values).rows
     assert (rows["kind"][949], rows["kind"][950], decisions(rows)) == ("level shift", "spike", 2)
+
+
+def test_a_change_of_unit_is_a_shift_and_not_only_noise():
+    patterns = screened(made("noise") * np.where(HOURS < 1300, 1, 1000)).patterns
+    assert patterns.select("kind", "count").rows() == [("level shift", 700)]
+
+
+def test_a_few_evenly_spaced_shifts_are_no_cycle():
+    shifted = (HOURS % 450 >= 200) & (HOURS % 450 < 240)
+    assert flagged(screened(made("noise") + 12 * shifted)) == np.flatnonzero(shifted).tolist()
+
+
+def test_a_day_without_its_cycle_is_no_change_in_noise():
+    values = made("noise") + 20 * np.sin(2 * np.pi * HOURS / 24) * (HOURS // 24 != 40)
+    assert screened(values).patterns["kind"].to_list() == ["unusual for its time"]
+
+
+def test_one_wild_value_hides_no_short_cycle():
+    truth = 10 * np.sin(2 * np.pi * HOURS[:30] / 7)
+    values = truth + made("noise")[:30] - 50
+    values[11] = -4000
+    assert np.abs(screened(values).expected_band("flow").expected - truth).max() < 3
+
+
+def test_a_sensor_may_leave_its_relation_for_good():
+    rng = np.random.default_rng(0)
+    load = np.cumsum(rng.normal(size=2000))
+    lines = {name: load + rng.normal(0, 0.1, 2000) for name in "abc"}
+    lines["b"][1300:] += 3
+    patterns = ow.screen(hourly(load).select("at", **lines), time="at").patterns
+    assert patterns.select("kind", "column", "count").rows() == [("broken relation", "b", 700)]

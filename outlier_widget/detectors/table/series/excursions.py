@@ -5,10 +5,11 @@ import numpy as np
 from ....support.arrays import Floats, Ints
 from .kinds import SPIKE, UNUSUAL_STRETCH, Span
 from .measures import SD_PER_CHANGE, Measure
-from .sheets import FAN, OUTLOOK
+from .sheets import FAN
 from .steps import LASTS, levelled_sides, middle, sides
 from .sweep import Sweep
 
+OUTLOOK = {1: 16, 2: 48, 3: 200, 4: 320}  # by depth: how far a stretch may reach from its peak
 TRENDING = 0.3  # of a stretch's height: a level that moved this much just before it is a trend
 CLEAR = 0.5  # of a stretch's height, by which it must differ from the readings on each side
 BEYOND_A_WALK = 2  # times its limit

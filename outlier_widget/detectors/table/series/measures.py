@@ -92,5 +92,6 @@ def measure_sheet(
         level = mean_of_five(mean_of_five(median, 1), FAN)
         found[Measure.STEP_25] = rise(level, 13)
         found[Measure.NOISE_25] = rise(np.log(rough + floor), 13)
+    if depth >= 4:
         found[Measure.NOISE_125] = rise(np.log(wide + floor), 63)
     return Measured(found, median, level, near, base, wide, scale)

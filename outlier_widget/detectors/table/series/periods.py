@@ -13,6 +13,7 @@ LEAST_ECHO = 0.2  # the autocorrelation at which a cycle that no calendar has is
 BY_CHANCE = 1.5  # standard errors of it, since a few slow swings echo by chance
 AS_HIGH = 0.8  # of the highest echo: the first so high is the cycle, and the rest its multiples
 WILD_SHARE = 0.005  # of the readings, at each extreme
+SURE_CYCLES, BROAD = 6, 0.2  # with fewer, a cycle must show with this share cut off each extreme
 SAME_PERIOD = 0.02  # as a share of it
 SLIP = 0.5  # steps over a whole series: a cycle that slips less is a whole number of steps
 TRIED_RATES = np.linspace(-0.5, 0.5, 9)  # in cycles gained over a stretch
@@ -26,6 +27,9 @@ def own_period(lanes: Lanes, values: Floats, known: set[float]) -> set[float]:
     head = values[part][:MOST_SEARCHED].astype(np.float64)
     if len(head) < LEAST_SEARCHED or not step > 0 or not (lag := _echoing_lag(_levelled(head))):
         return set()
+    # A few brief events that happen to be evenly spaced are still events.
+    if len(head) < SURE_CYCLES * lag and not _echoing_lag(_levelled(head, BROAD)):
+        return set()
     if any(abs(lag * step / each - 1) < SAME_PERIOD for each in known):
         return set()
     steps = _exact((lanes.at[part] - lanes.at[part.start]) / step, values[part], lag)
@@ -34,9 +38,9 @@ def own_period(lanes: Lanes, values: Floats, known: set[float]) -> set[float]:
     return {step * (lag if slip < SLIP else steps)}
 
 
-def _levelled(values: Floats) -> Floats:
+def _levelled(values: Floats, share: float = WILD_SHARE) -> Floats:
     """Less a straight line, and with the wildest values cut down."""
-    places, wild = np.arange(len(values)) - (len(values) - 1) / 2, max(WILD_SHARE, 1 / len(values))
+    places, wild = np.arange(len(values)) - (len(values) - 1) / 2, max(share, 1 / len(values))
     for _ in range(2):  # a wild value tilts the line, and a trend hides a wild value
         values = np.clip(values, *np.quantile(values, [wild, 1 - wild], method="nearest"))
         values = values - places * (places @ values) / (places @ places)

@@ -26,6 +26,7 @@ USUAL_MOVE, WILD_MOVE = 0.9, 3  # a quantile of the changes, and the multiple of
 TIGHT = 0.15  # a combination of standardised changes with less variance than this is a relation
 TAKES_PART = 0.02  # the least squared weight of a column in the relations
 KEPT, ROUNDS = 0.8, 3  # the share of rows nearest the relation that each round fits on
+APART = 4  # times the usual departure: what is beyond is a break, however long it lasts
 EXACT = 1e-6  # the least variance about a relation; less is rounding
 WILDEST = 1e6
 EXPLAINED = 0.8  # of a departure, by the columns that are named for it
@@ -118,6 +119,7 @@ class Relation(Stored):
             for at, line in enumerate((distance, _held(distance))):
                 highest = some.cells(line).max(axis=0)
                 low, high = block_quantiles(highest, *TAIL_SHARES)
+                high = np.minimum(high, APART * low)
                 usually = np.maximum(beyond_usual(count, low, high), 2 * high)
                 limit = np.maximum(by_chance[at], usually)
                 self.limit[at, some.lanes] = np.where(count >= LEAST_ROWS // 2, limit, np.inf)
@@ -303,7 +305,9 @@ def _whitened(departures: Floats) -> tuple[Floats, Floats]:
     )
     for _ in range(ROUNDS):
         distance = ((whitening @ (departures - centre[:, None])) ** 2).sum(axis=0)
-        near = departures[:, distance <= np.quantile(distance, KEPT)]
+        near = departures[
+            :, distance <= min(np.quantile(distance, KEPT), APART**2 * np.median(distance))
+        ]
         centre = near.mean(axis=1)
         variances, directions = np.linalg.eigh(np.atleast_2d(np.cov(near)))
         whitening = directions.T / np.sqrt(np.maximum(variances, EXACT))[:, None]

@@ -12,8 +12,7 @@ from ....support.arrays import Bools, Floats, Ints, places_within, spanned
 from .lanes import Lanes
 
 FAN = 5  # each window is this many times as wide as the one before: 5, 25, 125 and 625 readings
-MARGINS = {1: 18, 2: 24, 3: 134, 4: 324}  # by depth: how far the widest windows look
-OUTLOOK = {1: 16, 2: 48, 3: 200, 4: 320}  # and how far from a reading its surroundings reach
+MARGINS = {1: 18, 2: 24, 3: 76, 4: 324}  # by depth: how far the widest windows look
 SHEET_PLACES = 1 << 16  # a sheet's arrays stay in a core's cache
 BLOCKS = 64  # the stretches of a series that show what it usually reaches
 LONGEST_BLOCK = 256  # readings; in longer ones, rare events would pass for usual

@@ -75,7 +75,11 @@ def spans_of(swept: Sweep, readings: Floats, resets: Ints) -> list[Span]:
 def _drowns(swept: Sweep, noise: Span, shift: Span) -> bool:
     """Whether a shift is no more than the chance of a noisy stretch."""
     stop = swept.lanes.bounds[swept.lanes.lane[noise.start] + 1] if noise.lasting else noise.stop
-    return bool(noise.start - TOUCHING <= shift.start <= stop and shift.excess < noise.size)
+    if not (noise.start - TOUCHING <= shift.start <= stop and shift.excess < noise.size):
+        return False
+    before, after = sides(swept, shift.start, shift.start, LONGEST_PAUSE)
+    rough = max(changes(side).mean() for side in (before, after))
+    return bool(abs(middle(after) - middle(before)) < STANDS_OUT * rough)
 
 
 def _is_across_a_gap(swept: Sweep, span: Span) -> bool:

@@ -7,8 +7,8 @@ import numpy as np
 from ....support.arrays import Floats, Ints
 from .habits import Habits
 from .lanes import Lanes
-from .measures import NOISE_LEFT, SD_PER_CHANGE, Measure, Measured
-from .sheets import OUTLOOK, Sheet, sheets
+from .measures import NOISE_LEFT, Measure, Measured
+from .sheets import Sheet, sheets
 from .units import WILDEST
 
 STEPS = (Measure.STEP_5, Measure.STEP_25, Measure.NOISE_25, Measure.NOISE_125)
@@ -116,10 +116,7 @@ def _hits(
     limit = habits.limit[name][(size > 0).astype(np.intp), lane]
     if name < Measure.NOISE_25:
         sd = habits.season.scatter_at(lanes, sheet.source[cells])
-        if name == Measure.SPIKE:
-            sd = sd / measured.scale[cells]
-        else:
-            sd = np.maximum(sd, SD_PER_CHANGE * _lasting_roughness(cells, sheet, measured))
+        sd = sd / measured.scale[cells] if name == Measure.SPIKE else sd
         limit = np.maximum(limit, habits.chance[lane] * NOISE_LEFT[name] * sd)
     kept = np.abs(size) > share * limit
     if name in (Measure.AWAY_5, Measure.AWAY_25):
@@ -127,9 +124,3 @@ def _hits(
         median = (measured.median if name == Measure.AWAY_5 else measured.level)[cells]
         kept &= (median - measured.base[cells]) * np.sign(size) > CONFIRMED * limit
     return Hits(sheet.source[cells[kept]], (size / limit)[kept])
-
-
-def _lasting_roughness(cells: Ints, sheet: Sheet, measured: Measured) -> Floats:
-    """The roughness of a long stretch, which one burst does not raise."""
-    apart = OUTLOOK[sheet.depth] // 3
-    return np.asarray(np.sort(measured.rough[cells + apart * np.arange(-1, 2)[:, None]], axis=0)[1])
