@@ -236,8 +236,9 @@ def test_a_typo_within_a_shift_is_a_decision_of_its_own():
 
 
 def test_a_change_of_unit_is_a_shift_and_not_only_noise():
-    patterns = screened(made("noise") * np.where(HOURS < 1300, 1, 1000)).patterns
-    assert patterns.select("kind", "count").rows() == [("level shift", 700)]
+    screening = screened(made("noise") * np.where(HOURS < 1300, 1, 1000) * (1 + (HOURS == 1700)))
+    assert screening.patterns.select("kind", "count").rows() == [("level shift", 700)]
+    assert (screening.rows["kind"][1700], decisions(screening.rows)) == ("spike", 2)
 
 
 def test_a_few_evenly_spaced_shifts_are_no_cycle():

@@ -72,3 +72,8 @@ class Habits(Stored):
         values = self.units.of(lanes, readings)
         season = self.season.at(lanes)
         return values, values if season is None else values - season
+
+    def restored(self, lanes: Lanes, places: Ints, levels: Floats) -> Floats:
+        """Levels with their season, in the user's units."""
+        season = self.season.at(lanes, places)
+        return self.units.restored(lanes, places, levels if season is None else levels + season)

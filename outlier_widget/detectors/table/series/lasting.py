@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 import numpy as np
 
-from .kinds import FIRST_READINGS, LEVEL_SHIFT, NOISE_CHANGE, Span
+from .kinds import FIRST_READINGS, LEVEL_SHIFT, NOISE_CHANGE, SPIKE, Span
 from .measures import changes
 from .steps import LASTS, levelled_sides, middle, sides
 from .sweep import Sweep
@@ -15,6 +15,7 @@ from .sweep import Sweep
 RETURNED = {LEVEL_SHIFT: FIRST_READINGS, NOISE_CHANGE: 40}
 OPENING = 0.1  # of the fitted time: what ends so early is the fault, and what follows is normal
 SAME_NOISE = 2  # times: a shift that changes the noise more is no plain offset
+PLAIN = 6  # times the changes around it
 WALKED = 3  # readings on each side of a step in a random walk, which forgets those farther off
 
 
@@ -24,11 +25,19 @@ def prolonged(swept: Sweep, spans: list[Span]) -> list[Span]:
     # Where the readings no longer follow their old course, none departs from it.
     lost = np.zeros(len(swept.lanes) if found else 0, np.bool_)
     for span in found:
-        lost[span.start : span.stop] |= span.kind == LEVEL_SHIFT and (
-            span.opening or not span.offset
-        )
-    stand = [span for span in spans if not span.lasting and not lost[span.start : span.stop].any()]
-    return stand + found
+        if span.kind == LEVEL_SHIFT and (span.opening or not span.offset):
+            lost[span.start : span.stop] = True
+    brief = (span for span in spans if not span.lasting)
+    return [s for s in brief if not lost[s.start : s.stop].any() or _is_plain(swept, s)] + found
+
+
+def _is_plain(swept: Sweep, span: Span) -> bool:
+    """Whether it is a spike of the readings themselves, whatever their season."""
+    if span.kind != SPIKE or len(span) > 1:
+        return False
+    around = swept.values[max(span.start - FIRST_READINGS, 0) : span.stop + FIRST_READINGS]
+    apart = abs(swept.values[span.start] - middle(around))
+    return bool(apart > PLAIN * swept.scale[span.start])
 
 
 def _chained(swept: Sweep, spans: list[Span], kind: str) -> Iterator[Span]:

@@ -1,0 +1,98 @@
+"""What each reading of an episode should have been."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ....support.arrays import Floats, Ints, places_within
+from .kinds import LEVEL_SHIFT, NOISE_CHANGE, STUCK, UNTIMELY, UNUSUAL_STRETCH, Span
+from .lanes import Lanes
+from .steps import LASTS, middle, sides
+from .sweep import Sweep
+
+NEIGHBOURS = 12  # on each side, averaged for an expected value; in a smooth series, one
+
+
+def mended(
+    swept: Sweep, lanes: Lanes, readings: Floats, sound: Ints, moves: list[Span], idle: list[Span]
+) -> Iterator[tuple[Span, Ints, Floats]]:
+    """Each span, its places on `lanes`, and the values expected there.
+
+    `moves` are of the `sound` places, which were swept. The `idle` runs are of all places.
+    """
+    habits, brief = swept.habits, [span for span in moves if not span.lasting]
+    members = [sound[span.start : span.stop] for span in brief]
+    for span in idle:
+        part = readings[span.start : span.stop]
+        members.append(span.start + np.flatnonzero(np.isfinite(part) | (span.kind != STUCK)))
+    starts = [span.start for span in idle]
+    edges = sound.searchsorted(starts)
+    beside_idle = _neighbours(swept, lanes.lane[starts], edges, edges, brief)
+    first, last = np.hstack([_levels_beside(swept, brief), beside_idle])
+
+    counts = np.array([len(each) for each in members], np.int64)
+    along = (places_within(counts) + 1) / np.repeat(counts + 1, counts)
+    levels = np.repeat(first, counts) * (1 - along) + np.repeat(last, counts) * along
+    odd, values = np.concatenate([sound[:0], *members]), readings.astype(np.float64)
+    values[odd] = habits.restored(lanes, odd, levels)
+    for span, at in zip(brief + idle, members, strict=True):
+        if span.reset:
+            values[at] = readings[sound[span.start - 1]]
+        yield span, at, values[at]
+
+    for span in (span for span in moves if span.lasting):
+        at = np.arange(sound[span.start], sound[span.stop - 1] + 1)
+        at = at[np.isfinite(values[at])]
+        if span.offset:
+            yield span, at, values[at] - span.size * habits.units.size[lanes.lane[at[0]]]
+        else:
+            levels = _levels_in(swept, span, sound.searchsorted(at))
+            yield span, at, habits.restored(lanes, at, levels)
+
+
+def _levels_in(swept: Sweep, span: Span, places: Ints) -> Floats:
+    """Had a lasting change not come."""
+    if span.kind == NOISE_CHANGE:
+        return np.asarray(swept.near[places])
+    sound = sides(swept, span.start, span.stop, LASTS)[span.opening]
+    return np.full(len(places), middle(sound))
+
+
+def _levels_beside(swept: Sweep, spans: list[Span]) -> Floats:
+    """The level that each span should have had at its start, and at its end."""
+    starts = np.array([span.start for span in spans], dtype=np.int64)
+    stops = np.array([span.stop for span in spans], dtype=np.int64)
+    ends = _neighbours(swept, swept.lanes.lane[starts], starts, stops, spans)
+    for at, span in enumerate(spans):
+        if span.strayed and span.kind == LEVEL_SHIFT:
+            ends[:, at] = np.clip(
+                swept.base[span.start], *swept.habits.levels[:, swept.lanes.lane[span.start]]
+            )
+        elif span.kind in (UNTIMELY, UNUSUAL_STRETCH):
+            # It may rise gradually, so its nearest neighbours are already on their way.
+            ends[:, at] = swept.base[[span.start, span.stop - 1]]
+    return ends
+
+
+def _neighbours(swept: Sweep, lane: Ints, starts: Ints, stops: Ints, odd: list[Span]) -> Floats:
+    """The mean of the sound readings just before each start, and from each stop on."""
+    habits, bounds = swept.habits, swept.lanes.bounds
+    usual = habits.levels[:, lane].mean(axis=0)
+    if not len(lane) or not len(swept.rest):
+        return np.array([usual, usual], dtype=np.float64)
+    sound = np.ones(len(swept.rest), np.bool_)
+    for span in odd:
+        sound[span.start : span.stop] = False
+    away = np.arange(NEIGHBOURS)
+    places = np.array([starts[:, None] - 1 - away, stops[:, None] + away])
+    taken = (places >= bounds[lane, None]) & (places < bounds[lane + 1, None])
+    places = np.clip(places, 0, len(sound) - 1)
+    taken &= sound[places]
+    # As many from each side, so that a trend cancels.
+    most = np.where(habits.smooth[lane], 1, np.maximum(taken.sum(axis=2).min(axis=0), 1))
+    taken &= np.cumsum(taken, axis=2) <= most[:, None]
+    counts = taken.sum(axis=2)
+    means = np.where(taken, swept.rest[places], 0).sum(axis=2, dtype=np.float64) / np.maximum(
+        counts, 1
+    )
+    return np.asarray(np.where(counts > 0, means, np.where(counts[::-1] > 0, means[::-1], usual)))
