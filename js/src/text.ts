@@ -22,8 +22,10 @@ export function numberWithin(value: number, spread: number): string {
   return number(value, Number.isFinite(needed) ? Math.min(15, Math.max(3, needed)) : 4);
 }
 
+export const plural = (count: number, noun: string): string => (count === 1 ? noun : `${noun}s`);
+
 export function counted(count: number, noun: string): string {
-  return `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+  return `${whole(count)} ${plural(count, noun)}`;
 }
 
 export function capitalised(text: string): string {

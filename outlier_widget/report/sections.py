@@ -108,8 +108,7 @@ def settings(screening: Screening) -> Html:
 
 
 def named_count(screening: Screening, cast: Cast) -> str:
-    count = len(cast.named)
-    return f"{count:,} flagged or reviewed {screening.dataset.noun}{'' if count == 1 else 's'}"
+    return counted(len(cast.named), f"flagged or reviewed {screening.dataset.noun}")
 
 
 def contents(screening: Screening, cast: Cast) -> Html:

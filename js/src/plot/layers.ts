@@ -88,15 +88,12 @@ export function drawSelected(
   palette: Palette,
   dragging: boolean,
 ) {
-  if (!selected.length) return;
   if (selected.length > ALWAYS_SHADED) {
     const step = dragging ? Math.floor(selected.length / ALWAYS_SHADED) : 1;
-    const counts = count(plane.cells, plane.width * plane.height, selected, step);
-    return shade(ctx, plane, counts, palette.select, 0.55);
+    return shade(ctx, plane, countsOf(plane, selected, step), palette.select, 0.55);
   }
-  const chosen = tallyOf(plane, selected);
-  const items = fewItems(chosen);
-  if (!items) shade(ctx, plane, chosen.counts, palette.select, 0.55);
+  const items = fewAmong(plane, selected);
+  if (!items) shade(ctx, plane, countsOf(plane, selected), palette.select, 0.55);
   else if (items.length > MOST_RINGED)
     symbols(ctx, plane, items, circle, 2.25, { fill: palette.select });
   else {
@@ -108,10 +105,8 @@ export function drawSelected(
 
 /** Items that share a cause and are not strong stay in the background, as pale dots. */
 export function drawPatterns(ctx: Context, plane: Plane, members: Uint32Array, palette: Palette) {
-  if (!members.length) return;
-  const counted = tallyOf(plane, members);
-  const items = fewItems(counted);
-  if (!items) return shade(ctx, plane, counted.counts, palette.pattern, 0.6);
+  const items = fewAmong(plane, members);
+  if (!items) return shade(ctx, plane, countsOf(plane, members), palette.pattern, 0.6);
   const radius = items.length > MANY ? 1.7 : 2.6;
   symbols(ctx, plane, items, circle, radius, { fill: palette.pattern, alpha: 0.9 });
 }
@@ -125,12 +120,10 @@ export function drawFlagged(
   palette: Palette,
   hue?: Hue,
 ): void {
-  if (!list.length) return;
-  const counted = tallyOf(plane, list);
-  const items = fewItems(counted);
+  const items = fewAmong(plane, list);
   const colour = hue ? palette.text : strong ? palette.strong : palette.flag;
   if (!items) {
-    shade(ctx, plane, counted.counts, colour, strong ? 0.9 : 0.5, "diamond");
+    shade(ctx, plane, countsOf(plane, list), colour, strong ? 0.9 : 0.5, "diamond");
     return;
   }
   const many = items.length > MANY;
@@ -155,11 +148,9 @@ export function drawVerdicts(
 ): void {
   for (const state of VERDICTS) {
     const ruled = marked.filter((item) => states[item] === state);
-    if (!ruled.length) continue;
-    const counted = tallyOf(plane, ruled);
-    const items = fewItems(counted);
+    const items = fewAmong(plane, ruled);
     const colour = verdictColour(palette, state);
-    if (!items) shade(ctx, plane, counted.counts, colour, 0.6);
+    if (!items) shade(ctx, plane, countsOf(plane, ruled), colour, 0.6);
     else if (items.length > MOST_GLYPHS) symbols(ctx, plane, items, circle, 2, { fill: colour });
     else {
       symbols(ctx, plane, items, circle, 5, { fill: palette.surface });
@@ -171,12 +162,31 @@ export function drawVerdicts(
 }
 
 /** An item for each occupied cell, or null if that is too many to draw one by one. */
-function fewItems({ counts, items }: Tally, most = MOST_SYMBOLS): number[] | null {
+function fewItems({ counts, items }: Tally, most: number): number[] | null {
   const few = [];
   for (let cell = 0; cell < counts.length; cell++) {
     if (counts[cell] && few.push(items[cell]) > most) return null;
   }
   return few;
+}
+
+/** As `fewItems` for some items, with no pass over the plane. The first in a cell stands for it. */
+function fewAmong({ cells, width, height }: Plane, list: Uint32Array): number[] | null {
+  const [few, taken] = [[] as number[], new Set([width * height])];
+  for (const item of list) {
+    if (taken.has(cells[item])) continue;
+    taken.add(cells[item]);
+    if (few.push(item) > MOST_SYMBOLS) return null;
+  }
+  return few;
+}
+
+export function countsOf(
+  { cells, width, height }: Plane,
+  items: Uint32Array,
+  step = 1,
+): Uint32Array {
+  return count(cells, width * height, items, step);
 }
 
 function symbols(

@@ -5,6 +5,8 @@ export type Origin = "plot" | "findings" | "gallery" | "kernel";
 
 /** Laying out a list costs more than all the plots do, so it follows a drag only this often. */
 const LISTED_EVERY_MS = 150;
+/** This many items show a selection's distribution during a drag; on release all are counted. */
+const COUNTED_WHILE_DRAGGING = 20_000;
 
 /** The one selection that every view draws and edits. */
 export class Selection {
@@ -26,6 +28,11 @@ export class Selection {
   constructor(size: () => number, committed: (origin: Origin) => void) {
     this.#size = size;
     this.#committed = committed;
+  }
+
+  /** Views count every so many of the selected items. */
+  get countingStep(): number {
+    return this.dragging.value ? Math.ceil(this.items.value.length / COUNTED_WHILE_DRAGGING) : 1;
   }
 
   /** Shows a selection without telling the kernel. */

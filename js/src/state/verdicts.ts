@@ -1,4 +1,5 @@
 import { batch, computed, signal } from "@preact/signals";
+import { firstFrom } from "../plot/series.ts";
 import {
   MINE,
   type Params,
@@ -163,12 +164,5 @@ export class Verdicts {
 }
 
 function holds(ascending: Uint32Array, item: number): boolean {
-  let low = 0;
-  let high = ascending.length;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (ascending[middle] < item) low = middle + 1;
-    else high = middle;
-  }
-  return ascending[low] === item;
+  return ascending[firstFrom(ascending, [0, ascending.length], item)] === item;
 }

@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useRef, useState } from "preact/hooks";
 import { SCALE_HEIGHT } from "../plot/lanes.ts";
 import type { Overview, Rule } from "../protocol.ts";
@@ -28,7 +29,6 @@ export function BoxPlots() {
   const all = [...worstColumns.value, ...categories].sort((a, b) => place(a) - place(b));
   // Until their order is known they would only be drawn to be moved.
   const columns = cells ? matching<Numbers | { name: string }>(all, query) : [];
-  const inside = (name: string) => cells?.inside[cells.names.indexOf(name)] ?? 0;
   // A brush here moves the queue, and the plots must not then move from under the pointer.
   const chosenHere = useRef<number | null>(null);
   const blamed = view.store.blamed.value;
@@ -100,57 +100,24 @@ export function BoxPlots() {
                 ? { name: column.name, index, groups: groupsOf(column.name) }
                 : [],
             );
-            const [line, head] = [{ height: px(blockHeight) }, { width: px(nameWidth) }];
             return (
               <div class="ow-box-list">
-                {inView.map((column, index) => {
-                  const { name } = column;
-                  const groups = blocks.find((block) => block.index === index)?.groups;
-                  return (
-                    <div
-                      class="ow-box-line"
-                      key={name}
-                      data-open={view.openColumn.value?.name === name}
-                      aria-current={name === blamed}
-                      style={line}
-                    >
-                      {"outliers" in column ? (
-                        <button
-                          type="button"
-                          class="ow-column-name"
-                          style={head}
-                          aria-label={name}
-                          title={`${name}: open its histogram, quantiles and threshold`}
-                          onClick={() => view.toggle({ column: name })}
-                        >
-                          <Shortened text={name} />
-                          <ScaleTag name={name} />
-                        </button>
-                      ) : (
-                        <>
-                          <span class="ow-column-name" style={head}>
-                            <Shortened text={name} />
-                          </span>
-                          <Levels name={name} odd={oddIn(cells, name)} />
-                        </>
-                      )}
-                      {labels && groups && (
-                        <div
-                          class="ow-lane-names"
-                          style={{ width: px(groupWidth), lineHeight: px(laneHeight) }}
-                        >
-                          {groups.map((group) => (
+                {inView.map((column, index) => (
+                  <Line key={column.name} {...{ column, nameWidth }} height={blockHeight}>
+                    {labels && (
+                      <div
+                        class="ow-lane-names"
+                        style={{ width: px(groupWidth), lineHeight: px(laneHeight) }}
+                      >
+                        {blocks
+                          .find((block) => block.index === index)
+                          ?.groups.map((group) => (
                             <Shortened key={group} text={labels[group]} />
                           ))}
-                        </div>
-                      )}
-                      <Count
-                        column={"outliers" in column ? column : undefined}
-                        inside={inside(name)}
-                      />
-                    </div>
-                  );
-                })}
+                      </div>
+                    )}
+                  </Line>
+                ))}
                 {blocks.length > 0 && (
                   <div class="ow-over" style={{ left: px(nameWidth + groupWidth) }}>
                     <Boxes
@@ -166,6 +133,50 @@ export function BoxPlots() {
         </Scroller>
       </div>
     </Panel>
+  );
+}
+
+interface LineProps {
+  column: Numbers | { name: string };
+  nameWidth: number;
+  height: number;
+  /** The names of its lanes. */
+  children: ComponentChildren;
+}
+
+/** A column's name and count, and its bar if it holds categories. Boxes are drawn over it. */
+function Line({ column, nameWidth, height, children }: LineProps) {
+  const view = useView();
+  const [{ name }, style] = [column, { width: px(nameWidth) }];
+  const cells = view.store.replies.oddCells({});
+  const numbers = "outliers" in column ? column : undefined;
+  return (
+    <div
+      class="ow-box-line"
+      data-open={view.openColumn.value?.name === name}
+      aria-current={name === view.store.blamed.value}
+      style={{ height: px(height) }}
+    >
+      {numbers ? (
+        <button
+          type="button"
+          class="ow-column-name"
+          style={style}
+          aria-label={name}
+          title={`${name}: open its histogram, quantiles and threshold`}
+          onClick={() => view.toggle({ column: name })}
+        >
+          <Shortened text={name} />
+          <ScaleTag name={name} />
+        </button>
+      ) : (
+        <span class="ow-column-name" style={style}>
+          <Shortened text={name} />
+        </span>
+      )}
+      {numbers ? children : <Levels name={name} odd={oddIn(cells, name)} />}
+      <Count column={numbers} inside={cells?.inside[cells.names.indexOf(name)] ?? 0} />
+    </div>
   );
 }
 
@@ -205,7 +216,7 @@ function ScaleTag({ name }: { name: string }) {
 }
 
 /** Which columns the choice of scale has changed. */
-export function transformWords({ transform, transforms, transformed, columns }: Overview): string {
+function transformWords({ transform, transforms, transformed, columns }: Overview): string {
   const choice = transforms.find(({ name }) => name === transform)?.label;
   if (transform === "none" || !choice) return "";
   const lead = transform === "custom" ? "Another scale" : choice;

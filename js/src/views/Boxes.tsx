@@ -18,8 +18,6 @@ import { Plot } from "./Plot.tsx";
 import { useView, zoomKey } from "./view.ts";
 
 const HOVER_REACH = 6;
-/** This many items show a selection's distribution during a drag; on release all are counted. */
-export const COUNTED_WHILE_DRAGGING = 20_000;
 
 /** One column's box plots, a lane for each of the groups listed. */
 export interface Block {
@@ -54,7 +52,7 @@ export function Boxes({ blocks, width, blockHeight, laneHeight, scaled }: Props)
   const placements = useMemo(() => new WeakMap<Column, Placement>(), []);
   const palette = view.palette.value;
   const selected = selection.items.value;
-  const step = selection.dragging.value ? Math.ceil(selected.length / COUNTED_WHILE_DRAGGING) : 1;
+  const step = selection.countingStep;
   const current = queue.current.value;
   const odd = replies.oddCells({});
   const grouping = overview.groups > 1 ? replies.groups({}) : null;
@@ -94,25 +92,32 @@ export function Boxes({ blocks, width, blockHeight, laneHeight, scaled }: Props)
   });
 
   const [height, ratio] = [((blocks.at(-1)?.index ?? -1) + 1) * blockHeight, view.pixelRatio.value];
+  const canvas = useMemo(() => document.createElement("canvas"), []);
   const still = useMemo(
     () =>
-      layer({ width, height }, ratio, (ctx) => {
-        for (const { name, placement, lanes } of shown) {
-          const fenced = overview.rule || overview.columns.find((each) => each.name === name)?.rule;
-          const [blamed, flagged] = [
-            oddIn(odd, name),
-            fenced ? NO_ITEMS : overview.flaggedItems,
-          ].map((items) => count(placement.cells, lanes.length * width, items));
-          lanes.forEach((lane, at) => {
-            const marks = {
-              blamed: laneOf(blamed, at, width),
-              flagged: laneOf(flagged, at, width),
-            };
-            drawLane(ctx, palette, { ...lane, ...marks });
-          });
-          if (scaled) drawScale(ctx, palette, lanes[lanes.length - 1]);
-        }
-      }),
+      layer(
+        { width, height },
+        ratio,
+        (ctx) => {
+          for (const { name, placement, lanes } of shown) {
+            const fenced =
+              overview.rule || overview.columns.find((each) => each.name === name)?.rule;
+            const [blamed, flagged] = [
+              oddIn(odd, name),
+              fenced ? NO_ITEMS : overview.flaggedItems,
+            ].map((items) => count(placement.cells, lanes.length * width, items));
+            lanes.forEach((lane, at) => {
+              const marks = {
+                blamed: laneOf(blamed, at, width),
+                flagged: laneOf(flagged, at, width),
+              };
+              drawLane(ctx, palette, { ...lane, ...marks });
+            });
+            if (scaled) drawScale(ctx, palette, lanes[lanes.length - 1]);
+          }
+        },
+        canvas,
+      ),
     [
       shown.length,
       height,

@@ -1,4 +1,4 @@
-import { counted, whole } from "../text.ts";
+import { counted, plural, whole } from "../text.ts";
 import { Button, Shortened } from "./controls.tsx";
 import { Icon } from "./icons.tsx";
 import { useStore } from "./view.ts";
@@ -9,8 +9,7 @@ export function Footer() {
   return (
     <div class="ow-footer">
       <span data-figure="columns">
-        <b>{whole(overview.screened)}</b> {overview.columnNoun}
-        {overview.screened === 1 ? "" : "s"} screened
+        <b>{whole(overview.screened)}</b> {plural(overview.screened, overview.columnNoun)} screened
       </span>
       <span data-figure="reviewed">
         <b>{whole(verdicts.review.value?.reviewed ?? 0)}</b> reviewed

@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
 import type { ReviewState } from "../protocol.ts";
 import { Flag } from "../state/screened.ts";
-import { whole } from "../text.ts";
+import { plural, whole } from "../text.ts";
 import { Button } from "./controls.tsx";
 import { ExportMenu } from "./ExportMenu.tsx";
 import { ColumnsMenu, FencesMenu, MethodsMenu } from "./menus.tsx";
@@ -12,7 +12,6 @@ export function Header({ root }: { root: HTMLElement }) {
   const view = useView();
   const { overview, verdicts, readOnly, canConfigure } = view.store;
   const { decisions, decided } = verdicts.review.value as ReviewState;
-  const plural = (count: number, noun: string) => (count === 1 ? noun : `${noun}s`);
   const figures: [string, number, string, number?][] = [
     ["total", overview.total, plural(overview.total, overview.noun)],
     ["flagged", overview.flagged, "flagged", Flag.flagged],

@@ -1,7 +1,6 @@
 import { useMemo } from "preact/hooks";
 import type { Banding } from "../protocol.ts";
 import { counted, percent } from "../text.ts";
-import { COUNTED_WHILE_DRAGGING } from "./Boxes.tsx";
 import { Shortened } from "./controls.tsx";
 import { useLevelChooser } from "./Legend.tsx";
 import { useStore } from "./view.ts";
@@ -17,7 +16,7 @@ function LevelBar({ banding, odd }: { banding: Banding; odd: Uint32Array }) {
   const { names, counts, codes } = banding;
   const choose = useLevelChooser(banding);
   const selected = selection.items.value;
-  const step = selection.dragging.value ? Math.ceil(selected.length / COUNTED_WHILE_DRAGGING) : 1;
+  const step = selection.countingStep;
   const chosen = useMemo(() => perLevel(banding, selected, step), [banding, selected, step]);
   const [flagged, current] = [perLevel(banding, odd, 1), queue.current.value];
   return (

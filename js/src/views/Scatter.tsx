@@ -1,7 +1,7 @@
 import { useMemo, useRef } from "preact/hooks";
 import { drawAcross, drawDown, drawTitles, roomFor } from "../plot/axes.ts";
 import { placeInPlane } from "../plot/cells.ts";
-import { drawCrowd, drawGutters, type Hue, type Plane, tallyOf } from "../plot/layers.ts";
+import { countsOf, drawCrowd, drawGutters, type Hue, type Plane, tallyOf } from "../plot/layers.ts";
 import { drawLoadings } from "../plot/loadings.ts";
 import { paint } from "../plot/marks.ts";
 import { GUTTER, Ruler } from "../plot/ruler.ts";
@@ -60,7 +60,7 @@ export function Scatter({ x, y, width, height, arrows, hue, column }: Props) {
     (ctx) => {
       writeNames.current = null;
       if (!arrows) return;
-      const odd = tallyOf(plane, flagged.strong).counts;
+      const odd = countsOf(plane, flagged.strong);
       writeNames.current = drawLoadings(ctx, plane, arrows, { crowd: crowd.counts, odd }, palette);
     },
     [arrows],

@@ -9,7 +9,6 @@ const PATHS = {
   table: "M2.5 3.5h11v9h-11zM2.5 6.5h11M2.5 9.5h11M6 3.5v9",
   pictures: "M2.5 2.5h4v4h-4zM9.5 2.5h4v4h-4zM2.5 9.5h4v4h-4zM9.5 9.5h4v4h-4z",
   pulse: "M1.5 9h3L6.5 3l3 10 2-5.5h3",
-  target: "M4 8a4 4 0 1 0 8 0 4 4 0 1 0-8 0M8 1.5V5M8 11v3.5M1.5 8H5M11 8h3.5",
   down: "m4.5 6.5 3.5 3.5 3.5-3.5",
   previous: "M10 3.5 5.5 8l4.5 4.5",
   next: "M6 3.5 10.5 8 6 12.5",
