@@ -24,7 +24,7 @@ REPAIRS = {
     "impute": "Put in the expected values",
 }
 
-DIGITS_SAMPLE = 10_000  # rows; only the order of size of their range matters
+DIGITS_SAMPLE = 1000  # rows; only the order of size of their range matters
 
 
 def overview(screening: Screening) -> Payload:

@@ -147,3 +147,15 @@ def test_undoing_a_rescan_keeps_the_rows_that_the_user_left_out(open_page, plant
     assert page.configure(rescan=True)["canUndoRescan"]
     assert not page.configure(rescan=False)["canUndoRescan"]
     assert list(page.widget.screening.settings.exclude) == [3, 4]
+
+
+@pytest.mark.parametrize("by", [None, "lot"])
+def test_a_slider_moved_to_and_fro_flags_what_a_fresh_screening_does(open_page, by):
+    rng = np.random.default_rng(0)
+    data = pl.DataFrame(rng.standard_t(3, (3000, 3))).with_columns(lot=pl.int_range(3000) % 3 > 0)
+    data[[5, 6], "column_1"] = [np.inf, np.nan]
+    page = open_page(data, by=by)
+    for tail, q in [(0.1, 1), (0.1, 2), (0.1, 6), (0.2, 1.5), (0.1, 0.5), (0.05, 1), (0.1, 1)]:
+        page.configure(rule={"kind": "quantile_range", "tail": tail, "k": q})
+        fresh = ow.screen(data, by=by, threshold=ow.QuantileRangeThreshold(tail, q))
+        assert page.widget.screening.findings.equals(fresh.findings)

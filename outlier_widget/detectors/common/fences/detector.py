@@ -58,6 +58,14 @@ class FencedCells:
         own = lower[column].take(codes), upper[column].take(codes)
         return items.compress(outside(values.take(items), *own))
 
+    def still_outside(self, lower: Floats, upper: Floats) -> list[Ints] | None:
+        """Each column's items outside other fences, if none of those lies further in than ours."""
+        if not (lower.size and (lower <= self.lower).all() and (upper >= self.upper).all()):
+            return None
+        still = outside(self.values, lower[self.places], upper[self.places])
+        starts = self.columns[still].searchsorted(np.arange(1, lower.shape[1]))
+        return np.split(self.items[still], starts)
+
     @cached_property
     def flags(self) -> Bools:
         """Whether each item has a cell outside."""
@@ -184,15 +192,23 @@ class Fences(Detector):
         return cls(data.names, data.groups.labels, lower, upper, notes)
 
     def cells(self, analysis: Analysis) -> FencedCells:
-        return analysis.kept(FencedCells, lambda: self._apply(analysis.data), self.reads)
+        return analysis.kept(FencedCells, lambda: self._apply(analysis), self.reads)
 
-    def _apply(self, data: Data) -> FencedCells:
+    def _apply(self, analysis: Analysis) -> FencedCells:
         """A group that the fit did not see has no fences."""
+        data = analysis.data
         place = {label: at for at, label in enumerate(self.groups)}
         known = np.array([place.get(label, -1) for label in data.groups.labels])
         unseen = known[:, None] < 0
         lower = np.where(unseen, -np.inf, self.lower[known])
-        return FencedCells(data, lower, np.where(unseen, np.inf, self.upper[known]))
+        upper = np.where(unseen, np.inf, self.upper[known])
+        # The last full pass outlasts the threshold, so that a slider moved outwards needs none.
+        passes: list[FencedCells] = analysis.kept((Fences, "last pass"), list)
+        found = passes[0].still_outside(lower, upper) if passes else None
+        cells = FencedCells(data, lower, upper, found)
+        if found is None and len(cells.items) <= len(data):
+            passes[:] = [cells]
+        return cells
 
     def judge(self, analysis: Analysis) -> Outcome:
         cells = self.cells(analysis)
