@@ -94,8 +94,7 @@ def run_sample(index: DigestIndex) -> tuple[Digests, int]:
     That is twice the length at which runs stop recurring here, so other data will not have them.
     """
     for length in RUN_LENGTHS:
-        halves = run_digests(index.digests, length // 2)
-        if pl.Series(halves).n_unique() >= NEARLY_ALL * len(halves):
+        if _seldom_recur(run_digests(index.digests, length // 2)):
             return _smallest(run_digests(index.digests, length)), length
     return index.digests[:0], 0
 
@@ -105,7 +104,13 @@ def shares_runs(sample: Digests, length: int, index: DigestIndex, coincidence: f
     own = run_digests(index.digests, length)
     if min(len(sample), len(own)) < ENOUGH_TO_TELL or coincidence**length > LEAST_CHANCE:
         return False
-    return bool(np.isin(sample, own).sum() >= MOSTLY * compared(sample, _smallest(own)) > 0)
+    shared = np.isin(sample, own).sum() >= MOSTLY * compared(sample, _smallest(own)) > 0
+    # The earlier data may have been too short to show that it goes in cycles.
+    return bool(shared) and _seldom_recur(own)
+
+
+def _seldom_recur(runs: Digests) -> bool:
+    return pl.Series(runs).n_unique() >= NEARLY_ALL * len(runs)
 
 
 def _smallest(digests: Digests) -> Digests:

@@ -217,6 +217,15 @@ def test_a_column_of_few_values_is_known_when_cut_or_extended(open_review, size)
     assert_untouched(open_review(scores[size:]))
 
 
+def test_a_day_of_one_cycle_is_not_found_in_the_weeks_of_another(open_review):
+    def sensor(seed, size):
+        noise = np.random.default_rng(seed).normal(0, 0.1, size)
+        return pl.DataFrame({"T": (5 * np.sin(np.arange(size) / 24 * 2 * np.pi) + noise).round()})
+
+    open_review(sensor(0, 20)).label(range(20), "outlier")
+    assert_untouched(open_review(sensor(1, 500)))
+
+
 def test_mostly_nil_counts_do_not_make_two_tables_one(open_review):
     def claims(seed):
         random = np.random.default_rng(seed)

@@ -1,7 +1,6 @@
 """After a run of false alarms, tries parts of the data that no verdict speaks for."""
 
 from collections.abc import Sequence
-from enum import Enum
 
 import numpy as np
 
@@ -10,21 +9,11 @@ from ...support.arrays import Bools, Ints, places_within
 from .profiles import Profiles, Singles, distances
 
 PATIENCE = 5  # false alarms in a row before every second item explores
-EAGER_RUN = 15  # by then the ranking says little, and three in four do, mostly in the bulk
+EAGER_RUN = 15  # by then the ranking says little, and three in four do
 LONG_RUN = 100  # by then the data is probably clean, and every fifth does
 PLANNED = 6  # explorations ahead; each verdict plans them anew
 EXPLORED_RADIUS = 0.8  # a verdict speaks for a cluster about this near
 COVER_SAMPLE = 500  # items, among which to find the largest part not yet seen
-
-
-class Way(Enum):
-    CLUSTER = "a small cluster that stands apart"
-    LONE = "a lone item"
-    FAR = "the middle of the part that is farthest from those seen"
-    CROWDED = "the middle of the part with most items nearer to it than to those seen"
-
-
-EARLY_WAYS, EAGER_WAYS = (Way.CLUSTER, Way.LONE, Way.FAR), (Way.CLUSTER, Way.FAR, Way.CROWDED)
 
 
 def with_explorations(
@@ -37,9 +26,7 @@ def with_explorations(
         return order
     places = np.flatnonzero(_explores(misses[-1] + np.arange(LONG_RUN)))[:PLANNED]
     # The ways take turns across runs, or a series of short runs would only ever try the first.
-    turns = enumerate(misses[-1] + places, int(_explores(misses[:-1]).sum()))
-    ways = [(EARLY_WAYS if run < EAGER_RUN else EAGER_WAYS)[turn % 3] for turn, run in turns]
-    chosen = _explorations(blocks, is_open, seen, ways)
+    chosen = _explorations(blocks, is_open, seen, int(_explores(misses[:-1]).sum()))
     return np.insert(order, np.minimum(places - np.arange(len(places)), len(order)), chosen)
 
 
@@ -49,9 +36,8 @@ def _explores(misses: Ints) -> Bools:
     return np.select(phases, [False, since % 2 == 0, since % 4 != 3], since % 5 == 0)
 
 
-def _explorations(
-    blocks: Sequence[Profiles], is_open: Bools, seen: Singles, ways: list[Way]
-) -> Ints:
+def _explorations(blocks: Sequence[Profiles], is_open: Bools, seen: Singles, turn: int) -> Ints:
+    """In turn: an isolated cluster, a lone item, and the middle of the largest part not seen."""
     items = np.concatenate([block.items for block in blocks])[is_open]
     points = np.concatenate([block.points for block in blocks])[is_open]
     isolation = np.concatenate([block.isolation for block in blocks])[is_open]
@@ -60,14 +46,13 @@ def _explorations(
     sample = np.linspace(0, len(items) - 1, min(len(items), COVER_SAMPLE)).astype(np.intp)
     between = np.square(distances(points[sample], points[sample]))
     picks = []
-    for way in ways:
-        if way is Way.CLUSTER:
+    for way in np.arange(turn, turn + PLANNED) % 3:
+        if way == 0:
             pick = np.argmax(isolation * -np.expm1(-np.square(apart / EXPLORED_RADIUS)))
-        elif way is Way.LONE:
+        elif way == 1:
             pick = np.argmax(np.where(sparseness == sparseness.max(), apart, -1))
         else:
-            gains = np.maximum(np.square(apart[sample]) - between, 0)
-            pick = sample[(gains if way is Way.FAR else gains > 0).sum(axis=1).argmax()]
+            pick = sample[np.maximum(np.square(apart[sample]) - between, 0).sum(axis=1).argmax()]
         picks.append(pick)
         sparseness[pick] = -1
         apart = np.minimum(apart, distances(points[[pick]], points)[0])
