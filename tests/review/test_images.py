@@ -147,3 +147,11 @@ def test_a_boxs_class_is_corrected():
     review = open_images(boxed([[1, 1, 6, 6], [4, 4, 15, 15]]))
     review.correct(ids="picture 3#1", column="class", value=1)
     assert review.cleaned()[3][1]["labels"].tolist() == [0, 1]
+
+
+def test_pictures_of_one_outline_are_alike_without_an_extractor():
+    """The two sorts are mirror images, so no statistic tells them apart."""
+    stack = pictures(60) // 4
+    stack[:, :, :8] += 100
+    stack[30:] = stack[30:, :, ::-1].copy()
+    assert max(open_images(stack).similar(0, 15)) < 30

@@ -41,6 +41,14 @@ def test_true_outliers_bring_their_like_forward_and_undo_reverses_it(hidden):
     assert hidden.rows.equals(rows)
 
 
+def test_strong_items_keep_their_lead_while_they_prove_true():
+    data = np.random.default_rng(0).normal(size=(500, 4))
+    data[:4] = [[30, 0, 0, 0], [25, 0, 0, 0], [0, -12, 0, 0], [3.5, 0, 0, 0]]
+    review = ow.Review(ow.screen(data))
+    review.label([0, 1], "outlier")
+    assert review.queue(2) == [2, 3]
+
+
 def test_learning_can_be_switched_off(hidden):
     review = ow.Review(hidden, learn=False)
     review.label(0, "outlier")

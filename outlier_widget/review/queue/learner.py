@@ -77,7 +77,10 @@ class Learner:
         means = self._posterior(screening, observed, len(outliers), blocks)
         items = np.concatenate([block.profiles.items for block in blocks])
         is_open = ~is_reviewed(snapshot.states[items])
-        best = np.lexsort((screening.rank[items[is_open]], -means[is_open].round(MEAN_DIGITS)))
+        # While every verdict bears out a strong finding, the other strong ones keep their lead.
+        waits = ~screening.strong[items] & (hits.all() and screening.strong[ruled].all())
+        keys = screening.rank[items], -means.round(MEAN_DIGITS), waits
+        best = np.lexsort([key[is_open] for key in keys])
         candidates = [block.profiles for block in blocks]
         return with_explorations(items[is_open][best], hits, candidates, is_open, observed.points)
 
