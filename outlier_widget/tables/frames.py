@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from copy import copy
 from datetime import timedelta
 from decimal import Decimal
@@ -93,6 +94,19 @@ def from_pandas_column(name: str, column: Any) -> pl.Series:
     return _from_objects(
         name, [None if gap else cell for gap, cell in zip(gaps, column.tolist(), strict=True)]
     )
+
+
+def nested_columns(native: Any) -> list[pl.Series]:
+    """A pandas frame's columns of lists or dicts, which are screened as text, in their own type."""
+    found = []
+    for label, column in native.items() if is_from(native, "pandas", "DataFrame") else ():
+        filled = column.dropna() if column.dtype == object else ()
+        if len(filled) and all(isinstance(cell, list | dict | np.ndarray) for cell in filled):
+            cells = column.where(column.notna(), None)
+            plain = [cell.tolist() if isinstance(cell, np.ndarray) else cell for cell in cells]
+            with suppress(TypeError, ValueError, pl.exceptions.PolarsError):  # of mixed types
+                found.append(pl.Series(name_of(label), plain))
+    return found
 
 
 def _assemble(columns: Sequence[pl.Series]) -> pl.DataFrame:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Hashable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -22,7 +22,7 @@ from .corrections import as_type_of, checked_value
 from .counters import as_dates
 from .dates import holds_clock_times, parse_clock, parse_dates
 from .files import read_file
-from .frames import from_pandas_column, is_from, snapshot
+from .frames import from_pandas_column, is_from, nested_columns, snapshot
 from .identity import TableIdentity
 from .names import listed, name_of, no_such_column, unnamed, unpatterned
 from .numbers import column_mark, holds_numbers, parse_numbers
@@ -97,8 +97,13 @@ class Table:
         ):
             self.origin.write(target, mask, self._typed(edits))
         else:
-            edits = self._guarded(edits) if format_suffix(target) in SEPARATORS else edits
-            write_query(self._cleaned_query(mask, edits), target, parquet_style(self.inputs))
+            suffix, table = format_suffix(target), self
+            if suffix in SEPARATORS:
+                edits = self._guarded(edits)
+            elif suffix != ".xlsx" and (nested := nested_columns(self.native)):
+                untouched = (cells for cells in nested if cells.name not in edits)
+                table = replace(self, frame=self.frame.with_columns(untouched))
+            write_query(table._cleaned_query(mask, edits), target, parquet_style(self.inputs))
         note_output(target)
         return target
 

@@ -239,3 +239,15 @@ def test_a_column_is_numbers_again_once_its_text_has_gone(tmp_path):
     for new in (3.125, None):
         flow = table.cleaned(without(table), change(flow=(1, new)))["flow"]
         assert flow.to_list() == [4.1, new, 1204.5, 3.25]
+
+
+def test_lists_in_a_pandas_frame_are_saved_as_lists():
+    columns = {
+        "x": [1.5, 2.5, 9.0],
+        "boxes": [[1], np.array([2, 3]), None],
+        "any": [[1], ["a"], []],
+    }
+    table = load_table(pd.DataFrame(columns))
+    table.save("b.parquet", without(table, 0), {})
+    assert read_table("b.parquet")["boxes"].to_list() == [[2, 3], None]
+    assert read_table(table.save("b.csv", without(table), {})).height == 3
