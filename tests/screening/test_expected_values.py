@@ -143,3 +143,9 @@ def test_many_different_slips_for_one_level_take_one_decision():
 def test_a_scale_with_ranges_among_its_steps_is_a_category():
     rooms = np.random.default_rng(0).choice(["1", "2", "3", "4-5", "6+"], 500)
     assert not ow.screen({"rooms": rooms, "rent": correlated(500, 1)[:, 0]}).flagged.any()
+
+
+def test_values_held_in_32_bits_are_expected_with_their_own_decimals():
+    values = (50 + 5 * correlated(400, 2)).round(1).astype(np.float32)
+    expected = ow.screen(values).expected(np.arange(20), "column_0").cast(pl.Float64)
+    assert expected.equals(expected.round(1))

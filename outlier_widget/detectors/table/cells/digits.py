@@ -17,8 +17,7 @@ TRUST, MOST_EVIDENCE = 0.7, 3.0  # digits alone make no finding: a filled-in mea
 
 @dataclass(frozen=True, eq=False)
 class Digits(Stored):
-    """A line per column: its `decimals`, NaN if it is not rounded, and the evidence of a value
-    that is `long`er than that, or `zero`."""
+    """Per column: its `decimals`, or NaN, and the evidence of a `long`er value and of a `zero`."""
 
     decimals: Floats
     long: Floats

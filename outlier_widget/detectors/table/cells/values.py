@@ -52,10 +52,9 @@ def decimals_of(numbers: Floats) -> Floats:
     """The last decimal of each line's values, or NaN if they are not rounded."""
     some, decimals = numbers[:, :GLANCE], np.full(len(numbers), np.nan)
     allowed = (1 - ROUNDED) * np.isfinite(some).sum(axis=1)
-    lines = np.arange(len(numbers))
+    # Each is tried, since a value that was held in 32 bits stops at two decimals but not at six.
     for places in reversed(range(MOST_DECIMALS + 1)):
-        lines = lines[finer_than(some[lines], places).sum(axis=1) <= allowed[lines]]
-        decimals[lines] = places
+        decimals[finer_than(some, places).sum(axis=1) <= allowed] = places
     return decimals
 
 
