@@ -24,7 +24,7 @@ def predictors(screening: Screening) -> dict[str, str]:
     return {name: other for name, other in best.items() if other in plotted and other}
 
 
-class Evidence:
+class CardEvidence:
     """`places` has each item's number in the report, or -1 if it is not named."""
 
     def __init__(self, screening: Screening, places: Ints, captions: Captions) -> None:

@@ -14,7 +14,7 @@ from ..views.common import Payload, item_list
 from ..views.fixes import common
 from ..views.pictures import pictures
 from .captions import Captions
-from .evidence import Evidence, predictors
+from .evidence import CardEvidence, predictors
 from .plots import embedded_plots
 from .privacy import Cast
 
@@ -33,7 +33,7 @@ def embedded_replies(review: Review, cast: Cast, captions: Captions) -> Payload:
     def renumbered(items: Ints) -> Ints:
         return item_list(places[items][places[items] >= 0])
 
-    evidence = Evidence(screening, places, captions)
+    evidence = CardEvidence(screening, places, captions)
     entries: list[Payload] = [
         entry | {part: renumbered(entry[part]) for part in ("items", "others")}
         for entry in findings.findings(screening, captions.pattern)
@@ -103,11 +103,11 @@ def _odd_cells(screening: Screening, renumbered: Callable[[Ints], Ints]) -> Payl
     cells, screened = flags.odd_cells(screening), set(screening.screened)
     each = np.split(cells["items"], cells["starts"][1:-1])
     columns = zip(cells["names"], map(renumbered, each), cells["inside"], strict=True)
-    return flags.by_column([column for column in columns if column[0] in screened])
+    return flags.packed_cells([column for column in columns if column[0] in screened])
 
 
 def _patterns(
-    screening: Screening, cast: Cast, captions: Captions, evidence: Evidence
+    screening: Screening, cast: Cast, captions: Captions, evidence: CardEvidence
 ) -> dict[str, Payload]:
     made, pattern_of = {}, screening.pattern_of[cast.named]
     for number in list(dict.fromkeys(pattern_of[pattern_of >= 0].tolist()))[:MOST_EXPLAINED]:
@@ -127,7 +127,7 @@ def _patterns(
 
 
 def _named_items(
-    screening: Screening, named: Ints, captions: Captions, evidence: Evidence
+    screening: Screening, named: Ints, captions: Captions, evidence: CardEvidence
 ) -> Payload:
     listed = named.tolist()
     names = plotted_names(screening)

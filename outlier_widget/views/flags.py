@@ -83,10 +83,10 @@ def odd_cells(screening: Screening) -> Payload:
     grouped = blamed_cells(screening).group_by("column").agg("item")
     found = dict(zip(*grouped.iter_columns(), strict=True))
     each = {name: item_list(found.get(name, [])) for name in names}
-    return by_column([(name, at, _inside(screening, name, at)) for name, at in each.items()])
+    return packed_cells([(name, at, _inside(screening, name, at)) for name, at in each.items()])
 
 
-def by_column(columns: list[tuple[str, Ints, int]]) -> Payload:
+def packed_cells(columns: list[tuple[str, Ints, int]]) -> Payload:
     """Packs each column's name, the items with a finding in it, and how many are inside."""
     names, items, inside = zip(*columns, strict=True)
     starts = item_list(np.cumsum([0, *map(len, items)]))

@@ -91,7 +91,7 @@ export function BoxPlots() {
         >
           {({ lines, width }) => {
             const nameWidth = Math.round(
-              Math.min(width * 0.4, 22 + 7 * Math.max(5, longestOf(names))),
+              Math.min(width * (grouped ? 0.28 : 0.4), 22 + 7 * Math.max(5, longestOf(names))),
             );
             const groupWidth = labels ? Math.min(72, 14 + 7 * longestOf(labels)) : 0;
             const inView = lines.map((line) => columns[line]);

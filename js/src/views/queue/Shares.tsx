@@ -4,6 +4,9 @@ import { Bar, Button, Shortened } from "../controls.tsx";
 import { SideMark } from "../symbols.tsx";
 import { useView } from "../view.ts";
 
+/** A shorter bar would be only a speck. */
+const FAINTEST_SHARE = 0.03;
+
 interface Props {
   item: number;
   shares: Share[];
@@ -41,17 +44,16 @@ export function Shares({ item, shares, rulings }: Props) {
     <table class="ow-shares">
       <thead>
         <tr>
-          <th>{capitalised(overview.columnNoun)}</th>
+          <th title="The bar is its share of the oddness">{capitalised(overview.columnNoun)}</th>
           <th>Value</th>
           <th title="What the other values would lead one to expect">Expected</th>
-          <th title="This column's share of the oddness">Share</th>
           {canRuleOnCells && <th title="Rule on one cell">Cell</th>}
         </tr>
       </thead>
       <tbody>
         {shares.map(({ column, value, expected, share, side, odd }) => (
           <tr key={column}>
-            <td>
+            <td title={`${percent(share)} of the oddness`}>
               <Button
                 look="link"
                 disabled={!overview.columns.some(({ name }) => name === column)}
@@ -59,6 +61,7 @@ export function Shares({ item, shares, rulings }: Props) {
               >
                 {column}
               </Button>
+              <Bar share={share / blame < FAINTEST_SHARE ? 0 : share / blame} />
             </td>
             <td data-odd={odd || side !== 0}>
               <SideMark side={side} />
@@ -66,9 +69,6 @@ export function Shares({ item, shares, rulings }: Props) {
             </td>
             <td class="ow-muted">
               <Shortened text={signed(expected)} />
-            </td>
-            <td title={`${percent(share)} of the oddness`}>
-              <Bar share={share / blame} />
             </td>
             {canRuleOnCells && (
               <td>
