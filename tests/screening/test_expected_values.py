@@ -1,6 +1,7 @@
 """Which cell is blamed, and what is said of it, where that is easy to get wrong."""
 
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -149,3 +150,25 @@ def test_values_held_in_32_bits_are_expected_with_their_own_decimals():
     values = (50 + 5 * correlated(400, 2)).round(1).astype(np.float32)
     expected = ow.screen(values).expected(np.arange(20), "column_0").cast(pl.Float64)
     assert expected.equals(expected.round(1))
+
+
+def test_a_level_is_not_doubted_for_want_of_the_one_that_would_vouch_for_it():
+    cars = ow.screen(Path(__file__).parents[2] / "notebooks/cars.csv")
+    lone_nissan = cars.dataset.frame["make"].to_list().index("nissan")
+    assert not cars.flagged[lone_nissan]
+
+
+def test_the_last_day_of_a_longer_month_keeps_its_hours():
+    def month(number, days):
+        first = datetime(2024, number, 1)
+        at = pl.Series([first + timedelta(hours=hour) for hour in range(24 * days)] * 3)
+        heat = correlated(len(at), 1, number)[:, 0]
+        return pl.DataFrame({"at": at, "day": at.dt.day(), "hour": at.dt.hour(), "heat": heat})
+
+    assert not ow.screen(month(6, 30)).limits().apply(month(7, 31)).flagged.any()
+
+
+def test_a_sentence_leaves_out_the_digits_of_an_unrounded_number():
+    values = correlated(300, 2)
+    values[0] = -3.275865025142259, -2
+    assert "is -3.27587," in ow.screen(values).reasons([0])[0]

@@ -165,6 +165,7 @@ def _round_bound(analysis: Analysis, column: int, sign: float, cut: float) -> tu
     data, scaler = analysis.data, analysis.require(Scaler)
     transform, values = scaler.transforms[column], data.columns[column]
 
+    @np.errstate(over="ignore")
     def along(values: Floats) -> Floats:
         scaled = transform.forward(values) if transform else values
         places: Floats = (scaled - scaler.centre[0, column]) * (1 / scaler.scale[0, column])

@@ -73,7 +73,8 @@ class Zeros(Stored, Detector):
                 counts[place] = len(found)
         # Where some amounts are often really nil, as a house's pool is, so may the others be.
         others = np.setdiff1d(np.flatnonzero(shares > COMMON), list(counts))
-        varied = np.count_nonzero(np.diff(np.sort(block[others])) > 0, axis=1) >= COARSE
+        ordered = np.sort(block[others])
+        varied = np.count_nonzero(ordered[:, 1:] > ordered[:, :-1], axis=1) >= COARSE
         often = [place for place in counts if shares[place] > COMMON and narrow[place]]
         real = varied.any() or _ingredients(zero[often])
         places = [place for place in counts if shares[place] <= COMMON or not real]

@@ -13,6 +13,7 @@ MOVED_SHARE = 0.05  # of a batch's dates lie outside the fit's, where it is of a
 # Its period reaches so many median deviations from its middle, and at least so far.
 DEVIATIONS, LEAST_REACH = 8, 62 * DAY
 FARTHEST = 20 * 365 * DAY  # from the fit's dates; 1970 and 2099 mostly stand for no date
+OVERHANG = 0.05  # of the fit's period; a row may belong just past it, as a 31st day does
 AGREEMENT, PROBED = 0.9, 200  # of so many rows, for a column to be a date's year or month
 
 
@@ -35,11 +36,12 @@ def date_shifts(
     places, count = list(periods), len(reader.data)
     moved, credible = (np.array(part) for part in zip(*periods.values(), strict=True))
     calendar = _calendar_columns(reader, moved)
-    shifts = moved.copy()
+    shifts, ends = moved.copy(), np.array([possible.least, possible.most])[:, places, None]
+    ends += OVERHANG * (ends - ends[::-1])
     for rows in chunks(count, len(reader.layout.names)):
         block = reader.block(rows)
         block.numbers[[*places, *calendar]] = np.nan
-        shifts[:, rows] -= possible.held(predictor.expected(block).numbers)[places]
+        shifts[:, rows] -= np.clip(predictor.expected(block).numbers[places], *ends)
     if len(tied := np.flatnonzero(np.isin(predictors[places], places))):
         shifts[tied] = shifts[tied[credible[tied].argmax(axis=0)], np.arange(count)]
     found = dict(zip(places, shifts, strict=True))

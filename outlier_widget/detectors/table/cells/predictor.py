@@ -46,7 +46,8 @@ class Predictor(Stored):
         width, count = block.numbers.shape
         per_feature = ROWS_PER_FEATURE_IF_WIDE if width > WIDE else ROWS_PER_FEATURE
         if width <= WIDEST_JOINT and count >= per_feature * VIEWS * max(width, 3):
-            habits = tuple(filter(None, map(Habit.fit, range(width), np.sort(block.numbers))))
+            plain = np.flatnonzero(~dates).tolist()
+            habits = tuple(filter(None, map(Habit.fit, plain, np.sort(block.numbers[plain]))))
             joint = JointModel.fit(block, pair_ratios(pairs, block))
             joint = replace(joint, spreads=joint.spreads.unbound(dates))
             fit = cls(pairs, habits, np.empty(0), joint, None)
@@ -85,7 +86,11 @@ class Predictor(Stored):
         seen, numbers_aside = self._without(block, aside)
         ratios = pair_ratios(self.pairs, _blanked(seen, numbers_aside))
         if self.joint:
+            # A discriminant leans on a category's best context, and guesses without that level.
+            led = [bool(pair and pair.context >= len(block.numbers)) for pair in self.pairs]
+            unled = (ratios == 1) & np.array(led, np.bool_)[:, None]
             numbers, ratios = self.joint.surprise(seen, numbers_aside, ratios)
+            ratios[unled] = 1
             levels = level_surprise(ratios, self.joint.level_exceptions)
         else:
             assert self.partners

@@ -66,7 +66,8 @@ class Views(Stored):
         small, middle = _nonzero_quantiles(ordered, [EDGE, 0.5])
         with_zeros = np.where(low == 0, np.maximum(small, middle * ZEROS_KNEE), middle)
         knee = np.where(low > 0, small * LOG_KNEE, with_zeros)
-        logs = np.arcsinh(np.clip(ordered / knee, -1e300, 1e300))
+        with np.errstate(over="ignore"):
+            logs = np.arcsinh(np.clip(ordered / knee, -1e300, 1e300))
         _, log_centre, log_spread = spread_of(logs)
         logs = np.clip((logs - log_centre) / log_spread, -FARTHEST, FARTHEST)
         lines = [line[: line.searchsorted(np.nan)] for line in logs]

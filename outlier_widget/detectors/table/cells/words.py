@@ -9,7 +9,19 @@ from .blame import FACTORS, NO_SLIP, SWAP
 from .reader import Reader
 
 ANY_LEVEL = -1  # the `way` of a pattern that spans the levels of a category
+UNROUNDED, SHOWN = 10, 5  # decimals, from which a sentence gives only so many
 NOTABLE = 2.0  # in scales; a cell nearer than this to its expected value is not set against it
+
+
+def _shortened(name: str) -> pl.Expr:
+    """A text column, in which numbers that were never rounded lose the digits nobody reads."""
+    text = pl.col(name)
+    number = text.cast(pl.Float64, strict=False)
+    short = (
+        pl.when(number.abs() < 1).then(number.round_sig_figs(SHOWN)).otherwise(number.round(SHOWN))
+    )
+    unrounded = text.str.contains(rf"^-?\d+\.\d{{{UNROUNDED},}}$")
+    return pl.when(unrounded).then(short.cast(pl.String).str.strip_suffix(".0")).otherwise(text)
 
 
 def _seems(factor: float) -> str:
@@ -44,7 +56,7 @@ def reasons(cells: pl.DataFrame, quoted: Bools, related: Bools, slips: Ints) -> 
     A cell is `related` if other columns say much about it.
     """
     value, expected = (
-        pl.when("quoted").then(pl.format("'{}'", name)).otherwise(name)
+        pl.when("quoted").then(pl.format("'{}'", name)).otherwise(_shortened(name))
         for name in ("value", "expected")
     )
     fact = pl.format("{} is {}", "column", value)
@@ -68,7 +80,9 @@ def reasons(cells: pl.DataFrame, quoted: Bools, related: Bools, slips: Ints) -> 
 
 def whole_row_reasons(cells: pl.DataFrame, sizes: Floats) -> pl.Series:
     """`cells` are lines of `explain`, one for each row."""
-    fact = pl.format("Unusual as a whole, most of all in {}, which is {}", "column", "text")
+    fact = pl.format(
+        "Unusual as a whole, most of all in {}, which is {}", "column", _shortened("text")
+    )
     against = pl.format(" where the rest suggests {}", "expected_text")
     against = pl.when(pl.Series(sizes > NOTABLE)).then(against)
     return cells.select(reason=pl.concat_str(fact, against, ignore_nulls=True)).to_series()
