@@ -226,6 +226,19 @@ def test_a_day_of_one_cycle_is_not_found_in_the_weeks_of_another(open_review):
     assert_untouched(open_review(sensor(1, 500)))
 
 
+@pytest.mark.parametrize("size", [100, 1000])
+@pytest.mark.parametrize("steps", [[0, 1, 1], [0, *[1] * 9], [1, 2], [-0.5, -0.5, -1]])
+def test_two_meters_that_pass_the_same_numbers_are_not_one(open_review, steps, size):
+    def meter(seed):
+        return pl.DataFrame({"kWh": np.random.default_rng(seed).choice(steps, size).cumsum()})
+
+    open_review(meter(0)).label(range(20, 40), "outlier")
+    for seed in range(1, 6):
+        assert_untouched(open_review(meter(seed)))
+    assert len(open_review(meter(0)).confirmed) == 20
+    assert len(open_review(meter(0)[10:]).confirmed) == 20
+
+
 def test_mostly_nil_counts_do_not_make_two_tables_one(open_review):
     def claims(seed):
         random = np.random.default_rng(seed)

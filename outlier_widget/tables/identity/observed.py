@@ -13,6 +13,7 @@ from ...identity.digests import Digests, Words, paired, value_words
 
 WATCHED_ROWS = 256  # enough to see a calendar repeat
 EQUAL_STEPS = 0.7  # the share that working days reach; a yes-or-no column has a half
+METER_MOVES = 0.25  # of its rows; one that rests more is told from others by how long it rests
 _LARGEST = 1e37  # so that any step fits a 32-bit float
 
 
@@ -37,6 +38,18 @@ def agreement(columns: Sequence[pl.Series], missing: Words) -> float:
     rows = paired(value_words(columns, missing), places).sum(axis=0)
     sizes = np.unique(rows, return_counts=True)[1]
     return float((sizes * (sizes - 1)).sum() / (count * (count - 1)))
+
+
+def meter_overlap(cells: pl.Series) -> float:
+    """If the column only climbs or only falls, the chance that another meter has one of its values.
+
+    A meter that climbs by 1 or 2 stops at most numbers on its way, and so does every other.
+    """
+    steps = _steps(cells)
+    moves = steps[steps != 0]
+    if len(moves) <= METER_MOVES * len(steps) or moves.min() < 0 < moves.max():
+        return 0
+    return float(np.abs(moves).min() / np.abs(moves).mean())
 
 
 def _is_key(cells: pl.Series, words: Digests) -> bool:

@@ -36,7 +36,7 @@ from ..durations import holds_durations, parse_durations
 from ..names import framed
 from ..numbers import MISSING_WORDS
 from .by_id import ColumnsById
-from .observed import agreement, observed
+from .observed import agreement, meter_overlap, observed
 
 MISSING = sorted(MISSING_WORDS)
 PROBE_ROWS = 256  # spread over the table, for what need not be exact
@@ -194,7 +194,8 @@ class TableIdentity(Identity):
             (earlier.columns + earlier.index, earlier.index_sample, earlier.index_tally),
         ):
             for rows in self._readings(columns, earlier) if len(sample) else ():
-                best = max(best, match_of(sample, tally, rows, self._coincidence(columns)))
+                lone = meter_overlap(self._cells[columns[0]]) if len(columns) == 1 else 0
+                best = max(best, match_of(sample, tally, rows, lone or self._coincidence(columns)))
         if best == Match.IF_RULED and len(earlier.columns) < TELLING_COLUMNS:
             best = Match.DOUBTFUL
         best = max(best, self._compare_first_rows(earlier))
