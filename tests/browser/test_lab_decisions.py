@@ -155,12 +155,15 @@ def test_a_colleagues_verdicts_arrive_and_are_overruled_only_on_purpose(lab, sho
     expect(widget.current).to_have_text("day 7")
     widget.press("t", "f")
     expect(widget.region("Review queue")).to_contain_text("Reviewers disagree on 1 row")
+    undone = widget.region("Findings").locator("[data-done=false]")
+    expect(undone).to_have_count(1)
     widget.button("Go through the disputes").click()
     widget.root.get_by_label("Settle the dispute").check()
     widget.root.get_by_label("Cause").select_option("sampling")
     lab.wait_for("'sampling' in w.review.conflicts['cause']")
     widget.press("t")
     expect(widget.region("Review queue")).to_contain_text("All done")
+    expect(undone).to_have_count(0)
     assert lab.value("w.review.confirmed") == [7, 41, 90, 200]
 
 

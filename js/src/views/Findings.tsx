@@ -1,4 +1,4 @@
-import type { Entry } from "../protocol.ts";
+import { type Entry, State } from "../protocol.ts";
 import { Flag } from "../state/screened.ts";
 import { counted, whole } from "../text.ts";
 import { Empty, Panel } from "./controls.tsx";
@@ -26,7 +26,9 @@ export function Findings() {
 
 function Line({ entry: { title, where, sentence, pattern, items, others } }: { entry: Entry }) {
   const { selection, queue, verdicts, overview, flags } = useStore();
-  const done = items.reduce((count, item) => count + Number(verdicts.isRuled(item)), 0);
+  const isDone = (item: number) =>
+    verdicts.isRuled(item) && verdicts.states.value[item] !== State.disputed;
+  const done = items.reduce((count, item) => count + Number(isDone(item)), 0);
   const size = items.length + others.length;
   const mask = selection.origin.value === "findings" ? selection.mask.value : null;
   const chosen = !!mask && items.every((item) => mask[item]);

@@ -40,7 +40,7 @@ export function DecisionForm({ item, card, rulings, review }: Props) {
   const state = verdicts.isOpen(targets[0]) ? State.none : verdicts.states.value[item];
   const causes = review.causes.map(({ name, label }) => ({ name, label: capitalised(label) }));
   const mine = rulings.filter((ruling) => ruling.mine);
-  const standing =
+  const ownVerdict =
     mine.find(({ column }) => column === null) ?? mine.findLast(({ value }) => value !== null);
   const pattern = queue.stretch.value ? null : card?.pattern;
   const [fix] = fixesOf(store);
@@ -60,7 +60,7 @@ export function DecisionForm({ item, card, rulings, review }: Props) {
       <div class="ow-annotation">
         <Select
           label="Cause"
-          value={draft.cause ?? standing?.cause ?? ""}
+          value={draft.cause ?? ownVerdict?.cause ?? ""}
           choices={[{ name: "", label: "Cause (optional)" }, ...causes]}
           onChange={(cause) => {
             decisions.edit({ cause });
@@ -73,7 +73,7 @@ export function DecisionForm({ item, card, rulings, review }: Props) {
           aria-label="Note"
           placeholder="Note (optional)"
           maxLength={LONGEST_TEXT}
-          value={draft.note ?? standing?.note ?? ""}
+          value={draft.note ?? ownVerdict?.note ?? ""}
           onInput={(event) => decisions.edit({ note: event.currentTarget.value })}
           onBlur={() => decisions.annotate()}
         />
