@@ -161,9 +161,9 @@ def _column_codes(column: str, values: Floats) -> list[tuple[Code, bool]]:
     suspects = []
     for value, (start, stop) in sorted(runs.items()):
         count, needed = stop - start, _repeats_needed(value) or _NEVER
-        if standing := _apartness(value, count, readings):
+        if apartness := _apartness(value, count, readings):
             customary = _is_customary(value)
-            certain = standing == "far" and count >= needed and (varied or customary)
+            certain = apartness == "far" and count >= needed and (varied or customary)
             listed = customary or (count >= 3 and varied)
             suspects.append((Code(column, value, count, certain), listed))
     return suspects

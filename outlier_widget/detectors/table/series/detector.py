@@ -19,7 +19,7 @@ from .clock import Clock
 from .column import ColumnRule
 from .course import Course
 from .expectations import Expectations
-from .following import Following, Part, by_column, column_of
+from .following import Following, Part, column_of, each_column
 from .relation import Relation
 from .row_wise import ChosenFences, without_what_time_explains
 from .stations import LEAST_READINGS, goes_round, has_memory, is_steady, series_of, station_column
@@ -86,7 +86,7 @@ class TimeSeries(Stored, Expectations):
             governs = remembers | (rule.habits.season.period > 0) | (len(names) == 1)
             return replace(rule, governs=follows & governs)
 
-        columns = tuple(filter(None, by_column(fit_column, names, lanes)))
+        columns = tuple(filter(None, each_column(fit_column, names, lanes)))
         governed = {rule.name: column_of(data, rule.name) for rule in columns if rule.governs.any()}
         followed = np.any([np.zeros_like(steady), *(rule.follows for rule in columns)], axis=0)
         return cls(

@@ -17,7 +17,7 @@ from .kinds import BROKEN_RELATION, FIRST_READINGS, LEVEL_SHIFT, NO_READINGS, ST
 from .lanes import Lanes
 from .spans import EDGE
 from .steps import middle
-from .words import Dial, Facts, listed, sentence
+from .words import Dial, Facts, in_prose, sentence
 
 SD_PER_ODDNESS = 4.0  # about what normal noise reaches where all measures are at their reach
 FLAGGED_LEVEL, LEVEL_PER_DOUBLING = 1.0, 0.5  # what a limit passed adds to the oddness, in SDs
@@ -83,7 +83,7 @@ class Writer:
         at, words, labels = self._outages[key]
         if label is not None:
             labels.append(label)
-            self.patterns[at] = replace(self.patterns[at], words=f"{words} ({listed(labels)})")
+            self.patterns[at] = replace(self.patterns[at], words=f"{words} ({in_prose(labels)})")
         return at
 
     def _habit(self, words: str, names: Sequence[str]) -> int:

@@ -10,7 +10,7 @@ from typing import Any
 from ....support.arrays import Ints
 from .column import Episode
 from .kinds import BROKEN_RELATION, NO_READINGS, SPIKE
-from .words import listed
+from .words import in_prose
 
 SAME_EVENT = 0.5  # the share of their joint length for which two columns' episodes must overlap
 MILD, MANY_MILD = 2, 6  # so many spikes within so many times their limit are a long tail
@@ -84,7 +84,7 @@ def recurring(found: Sequence[Event], starts: Sequence[Any], series: Ints) -> di
     def share(some: Iterable[Event], words: str, recurs: Callable[[list[Event]], bool]) -> None:
         alike = defaultdict(list)
         for event in some:
-            alike[words.format(names=listed(event.names), start=start_of[event])].append(event)
+            alike[words.format(names=in_prose(event.names), start=start_of[event])].append(event)
         shared.update({e: words for words, each in alike.items() if recurs(each) for e in each})
 
     share(

@@ -29,7 +29,9 @@ PIECE = 2 * max(MARGINS.values())  # readings: more than any window sees to one 
 HIGHEST_LEVEL = 1e30  # fits in 32 bits
 
 
-def by_column(work: Callable[[Task], Result], tasks: Sequence[Task], lanes: Lanes) -> list[Result]:
+def each_column(
+    work: Callable[[Task], Result], tasks: Sequence[Task], lanes: Lanes
+) -> list[Result]:
     return threaded(work, tasks, len(lanes) * len(tasks) * (len(lanes) <= MOST_THREADED))
 
 
@@ -64,7 +66,7 @@ class Following:
                     np.maximum(oddness, own, out=oddness)
             return episodes
 
-        judged = by_column(follow, list(self.rules.values()) if len(lanes) else [], lanes)
+        judged = each_column(follow, list(self.rules.values()) if len(lanes) else [], lanes)
         episodes = [episode for each in judged for episode in each]
         related = self.relation.names if self.relation else ()
         if self.relation and len(lanes):

@@ -85,7 +85,7 @@ def _rounded(value: float, digits: int, read: bool) -> str:
     return f"{float(f'{value:.{digits}g}'):.15g}"
 
 
-def listed(names: Sequence[str]) -> str:
+def in_prose(names: Sequence[str]) -> str:
     if len(names) > MOST_NAMED:
         return f"{', '.join(names[: MOST_NAMED - 1])} and {len(names) - MOST_NAMED + 1} more"
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
@@ -99,13 +99,13 @@ def sentence(
     others = [each for each in names if each != name]
     if others and span.kind == kinds.BROKEN_RELATION:
         rest = [each for each in facts.partners if each not in names]
-        partners = f" with {listed(rest)}" if rest else ""
-        return f"{listed(names)} left their usual relation{partners} {when}"
+        partners = f" with {in_prose(rest)}" if rest else ""
+        return f"{in_prose(names)} left their usual relation{partners} {when}"
     if others and not span.is_movement:
         did = "were stuck" if span.kind == kinds.STUCK else "had no readings"
-        return f"{listed(names)} {did} {when}"
+        return f"{in_prose(names)} {did} {when}"
     words = _what_happened(name, facts, dial, start, end)
-    return f"{words}; {listed(others)} changed with it" if others else words
+    return f"{words}; {in_prose(others)} changed with it" if others else words
 
 
 def _what_happened(name: str, facts: Facts, dial: Dial, start: Any, end: Any) -> str:
@@ -133,7 +133,7 @@ def _what_happened(name: str, facts: Facts, dial: Dial, start: Any, end: Any) ->
     value, expected = number(facts.value, facts.expected, read), number(facts.expected, facts.value)
     value, expected = value + facts.unit, expected + facts.unit
     if span.kind == kinds.BROKEN_RELATION:
-        left = f"left its usual relation with {listed(facts.partners)}"
+        left = f"left its usual relation with {in_prose(facts.partners)}"
         return f"{name} {left} {when}: it was {value} where about {expected} was expected"
     if span.strayed:
         return f"{name} was about {value} {when}, far from any level when the limits were fitted"
