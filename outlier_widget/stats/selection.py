@@ -18,6 +18,7 @@ Span = tuple[float, float]
 
 LARGEST = np.finfo(np.float64).max
 WORTH_SELECTING = 20_000  # values; fewer are quicker partitioned or sorted
+PIECE = 1 << 17  # values; with fewer, threads spend their time passing the interpreter lock
 MARGIN = 3.0  # standard errors of a sample quantile; one bracket in 400 misses, and costs a pass
 
 
@@ -44,7 +45,7 @@ def brackets(values: Floats, shares: Sequence[float]) -> list[Span]:
 
 
 def _pieces(values: Floats) -> Iterator[tuple[int, Floats]]:
-    return ((part.start, values[part]) for part in slices(len(values), 1))
+    return ((part.start, values[part]) for part in slices(len(values), 1, PIECE))
 
 
 def _positions(mask: Bools) -> Ints:

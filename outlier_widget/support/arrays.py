@@ -53,6 +53,14 @@ def spanned(starts: Ints, stops: Ints) -> Ints:
 
 
 @np.errstate(over="ignore")
+def zero_gaps(values: Floats) -> Bools:
+    """Set each NaN to 0, in place, and say where. Indexing is far slower where gaps are many."""
+    gaps: Bools = np.isnan(values)
+    if gaps.any():
+        np.add(np.fmax(values, 0), np.fmin(values, 0), out=values)
+    return gaps
+
+
 def signed_log(values: Floats) -> Floats:
     """`arcsinh` in 32 bits, and infinite past 1e19. Without AVX-512, numpy's is 12 times slower."""
     values = values.astype(np.float32, copy=False)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from outlier_widget.support.arrays import Bools, Floats, Ints, slices
+from outlier_widget.support.arrays import Bools, Floats, Ints, slices, zero_gaps
 
 from ...stored import Json, numbers_in, numbers_out
 from .many_gaps import MANY, solve_gaps
@@ -210,18 +210,15 @@ def _without(missing: Bools, rows: Ints) -> Bools:
 
 def _fill(offset: Floats, precision: Floats, pull: Floats) -> None:
     """Both blocks are contiguous, and are written in place."""
-    gaps = np.isnan(offset)
-    missing = np.flatnonzero(gaps)
-    cells = offset.reshape(-1)
-    cells[missing] = 0
+    gaps, cells = zero_gaps(offset), offset.reshape(-1)
     np.matmul(precision, offset, out=pull)
-    if not len(missing):
+    if not gaps.any():
         return
     if len(rows := _crowded(gaps)):
         found, solved = solve_gaps(precision, _of_rows(gaps, rows), _of_rows(pull, rows))
         offset[:, slice(None) if len(rows) == gaps.shape[1] else rows] -= found
-        missing = np.flatnonzero(_without(gaps, rows[solved]))
-    for rows, columns in _patterns(missing, offset.shape):
+        gaps = _without(gaps, rows[solved])
+    for rows, columns in _patterns(np.flatnonzero(gaps), offset.shape):
         places = columns * offset.shape[1] + rows
         corners = precision.take(_corner_places(len(precision), columns))
         cells[places] = -_solve(corners, pull.take(places)[:, None])[:, 0]

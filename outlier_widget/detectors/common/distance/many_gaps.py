@@ -23,7 +23,8 @@ def solve_gaps(precision: Floats, missing: Bools, sides: Floats) -> tuple[Floats
     unit = np.diag(precision)[:, None] ** -0.5
     scaled = precision * unit * unit.T
     narrow, inverse = scaled.astype(np.float32), np.linalg.inv(scaled).astype(np.float32)
-    found, solved = np.empty(sides.shape), np.empty(sides.shape[1], np.bool_)
+    found, solved = np.empty_like(sides), np.empty(sides.shape[1], np.bool_)
+    unit = unit.astype(sides.dtype)
     for part in slices(sides.shape[1], len(sides)):
         gaps = missing[:, part].astype(np.float32)
         x, residual = _descend(narrow, gaps, (sides[:, part] * unit).astype(np.float32) * gaps)

@@ -126,7 +126,7 @@ def _robust_fit(block: Floats, noise: Floats, rng: np.random.Generator) -> tuple
 
     for _ in range(FILL_STEPS if gappy else 0):
         covariance = refit(distance <= plain_fence)
-        filled = covariance.offsets(block)[0] + covariance.centre[:, None]
+        filled = covariance.offsets(block, rough=True)[0] + covariance.centre[:, None]
     # Wild rows are pulled in rather than dropped, since a far cluster must be seen whole.
     pulled = filled * np.minimum(1, np.sqrt(PULLED_TO * plain_fence / (distance + LEAST_SQUARE)))
     unclustered = ~separated_clusters(pulled, noise, rng)

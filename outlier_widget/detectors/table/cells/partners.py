@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from outlier_widget.support.arrays import Bools, Floats, Ints
+from outlier_widget.support.arrays import Bools, Floats, Ints, zero_gaps
 
 from ...stored import Stored
 from .design import GUESS_STEPS, Block
@@ -103,8 +103,7 @@ class PartnerModel(Stored):
 
     def _features(self, block: Block) -> tuple[Floats, Bools]:
         scaled = self.scaled(block.numbers)
-        missing = np.isnan(scaled)
-        scaled[missing] = 0
+        missing = zero_gaps(scaled)
         indicators = block.levels[self.levels[0]] == self.levels[1][:, None]
         return (np.vstack([scaled, indicators]) if len(indicators) else scaled), missing
 
@@ -117,9 +116,9 @@ class PartnerModel(Stored):
             unknown |= aside
         if len(rows := np.flatnonzero(unknown.any(axis=0))):
             some, unknown = features.take(rows, axis=1), unknown.take(rows, axis=1)
-            some[:width][unknown] = 0
+            some[:width] = known = some[:width] * ~unknown
             for _ in range(GUESS_STEPS):
-                np.copyto(some[:width], self._matrix @ some + self.offset, where=unknown)
+                some[:width] = known + unknown * (self._matrix @ some + self.offset)
             values, features[:, rows] = values.copy(), some
             # A guess is no better than its own partners, and poor where those are guessed too.
             doubts = unknown * np.minimum(self._squares @ unknown + np.square(scale), 1)
@@ -133,7 +132,9 @@ class PartnerModel(Stored):
         scale = scale * np.maximum(np.abs(predicted) * np.float32(2 / BULK), 1)
         size = np.abs(values - predicted) / scale
         evidence, missing = plain_evidence(values, size, scale), np.isnan(block.numbers)
-        evidence[missing], size[missing] = NO_EVIDENCE, 0
+        gaps = np.flatnonzero(missing)
+        evidence.put(gaps, NO_EVIDENCE)
+        size.put(gaps, 0)
         return Surprise(evidence, size)
 
     def expected(self, block: Block, aside: Bools | None = None) -> Floats:
