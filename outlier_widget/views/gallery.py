@@ -48,7 +48,7 @@ def fields(screening: Screening) -> Payload:
 
 
 def _letters(cells: pl.Series) -> int:
-    """A number is never shortened, so the widest decides. Odd ones are bold, with an arrow."""
+    """A number is never shortened, so the widest decides. Odd cells are bold, with a mark."""
     if cells.dtype.is_numeric():
         numbers = cells.cast(pl.Float64).to_numpy()
         ends = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
@@ -57,7 +57,7 @@ def _letters(cells: pl.Series) -> int:
             return whole + MARK_LETTERS
         fractions = as_text(probe(cells)).str.len_chars().clip(0, FRACTION_LETTERS).max()
         return max(whole, cast(int, fractions or 0)) + MARK_LETTERS
-    return int(as_text(probe(cells)).str.len_chars().quantile(0.95, "higher") or 0)
+    return int(as_text(probe(cells)).str.len_chars().quantile(0.95, "higher") or 0) + MARK_LETTERS
 
 
 def rows(screening: Screening, items: Sequence[int], names: Sequence[str]) -> list[Payload]:
