@@ -176,6 +176,14 @@ def test_shuffling_air_quality_changes_no_flag(reference_data):
     assert np.array_equal(ow.screen(table[order]).flagged, ow.screen(table).flagged[order])
 
 
+def test_shuffling_a_wide_sparse_table_changes_no_score():
+    rng = np.random.default_rng(0)
+    values = (rng.random((4500, 64)) < 0.02) * rng.lognormal(0, 1.5, (4500, 64)).round(1)
+    values[:, 1::4] = rng.standard_t(4, (4500, 16)) + rng.normal(size=(4500, 1))
+    first, order = ow.screen(values).rows, rng.permutation(4500)
+    np.testing.assert_allclose(ow.screen(values[order]).rows["score"], first["score"][order], 1e-4)
+
+
 def amounts(rng, size, nil):
     """Skewed amounts that begin well above zero, and are zero in the `nil` rows."""
     return np.where(nil, 0, 20 + rng.gamma(2, 80, size)).round(1)

@@ -23,7 +23,7 @@ from .sorted_columns import SortedColumns
 
 MOSTLY = 0.96  # of the columns, as where a label comes with dozens of measurements
 STACKED_CELLS = 8_000_000  # 64 MB, the most that is held twice to save time
-HASHED = 32  # columns of a wide table, evenly spaced, tell its rows apart as well as all would
+HASHED = 32  # columns of a wide table, evenly spaced, mostly tell its rows apart, and are tried first
 SENTINEL_SCHEMA = pl.Schema(
     {"column": pl.String, "value": pl.Float64, "count": pl.Int64, "applied": pl.Boolean}
 )
@@ -103,7 +103,11 @@ class Data:
     def by_content(self) -> tuple[Ints, Ints]:
         """The items in an order that shuffling keeps, and a key that equal items share."""
         columns = self.contents
-        return by_hash(row_hashes(columns[:: max(1, len(columns) // HASHED)], len(self)))
+        if (step := len(columns) // HASHED) > 1:
+            order, keys = by_hash(row_hashes(columns[::step], len(self)))
+            if (keys[1:] != keys[:-1]).all():
+                return order, keys
+        return by_hash(row_hashes(columns, len(self)))
 
     @property
     def contents(self) -> list[np.ndarray]:
