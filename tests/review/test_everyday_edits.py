@@ -1,5 +1,7 @@
 """A verdict stays in force while its values do, and is otherwise stale: it never vanishes."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -131,3 +133,21 @@ def test_with_no_id_a_sorted_and_changed_table_is_told_of_its_verdicts(orders, o
     first = open_review(orders)
     first.label(3, "outlier")
     assert first.path.name in " ".join(open_review(STALE[change](orders)).notes)
+
+
+@pytest.mark.parametrize("padded", [1, 9])
+@pytest.mark.parametrize("order", [1, -1])
+def test_spaces_round_text_do_not_part_a_file_from_its_frame(open_review, padded, order):
+    prices = np.random.default_rng(0).normal(50, 5, 100).round(2)
+    rows = [f"{price},{'WD ' if at % 10 < padded else 'New'}" for at, price in enumerate(prices)]
+    Path("sales.csv").write_text("\n".join(["price,type", *rows]))
+    first, second = ["sales.csv", pd.read_csv("sales.csv")][::order]
+    open_review(first).label([9, 10], "outlier")
+    assert open_review(second).confirmed == [9, 10]
+
+
+def test_format_1_named_a_frames_rows_with_their_spaces(open_review):
+    sales = {"price": [at * 37 % 101 / 4 for at in range(100)], "type": ["WD ", "New"] * 50}
+    stored = Path(__file__).parent / "fixtures/padded-1.jsonl"
+    Path("v.jsonl").write_bytes(stored.read_bytes())
+    assert open_review(sales, "v.jsonl").confirmed == [4, 5]

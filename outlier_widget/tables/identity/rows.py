@@ -42,6 +42,7 @@ MISSING = sorted(MISSING_WORDS)
 PROBE_ROWS = 256  # spread over the table, for what need not be exact
 TELLING_COLUMNS = 3  # rows of fewer cells recur in other data, so a partial overlap proves nothing
 MOST_WHOLE_COLUMNS = 4  # each costs a pass, and it is enough that one of them is left as it was
+_TEXT = (pl.String, pl.Categorical, pl.Enum)
 FIRST_ROWS = 64  # in `column_digests`; fixed by format 1
 
 
@@ -64,7 +65,7 @@ class TableIdentity(Identity):
         self._index = sorted(level.name for level in levels if level.name not in self._columns)
         others = levels if ids is None else [ids, *levels]
         self._cells = {cells.name: cells for cells in (*others, *frame.get_columns())}
-        self._digests: dict[tuple[tuple[str, ...], ...], DigestIndex] = {}
+        self._digests: dict[tuple[object, ...], DigestIndex] = {}
 
     def after(self, earlier: Identity | None) -> Identity:
         """`earlier` if it is just the same, or else this with the digests that it can lend."""
@@ -145,7 +146,7 @@ class TableIdentity(Identity):
         """Columns of words that repeat, as remarks, names and dates in text do not."""
         found = []
         for cells in self._spread(sorted(set(self._columns) - set(self._measured))):
-            if cells.dtype in (pl.String, pl.Categorical, pl.Enum, pl.Boolean):
+            if cells.dtype in (*_TEXT, pl.Boolean):
                 words = cells.drop_nulls().cast(pl.String)
                 wordy = words.str.contains(r"^\s*\p{L}").sum()
                 if 1 < words.n_unique() <= MOSTLY * len(words) <= wordy:
@@ -301,10 +302,20 @@ class TableIdentity(Identity):
         rows = np.linspace(0, height - 1, min(height, PROBE_ROWS)).astype(np.intp)
         return [self._cells[name][rows] for name in columns]
 
-    def _rows(self, columns: Sequence[str], missing: Words = MISSING) -> DigestIndex:
-        key = (tuple(columns), tuple(missing))
+    @cached_property
+    def _trimmed(self) -> dict[str, pl.Series]:
+        """The columns with spaces round their text, without them: our reader drops them too."""
+        texts = (c.cast(pl.String) for c in self._cells.values() if c.dtype in _TEXT)
+        pairs = ((cells, cells.str.strip_chars()) for cells in texts)
+        return {cells.name: trimmed for cells, trimmed in pairs if (cells != trimmed).any()}
+
+    def _rows(
+        self, columns: Sequence[str], missing: Words = MISSING, *, padded: bool = False
+    ) -> DigestIndex:
+        key = (tuple(columns), tuple(missing), padded)
         if key not in self._digests:
-            frame = pl.DataFrame({name: self._cells[name] for name in columns})
+            cells = self._cells if padded else self._cells | self._trimmed
+            frame = pl.DataFrame({name: cells[name] for name in columns})
             self._digests[key] = DigestIndex(row_digests(frame, columns, missing))
         return self._digests[key]
 
@@ -312,11 +323,13 @@ class TableIdentity(Identity):
         """The digests made as the earlier ones were, if they can be.
 
         A word that the earlier list lacks was text if it came in a frame and missing if in a file.
+        Format 1 kept the spaces round a frame's text.
         """
         if not self._has(columns):
             return []
         lists = dict.fromkeys([tuple(earlier.missing), tuple(MISSING)])
-        return [self._rows(columns, missing) for missing in lists]
+        paddings = (False, True) if self._trimmed else (False,)
+        return [self._rows(columns, words, padded=each) for words in lists for each in paddings]
 
     @property
     def _by_content(self) -> DigestIndex:
