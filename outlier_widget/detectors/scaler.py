@@ -140,6 +140,4 @@ def _overview(data: Data) -> SortedColumns:
     items = np.sort(data.sample(OVERVIEW_ROWS))
     sample = SortedColumns(data.columns, Groups.one(len(data)), items)
     q1, q3 = sample.summarise(lambda block: list(sorted_quantiles(block, [0.25, 0.75]).T), 2)
-    return (
-        sample if (q1 < q3).all() and sample.counts.min() >= LEAST_OVERVIEW_VALUES else data.whole
-    )
+    return sample if ((q1 < q3) & (sample.counts >= LEAST_OVERVIEW_VALUES)).all() else data.whole

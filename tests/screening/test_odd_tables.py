@@ -116,3 +116,15 @@ def test_any_table_is_screened_frozen_and_reported(seed: int, tmp_path: Path) ->
 
     ow.Review(screening).report(tmp_path / "report.html")
     assert (tmp_path / "report.html").stat().st_size
+
+
+def test_a_tall_table_of_categories_alone(tmp_path):
+    answers = np.random.default_rng(0).choice(["yes", "no"], (2, 60_000))
+    answers[0, 7] = "Yes"
+    review = ow.Review(ow.screen({"tested": answers[0], "well": answers[1]}))
+    assert review.queue(1) == [7]
+    review.label(7, "outlier")
+    assert review.cleaned("impute")["tested"][7] == "yes"
+    assert len(review.queue(3)) == 3
+    assert review.limits().apply(review.cleaned("impute")).counts.flagged == 0
+    review.report(tmp_path / "report.html")
