@@ -148,6 +148,6 @@ def test_spaces_round_text_do_not_part_a_file_from_its_frame(open_review, padded
 
 def test_format_1_named_a_frames_rows_with_their_spaces(open_review):
     sales = {"price": [at * 37 % 101 / 4 for at in range(100)], "type": ["WD ", "New"] * 50}
-    stored = Path(__file__).parent / "fixtures/padded-1.jsonl"
+    stored = Path(__file__).parent / "fixtures/format-1-padded.jsonl"
     Path("v.jsonl").write_bytes(stored.read_bytes())
     assert open_review(sales, "v.jsonl").confirmed == [4, 5]
