@@ -23,9 +23,7 @@ from .sorted_columns import SortedColumns
 
 MOSTLY = 0.96  # of the columns, as where a label comes with dozens of measurements
 STACKED_CELLS = 8_000_000  # 64 MB, the most that is held twice to save time
-HASHED = (
-    32  # columns of a wide table, evenly spaced, mostly tell its rows apart, and are tried first
-)
+HASHED = 32  # evenly spaced columns mostly tell the rows of a wide table apart, so come first
 SENTINEL_SCHEMA = pl.Schema(
     {"column": pl.String, "value": pl.Float64, "count": pl.Int64, "applied": pl.Boolean}
 )
