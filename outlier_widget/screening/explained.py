@@ -102,11 +102,15 @@ class ExplainedData(ScreenedData):
         likeliest = pl.DataFrame({"item": rest, "column": columns, "expected": expected})
         return pl.concat([cells, likeliest], how="diagonal")
 
-    def expected(self, items: Ints, column: str) -> pl.Series:
+    def expected(self, items: Ints, columns: str | Sequence[str]) -> pl.Series:
         """As text, what each item's other cells or its time suggest for one column, or null."""
-        texts = explainer(self._analysis).expected(self._analysis, items, [column] * len(items))
+        names = [columns] * len(items) if isinstance(columns, str) else columns
+        texts = explainer(self._analysis).expected(self._analysis, items, names)
         for restater in restaters(self._analysis):
-            texts = restater.restate_expected(self._analysis, items, column, texts)
+            cells = pl.DataFrame({"column": names}).with_row_index().group_by("column").all()
+            for name, at in cells.iter_rows():
+                restated = restater.restate_expected(self._analysis, items[at], name, texts[at])
+                texts = texts.scatter(at, restated)
         return texts
 
     def reasons(self, items: ArrayLike) -> list[str]:

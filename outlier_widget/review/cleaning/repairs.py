@@ -10,6 +10,7 @@ from ...detectors.findings import DUPLICATE, NO_READINGS
 from ...errors import InputError
 from ...screening import Screening
 from ...support.arrays import Bools, Ints
+from ...support.progress import steps
 from ..log import Marks, Snapshot
 from ..verdict import NO_ITEMS, State
 
@@ -47,13 +48,11 @@ def plan_repair(screening: Screening, snapshot: Snapshot, how: str) -> Repair:
     bad, beyond_repair = _bad_cells(screening, snapshot, whole, ruled)
     keep[beyond_repair] = False
     bad = bad.join(corrections, _CELL, how="anti")
-    parts = [corrections]
-    for (column,), cells in bad.sort("item").partition_by("column", as_dict=True).items():
-        repaired = _repaired(screening, cells["item"].to_numpy(), str(column), how)
-        if not _takes_blanks(dataset, str(column)):
-            keep[repaired.filter(pl.col("new").is_null())["item"].to_numpy()] = False
-        parts.append(repaired)
-    new = pl.concat(parts).sort("item")
+    repaired = _repaired(screening, bad.sort("item"), how)
+    emptied = repaired.filter(pl.col("new").is_null())
+    strict = [name for name in emptied["column"].unique() if not _takes_blanks(dataset, name)]
+    keep[emptied.filter(pl.col("column").is_in(strict))["item"].to_numpy()] = False
+    new = pl.concat([corrections, repaired]).sort("item")
     edits = {
         str(column): NewCells(cells["item"].to_numpy(), cells["new"].replace("", None))
         for (column,), cells in new.filter(keep[new["item"].to_numpy()]).group_by("column")
@@ -61,18 +60,20 @@ def plan_repair(screening: Screening, snapshot: Snapshot, how: str) -> Repair:
     return Repair(dataset, keep, edits)
 
 
-def expected_values(screening: Screening, items: Ints, column: str) -> pl.Series:
-    """As text: what the cell's finding expects, or else what the rest of its row suggests."""
-    found = screening.findings_of(np.unique(items)).filter(pl.col("column") == column)
-    # A spike within a shift that is mended with it must lose the shift too.
-    shared = pl.len().over("pattern") * pl.col("pattern").is_not_null()
-    found = found.drop_nulls("expected").sort(shared.clip(1), descending=True, maintain_order=True)
-    found = found.unique("item", keep="first")
-    values = pl.Series(items, dtype=pl.Int64).replace_strict(
-        found["item"], found["expected"], default=None, return_dtype=pl.String
+def expected_values(screening: Screening, items: Ints, columns: str | pl.Series) -> pl.Series:
+    """As text: what each cell's finding expects, or else what the rest of its row suggests."""
+    cells = pl.DataFrame({"item": items, "column": columns}, _CELLS)
+    found = screening.findings_of(np.unique(items)).join(
+        cells, _CELL, "semi", maintain_order="left"
     )
+    # A spike within a shift that is mended with it must lose the shift too.
+    shared = pl.len().over("pattern", "column") * pl.col("pattern").is_not_null()
+    found = found.drop_nulls("expected").sort(shared.clip(1), descending=True, maintain_order=True)
+    found = found.unique(_CELL, keep="first")
+    values = cells.join(found, _CELL, "left", maintain_order="left")["expected"]
     if len(lacking := values.is_null().arg_true().to_numpy()):
-        values = values.scatter(lacking, screening.expected(items[lacking], column))
+        names = cells["column"].gather(lacking).to_list()
+        values = values.scatter(lacking, screening.expected(items[lacking], names))
     return values
 
 
@@ -169,14 +170,21 @@ def _cells_in(items: Ints, column: str) -> pl.DataFrame:
     return pl.Series("item", items, pl.Int64).to_frame().with_columns(column=pl.lit(column))
 
 
-def _repaired(screening: Screening, items: Ints, column: str, how: str) -> pl.DataFrame:
-    cells = _cells_in(items, column).with_columns(new=pl.lit(None, pl.String))
+def _repaired(screening: Screening, cells: pl.DataFrame, how: str) -> pl.DataFrame:
+    blank = cells.with_columns(new=pl.lit(None, pl.String))
     if how == "impute":
-        return cells.with_columns(new=expected_values(screening, items, column))
-    if how != "clip" or column in screening.dates:  # a date has no fences
-        return cells
-    if column not in screening.names:  # a category has no nearer value to move to
-        return cells.clear()
+        new = expected_values(screening, cells["item"].to_numpy(), cells["column"])
+        return cells.with_columns(new=new)
+    if how != "clip":
+        return blank
+    # A date has no fences, and a category has no nearer value to move to.
+    dates = blank.filter(pl.col("column").is_in(list(screening.dates)))
+    numbers = cells.filter(pl.col("column").is_in(screening.names)).partition_by("column")
+    return pl.concat([dates, *(_clipped(screening, each) for each in steps(numbers, "Clipping"))])
+
+
+def _clipped(screening: Screening, cells: pl.DataFrame) -> pl.DataFrame:
+    items, column = cells["item"].to_numpy(), cells["column"][0]
     values = screening.numbers[screening.names.index(column)][items]
     lower, upper = (side[screening.groups.codes[items]] for side in screening.fence_bounds(column))
     if screening.settings.threshold is None and (band := screening.expected_band(column)):

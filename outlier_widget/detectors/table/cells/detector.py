@@ -9,6 +9,7 @@ import polars as pl
 from scipy import special
 
 from outlier_widget.support.arrays import Bools, Floats, Ints, chunks
+from outlier_widget.support.progress import steps
 
 from ...analysis import Analysis
 from ...common.distance import RobustDistance
@@ -178,10 +179,13 @@ class Cells(Stored, Explainer):
         place = {name: at for at, name in enumerate(self.layout.names)}
         places = np.array([place.get(name, -1) for name in columns], dtype=np.int64)
         text = pl.repeat(None, len(items), dtype=pl.String, eager=True)
-        known = np.flatnonzero(places >= 0)
-        for part in chunks(len(known), len(place)) if len(known) else ():
-            at = known[part]
-            text = text.scatter(at, self._inquiry(analysis, items[at]).expected_texts(places[at]))
+        # A row is predicted whole, so once however many of its cells are wanted.
+        rows = np.unique(items[places >= 0])
+        owners = np.where(places >= 0, rows.searchsorted(items), -1)
+        for part in steps(chunks(len(rows), len(place)), "Predicting") if len(rows) else ():
+            at = np.flatnonzero((owners >= part.start) & (owners < part.stop))
+            inquiry = self._inquiry(analysis, rows[part])
+            text = text.scatter(at, inquiry.expected_texts(places[at], owners[at] - part.start))
         rest = np.flatnonzero(places < 0)
         if len(rest) and (distance := analysis.rule(RobustDistance)):
             names = [columns[at] for at in rest.tolist()]

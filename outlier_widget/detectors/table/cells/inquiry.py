@@ -107,8 +107,8 @@ class Inquiry:
         """In standard deviations, a line per screened column."""
         return self._screened(np.where(self._certain, CERTAIN_LEVEL, self._surprise.size), 0)
 
-    def expected_texts(self, columns: Ints) -> pl.Series:
-        return self._reader.texts(columns, self._expected[columns, self._rows])
+    def expected_texts(self, columns: Ints, rows: Ints) -> pl.Series:
+        return self._reader.texts(columns, self._expected[columns, rows])
 
     def words(self, cells: Blame, predictors: Ints) -> pl.DataFrame:
         """One cell of each row, as a finding describes it."""
@@ -117,7 +117,7 @@ class Inquiry:
             {
                 "column": names.gather(columns),
                 "value": self._reader.texts(columns, self._values[columns, self._rows]),
-                "expected": self.expected_texts(columns),
+                "expected": self.expected_texts(columns, self._rows),
                 "other": names.gather(cells.other),
             }
         )
