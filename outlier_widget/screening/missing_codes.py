@@ -7,6 +7,7 @@ import polars as pl
 
 from ..detectors.columns.data import SENTINEL_SCHEMA
 from ..detectors.settings import Settings
+from ..stats.quantile_fences import DEFAULT_THRESHOLD, ColumnFences, select_fences
 from ..support.arrays import TALL, Floats
 from ..support.workers import threaded
 from ..tables import find_codes, may_hold_code
@@ -44,19 +45,29 @@ def with_narrowed(codes: Sequence[float]) -> list[float]:
     return list(dict.fromkeys([*codes, *narrowed[np.isfinite(narrowed)].tolist()]))
 
 
-def sorted_suspects(values: Mapping[str, Floats], settings: Settings) -> dict[str, Floats]:
-    """The finite values, in order, of each column that may hold a code."""
+def first_look(
+    values: Mapping[str, Floats], settings: Settings
+) -> tuple[dict[str, Floats], dict[str, ColumnFences]]:
+    """The finite values, in order, of each column that may hold a code.
 
-    def look(name: str) -> Floats | None:
-        if not settings.named_codes(name) and not may_hold_code(values[name]):
-            return None
-        ordered = np.sort(values[name])
-        return ordered[ordered.searchsorted(-np.inf, "right") : ordered.searchsorted(np.inf)]
+    Reading a tall column is most of the cost, so that pass also finds its default fences.
+    """
+    fenced = settings.by is None and settings.threshold is None and settings.transform is None
+    suspects, fences = {}, {}
+
+    def look(name: str) -> None:
+        column = values[name]
+        tall = fenced and len(column) > TALL
+        if found := select_fences(column, DEFAULT_THRESHOLD) if tall else None:
+            fences[name] = found
+        if settings.named_codes(name) or may_hold_code(column, found.outline if found else None):
+            ordered = np.sort(column)
+            finite = slice(ordered.searchsorted(-np.inf, "right"), ordered.searchsorted(np.inf))
+            suspects[name] = ordered[finite]
 
     # Short columns spend their time in Python, where threads only contend.
-    cells = sum(len(column) for column in values.values() if len(column) > TALL)
-    found = zip(values, threaded(look, values, cells), strict=True)
-    return {name: ordered for name, ordered in found if ordered is not None}
+    threaded(look, values, sum(len(column) for column in values.values() if len(column) > TALL))
+    return {name: suspects[name] for name in values if name in suspects}, fences
 
 
 def sentinels_of(ordered: Mapping[str, Floats], settings: Settings) -> pl.DataFrame:

@@ -24,9 +24,9 @@ from ..tables.moments import moments_of
 from ..tables.names import unpatterned
 from .missing_codes import (
     applied_codes,
+    first_look,
     note_without_codes,
     sentinels_of,
-    sorted_suspects,
     without_codes,
 )
 from .screened import checked_rows
@@ -120,7 +120,7 @@ def prepare(table: Table, settings: Settings, set_aside: Mapping[str, str]) -> D
     require_known("transform", settings.transform, list(notes))
     require_known("missing_codes", settings.missing_codes, list(notes))
     values = {c.name: c.values for c in columns if c.note is None and c.values is not None}
-    ordered = sorted_suspects(values, settings)
+    ordered, fences = first_look(values, settings)
     sentinels = sentinels_of(ordered, settings)
     codes = applied_codes(sentinels)
     for name, each in codes.items():
@@ -143,7 +143,8 @@ def prepare(table: Table, settings: Settings, set_aside: Mapping[str, str]) -> D
             f"No column can be screened ({why}). Give at least one column of numbers, dates or "
             "categories that varies."
         )
-    return data
+    changed = codes.keys() | kinds.wraps.keys()
+    return replace(data, known_fences={name: fences[name] for name in fences.keys() - changed})
 
 
 def assemble(

@@ -18,7 +18,7 @@ from .order import (
     sorted_quantiles,
     value_at,
 )
-from .selection import WORTH_SELECTING, Bracketed, brackets, outside
+from .selection import WORTH_SELECTING, Bracketed, brackets, finite_sample, outline, outside
 from .thresholds import Threshold, open_where_missing
 from .ties import rounding, tied_fences
 
@@ -110,19 +110,21 @@ class ColumnFences(NamedTuple):
     lower: float
     upper: float
     outside: Ints
+    #: What `selection.outline` gives, where the same pass found it.
+    outline: Floats | None = None
 
 
 def select_fences(column: Floats, threshold: QuantileRangeThreshold) -> ColumnFences | None:
     """A long column's fences in one pass, or None where it is short or ties call for a sort."""
     if len(column) < WORTH_SELECTING:
         return None
-    shares = [threshold.tail, 1 - threshold.tail]
-    edges = brackets(column, shares)
+    shares, sample = [threshold.tail, 1 - threshold.tail], finite_sample(column)
+    edges = brackets(sample, shares)
     if not edges[0][1] < edges[1][0]:
         return None
     # The true fences lie beyond those of the brackets' inner edges, unless a bracket missed.
     least, most = threshold.beyond(np.array(edges[0][1]), np.array(edges[1][0]))
-    found = Bracketed(column, edges, (float(least), float(most)))
+    found = Bracketed(column, edges, (max(float(least), sample[0]), min(float(most), sample[-1])))
     if found.count < WORTH_SELECTING:
         return None
     position = quantile_positions(found.count, shares)
@@ -133,6 +135,5 @@ def select_fences(column: Floats, threshold: QuantileRangeThreshold) -> ColumnFe
         return None
     lower, upper = threshold.beyond(*interpolate(below, above, position))
     suspects = found.unusual if lower <= least and most <= upper else np.arange(len(column))
-    return ColumnFences(
-        float(lower), float(upper), suspects[outside(column[suspects], lower, upper)]
-    )
+    beyond = suspects[outside(column[suspects], lower, upper)]
+    return ColumnFences(float(lower), float(upper), beyond, outline(column, sample, found.unusual))

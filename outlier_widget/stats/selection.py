@@ -30,11 +30,15 @@ def _sample_places(count: int) -> Ints:
     return starts + np.random.default_rng(0).integers(step, size=len(starts))
 
 
-def brackets(values: Floats, shares: Sequence[float]) -> list[Span]:
-    """For each share, two values that very likely enclose that quantile of the finite `values`."""
+def finite_sample(values: Floats) -> Floats:
+    """A few of the finite values, in order."""
     sample = values.take(_sample_places(len(values)))
     sample.sort()
-    sample = sample[sample.searchsorted(-inf, "right") : sample.searchsorted(inf)]
+    return sample[sample.searchsorted(-inf, "right") : sample.searchsorted(inf)]
+
+
+def brackets(sample: Floats, shares: Sequence[float]) -> list[Span]:
+    """For each share, two values that very likely enclose that quantile of what was sampled."""
 
     def bracket(share: float) -> Span:
         reach = MARGIN * sqrt(len(sample) * share * (1 - share)) + 2
@@ -42,6 +46,18 @@ def brackets(values: Floats, shares: Sequence[float]) -> list[Span]:
         return sample[start] if start > 0 else -inf, sample[stop] if stop < len(sample) else inf
 
     return [bracket(share) for share in shares]
+
+
+def outline(values: Floats, sample: Floats, suspects: Ints | None = None) -> Floats:
+    """The sample and every finite value beyond its range, in order. `suspects` include those."""
+    if suspects is None:
+        suspects = positions_outside(values, sample[0], sample[-1])
+    rest = np.sort(values.take(suspects))
+    starts, stops = (
+        rest.searchsorted([-inf, sample[-1]], "right"),
+        rest.searchsorted([sample[0], inf]),
+    )
+    return np.concatenate([rest[starts[0] : stops[0]], sample, rest[starts[1] : stops[1]]])
 
 
 def _pieces(values: Floats) -> Iterator[tuple[int, Floats]]:
@@ -117,7 +133,7 @@ def ranked(values: Floats, ranks: Sequence[int]) -> list[float]:
     """The values of one rank or two adjacent ones, from 0. None may be NaN."""
     if len(values) < WORTH_SELECTING:
         return _partitioned(values.copy(), ranks)
-    (span,) = brackets(values, [ranks[0] / len(values)])
+    (span,) = brackets(finite_sample(values), [ranks[0] / len(values)])
     below, inside = _inside(values, span)
     return _picked(values, ranks, span, below, values.compress(inside))
 

@@ -11,14 +11,14 @@ from typing import Literal
 
 import numpy as np
 
-from ..stats.selection import positions_outside
+from ..stats.selection import WORTH_SELECTING, finite_sample, outline
 from ..support.arrays import Floats
 
 Runs = dict[float, tuple[int, int]]
 
 _HUGE = 1e30  # beyond any measurement
 _NEIGHBOURS = 10  # distinct readings, whose spacing says what a gap is
-_LOOK_CELLS = 4096  # for the quick look at a long column
+_LEAST_LOOK = 1024  # values, for a quick look at a long column to show its shape
 _NEVER = np.iinfo(np.int64).max
 _MOST_BEYOND = 0.01  # of the readings may lie past a code, as wild ones do
 # As shares of its distance from the median: the room that a code has outside it, and inside.
@@ -169,17 +169,17 @@ def _column_codes(column: str, values: Floats) -> list[tuple[Code, bool]]:
     return suspects
 
 
-def may_hold_code(column: Floats) -> bool:
-    """A quick look at an unsorted column: if false, `find_codes` would find nothing in it."""
-    if len(column) < 4 * _LOOK_CELLS:
+def may_hold_code(column: Floats, values: Floats | None = None) -> bool:
+    """A quick look at an unsorted column: if false, `find_codes` would find nothing in it.
+
+    `values` is the column's `outline`, if that is known. It shows even a rare code.
+    """
+    if len(column) < WORTH_SELECTING:
         return True
-    sample = column[:: len(column) // _LOOK_CELLS]
-    sample = np.sort(sample[np.isfinite(sample)])
-    if len(sample) < _LOOK_CELLS // 4:
+    if values is None and len(sample := finite_sample(column)) >= _LEAST_LOOK:
+        values = outline(column, sample)
+    if values is None or len(values) < _LEAST_LOOK:
         return True
-    # Every value beyond the sample's range is added, so a rare code is seen too.
-    beyond = column.take(positions_outside(column, sample[0], sample[-1]))
-    values = np.sort(np.concatenate([sample, beyond[np.isfinite(beyond)]]))
     runs = _runs(values)
     if not runs or not len(readings := _readings(values, runs)):
         return bool(runs)

@@ -172,3 +172,15 @@ def test_a_sentence_leaves_out_the_digits_of_an_unrounded_number():
     values = correlated(300, 2)
     values[0] = -3.275865025142259, -2
     assert "is -3.27587," in ow.screen(values).reasons([0])[0]
+
+
+def test_cells_of_many_columns_are_expected_as_one_column_at_a_time():
+    rng = np.random.default_rng(0)
+    values = np.round(rng.normal(size=(900, 1)) * 10 + rng.normal(size=(900, 4)) + 50, 1)
+    table = pl.DataFrame(values).with_columns(side=np.where(values[:, 0] > 50, "high", "low"))
+    screening = ow.screen(table)
+    items, columns = rng.integers(900, size=300), rng.choice(table.columns, 300)
+    together = screening.expected(items, columns.tolist())
+    for name in table.columns:
+        alone = screening.expected(items[columns == name], name)
+        assert together.filter(columns == name).to_list() == alone.to_list()

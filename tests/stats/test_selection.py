@@ -3,6 +3,7 @@ import pytest
 
 import outlier_widget as ow
 from outlier_widget.stats import selection
+from outlier_widget.stats.quantile_fences import select_fences
 
 SIZE = 140_003  # more than one piece, and a ragged last one
 
@@ -40,10 +41,27 @@ def test_ranked_values_are_those_of_a_sort(name, margin):
         assert selection.ranked(values, [rank]) == [ordered[rank]]
 
 
-@pytest.mark.parametrize(("tail", "q"), [(0.1, 3), (0.25, 0), (0, 1), (0.499, 3)])
-def test_fences_of_a_tall_table_are_those_of_a_sort(tail, q, margin):
-    threshold = ow.QuantileRangeThreshold(tail, q)
-    options = {"methods": ["quantile_range"], "threshold": threshold, "missing_codes": []}
+@pytest.mark.parametrize("name", COLUMNS)
+def test_an_outline_has_the_sample_and_all_beyond_it(name, margin):
+    values = COLUMNS[name]
+    sample, finite = selection.finite_sample(values), values[np.isfinite(values)]
+    wanted = np.sort([*sample, *finite[(finite < sample[0]) | (finite > sample[-1])]])
+    assert np.array_equal(selection.outline(values, sample), wanted)
+    if fences := select_fences(values, ow.QuantileRangeThreshold()):
+        assert np.array_equal(fences.outline, wanted)
+
+
+def test_the_fences_of_a_tall_column_leave_out_its_code():
+    values = np.where(np.arange(SIZE) % 8 == 0, 9999, COLUMNS["normal"])
+    wanted = ow.QuantileRangeThreshold()(values[values != 9999])
+    assert tuple(np.ravel(ow.screen({"flow": values}).fence_bounds("flow"))) == wanted
+
+
+@pytest.mark.parametrize("given", [(), (0.1, 3), (0.25, 0), (0, 1), (0.499, 3)])
+def test_fences_of_a_tall_table_are_those_of_a_sort(given, margin):
+    threshold = ow.QuantileRangeThreshold(*given)
+    options = {"methods": ["quantile_range"], "missing_codes": []}
+    options["threshold"] = threshold if given else None
     screening = ow.screen(COLUMNS, **options)
     for name in screening.names:
         values = COLUMNS[name]

@@ -10,6 +10,7 @@ import polars as pl
 
 from outlier_widget.dataset import Dataset
 from outlier_widget.stats import Threshold
+from outlier_widget.stats.quantile_fences import ColumnFences
 from outlier_widget.support.arrays import TALL, Floats, Ints, Selection
 from outlier_widget.tables.angles import Wrap
 from outlier_widget.tables.categories import Category
@@ -63,6 +64,8 @@ class Data:
     fitted: Ints | None = None
     # The fences of a column for which the settings name none.
     usual_threshold: Threshold | None = None
+    # The default fences over all items, of the columns where reading them found those.
+    known_fences: Mapping[str, ColumnFences] = field(default_factory=dict)
     # The input columns that are screened or could be, and the settings that mean nothing here.
     switchable: Collection[str] = ()
     unsuited_settings: Collection[str] = ()

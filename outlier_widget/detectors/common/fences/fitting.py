@@ -128,10 +128,16 @@ def _selected_bounds(thresholds: Sequence[Threshold], analysis: Analysis) -> Bou
         lower, upper = np.ravel(threshold.fences(block))
         return ColumnFences(lower, upper, positions_outside(values, lower, upper))
 
-    found = threaded(fit, range(len(usual)), len(data) * len(usual))
+    found = [
+        data.known_fences.get(name) if threshold == DEFAULT_THRESHOLD else None
+        for name, threshold in zip(data.names, usual, strict=True)
+    ]
+    rest = [column for column, known in enumerate(found) if not known]
+    for column, fitted in zip(rest, threaded(fit, rest, len(data) * len(rest)), strict=True):
+        found[column] = fitted
     if not found or not all(found):
         return None
-    lower, upper, outside = zip(*filter(None, found), strict=True)
+    lower, upper, outside, _ = zip(*filter(None, found), strict=True)
     return Bounds(np.array([lower]), np.array([upper]), outside=outside)
 
 
