@@ -17,7 +17,7 @@ from .columns.groups import Groups
 from .columns.scaling import fit_scales
 from .columns.sorted_columns import SortedColumns
 from .columns.transforms import Transform, fit_transforms
-from .stored import Json, numbers_in, numbers_out
+from .stored import Stored
 
 Result = TypeVar("Result")
 
@@ -31,7 +31,7 @@ LEAST_REFIT_ROWS = 3  # two axes take three points
 
 
 @dataclass(frozen=True, eq=False)
-class Scaler(Rule):
+class Scaler(Stored, Rule):
     """`centre` and `scale` are (groups, columns), on the transformed scale."""
 
     name = "scales"
@@ -93,22 +93,6 @@ class Scaler(Rule):
         """Apply `work` to the standardised rows, a chunk at a time."""
         pieces, cells = chunks(len(data), len(data.names)), len(data) * len(data.names)
         return threaded(lambda rows: work(self.standardise(data, rows)), pieces, cells)
-
-    def to_json(self) -> Json:
-        return {
-            "centre": numbers_out(self.centre),
-            "scale": numbers_out(self.scale),
-            "transforms": [
-                each and {"kind": each.kind, "knee": each.knee} for each in self.transforms
-            ],
-        }
-
-    @classmethod
-    def from_json(cls, content: Json) -> Self:
-        transforms = (
-            each and Transform(each["kind"], each["knee"]) for each in content["transforms"]
-        )
-        return cls(numbers_in(content["centre"]), numbers_in(content["scale"]), tuple(transforms))
 
 
 def transforms_of(analysis: Analysis) -> tuple[Transform | None, ...]:

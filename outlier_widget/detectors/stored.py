@@ -1,8 +1,9 @@
 """Numbers as a limits file holds them. JSON has neither infinity nor NaN, so they are text."""
 
-from dataclasses import MISSING, Field, fields
+from collections.abc import Mapping
+from dataclasses import MISSING, Field, fields, is_dataclass
 from types import UnionType
-from typing import Any, ClassVar, Self, Union, get_args, get_origin, get_type_hints
+from typing import Any, ClassVar, Self, Union, cast, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,7 +27,7 @@ def numbers_in(content: Any) -> Floats:
 
 
 class Stored:
-    """A dataclass of arrays, plain values, tuples of them, and other things that have JSON.
+    """A dataclass of arrays, plain values, tuples and mappings of them, and other dataclasses.
 
     A field's key is its name, or the "key" in its metadata. One with a default may be absent.
     """
@@ -34,13 +35,21 @@ class Stored:
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
     def to_json(self) -> Json:
-        return {_key(field): _written(getattr(self, field.name)) for field in fields(self)}
+        return _fields_out(self)
 
     @classmethod
     def from_json(cls, content: Json) -> Self:
-        hints = get_type_hints(cls)
-        held = [each for each in fields(cls) if _key(each) in content or each.default is MISSING]
-        return cls(**{each.name: _read(content[_key(each)], hints[each.name]) for each in held})
+        return cast(Self, _fields_in(cls, content))
+
+
+def _fields_out(value: Any) -> Json:
+    return {_key(field): _written(getattr(value, field.name)) for field in fields(value)}
+
+
+def _fields_in(kind: Any, content: Json) -> Any:
+    hints = get_type_hints(kind)
+    held = [each for each in fields(kind) if _key(each) in content or each.default is MISSING]
+    return kind(**{each.name: _read(content[_key(each)], hints[each.name]) for each in held})
 
 
 def _key(field: Field[Any]) -> str:
@@ -49,13 +58,19 @@ def _key(field: Field[Any]) -> str:
 
 def _written(value: Any) -> Any:
     if isinstance(value, np.ndarray):
+        if value.dtype == np.float64 and value.size:
+            return numbers_out(value)
         flat = numbers_out(value.ravel()) if value.dtype.kind == "f" else value.ravel().tolist()
         return {"type": value.dtype.name, "shape": list(value.shape), "values": flat}
     if isinstance(value, tuple):
         return [_written(part) for part in value]
+    if isinstance(value, Mapping):
+        return {name: _written(part) for name, part in value.items()}
     if isinstance(value, float):
         return numbers_out(value)
-    return value.to_json() if hasattr(value, "to_json") else value
+    if hasattr(value, "to_json"):
+        return value.to_json()
+    return _fields_out(value) if is_dataclass(value) else value
 
 
 def _read(content: Any, hint: Any) -> Any:
@@ -63,9 +78,15 @@ def _read(content: Any, hint: Any) -> Any:
         return None
     origin = get_origin(hint)
     if origin is np.ndarray or hint is Floats:
+        if not isinstance(content, dict):
+            return numbers_in(content)
         return numbers_in(content["values"]).astype(content["type"]).reshape(content["shape"])
     if origin is tuple:
         return tuple(_read(part, get_args(hint)[0]) for part in content)
+    if origin is Mapping:
+        return {name: _read(part, get_args(hint)[1]) for name, part in content.items()}
     if origin in (Union, UnionType):
         return _read(content, get_args(hint)[0])
-    return hint.from_json(content) if hasattr(hint, "from_json") else hint(content)
+    if hasattr(hint, "from_json"):
+        return hint.from_json(content)
+    return _fields_in(hint, content) if is_dataclass(hint) else hint(content)

@@ -11,7 +11,7 @@ import polars as pl
 from ..detectors.columns.data import Data, Pictures
 from ..detectors.columns.groups import Groups
 from ..detectors.settings import Settings, require_known
-from ..detectors.stored import Json
+from ..detectors.stored import Stored
 from ..errors import InputError
 from ..stats.quantile_fences import DEFAULT_THRESHOLD
 from ..support.arrays import Floats
@@ -46,7 +46,7 @@ class Roles:
 
 
 @dataclass(frozen=True)
-class ColumnKinds:
+class ColumnKinds(Stored):
     """Which columns are something other than plain numbers. A later batch is read the same way."""
 
     categories: tuple[str, ...]
@@ -64,16 +64,6 @@ class ColumnKinds:
             self,
             categories=tuple(name for name in self.categories if name in names),
             dates=tuple(name for name in self.dates if name in names),
-        )
-
-    @classmethod
-    def from_json(cls, content: Json) -> Self:
-        wraps = {name: Wrap(**wrap) for name, wrap in content["wraps"].items()}
-        return cls(
-            tuple(content["categories"]),
-            tuple(content["dates"]),
-            tuple(content["durations"]),
-            wraps,
         )
 
 

@@ -1,7 +1,7 @@
 """Takes in a table, at the fit and in each later batch."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -165,7 +165,7 @@ class TableSchema:
             {"name": column["name"], "missing_codes": list(self.codes[column["name"]]), **column}
             for column in fences["columns"]
         ]
-        return fences | {"columns": columns, "kinds": asdict(self.kinds)}
+        return fences | {"columns": columns, "kinds": self.kinds.to_json()}
 
     @classmethod
     def from_json(cls, content: Json, rules: Mapping[str, Rule]) -> Self:

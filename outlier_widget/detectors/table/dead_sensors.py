@@ -12,7 +12,7 @@ from ..analysis import Analysis
 from ..columns.data import Data
 from ..detector import Detector
 from ..findings import CERTAIN_LEVEL, Findings, Outcome, Pattern, alike_cells
-from ..stored import Json, numbers_in, numbers_out
+from ..stored import Stored
 from .cells.later_dates import year_and_month
 from .constants import Constants, numbers_of
 from .series import time_rule
@@ -24,11 +24,10 @@ LEAST_GAP = 20  # rows; even with a third of the cells missing, chance leaves no
 LEAST_STUCK = 10  # equal readings
 VARIED_TIES = 0.2  # with fewer equal neighbours than this at the fit, a column keeps moving
 RUN_MARGIN = 2  # a run must be this many times the longest at the fit
-_KEYS = ("present", "longest_gap", "longest_tie")
 
 
 @dataclass(frozen=True, eq=False)
-class DeadSensors(Detector):
+class DeadSensors(Stored, Detector):
     """By group and column: the share of cells present, and the longest runs of gaps and of ties.
 
     The columns are the screened ones, then the `constants`. `longest_tie` is infinite for one that
@@ -43,7 +42,7 @@ class DeadSensors(Detector):
     longest_gap: Floats
     longest_tie: Floats
     empty_share: float
-    constants: tuple[str, ...]
+    constants: tuple[str, ...] = ()
 
     @classmethod
     def fit(cls, analysis: Analysis) -> Self | None:
@@ -119,16 +118,6 @@ class DeadSensors(Detector):
                 Pattern(f"{name} still", f"a reading of {name} that never changes", name),
                 reason=f"{name} never changes here, but it varied when the limits were fitted",
             )
-
-    def to_json(self) -> Json:
-        arrays = map(numbers_out, (self.present, self.longest_gap, self.longest_tie))
-        rest = {"empty_share": self.empty_share, "constants": list(self.constants)}
-        return dict(zip(_KEYS, arrays, strict=True)) | rest
-
-    @classmethod
-    def from_json(cls, content: Json) -> Self:
-        present, gap, tie = (numbers_in(content[key]) for key in _KEYS)
-        return cls(present, gap, tie, content["empty_share"], tuple(content.get("constants", ())))
 
 
 def _watched(analysis: Analysis, constants: tuple[str, ...]) -> list[tuple[int, str, Floats]]:

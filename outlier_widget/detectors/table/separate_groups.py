@@ -33,7 +33,7 @@ MOST_NAMED = 3  # columns in a group's description
 
 
 @dataclass(frozen=True, eq=False)
-class Group(Stored):
+class Group:
     """The rows whose standardised values, times `weights`, reach `cut`. They count 0 if missing.
 
     A group that one column marks has that `column`. One that is `expected` is a category's doing,

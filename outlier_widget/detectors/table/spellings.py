@@ -25,7 +25,7 @@ STRAY_LEVEL = 4.0  # the score of a level that is merely new
 
 
 @dataclass(frozen=True, eq=False)
-class Vocabulary(Stored):
+class Vocabulary:
     """A category's accepted levels, commonest first.
 
     `repeated` are the slips that the fit saw twice, and the levels that it saw many others for.

@@ -8,7 +8,6 @@ import numpy as np
 
 from outlier_widget.support.arrays import Bools, Floats, Ints, slices, zero_gaps
 
-from ...stored import Json, numbers_in, numbers_out
 from .many_gaps import MANY, solve_gaps
 
 # Wider tables are split into runs of neighbouring columns, so that cost stays linear in width.
@@ -35,14 +34,6 @@ class Covariance:
     def sphere(cls, width: int) -> "Covariance":
         parts = np.array_split(np.arange(width), -(-width // WIDEST_PART))
         return cls(np.zeros(width), tuple(np.eye(len(part)) for part in parts))
-
-    def to_json(self) -> Json:
-        precisions = [numbers_out(part) for part in self.precisions]
-        return {"centre": numbers_out(self.centre), "precisions": precisions}
-
-    @classmethod
-    def from_json(cls, content: Json) -> "Covariance":
-        return cls(numbers_in(content["centre"]), tuple(map(numbers_in, content["precisions"])))
 
     def parts(self) -> Iterator[tuple[slice, Floats]]:
         start = 0

@@ -15,12 +15,10 @@ from ...analysis import Analysis
 from ...detector import Explainer, as_shares, shares_frame
 from ...findings import Findings, Outcome, squash
 from ...scaler import Scaler, plot_sample
-from ...stored import Json, numbers_out
+from ...stored import Json
 from ...wording import written_cells
 from ..fences import Fences
-from .covariance import Covariance
 from .model import Distances, Model, fit_model, sample_size
-from .oddness import Oddness
 from .sentences import sentences
 
 FAR_FROM_CENTRE = "far from the centre"
@@ -142,23 +140,11 @@ class RobustDistance(Explainer):
         return np.ascontiguousarray(block.T, dtype=np.float32)
 
     def to_json(self) -> Json:
-        return {
-            "ellipsoid": self.model.covariance.to_json(),
-            "distance_cutoff": numbers_out(self.model.distance_cutoff),
-            "surprise_cutoff": numbers_out(self.model.surprise_cutoff),
-            "oddness": self.model.oddness.to_json(),
-        }
+        return self.model.to_json()
 
     @classmethod
     def from_json(cls, content: Json) -> Self:
-        return cls(
-            Model(
-                Covariance.from_json(content["ellipsoid"]),
-                float(content["distance_cutoff"]),
-                float(content["surprise_cutoff"]),
-                Oddness.from_json(content["oddness"]),
-            )
-        )
+        return cls(Model.from_json(content))
 
 
 def _doubled_ranks(reference: Floats, values: Floats) -> Ints:

@@ -1,12 +1,13 @@
 """The robust distance: fitted on a sample, it then judges each row alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from outlier_widget.support.arrays import Bools, Floats
 
+from ...stored import Stored
 from .clusters import separated_clusters
 from .covariance import WIDEST_PART, Covariance
 from .cutoffs import LEAST_SQUARE, fence_reach, normal_cutoff, tail_fence
@@ -39,10 +40,10 @@ class Distances(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Model:
+class Model(Stored):
     """A row is strong if it is too far as a whole, or if one cell is too unexpected."""
 
-    covariance: Covariance
+    covariance: Covariance = field(metadata={"key": "ellipsoid"})
     distance_cutoff: float
     surprise_cutoff: float
     oddness: Oddness

@@ -8,7 +8,6 @@ import numpy as np
 from outlier_widget.stats.search import nearest
 from outlier_widget.support.arrays import CACHE_CELLS, Floats, signed_log, slices
 
-from ...stored import Json, numbers_in, numbers_out
 from .covariance import Covariance
 
 # Robust distance, distance to prototypes, reach into the long tails, and the way others went.
@@ -31,7 +30,6 @@ FLOOR, LEAST_MEDIAN = 0.05, 1e-3  # of a length's median, added so that its loga
 RANGES, LEAST_SPREADS = (1, 1, 1, 1.5), (0.05, 0.05, 0.05, 1)
 LENGTHS = HEADING = 3  # how many measures are squared lengths, and so the place of the last
 TINY = 1e-6  # keeps a spread of zero out of a division
-_KEYS = ("prototypes", "long_side", "heading", "floors", "middles", "spreads")  # in a limits file
 
 
 @dataclass(frozen=True)
@@ -44,13 +42,6 @@ class Oddness:
     floors: Floats  # for each measure: added before the logarithm, then its middle and spread
     middles: Floats
     spreads: Floats
-
-    def to_json(self) -> Json:
-        return {key: numbers_out(getattr(self, key)) for key in _KEYS}
-
-    @classmethod
-    def from_json(cls, content: Json) -> "Oddness":
-        return cls(*(numbers_in(content[key]) for key in _KEYS))
 
     def level(self, filled: Floats, distance: Floats) -> Floats:
         """About 0 for a typical row, growing with the logarithm of its distance from the rest."""

@@ -9,7 +9,6 @@ import numpy as np
 from outlier_widget.support.arrays import Bools, Floats, Ints
 
 from ...common.distance.covariance import Covariance
-from ...stored import Stored
 from .views import VIEWS, Viewed, Views
 
 MOST_INDICATORS, ROWS_PER_INDICATOR = 256, 4  # the cost grows with their square
@@ -33,7 +32,7 @@ class Block(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Design(Stored):
+class Design:
     """The features are each view of the numbers, the gaps, the common levels, and a constant.
 
     Levels are numbered from the commonest, and the first `indicated` of a category are features.

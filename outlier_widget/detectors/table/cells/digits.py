@@ -7,7 +7,6 @@ import numpy as np
 
 from outlier_widget.support.arrays import Bools, Floats
 
-from ...stored import Stored
 from .values import decimals_of, finer_than
 
 # Of all wrong numbers, the shares that have too many decimals, that are 0, and that look as usual.
@@ -16,7 +15,7 @@ TRUST, MOST_EVIDENCE = 0.7, 3.0  # digits alone make no finding: a filled-in mea
 
 
 @dataclass(frozen=True, eq=False)
-class Digits(Stored):
+class Digits:
     """Per column: its `decimals`, or NaN, and the evidence of a `long`er value and of a `zero`."""
 
     decimals: Floats

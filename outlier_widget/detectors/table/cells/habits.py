@@ -7,8 +7,6 @@ import numpy as np
 
 from outlier_widget.support.arrays import Floats
 
-from ...stored import Stored
-
 LEAST_REPEATS = 3  # a mistake can happen twice
 LEAST_SHARE = 0.7  # of a column's cells must hold its habitual values
 NEIGHBOURS, LEAST_NEIGHBOURS = 0.03, 20  # on each side show how often a value there is new
@@ -18,7 +16,7 @@ SUSPECT = 1.5  # in evidence, from which a value is not one to suggest
 
 
 @dataclass(frozen=True, eq=False)
-class Habit(Stored):
+class Habit:
     """`evidence` is for a value in each gap of the sorted `values`, and beyond both ends."""
 
     column: int

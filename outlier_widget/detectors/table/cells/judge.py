@@ -11,7 +11,6 @@ from outlier_widget.support.workers import threaded
 
 from ...analysis import Analysis
 from ...common.distance import RobustDistance
-from ...stored import Stored
 from .blame import Bar, Blame, Judging, blame
 from .design import Block
 from .digits import Digits
@@ -45,7 +44,7 @@ class Judged(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Judge(Stored):
+class Judge:
     predictor: Predictor
     sieve: Sieve | None
     least_evidence: float

@@ -8,7 +8,6 @@ import numpy as np
 
 from outlier_widget.support.arrays import Bools, Floats, Ints
 
-from ...stored import Stored
 from .design import Block
 from .numbers import NO_EVIDENCE, Surprise
 from .pairs import FORGIVEN, Pair
@@ -24,7 +23,7 @@ LEAST_TOTAL_GAIN = 6.0  # and over all rows, or in a short table it only blurs w
 
 
 @dataclass(frozen=True, eq=False)
-class LevelDiscriminant(Stored):
+class LevelDiscriminant:
     """`weights` turn features into each level's tempered log likelihood."""
 
     weights: Floats

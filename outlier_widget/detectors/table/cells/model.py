@@ -8,7 +8,6 @@ import numpy as np
 
 from outlier_widget.support.arrays import Bools, Floats, Ints
 
-from ...stored import Stored
 from .design import Block, Design
 from .levels import LevelDiscriminant
 from .numbers import (
@@ -30,7 +29,7 @@ MOST_LEVEL_EXCEPTIONS = 0.02
 
 
 @dataclass(frozen=True, eq=False)
-class JointModel(Stored):
+class JointModel:
     """Columns are numbered as in a `Block`: the numbers, then the categories."""
 
     design: Design

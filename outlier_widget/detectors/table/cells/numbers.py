@@ -14,7 +14,6 @@ from scipy import special
 from outlier_widget.stats.order import sorted_quantiles
 from outlier_widget.support.arrays import Bools, Floats
 
-from ...stored import Stored
 from .regression import Regression
 from .views import LOG, VIEWS, Viewed
 
@@ -69,7 +68,7 @@ class Surprise(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Spreads(Stored):
+class Spreads:
     """How large sound residuals are. Arrays are (views, columns, 1) unless marked."""
 
     size_weights: Floats  # (views × columns, features): the log of a residual's usual size

@@ -9,7 +9,6 @@ import numpy as np
 from outlier_widget.stats.order import sorted_quantiles
 from outlier_widget.support.arrays import Floats, Ints
 
-from ...stored import Stored
 from .design import Block
 
 BINS = 12
@@ -24,7 +23,7 @@ ITSELF = 0.999  # a row is left out of its level's count, which must stay above 
 
 
 @dataclass(frozen=True, eq=False)
-class Pair(Stored):
+class Pair:
     """`counts` are by context and level. Context 0 is a missing cell.
 
     The `context` is a column of the block; a numeric one is cut at `edges`.

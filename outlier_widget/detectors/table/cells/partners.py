@@ -8,7 +8,6 @@ import numpy as np
 
 from outlier_widget.support.arrays import Bools, Floats, Ints, zero_gaps
 
-from ...stored import Stored
 from .design import GUESS_STEPS, Block
 from .numbers import NO_EVIDENCE, ROUNDING_NOISE, Surprise, line_quantiles, plain_evidence
 from .views import FARTHEST, spread_of
@@ -31,7 +30,7 @@ KNEE = 1 / 16  # of its median, at least, below which such a column's scale turn
 
 
 @dataclass(frozen=True, eq=False)
-class PartnerModel(Stored):
+class PartnerModel:
     """Features are the standardised numbers, then an indicator for each of `levels`."""
 
     knee: Floats  # of a column that is on a log scale, and else 0

@@ -7,7 +7,6 @@ import numpy as np
 
 from outlier_widget.support.arrays import Bools, Floats
 
-from ...stored import Stored
 from .design import Block
 from .habits import Habit
 from .levels import level_surprise, likeliest_levels, pair_ratios
@@ -27,7 +26,7 @@ PLAINLY_WILD = 4.4  # spreads on its own scale, which a normal column hardly rea
 
 
 @dataclass(frozen=True, eq=False)
-class Predictor(Stored):
+class Predictor:
     """It has a `joint` model or else `partners`. Columns are numbered as in a `Block`.
 
     A cell that is set `aside` is still judged, but predicts no other.

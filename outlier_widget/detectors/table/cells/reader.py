@@ -12,7 +12,6 @@ from outlier_widget.support.arrays import Floats, Ints, Selection
 
 from ...analysis import Analysis
 from ...scaler import Scaler
-from ...stored import Stored
 from ...wording import written_cells
 from ..separate_groups import SeparateGroups
 from ..spellings import Spellings
@@ -23,7 +22,7 @@ LARGEST = 1e150  # beyond this a square overflows
 
 
 @dataclass(frozen=True, eq=False)
-class ModelColumns(Stored):
+class ModelColumns:
     """The model's columns: `numbers`, dates among them, and then `categories`."""
 
     numbers: tuple[str, ...]

@@ -12,13 +12,11 @@ import numpy as np
 
 from outlier_widget.support.arrays import Bools, Floats, Ints
 
-from ...stored import Stored
-
 MOST_LEVERAGE = 0.98
 
 
 @dataclass(frozen=True, eq=False)
-class Regression(Stored):
+class Regression:
     """`owners` has the column of each feature, and -1 for the constant."""
 
     precision: Floats

@@ -8,7 +8,6 @@ import numpy as np
 from outlier_widget.support.arrays import Bools, Floats, Ints
 
 from ...findings import Pattern
-from ...stored import Stored
 from ..causes import Gathered, gathered, with_further
 from .blame import NO_SLIP, SWAP, Blame
 from .reader import Reader
@@ -24,7 +23,7 @@ STANDS_OUT = 3.0  # times the usual size among those, from which a cell is odd e
 
 
 @dataclass(frozen=True, eq=False)
-class SharedCauses(Stored):
+class SharedCauses:
     """The `keys` of the fit's patterns, and for each the size up to which a member is ordinary."""
 
     keys: tuple[str, ...]

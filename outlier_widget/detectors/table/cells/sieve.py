@@ -7,7 +7,6 @@ import numpy as np
 
 from outlier_widget.support.arrays import Bools, Floats
 
-from ...stored import Stored
 from .design import Block
 from .levels import pair_ratios
 from .numbers import line_quantiles
@@ -21,7 +20,7 @@ DOUBTFUL_RATIO = 0.15  # of a level's chances, with and without its context
 
 
 @dataclass(frozen=True, eq=False)
-class Sieve(Stored):
+class Sieve:
     """Straight lines on the log view and the levels alone, which cost a tenth of the joint model.
 
     `effects` has, for each category, a line per level that is a feature and a last for any other.

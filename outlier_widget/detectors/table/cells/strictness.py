@@ -10,7 +10,6 @@ from outlier_widget.support.arrays import Bools, Floats
 from ...analysis import Analysis
 from ...common.distance import RobustDistance
 from ...findings import squash
-from ...stored import Stored
 from ..spellings import Spellings
 from ..zeros import Zeros
 from .blame import Bar, Blame
@@ -34,7 +33,7 @@ BROKEN, BROKEN_MARGIN = 50.0, 3.0
 
 
 @dataclass(frozen=True, eq=False)
-class Strictness(Stored):
+class Strictness:
     """`weight` is the evidence's beside the distance's level.
 
     A cell with the `least` evidence is a finding, and past `sure` a strong one.

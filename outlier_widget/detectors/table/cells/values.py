@@ -7,7 +7,6 @@ import numpy as np
 
 from outlier_widget.support.arrays import Bools, Floats, Ints
 
-from ...stored import Stored
 from .views import spread_of
 
 MOST_DECIMALS = 6
@@ -18,7 +17,7 @@ GLANCE = 100  # rows that show a column's decimals
 
 
 @dataclass(frozen=True, eq=False)
-class Possible(Stored):
+class Possible:
     """Each column's least and greatest sound value, and its decimals."""
 
     least: Floats

@@ -14,8 +14,6 @@ from scipy import special
 from outlier_widget.stats.order import sorted_quantiles
 from outlier_widget.support.arrays import Floats, Ints, signed_log
 
-from ...stored import Stored
-
 VIEWS = 3
 PLAIN, LOG, SCORE = range(VIEWS)
 EDGE = 0.02  # the inner 96% of a normal column spans about four standard deviations
@@ -46,7 +44,7 @@ class Viewed(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Views(Stored):
+class Views:
     """Each array has a line per column."""
 
     centre: Floats
