@@ -1,6 +1,7 @@
 """Finds the images in a folder."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,6 +17,7 @@ IMAGE_SUFFIXES = frozenset({
 _SIDECAR_SUFFIXES = frozenset(
     {".txt", ".json", ".jsonl", ".xml", ".xmp", ".csv", ".yaml", ".parquet"}
 )
+_HIDDEN = re.compile(r"\.|__MACOSX$")
 
 
 def _suffix(name: str) -> str:
@@ -47,8 +49,8 @@ def list_images(folder: Path) -> tuple[list[str], list[str]]:
     return sorted(found), notes
 
 
-def walk(folder: Path, notes: list[str]) -> Iterator[str]:
-    """The relative path of each file that is not hidden. A folder that is closed adds a note."""
+def walk(folder: Path, notes: list[str], passed: re.Pattern[str] = _HIDDEN) -> Iterator[str]:
+    """Each file's relative path, but for names that are `passed`. A closed folder adds a note."""
     seen = set()
     # Links are followed last, so that a folder reached twice goes by its own name.
     pending, links = [(folder, "")], list[tuple[Path, str]]()
@@ -63,7 +65,7 @@ def walk(folder: Path, notes: list[str]) -> Iterator[str]:
             notes.append(f"The folder {current} could not be listed ({error.strerror}).")
             continue
         for entry in entries:
-            if entry.name.startswith(".") or entry.name == "__MACOSX":
+            if passed.match(entry.name):
                 continue
             name = prefix + entry.name
             if os.path.isdir(entry) if entry.is_symlink() else entry.is_dir():  # noqa: PTH112

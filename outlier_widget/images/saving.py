@@ -5,8 +5,8 @@ import json
 import os
 import re
 import shutil
+import stat
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path, PurePath
 
 import numpy as np
@@ -14,9 +14,10 @@ import polars as pl
 from PIL import Image
 
 from ..dataset import NewCells
-from ..errors import InputError
 from . import decode
-from .annotations import Coco, Yolo
+from .annotations import Annotations, Coco, Yolo
+from .annotations.base import files_in
+from .annotations.twins import carried_over, twins_in
 from .annotations.yolo_config import SPLITS
 from .changes import Changes
 from .companions import Companions
@@ -32,7 +33,13 @@ from .subsets import boxes_after, subset
 from .survey import Measurements
 
 CLASS_LIST, BOX_LIST = "classes.csv", "annotations.json"
-_PAPERS = ("README", "LICEN")  # beside a data.yaml, which may otherwise lie among a project's code
+# What is kept from beside a data.yaml, which may otherwise lie among a project's code.
+_PAPERS = ("README", "LICEN", ".GITATTRIBUTES", ".GITIGNORE")
+# Histories, caches and bins tell of the old set, and may hold the very pictures that were dropped.
+_STALE = re.compile(
+    r"\.(git|hg|svn|dvc|venv|ipynb_checkpoints|huggingface|thumbnails|DS_Store|Trash.*|_.*)$"
+    r"|.*\.cache$|\..*_cache$|(__MACOSX|__pycache__|Thumbs\.db)$"
+)
 _NEAR = 3  # folders; annotations further than this from their images are put beside them
 
 
@@ -50,7 +57,7 @@ def write_set(
         names, classes_apart = _write_pixels(target, source, labelling, changes), False
     else:
         copy = _FolderCopy(target, source, labelling, changes)
-        names = copy.write()
+        names = copy.write(found)
         in_table = source.listing.holder is not None and not labelling.classes_lie_apart
         in_folders = copy.moves or (labelling.from_folders and not changes.classes)
         classes_apart = not (in_table or in_folders or labelling.in_metadata)
@@ -134,7 +141,7 @@ class _FolderCopy:
         taken.add(str(place).casefold())
         return place
 
-    def write(self) -> dict[int, str]:
+    def write(self, found: Measurements) -> dict[int, str]:
         """Returns each remaining image's new name."""
         source, changes = self._source, self._changes
         companions = Companions(self._places, source.masks, self._mirrored)
@@ -148,11 +155,16 @@ class _FolderCopy:
             )
             metadata.write(own, [self._places[path] for path in self._paths], self._mirrored)
             done.update(metadata.paths)
-        for path, content in self._annotation_files():
+        done.update(source.annotations.checksums if source.annotations else ())
+        others = [one for one in dict.fromkeys(self._other_files()) if one not in done]
+        home = source.annotation_place if isinstance(source.annotations, Coco) else None
+        beside = {*others, *(files_in(home, ".json") if home else ())} - done
+        twins = [*twins_in(sorted(beside), self._paths, source.annotations)]
+        for path, content in self._annotation_files(found, twins):
             _write(self._mirrored(path) or self._target / path.name, content)
             done.add(path)
-        done |= set(source.annotations.checksums if source.annotations else ())
-        for path in dict.fromkeys([*source.masks, *self._other_files()]):
+        done.update(path for twin in twins for path in twin.checksums)
+        for path in dict.fromkeys([*source.masks, *others]):
             if path not in done:
                 self._write_other(path, companions)
         names = {
@@ -170,10 +182,15 @@ class _FolderCopy:
             place.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, place)
 
-    def _annotation_files(self) -> Iterator[tuple[Path, bytes]]:
+    def _annotation_files(
+        self, found: Measurements, twins: list[Annotations]
+    ) -> Iterator[tuple[Path, bytes]]:
         annotations = self._source.annotations
         if annotations:
             yield from annotations.rewritten(self._changes)
+        sizes = found.records["shape"][found.records["target"] < 0, :0:-1]
+        for twin in twins:
+            yield from twin.rewritten(carried_over(self._changes, found.boxes, twin, sizes))
         if isinstance(annotations, Yolo) and (config := annotations.config):
             yield config.file, config.relocated(lambda old: self._split_place(config.file, old))
 
@@ -186,28 +203,27 @@ class _FolderCopy:
     def _other_files(self) -> Iterator[Path]:
         listing, annotations = self._source.listing, self._source.annotations
         if listing.whole_folder and listing.folder:
-            yield from (listing.folder / name for name in walk(listing.folder, []))
+            yield from (listing.folder / name for name in walk(listing.folder, [], _STALE))
         if isinstance(annotations, Yolo) and annotations.config:
-            places = (place for split in SPLITS for place in annotations.config.places(split))
-            yield from filter(Path.is_file, places)
+            for place in (place for split in SPLITS for place in annotations.config.places(split)):
+                whole = place.is_dir() and listing.origin == annotations.config.file
+                yield from (place / name for name in walk(place, [], _STALE)) if whole else [place]
             beside = sorted(annotations.config.file.parent.iterdir())
             yield from (file for file in beside if file.name.upper().startswith(_PAPERS))
-        if self._source.annotation_place:
-            yield from sorted((self._source.annotation_place.parent / "ImageSets").rglob("*.txt"))
+        if home := self._source.annotation_place:
+            yield from sorted((home.parent / "ImageSets").rglob("*.txt"))
 
     def _write_other(self, path: Path, companions: Companions) -> None:
         if companions.has(path):
             self._copy(path, companions.place(path))
         elif (place := self._mirrored(path)) and path.is_file():
             content = rewritten_index(path, self._places, self._mirrored)
-            if content is None and path.suffix.lower() == ".json":
-                with suppress(InputError):  # most JSON files are not COCO's
-                    whole = Changes(self._changes.images, {}, {})
-                    ((_, content),) = Coco([path], self._paths).rewritten(whole)
             if content is None:
                 self._copy(path, place)
             else:
                 _write(place, content)
+            # A script still runs, and a private file is still private.
+            place.chmod(path.stat().st_mode & 0o777 | stat.S_IWUSR)
 
     def _write_table(self, holder: PathTable, names: dict[int, str]) -> None:
         """Its paths lead to the new files."""

@@ -243,3 +243,93 @@ def test_a_coco_file_for_each_split():
     assert ImageSet("set", boxes="set").ids[2:].to_list() == ["train/a.jpg#0"]
     out = save(ImageSet("set"), ["train/a.jpg"])
     assert json.loads((out / "train/_annotations.coco.json").read_text())["annotations"] == []
+
+
+def people(*annotations):
+    return {**coco(*annotations), "categories": [{"id": 7, "name": "cat", "keypoints": ["nose"]}]}
+
+
+@pytest.mark.parametrize("given", [("set", None), ("set/val", "set/annotations")])
+def test_a_second_coco_file_takes_the_same_changes(given):
+    far, doubled, other = ({"bbox": [x, 2, 6, 9]} for x in (20, 30, 12))
+    instances = coco(BOX, far, doubled, doubled, {**other, "category_id": 18})
+    instances["categories"].append({"id": 18, "name": "dog", "supercategory": "pet"})
+    tagged = [{**box, "keypoints": [at]} for at, box in enumerate([far, BOX, doubled, doubled])]
+    put(**dict.fromkeys(["set/val/a.jpg", "set/val/b.jpg"]))
+    put(**{"set/annotations/instances.json": instances})
+    put(**{"set/annotations/person_keypoints.json": people(*tagged)})
+    images = ImageSet(given[0], boxes=given[1])
+    _, _, first, second, third, _, _ = images.ids
+    out = save(images, [first, third], **{second: "dog"})
+    wanted = people({**tagged[0], "category_id": 18}, tagged[3])
+    wanted["categories"].append(instances["categories"][1])
+    assert json.loads((out / "annotations/person_keypoints.json").read_text()) == wanted
+
+
+def test_a_second_file_keeps_its_one_copy_of_a_doubled_box():
+    put(**dict.fromkeys(["set/a.jpg", "set/b.jpg"]), **{"set/instances.json": coco(BOX, BOX)})
+    put(**{"set/keypoints.json": people(BOX)})
+    out = save(ImageSet("set"), ["a.jpg#0"])
+    assert json.loads((out / "keypoints.json").read_text()) == people(BOX)
+
+
+@pytest.mark.parametrize(("name", "line"), [("dog", "3 .5 .35 .5 .5\n"), ("cow", "")])
+def test_the_same_boxes_in_other_formats_take_the_same_changes(name, line):
+    put(**dict.fromkeys(["set/JPEGImages/a.jpg", "set/JPEGImages/b.jpg"]))
+    put(**{"set/Annotations/a.xml": voc(("cat", 1), ("cat", 10), ("dog", 20))})
+    dog = "3 .625 .35 .25 .5\n"
+    put(**{"set/labels/a.txt": dog + "0 .5 .35 .5 .5\n0 .39 .35 .72 .5\n"})
+    put(**{"set/export.json": coco({"bbox": [0, 1, 30, 11.5]}, BOX)})
+    out = save(ImageSet("set"), ["JPEGImages/a.jpg#0"], **{"JPEGImages/a.jpg#1": name})
+    assert (out / "labels/a.txt").read_text() == dog + line
+    assert json.loads((out / "export.json").read_text()) == coco(BOX)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "encoding"),
+    [
+        ("<!-- by <me> -->\n", "\n<!-- end -->\n", "utf-8"),
+        ('\ufeff<?xml version="1.0"?>\r\n<!DOCTYPE annotation [<!-- x -->]>\r\n', "", "utf-8"),
+        ("<?xml version='1.0' encoding='ISO-8859-1'?><!-- é -->\n", "\n", "latin-1"),
+    ],
+)
+def test_what_surrounds_a_voc_files_root_is_kept(before, after, encoding):
+    put(**{"set/a.jpg": None})
+    Path("set/a.xml").write_bytes((before + voc(("é", 1), ("cat", 5)) + after).encode(encoding))
+    out = save(ImageSet("set"), ["a.jpg#1"])
+    assert (out / "a.xml").read_bytes() == (before + voc(("é", 1)) + after).encode(encoding)
+
+
+@pytest.mark.parametrize(
+    ("entries", "wanted"),
+    [
+        ("path: /gone # root\ntrain: images # 1\n", "# path: /gone # root\ntrain: images # 1\n"),
+        ("train: ../images  # é\r\ntest: gone # 0\r\n", "train: images  # é\r\ntest:  # 0\r\n"),
+        ("train:\n- gone\n- ./images # 1\n# 2\n", "train:\n# - gone\n- images # 1\n# 2\n"),
+        ("train: [gone, '../images'] # 1\ntest:\n", "train: [ images] # 1\ntest:\n"),
+    ],
+)
+def test_data_yaml_keeps_its_comments(entries, wanted):
+    around = "# Pets\n{}names: [cat] # all\n".format
+    put(**{"set/images/1.jpg": None, "set/labels/1.txt": LINE, "set/images/.gitkeep": ""})
+    Path("set/data.yaml").write_bytes(around(entries).encode())
+    out = save(ImageSet("set/data.yaml"))
+    assert (out / "data.yaml").read_bytes() == around(wanted).encode()
+    assert (out / "images/.gitkeep").is_file()
+
+
+def test_data_yaml_with_anchors_keeps_its_values():
+    put(**{"set/images/1.jpg": None, "set/labels/1.txt": LINE})
+    put(**{"set/data.yaml": "train: &all ../images\nval: *all\nnames: [cat]\n"})
+    written = yaml.safe_load((save(ImageSet("set/data.yaml")) / "data.yaml").read_text())
+    assert written == {"train": "images", "val": "images", "names": ["cat"]}
+
+
+def test_hidden_files_are_kept_but_no_history_or_cache():
+    kept = {".gitattributes", ".github/notes.md", "cat/.gitkeep", ".env"}
+    stale = (".git/HEAD", ".cache/x", "cat/.ipynb_checkpoints/a.jpg", "cat/._a.jpg", "train.cache")
+    put(**{"set/cat/a.jpg": None}, **{f"set/{name}": "x" for name in (*kept, *stale, ".DS_Store")})
+    Path("set/.env").chmod(0o600)
+    out = save(ImageSet("set"))
+    assert files_in(out) == {"cat/a.jpg", *kept}
+    assert (out / ".env").stat().st_mode == Path("set/.env").stat().st_mode

@@ -19,10 +19,15 @@ Corners = tuple[float, float, float, float]
 
 
 class Coco(Annotations):
-    """One file, or one for each split."""
+    """One file, or one for each split. A category that one lacks is taken from those `beside`."""
 
-    def __init__(self, files: Sequence[Path], images: Sequence[Path]) -> None:
+    def __init__(
+        self, files: Sequence[Path], images: Sequence[Path], beside: Annotations | None = None
+    ) -> None:
         super().__init__([NO_BOXES] * len(images))
+        self._categories: dict[str, Any] = (
+            {**beside._categories} if isinstance(beside, Coco) else {}
+        )
         # By file and image: the image's id there, and the places of its boxes in the file's list.
         self._entries: dict[Path, dict[int, tuple[str, list[int]]]] = {}
         for file in files:
@@ -51,6 +56,7 @@ class Coco(Annotations):
                 )
         self.notes += unmatched_note(file, len(listed), list(matches.values()))
         classes = {_key(entry["id"]): entry["name"] for entry in content.get("categories", [])}
+        self._categories |= {str(entry["name"]): entry for entry in content.get("categories", [])}
         corners, places = self._corners(file, annotations, {_key(one["id"]) for one in listed})
         self._entries[file] = {}
         for image, index in matches.items():
@@ -94,7 +100,7 @@ class Coco(Annotations):
                     if name is None:
                         dropped.add(places[box])
                     else:
-                        annotations[places[box]]["category_id"] = _category(content, name)
+                        annotations[places[box]]["category_id"] = self._category(content, name)
             kept = {key for image, (key, _) in entries.items() if image in changes.kept}
             content["images"] = [one for one in content["images"] if _key(one["id"]) in kept]
             annotations[:] = [
@@ -103,6 +109,23 @@ class Coco(Annotations):
                 if place not in dropped and _key(entry["image_id"]) in kept
             ]
             yield file, json.dumps(content).encode()
+
+    def _category(self, content: dict[str, Any], name: str) -> Any:
+        """The id of the category, which is added if the file lacks it."""
+        if not content.get("categories") and name.isdecimal():
+            return int(name)
+        categories = content.setdefault("categories", [])
+        for entry in categories:
+            if str(entry["name"]) == name:
+                return entry["id"]
+        used = {_key(entry["id"]) for entry in categories}
+        used |= {_key(entry.get("category_id")) for entry in content["annotations"]}
+        new = self._categories.get(name)
+        if new is None or _key(new["id"]) in used:
+            used |= {_key(entry["id"]) for entry in self._categories.values()}
+            new = {"id": 1 + max(map(int, filter(str.isdecimal, used)), default=0), "name": name}
+        categories.append(new)
+        return new["id"]
 
 
 def _key(value: Any) -> str:
@@ -113,21 +136,6 @@ def _key(value: Any) -> str:
 def _file_name(entry: Mapping[str, Any]) -> str:
     """LVIS gives only the address of COCO's picture, which ends in its folder and name."""
     return str(entry.get("file_name") or "/".join(entry["coco_url"].split("/")[-2:]))
-
-
-def _category(content: dict[str, Any], name: str) -> Any:
-    """The id of the category, which is added if the file lacks it."""
-    if not content.get("categories") and name.isdecimal():
-        return int(name)
-    categories = content.setdefault("categories", [])
-    for entry in categories:
-        if str(entry["name"]) == name:
-            return entry["id"]
-    used = [entry["id"] for entry in categories]
-    used += [entry.get("category_id") for entry in content["annotations"]]
-    number = 1 + max((int(key) for key in map(_key, used) if key.isdecimal()), default=0)
-    categories.append({"id": number, "name": name})
-    return number
 
 
 def _extent(entry: Mapping[str, Any]) -> Corners | None:

@@ -1,6 +1,7 @@
 """Pascal VOC: an XML file per image."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
@@ -14,6 +15,9 @@ from .base import NO_BOXES, Annotations, unmatched_note
 from .matching import match, match_files
 
 _CORNERS = ("xmin", "ymin", "xmax", "ymax")
+# A parsed tree loses what surrounds its root: the declaration, a document type and comments.
+_PROLOGUE = re.compile(rb"(?:\xef\xbb\xbf|\s|<!--.*?-->|<!DOCTYPE[^>[]*\[.*?]|<[?!].*?>|>)*", re.S)
+_ENCODING = re.compile(rb"""<\?xml[^>]*encoding\s*=\s*["']([\w.-]+)""")
 
 
 class Voc(Annotations):
@@ -41,8 +45,8 @@ class Voc(Annotations):
             )
 
     def _tree(self, file: Path) -> ElementTree.Element:
-        parser = ElementTree.XMLParser(target=ElementTree.TreeBuilder(insert_comments=True))
-        content = self.read(file)
+        builder = ElementTree.TreeBuilder(insert_comments=True, insert_pis=True)
+        parser, content = ElementTree.XMLParser(target=builder), self.read(file)
         try:
             return ElementTree.fromstring(content.lstrip(), parser)
         except (ElementTree.ParseError, ValueError, LookupError) as error:
@@ -51,7 +55,9 @@ class Voc(Annotations):
     def rewritten(self, changes: Changes) -> Iterator[tuple[Path, bytes]]:
         for image, file in self._files.items():
             if image in changes.kept and image in changes.boxes:
-                yield file, _changed(self._tree(file), changes.of_boxes(image))
+                tree = self._tree(file)
+                _change(tree, changes.of_boxes(image))
+                yield file, _in_place_of(self.read(file), tree)
             elif image in changes.kept:
                 yield file, self.read(file)
 
@@ -68,7 +74,7 @@ def _number(element: ElementTree.Element, path: str) -> float:
         return math.nan
 
 
-def _changed(tree: ElementTree.Element, changes: Iterator[tuple[int, str | None]]) -> bytes:
+def _change(tree: ElementTree.Element, changes: Iterator[tuple[int, str | None]]) -> None:
     objects = _objects(tree)
     for box, name in changes:
         if name is None:
@@ -76,4 +82,15 @@ def _changed(tree: ElementTree.Element, changes: Iterator[tuple[int, str | None]
         else:
             holder = objects[box].find("name")
             (ElementTree.SubElement(objects[box], "name") if holder is None else holder).text = name
-    return ElementTree.tostring(tree, encoding="unicode").encode() + b"\n"
+
+
+def _in_place_of(old: bytes, tree: ElementTree.Element) -> bytes:
+    """The tree with the old file's prologue, epilogue, encoding and line ends."""
+    prologue, declared = _PROLOGUE.match(old), _ENCODING.search(old)
+    epilogue = re.match(rb".*</%b\s*>(.*)" % re.escape(tree.tag.encode()), old, re.S)
+    text = ElementTree.tostring(tree, encoding="unicode")
+    if not (prologue and epilogue):  # UTF-16, or a root in a namespace
+        return text.encode()
+    text = text.replace("\n", "\r\n" if b"\r\n" in old else "\n")
+    body = text.encode(declared[1].decode() if declared else "utf-8", "xmlcharrefreplace")
+    return prologue[0] + body + epilogue[1]

@@ -1,6 +1,8 @@
 """YOLO's `data.yaml`: where each split's images are, and the names of the classes."""
 
+import json
 import os
+import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -67,11 +69,34 @@ class YoloConfig:
     def relocated(self, new_place: Callable[[Path], str | None]) -> bytes:
         """The file with each split at its new place, relative to the file, or else left out."""
         content = {name: value for name, value in self.content.items() if name != "path"}
-        for split in SPLITS:
-            if content.get(split):
-                places = [new for old in self.places(split) if (new := new_place(old))]
-                single = not isinstance(content[split], list)
-                content[split] = next(iter(places), None) if single else places
-        if content == self.content:
-            return self.file.read_bytes()
+        moves: dict[str, str | None] = {}
+        for split in filter(content.get, SPLITS):
+            listed = isinstance(content[split], list)
+            entries = [*map(str, content[split] if listed else [content[split]])]
+            moves |= {entry: (old := self._find(entry)) and new_place(old) for entry in entries}
+            places = [*filter(None, map(moves.get, entries))]
+            content[split] = places if listed else next(iter(places), None)
+        with suppress(UnicodeError, yaml.YAMLError):
+            edited = _edited(self.file.read_bytes().decode(), moves)
+            if yaml.safe_load(edited) == content:
+                return edited.encode()
+        # Anchors and the like defeat an edit of the text. The values matter more than the comments.
         return yaml.safe_dump(content, sort_keys=False, allow_unicode=True).encode()
+
+
+def _edited(text: str, moves: Mapping[str, str | None]) -> str:
+    """With the splits' new places. `path`, and a listed place that is gone, become comments."""
+    for key, value in reversed(yaml.compose(text, yaml.SafeLoader).value):
+        listed = isinstance(value, yaml.SequenceNode)
+        for node in reversed(value.value if listed else [value]):
+            start, end = node.start_mark.index, node.end_mark.index
+            new = moves.get(str(node.value), node.value) if key.value in SPLITS else node.value
+            if key.value == "path" or (new is None and listed and not value.flow_style):
+                line = text.rfind("\n", 0, start) + 1 or int(text.startswith("\ufeff"))
+                text = f"{text[:line]}# {text[line:]}"
+            elif new is None:
+                text = text[:start] + re.sub(r"^\s*,", "", text[end:])
+            elif new != node.value:
+                plain = re.fullmatch(r"[\w./-]+", new) and yaml.safe_load(new) == new
+                text = text[:start] + (new if plain else json.dumps(new)) + text[end:]
+    return text
