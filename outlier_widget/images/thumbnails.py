@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFilter
 
 from . import decode
 from .ranges import EIGHT_BIT, Pixels, Range, guess_range
@@ -20,7 +20,7 @@ _USUAL_JPEG = {"quality": 88, "subsampling": "4:2:0"}
 _FAITHFUL_JPEG = {"quality": 98, "subsampling": "4:4:4"}
 _MISSING_COLOUR = (255, 0, 255)
 _BOX_COLOUR, _BEYOND_COLOUR = (255, 210, 63), (84, 90, 100)
-_LARGEST_CLOSE_UP = 640
+_LARGEST_CLOSE_UP, _SIDE_TO_OUTLINE = 640, 48
 # A close-up is this many times as wide as its box, and at least this share of the picture.
 _SURROUNDINGS, _LEAST_SHARE = 1.4, 0.12
 # In sizes of the picture: how far off it a box is drawn, and how far into it the view then reaches.
@@ -113,12 +113,12 @@ def _close_up(
     if part.size and right > left and bottom > top:
         shown = _reduced(part, value_range, size).resize((right - left, bottom - top))
         picture.paste(shown, (left, top))
-    outline, pen = ((corners - start) * size / side).ravel(), ImageDraw.Draw(picture)
-    width = max(1, size // 64)
-    for colour, reach, thickness in (("black", width + 1, width + 2), (_BOX_COLOUR, width, width)):
-        pen.rectangle(
-            (outline + reach * np.array([-1, -1, 1, 1])).tolist(), None, colour, thickness
-        )
+    width, outline = max(2, size // _SIDE_TO_OUTLINE), Image.new("L", picture.size)
+    around = (corners - start) * size / side + [[-width], [width]]
+    ImageDraw.Draw(outline).rectangle(around.ravel().tolist(), None, 255, width)
+    # A soft shadow sets it off from light pictures; a thin hard edge breaks up when scaled down.
+    picture.paste("black", mask=outline.filter(ImageFilter.GaussianBlur(width)))
+    picture.paste(_BOX_COLOUR, mask=outline)
     return picture
 
 

@@ -73,7 +73,7 @@ class YoloConfig:
         for split in filter(content.get, SPLITS):
             listed = isinstance(content[split], list)
             entries = [*map(str, content[split] if listed else [content[split]])]
-            moves |= {entry: (old := self._find(entry)) and new_place(old) for entry in entries}
+            moves |= {one: new_place(old) if (old := self._find(one)) else None for one in entries}
             places = [*filter(None, map(moves.get, entries))]
             content[split] = places if listed else next(iter(places), None)
         with suppress(UnicodeError, yaml.YAMLError):
@@ -86,7 +86,8 @@ class YoloConfig:
 
 def _edited(text: str, moves: Mapping[str, str | None]) -> str:
     """With the splits' new places. `path`, and a listed place that is gone, become comments."""
-    for key, value in reversed(yaml.compose(text, yaml.SafeLoader).value):
+    root: Any = yaml.compose(text, yaml.SafeLoader)
+    for key, value in reversed(root.value):
         listed = isinstance(value, yaml.SequenceNode)
         for node in reversed(value.value if listed else [value]):
             start, end = node.start_mark.index, node.end_mark.index
