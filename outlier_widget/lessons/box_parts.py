@@ -9,8 +9,9 @@ from ..figures.charts import BLUE, GREEN, INK, ORANGE, Chart, held_inside, padde
 from ..figures.drawings import BoxMarks, jitter, titled
 from ..stats.order import box_summary, sorted_block
 from ..support.arrays import Floats
-from .lesson import Lesson, Tile, counter, term, written
+from .lesson import Lesson, Tile, term, written
 from .samples import take
+from .sliders import counter
 
 BOX_RULE = stats.QuantileRangeThreshold(0.25, 1.5)
 MINUTES = (14, 19, 22, 24, 26, 27, 29, 30, 31, 33, 34, 36, 38, 41, 46, 72)

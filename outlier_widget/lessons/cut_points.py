@@ -20,8 +20,9 @@ from ..figures.charts import (
 from ..figures.drawings import bulk_span, dot_size, titled
 from ..stats.order import QuantileRule, quantile_positions
 from ..support.arrays import Floats
-from .lesson import Lesson, Slider, Tile, term, written
+from .lesson import Lesson, Tile, term, written
 from .samples import take
+from .sliders import Slider
 
 TWENTY = (31, 12, 47, 25, 8, 95, 38, 19, 54, 27, 15, 62, 22, 41, 5, 34, 130, 29, 44, 17)
 FIRST_CUT = 0.9

@@ -15,7 +15,8 @@ from ..images import ImageSet, calculate_stats
 from ..stats.order import box_summary, sorted_block
 from ..support.arrays import Floats
 from .box_parts import BOX_RULE
-from .lesson import Lesson, Slider, Tile, counter, written
+from .lesson import Lesson, Tile, written
+from .sliders import Slider, counter
 
 METRICS = ("brightness", "darkness", "contrast", "sharpness", "entropy", "zeros")
 SIZE = (192, 144)

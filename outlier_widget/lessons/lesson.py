@@ -7,13 +7,12 @@ from typing import Any, NamedTuple
 
 import ipywidgets as widgets
 import numpy as np
-import traitlets
 
 from ..figures.charts import Chart
+from .sliders import with_entry
 
 STYLE = files(__package__).joinpath("lesson.css").read_text(encoding="utf-8")
 DIGITS = 4
-FIT_NAME = {"description_width": "initial"}
 
 
 class Tile(NamedTuple):
@@ -35,32 +34,6 @@ def written(value: float | str, digits: int = DIGITS) -> str:
 def term(value: float, digits: int = DIGITS) -> str:
     """A number as it stands after a sign in a sum."""
     return f"({written(value, digits)})" if value < 0 else written(value, digits)
-
-
-def counter(name: str, value: int, low: int, high: int, step: int = 1) -> Any:
-    """A slider of whole numbers. Use it for percentages too: a browser reads "40%" as 40."""
-    return widgets.IntSlider(value, min=low, max=high, step=step, description=name, style=FIT_NAME)
-
-
-class Slider(widgets.FloatSlider):  # type: ignore[misc]
-    """A slider of decimals, whose `shown` is exactly the number beside it."""
-
-    value: float
-
-    def __init__(self, name: str, value: float, low: float, high: float, decimals: int) -> None:
-        self._decimals = decimals
-        look = {"description": name, "readout_format": f",.{max(decimals, 0)}f", "style": FIT_NAME}
-        super().__init__(value, min=low, max=high, step=10.0**-decimals, **look)
-
-    @property
-    def shown(self) -> float:
-        return round(float(self.value), self._decimals)
-
-    @traitlets.observe("value")
-    def _snap_typed_number(self, _: object) -> None:
-        # A drag is off by rounding error only, and answering that would fight the hand.
-        if abs(self.value - self.shown) > 1e-3 * 10.0**-self._decimals:
-            self.value = self.shown
 
 
 def choice(options: Iterable[str]) -> Any:
@@ -88,6 +61,12 @@ def html_table(
     return f'<div class=lesson-scroll><table class="{kind}">{table}</table></div>'
 
 
+def _widget_of(part: Any) -> Any:
+    if isinstance(part, widgets.IntSlider | widgets.FloatSlider):
+        return with_entry(part)
+    return part.figure if isinstance(part, Chart) else part
+
+
 class Lesson(widgets.VBox):  # type: ignore[misc]
     """A widget with `numbers`, its tiles by name, and `conclusion`, the sentences under them."""
 
@@ -99,11 +78,7 @@ class Lesson(widgets.VBox):  # type: ignore[misc]
         self._readout = widgets.HTML()
         self.numbers: dict[str, float | str] = {}
         self.conclusion = ""
-        boxes = [
-            widgets.HBox([part.figure if isinstance(part, Chart) else part for part in row])
-            for row in rows
-            if row
-        ]
+        boxes = [widgets.HBox(list(map(_widget_of, row))) for row in rows if row]
         super().__init__([widgets.HTML(heading), *boxes, self._readout])
         self.add_class("ow-lesson")
 

@@ -23,8 +23,9 @@ from ..figures.drawings import jitter
 from ..stats.order import sorted_block
 from ..support.arrays import Floats
 from .box_parts import BOX_RULE
-from .lesson import Lesson, Tile, counter
+from .lesson import Lesson, Tile
 from .samples import STARTS, bell, take, take_plane
+from .sliders import counter
 
 TURN = np.linspace(0, 2 * np.pi, 91)
 FARTHEST = (0.0, 16.0)

@@ -21,8 +21,9 @@ from ..figures.drawings import bulk_span, jitter
 from ..stats.order import sorted_block
 from ..support.arrays import Floats
 from .box_parts import BOX_RULE
-from .lesson import Lesson, Tile, counter, written
+from .lesson import Lesson, Tile, written
 from .series import take_series, temperatures
+from .sliders import counter
 
 
 class InTime(Lesson):

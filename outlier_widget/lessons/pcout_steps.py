@@ -17,8 +17,9 @@ from ..screening.tables import screen
 from ..stats.order import box_summary, sorted_block
 from ..stats.principal_components import WEIGHT_FLOOR
 from ..support.arrays import Bools, Floats
-from .lesson import Lesson, Slider, Tile, choice, html_table
+from .lesson import Lesson, Tile, choice, html_table
 from .samples import company_ratios, take
+from .sliders import Slider
 
 STEPS = {
     "1 Scale": "Each column is centred on its median and divided by its MAD, so that units do not "
@@ -172,11 +173,11 @@ class PCOutSteps(Lesson):
         removed = found.flags[name]
         self._before.draw(f"Before: {name} flags {removed.sum():,} rows", self._screening, removed)
         left = int((~removed).sum())
-        if left >= FEWEST_TO_REFIT:
-            title, after = f"After: refitted to {left:,} rows", self._screen(~removed)
-            self._after.draw(title, after, removed[~removed])
+        after = self._screen(~removed) if left >= FEWEST_TO_REFIT else None
+        if after is not None and after.names:
+            self._after.draw(f"After: refitted to {left:,} rows", after, removed[~removed])
         else:
-            self._after.draw("After: too few rows are left to refit", self._screening, removed)
+            self._after.draw("After: too little is left to refit", self._screening, removed)
         tiles = [
             Tile(method[0].upper() + method[1:], int(mask.sum()))
             for method, mask in found.flags.items()

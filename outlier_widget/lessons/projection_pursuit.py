@@ -9,8 +9,9 @@ from .. import stats
 from ..figures.charts import BLUE, GREY, INK, ORANGE, PURPLE, Chart, held_inside, put, put_histogram
 from ..figures.drawings import dot_size
 from ..support.arrays import Bools, Floats
-from .lesson import Lesson, Tile, counter
+from .lesson import Lesson, Tile
 from .samples import bell, take_plane
+from .sliders import counter
 
 DEGREES = np.arange(181)
 CLUSTER_ANGLE, CLUSTER_DISTANCE = 40, 7.0

@@ -20,8 +20,9 @@ from ..figures.charts import (
 from ..figures.drawings import jitter
 from ..stats.order import sorted_block
 from ..support.arrays import Floats
-from .lesson import Lesson, Slider, Tile, counter, written
+from .lesson import Lesson, Tile, written
 from .samples import take, without_outliers
+from .sliders import Slider, counter
 
 READINGS = (50, 47, 53, 49, 55, 45, 51, 52, 48, 46, 54, 50, 44, 56, 49, 51, 53, 47, 52, 48)
 Z_LIMIT = 3
@@ -33,7 +34,7 @@ RULES = {
 NAMED_AT = (1.5, 2.2, 2.9)  # the heights at which the curves are named, so that they stay apart
 OUTLIER_AT = (0, 13, 22)  # the slider's least, first and greatest value, in standard deviations
 FEWEST_OTHERS, MOST_OTHERS = 4, 80  # enough for the z-score to catch six copies
-SWEEP, NAMED_WITHIN = 120, 80  # points along a curve, and how far along its name may stand
+SWEEP, NAMED_WITHIN = 120, 60  # points along a curve, and how far along its name may stand
 HIGHEST = 3.0  # the top of the right-hand chart, in fence distances
 
 
@@ -111,7 +112,7 @@ class ThreeRules(Lesson):
                 Tile(f"{name} fence", upper[-1] if np.isfinite(upper[-1]) else "none", colour),
                 Tile(f"{name} says", "flagged" if caught[-1] else "passes", colour),
             ]
-        put(self._ordinary, self._values[:size], jitter(size, 0.25))
+        put(self._ordinary, np.sort(self._values[:size]), jitter(size, 0.25))
         put(self._outliers, outlier, np.linspace(-0.3, 0.3, copies + 2)[1:-1])
         put_segments(self._plumb, outlier, 0, outlier, -4)
         put_segments(self._now, outlier, 0, outlier, HIGHEST)

@@ -83,10 +83,12 @@ def temperatures() -> Series:
 def take_series(data: Any, column: str | None, time: Any) -> Series:
     """The column named, or the first that follows its time. Failing that, a cycle is planted."""
     frame, times, note = _first_readings(data, time)
+    if not frame.width:
+        raise InputError("This lesson needs 1 numeric column that varies, and the data has none.")
     apt = apt_columns(frame)[:MOST_TRIED]
     tried = []
     for name in [column] if column else apt or frame.columns[:1]:
-        sample = take(frame, name, 1, least=LEAST_READINGS)
+        sample = take(frame, name, 1, least=LEAST_READINGS, keep_ties=True)
         kept = times.filter(frame[name].is_finite())
         tried.append(Series(sample.names, sample.rows, f"{note} {sample.note}".strip(), kept))
         if tried[-1].misfit.distance >= PLAIN_MISFIT:

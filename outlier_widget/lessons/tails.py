@@ -20,8 +20,9 @@ from ..figures.charts import (
 )
 from ..figures.drawings import bulk_span, dot_size, jitter, titled
 from ..support.arrays import Floats
-from .lesson import Lesson, Slider, Tile, choice, html_table, term, written
+from .lesson import Lesson, Tile, choice, html_table, term, written
 from .samples import MOST_POINTS, take
+from .sliders import Slider
 
 OWN, NORMAL = "Your data", "Normal"
 CHANCE = 3  # standard deviations of a count that luck alone may give

@@ -43,10 +43,10 @@ class Shown:
         return self.root.locator(".bqplot").first.locator("path.dot").nth(index)
 
     def slider(self, name):
-        return self.root.locator(".widget-slider", has=self.page.get_by_text(name, exact=True))
+        return self.root.locator(".lesson-slider", has=self.page.get_by_text(name, exact=True))
 
     def type(self, name, text):
-        self.slider(name).locator(".widget-readout").click()
+        self.slider(name).get_by_role("textbox").click()
         self.page.keyboard.press("Control+a")
         self.page.keyboard.type(text + "\n")
 
@@ -76,6 +76,10 @@ def test_the_quantile_rules_meet_at_the_median(teach):
     lesson.shows({"JMP's rule (solid)": "91.7", "numpy's rule (dashed)": "65.3"})
     lesson.slide("Cut point p", 0.5)
     lesson.shows({"JMP's rule (solid)": "30", "numpy's rule (dashed)": "30", "Difference": "0"})
+    for _ in range(2):  # the second time, only the box has anything to change
+        lesson.type("Cut point p", "40%")
+        lesson.shows({"JMP's rule (solid)": "25.8"})
+        expect(lesson.root.get_by_role("textbox")).to_have_value("0.40")
 
 
 def test_a_point_dragged_inside_the_fence_takes_the_whisker(teach, lab):

@@ -20,13 +20,15 @@ REAL = ["tables/company-ratios.csv", "mixed/credit_data.parquet"]
 CHI2_CUTOFF = scipy_stats.chi2.ppf(0.975, 2)
 
 
-@pytest.fixture(params=["built-in", "heavy", *REAL])
+@pytest.fixture(params=["built-in", "heavy", "mostly zeros", *REAL])
 def data(request):
     if request.param in REAL:
         return request.getfixturevalue("reference_data") / request.param
     if request.param == "built-in":
         return None
     rng = np.random.default_rng(0)
+    if request.param == "mostly zeros":
+        return {name: rng.lognormal(size=900) * (rng.random(900) < 0.3) for name in "abcd"}
     cauchy = (rng.normal(size=(600, 4)) + rng.normal(size=(600, 1))) / rng.normal(size=(600, 1))
     return dict(zip("abcd", cauchy.T, strict=True))
 

@@ -55,6 +55,11 @@ def test_unusable_data_is_refused_in_words(kind, data):
         kind(data)
 
 
+def test_a_series_of_yes_and_no_is_refused_in_words():
+    with pytest.raises(ow.InputError, match="This lesson needs"):
+        lessons.InTime({"a": [0, 1, 1] * 20, "b": [0, 1] * 30})
+
+
 def test_collinear_columns_are_refused():
     values = np.random.default_rng(0).normal(size=30)
     with pytest.raises(ow.InputError, match="one straight line"):
@@ -81,6 +86,8 @@ def test_a_lesson_picks_columns_that_can_show_its_point():
     assert "Showing other and related." in lessons.Masking(table).children[0].value
     assert "Showing sparse." in lessons.BoxPlot(table, "sparse").children[0].value
     assert "mostly one value are left out (2)" in lessons.PCOutSteps(table).children[0].value
+    twins = {"a": base, "twin": base + noise / 100, "loose": base + 3 * other}
+    assert "Showing a and twin" not in lessons.Masking(twins).children[0].value
     on_a_line = {"a": base, "mostly a": np.where(noise < 0.7, base, other), "b": base + 2 * other}
     assert "Showing a and mostly a" not in lessons.Masking(on_a_line).children[0].value
 
@@ -94,10 +101,48 @@ def test_quantiles_opens_where_ties_do_not_hide_the_difference():
     assert lessons.Quantiles([*range(30), *[40] * 10]).numbers["Difference"] > 0
 
 
-def test_a_typed_number_is_used_as_the_slider_shows_it():
-    lesson = lessons.Quantiles()
-    lesson.cut.value = 0.904
-    assert (lesson.cut.value, lesson.numbers["JMP's rule (solid)"]) == (0.9, pytest.approx(91.7))
+def typed(lesson, slider, text):
+    """Type into the box beside a slider, and return what it then shows."""
+    pairs = (
+        getattr(part, "children", ()) for row in lesson.children[1:-1] for part in row.children
+    )
+    (entry,) = (pair[1] for pair in pairs if slider in pair)
+    entry.value = text
+    return entry.value
+
+
+@pytest.mark.parametrize("text", ["40%", "40 %", "40", "0.4", ".4", "0,4", "2/5", "0.404", "4e-1"])
+def test_a_share_may_be_typed_in_any_usual_way(text):
+    quantiles, pursuit = lessons.Quantiles(), lessons.ProjectionPursuit()
+    assert (typed(quantiles, quantiles.cut, text), quantiles.cut.value) == ("0.40", 0.4)
+    assert quantiles.numbers["JMP's rule (solid)"] == pytest.approx(25.8)
+    assert typed(pursuit, pursuit.contamination, text) == "40"
+
+
+def test_a_typed_number_may_be_written_as_the_box_writes_it():
+    lesson = lessons.ThreeRules(np.random.default_rng(0).normal(-9000, 300, 50))
+    for text in ("−6,500", "-6500", "-6 500", "-6,512.3", "-6500 kg"):
+        lesson.outlier.value = lesson.outlier.min
+        assert (typed(lesson, lesson.outlier, text), lesson.outlier.value) == ("−6,500", -6500)
+    for text in ("", "many", "1/0", "1.2.3", "nan", "1e999"):
+        assert typed(lesson, lesson.outlier, text) == "−6,500"
+    assert typed(lesson, lesson.copies, "99") == "6"
+
+
+@pytest.mark.parametrize("share", [0.03, 0.3, "counts"])
+def test_a_table_of_mostly_zeros_makes_each_point(share):
+    rng = np.random.default_rng(1)
+    table = rng.poisson(0.4, (400, 4))
+    if share != "counts":
+        table = rng.lognormal(size=(400, 4)) * (rng.random((400, 4)) < share)
+    masking, pursuit = lessons.Masking(table), lessons.ProjectionPursuit(table)
+    assert "The cluster is masked" in masking.conclusion
+    assert re.search("pile up on one value|ties broken", masking.children[0].value)
+    pursuit.angle.value = 40
+    assert pursuit.numbers["The cluster shows at"] == "maximum"
+    steps = lessons.PCOutSteps(table)
+    steps.step.index, steps.cutoff.value, steps.removal.value = 6, 0.6, "union"
+    assert steps.numbers["PCOut"] > 0
 
 
 def test_the_comparison_uses_the_engines_flags():
