@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
@@ -28,6 +28,9 @@ DESCRIPTION = pl.Schema(
 DUPLICATE = "duplicate"
 #: Kinds of episode that a review treats in a way of their own.
 LEVEL_SHIFT, NO_READINGS = "level shift", "no readings"
+
+#: What a card needs beyond its cell: the readings around it, the rows like it, or a correction.
+Wish = Literal["in time", "among its like", "correction"]
 
 BELOW_ONE = np.nextafter(np.float32(1), np.float32(0))
 HALFWAY_LEVEL = 4  # robust standard deviations, at which `squash` is halfway from usual to worst
@@ -84,6 +87,7 @@ class Findings:
     telling: bool = False
     copies: Ints | None = None
     spare: Bools | None = None
+    wish: Wish | None = None
 
     def only(self, chosen: Bools) -> "Findings":
         lines = np.flatnonzero(chosen)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ..detectors.analysis import Analysis
 from ..detectors.catalogue import explainer, outcomes, restaters
+from ..detectors.findings import Wish
 from ..support.arrays import Floats, Ints, chunks
 from . import frames
 from .merging import MergedFindings, PatternName
@@ -46,7 +47,13 @@ class ExplainedData(ScreenedData):
         A duplicate gives "copies": its whole group, the one to keep first. A wrong class gives the
         `count` nearest items of the given class, and then of the suggested one.
         """
-        return self._found.related(item, kind, count)
+        block = self._found.block_with(item, kind)
+        return block.related(item, count) if block and block.related else {}
+
+    def wish_of(self, item: int, kind: str | None) -> Wish | None:
+        """What an item's finding of one kind asks of its card."""
+        block = self._found.block_with(item, kind)
+        return None if block is None else block.wish
 
     def findings_of(self, items: ArrayLike) -> pl.DataFrame:
         """The lines of `findings` for some items, by `item`, with the bounds that a cell broke."""

@@ -211,11 +211,8 @@ class MergedFindings:
                 sets[start : start + len(block.items)] = block.copies
         return sets
 
-    def related(self, item: int, kind: str, count: int) -> dict[str, Ints]:
-        for block in self._blocks:
-            if block.kind == kind and block.related and item in block.items:
-                return block.related(item, count)
-        return {}
+    def block_with(self, item: int, kind: str | None) -> Findings | None:
+        return next((b for b in self._blocks if b.kind == kind and item in b.items), None)
 
     def describe(self, lines: Ints) -> pl.DataFrame:
         """These lines in words. `unasked` marks those whose detector gives no expected value."""

@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 
 from ..detectors.findings import DUPLICATE
-from ..detectors.table.zeros import ZERO_FOR_MISSING
 from ..screening import FENCES, Screening
 from ..support.arrays import Ints, sample_of
 from .captions import as_text, captions, cells_of, time_label
@@ -117,13 +116,15 @@ def _offer(screening: Screening, line: Payload) -> Payload:
     # A long tail or a separate group is no heap of mistakes, so nothing is offered in its place.
     mistaken = (
         screening.strong[members].mean() > 0.5
-        or line["kind"] == ZERO_FOR_MISSING
+        or subject.wish == "correction"
         or (column not in screening.names and value)
     )
     fixes = pattern_fixes(screening, found) if mistaken else []
     fixes.sort(key=lambda fix: fix["column"] != column)
     cells = found.filter(pl.col("column").eq_missing(fixes[0]["column"] if fixes else column))
-    examples = cells.filter(pl.col("item").is_in(oddest.tolist())).unique("item")
+    examples = pl.DataFrame({"item": oddest}).join(
+        cells.unique("item", keep="first"), "item", maintain_order="left"
+    )
     return {
         "evidence": evidence(subject),
         "fixes": fixes,

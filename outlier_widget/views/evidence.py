@@ -8,8 +8,6 @@ import numpy as np
 import polars as pl
 
 from ..detectors.findings import DUPLICATE
-from ..detectors.table.series.kinds import OF_READINGS
-from ..detectors.table.spellings import UNEXPECTED_CATEGORY
 from ..screening import Screening
 from ..support.arrays import Floats, Ints, sample_of
 from .axes import Scale, log_scale
@@ -44,6 +42,10 @@ class Subject:
     column: str | None
     expected: str | None = None
     pattern: int | None = None
+
+    @cached_property
+    def wish(self) -> str | None:
+        return self.screening.wish_of(int(self.items[0]), self.kind)
 
     @cached_property
     def peers(self) -> Ints:
@@ -155,7 +157,7 @@ def _repeated_rows(subject: Subject) -> Payload | None:
 
 def _stretch(subject: Subject) -> Payload | None:
     screening, some = subject.screening, subject.items[:MOST_ODD]
-    if screening.times is None or subject.kind not in OF_READINGS:
+    if subject.wish != "in time":
         return None
     own = {"kind": subject.kind} if subject.pattern is None else {"pattern": subject.pattern}
     found = screening.findings_of(np.sort(some)).filter(**own)
@@ -297,7 +299,7 @@ def level_counts(subject: Subject) -> Payload | None:
 def _comparable(subject: Subject) -> tuple[Ints, str]:
     """The rows among which a category is out of place, and those rows in words."""
     peers, other, noun = subject.peers, subject.predictor, subject.screening.dataset.noun
-    if other is not None and subject.kind == UNEXPECTED_CATEGORY:
+    if other is not None and subject.wish == "among its like":
         if (values := subject.numbers(other)) is None:
             if len(own := subject.texts(other, subject.items).unique()) == 1 and own[0]:
                 alike = (subject.texts(other, peers) == own[0]).fill_null(False).to_numpy()

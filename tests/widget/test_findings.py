@@ -307,3 +307,12 @@ def test_the_time_on_offer_takes_a_clock_that_is_written_with_dots(open_page, ca
     hours = pl.lit(date(2024, 3, 10)).cast(pl.Datetime) + pl.duration(hours=pl.int_range(400))
     data = cars.with_columns(day=hours.dt.strftime("%d/%m/%Y"), hour=hours.dt.strftime("%H.%M.%S"))
     assert open_page(data).ask("overview")["timeCandidate"] == ["day", "hour"]
+
+
+def test_a_patterns_examples_come_oddest_first(open_page, plant):
+    zeros = pl.when(pl.int_range(300) % 25 == 3).then(0).otherwise("heat")
+    page = open_page(plant.with_columns(heat=zeros))
+    for card in page.ask("cards", items=[3] * 5):
+        ranks = page.widget.screening.rank[[each["item"] for each in card["pattern"]["examples"]]]
+        assert len(ranks) == 3
+        assert ranks.tolist() == sorted(ranks)

@@ -11,7 +11,7 @@ from ....support.arrays import Bools, Floats, Ints
 from ...columns.data import Data
 from ...findings import Findings, Outcome, Pattern, squash
 from ...wording import written_cells
-from .kinds import KINDS
+from .kinds import KINDS, WRONG_TIME
 
 METHOD = "time_series"  # in a comparison of methods, and as a column of `rows`
 LINES = pl.Schema(
@@ -72,6 +72,7 @@ class Course:
                 partial(self._describe_some, data, lines),
                 lines["pattern"].to_numpy(),
                 self.patterns,
+                wish=None if kind == WRONG_TIME else "in time",
             )
             for (kind,), lines in sorted(
                 kinds.items(), key=lambda each: KINDS.index(str(each[0][0]))

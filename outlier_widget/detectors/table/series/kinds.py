@@ -24,7 +24,6 @@ KINDS = (
     LEVEL_SHIFT,
     NOISE_CHANGE,
 )
-OF_READINGS = frozenset(KINDS) - {WRONG_TIME}
 FIRST_READINGS = 12  # of a change that lasts, which show it; those that follow are no news
 
 
