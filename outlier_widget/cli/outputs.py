@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from ..errors import InputError
-from ..review import checked_target
+from ..review.handover.targets import checked_target
 from ..support.arrays import slices
 from ..support.files import drafted, new_place
 from ..support.progress import steps

@@ -1,6 +1,7 @@
 """The half of a review that writes: each call that rules, undoes, imports or merges."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,18 +10,13 @@ from ..errors import InputError
 from ..screening import Screening
 from ..support.arrays import Ints
 from ..support.files import PathLike
-from . import handover
 from .arguments import checked, items_given, login_name
-from .log import (
-    Journal,
-    Observer,
-    OpenedLog,
-    Ruling,
-    SharedJournal,
-    Snapshot,
-    default_log,
-    read_log,
-)
+from .handover.imports import imported_rulings
+from .handover.notes import unused_verdicts
+from .log import Journal, Snapshot
+from .log.discovery import OpenedLog, default_log
+from .log.file import read_log
+from .log.shared import Observer, SharedJournal
 from .rulings import Default, Rulings
 from .verdict import Verdict
 
@@ -65,7 +61,7 @@ class Recorder:
     def notes(self) -> tuple[str, ...]:
         """The verdicts that are not in use, and why."""
         with self._shared.lock:
-            return tuple(handover.unused_verdicts(self._screening, self._journal, self._doubtful))
+            return tuple(unused_verdicts(self._screening, self._journal, self._doubtful))
 
     def rebind(self, screening: Screening) -> None:
         """Follow the same data under new settings. Verdicts and the undo history stay."""
@@ -104,12 +100,8 @@ class Recorder:
         It replaces this reviewer's earlier verdict, but keeps its `cause` (a key of `CAUSES`) and
         `note` unless they are given; "" removes one. `skip_ruled` leaves ruled rows as they are.
         """
-
-        def rulings(ask: Rulings) -> list[Ruling]:
-            made = ask.label(self._items(rows, ids), self._verdict(verdict, cause, note, column))
-            return ask.on_unruled(made, by_anyone=self._skips_others()) if skip_ruled else made
-
-        self._record(rulings)
+        with self._ruling(skip_ruled) as step:
+            step.label(self._items(rows, ids), self._verdict(verdict, cause, note, column))
 
     def settle(
         self,
@@ -123,13 +115,10 @@ class Recorder:
         only_disputed: bool = False,
     ) -> None:
         """As `label`, but replacing every reviewer's verdict, which ends a dispute."""
-
-        def rulings(ask: Rulings) -> list[Ruling]:
+        with self._ruling() as step:
             said, items = self._verdict(verdict, cause, note, column), self._items(rows, ids)
-            items = ask.disputed(items, said.column) if only_disputed else items
-            return ask.label(items, said, overrules=True)
-
-        self._record(rulings)
+            items = step.disputed(items, said.column) if only_disputed else items
+            step.label(items, said, overrules=True)
 
     def correct(
         self,
@@ -148,12 +137,9 @@ class Recorder:
         """
         if column is None:
             raise InputError('Say which column to correct. For a picture or a box it is "class".')
-
-        def rulings(ask: Rulings) -> list[Ruling]:
+        with self._ruling() as step:
             said = self._verdict("outlier", cause, note, column)
-            return ask.correct(self._items(rows, ids), said, value, settle=settle)
-
-        self._record(rulings)
+            step.correct(self._items(rows, ids), said, value, settle=settle)
 
     def label_pattern(
         self,
@@ -168,12 +154,8 @@ class Recorder:
 
         "normal" accepts the pattern. "outlier" on a group of copies keeps the best one.
         """
-
-        def rulings(ask: Rulings) -> list[Ruling]:
-            made = ask.label_pattern(pattern, self._verdict(verdict, cause, note))
-            return ask.on_unruled(made, by_anyone=self._skips_others()) if skip_ruled else made
-
-        self._record(rulings)
+        with self._ruling(skip_ruled) as step:
+            step.label_pattern(pattern, self._verdict(verdict, cause, note))
 
     def correct_pattern(
         self,
@@ -185,12 +167,8 @@ class Recorder:
         column: str | None = None,
     ) -> None:
         """`correct` a pattern's column in its members, as `label_pattern` chooses them."""
-
-        def rulings(ask: Rulings) -> list[Ruling]:
-            said = self._verdict("outlier", cause, note, column)
-            return ask.correct_pattern(pattern, said, value)
-
-        self._record(rulings)
+        with self._ruling() as step:
+            step.correct_pattern(pattern, self._verdict("outlier", cause, note, column), value)
 
     def annotate(
         self,
@@ -201,27 +179,21 @@ class Recorder:
         ids: Any = None,
     ) -> None:
         """Change the cause or note of this reviewer's verdicts on these rows; "" removes one."""
-
-        def rulings(ask: Rulings) -> list[Ruling]:
+        with self._ruling() as step:
             said = self._verdict("unsure", cause, note)
-            return ask.annotate(self._items(rows, ids), said.cause, said.note)
-
-        self._record(rulings)
+            step.annotate(self._items(rows, ids), said.cause, said.note)
 
     def withdraw(self, rows: Any = None, *, column: str | None = None, ids: Any = None) -> None:
         """Remove this reviewer's verdict on these rows or else their cells, or on that cell."""
-
-        def rulings(ask: Rulings) -> list[Ruling]:
+        with self._ruling() as step:
             nothing = replace(self._verdict("unsure", column=column), verdict=None)
-            return ask.withdraw(self._items(rows, ids), nothing)
-
-        self._record(rulings)
+            step.withdraw(self._items(rows, ids), nothing)
 
     def confirm_stale(self, rows: Any = None) -> int:
         """Put stale verdicts, all or those on some rows, back in force, and return how many."""
-        return self._record(
-            lambda ask: ask.confirm_stale(None if rows is None else self._items(rows))
-        )
+        with self._ruling() as step:
+            step.confirm_stale(None if rows is None else self._items(rows))
+        return step.count
 
     def import_labels(self, frame: Any) -> int:
         """Take verdicts from a frame or table file, and return how many were new.
@@ -229,16 +201,16 @@ class Recorder:
         It needs `verdict` and one of `id`, `fingerprint` and `row`, and may have the other
         columns of `labels`.
         """
-        return self._record(
-            lambda ask: handover.imported_rulings(frame, ask.screening, self._journal)
-        )
+        with self._ruling() as step:
+            step.made += imported_rulings(frame, step.screening, self._journal)
+        return step.count
 
     def undo(self) -> list[int]:
         """Take back this reviewer's last step on this data, and return its rows."""
-        return self._step(self._journal.undo)
+        return self._retrace(self._journal.undo)
 
     def redo(self) -> list[int]:
-        return self._step(self._journal.redo)
+        return self._retrace(self._journal.redo)
 
     @property
     def can_undo(self) -> bool:
@@ -278,13 +250,17 @@ class Recorder:
     def _items(self, rows: Any, ids: Any = None) -> Ints:
         return items_given(self._screening, rows, ids)
 
-    def _record(self, make: Callable[[Rulings], Iterable[Ruling]]) -> int:
+    @contextmanager
+    def _ruling(self, skip_ruled: bool = False) -> Iterator[Rulings]:
+        """Record what the block rules as one step, unless it raises."""
         with self._shared.changing() as touched:
-            if rulings := list(make(Rulings(*self._held(), self.reviewer))):
-                touched.append(self._journal.record(rulings))
-        return sum(len(ruling.items) for ruling in rulings)
+            yield (step := Rulings(*self._held(), self.reviewer))
+            if skip_ruled:
+                step.skip_ruled(by_anyone=self._skips_others())
+            if step.made:
+                touched.append(self._journal.record(step.made))
 
-    def _step(self, step: Callable[[], Ints]) -> list[int]:
+    def _retrace(self, step: Callable[[], Ints]) -> list[int]:
         with self._shared.changing() as touched:
             touched.append(step())
             return rows_of(self._screening, touched[-1])

@@ -14,11 +14,12 @@ from ..identity import Identity
 from ..screening import Screening
 from ..screening.result import FrozenFit
 from ..support.arrays import Bools, Ints
-from ..support.files import PathLike
+from ..support.files import PathLike, write_whole
 from ..support.progress import working
 from ..tables.writing import table_bytes
-from . import cleaning, handover
+from . import cleaning
 from .arguments import count, items_given
+from .handover import frames, targets
 from .log import Marks, Snapshot
 from .queue import Progress, Queue, QueueOptions, measure_progress, nearest_items
 from .recorder import Recorder, rows_of
@@ -100,7 +101,7 @@ class Review(Recorder):
     @property
     def agreement(self) -> pl.DataFrame:
         """For each pair of reviewers: items `shared` and `agreed`, their `share`, and `kappa`."""
-        return handover.agreement_frame(self._current()[1])
+        return frames.agreement_frame(self._current()[1])
 
     @property
     def confirmed(self) -> list[int]:
@@ -120,7 +121,7 @@ class Review(Recorder):
 
     def verdicts_of(self, item: int) -> list[dict[str, Any]]:
         """The verdicts standing on one item, oldest first, ready for JSON."""
-        return handover.verdict_records(self._held()[1], item, self.reviewer)
+        return frames.verdict_records(self._held()[1], item, self.reviewer)
 
     def fingerprints(self, items: Ints) -> list[str]:
         """A text for each item by which it is found again, as in the audit table."""
@@ -143,7 +144,7 @@ class Review(Recorder):
 
     def _frame(self, marks: Callable[[Snapshot], Marks]) -> pl.DataFrame:
         screening, snapshot, identity = self._identified()
-        return handover.verdict_frame(screening, snapshot, marks(snapshot), identity)
+        return frames.verdict_frame(screening, snapshot, marks(snapshot), identity)
 
     # The queue
 
@@ -224,18 +225,20 @@ class Review(Recorder):
 
         The `fingerprints`, by which a file of it is imported, take a pass over all the data.
         """
-        if fingerprints:
-            return handover.audit_frame(*self._identified())
-        return handover.audit_frame(*self._current(), None)
+        screening, snapshot, identity = self._identified()
+        return frames.audit_frame(screening, snapshot, identity if fingerprints else None)
 
     @working("Exporting")
     def export(self, path: PathLike) -> Path:
         """Write the audit table as .csv, .xlsx or .parquet."""
-        return handover.write_table(handover.for_a_file(self.audit()), self.checked_target(path))
+        target = self.checked_target(path)
+        write_whole(target, self.export_bytes(target.suffix))
+        return target
 
     def export_bytes(self, kind: str) -> bytes:
-        return table_bytes(handover.for_a_file(self.audit()), kind)
+        audit = self.audit().with_columns(pl.col("new_value").replace("", frames.BLANK))
+        return table_bytes(audit, kind)
 
     def checked_target(self, path: PathLike) -> Path:
         """The path, if an audit or a report may be written there."""
-        return handover.checked_target(path, [self.path, *self._screening.dataset.inputs])
+        return targets.checked_target(path, [self.path, *self._screening.dataset.inputs])

@@ -1,7 +1,7 @@
 """Turns what a person asks for into the rulings of one step."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Any
 
@@ -23,62 +23,51 @@ class Default(Enum):
     EXPECTED = "the value that the screening expects"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Rulings:
-    """One reviewer's rulings, given the verdicts that stand."""
+    """One reviewer's step, given the verdicts that stand. Each call adds to `made`."""
 
     screening: Screening
     snapshot: Snapshot
     reviewer: str
+    made: list[Ruling] = field(default_factory=list)
 
-    def label(self, items: Ints, verdict: Verdict, *, overrules: bool = False) -> list[Ruling]:
-        spared: list[Ruling] = []
+    @property
+    def count(self) -> int:
+        return sum(len(ruling.items) for ruling in self.made)
+
+    def label(self, items: Ints, verdict: Verdict, *, overrules: bool = False) -> None:
         if verdict.verdict == "outlier" and verdict.column is None and len(items) > 1:
-            items, spared = self._sparing_originals(items, verdict)
-        return spared + self._rulings(items, verdict, overrules=overrules)
+            items = self._spare_originals(items, verdict)
+        self._add(items, verdict, overrules=overrules)
 
-    def _rulings(self, items: Ints, verdict: Verdict, *, overrules: bool = False) -> list[Ruling]:
-        """A cause or note of None is taken from the reviewer's earlier verdict."""
-        return [
-            Ruling(part, worded, blamed, overrules)
-            for some, worded in self._with_earlier_words(np.unique(items), verdict)
-            for part, blamed in self._by_blame(some, worded)
-        ]
-
-    def correct(self, items: Ints, verdict: Verdict, value: Any, *, settle: bool) -> list[Ruling]:
-        column = str(verdict.column)
+    def correct(self, items: Ints, verdict: Verdict, value: Any, *, settle: bool = False) -> None:
         disputed = self.snapshot.disputed.items if settle else NO_ITEMS
-        rulings = []
-        for text, some in self._by_value(items, column, value).items():
+        for text, some in self._by_value(items, str(verdict.column), value).items():
             correction, contested = replace(verdict, value=text), np.isin(some, disputed)
-            rulings += self._rulings(np.array(some)[contested], correction, overrules=True)
-            rulings += self._rulings(np.array(some)[~contested], correction)
-        return rulings
+            self._add(np.array(some)[contested], correction, overrules=True)
+            self._add(np.array(some)[~contested], correction)
 
-    def label_pattern(self, pattern: int, verdict: Verdict) -> list[Ruling]:
+    def label_pattern(self, pattern: int, verdict: Verdict) -> None:
         """Where another finding leads on a member, this answers only for the pattern's part."""
         line, members = self._pattern(pattern)
         verdict = replace(verdict, pattern=line["description"])
         column = line["column"] if line["column"] in self.screening.dataset.editable else None
-        led = members[self.screening.pattern_of[members] == pattern]
-        whole = led
-        rulings: list[Ruling] = []
+        whole = members[self.screening.pattern_of[members] == pattern]
         if verdict.verdict == "outlier" and line["kind"] == DUPLICATE:
-            whole, rulings = self._sparing_originals(members, verdict)
-            best = self.screening.duplicates.filter("keep")["row"]
-            whole = np.setdiff1d(whole, self.screening.items_of(best.to_numpy()))
+            best = self.screening.items_of(self.screening.duplicates.filter("keep")["row"])
+            whole = np.setdiff1d(self._spare_originals(members, verdict), best)
         elif column is not None:
-            others = self._not_singled_out(np.setdiff1d(members, led), column)
+            others = self._not_singled_out(np.setdiff1d(members, whole), column)
             if verdict.verdict != "outlier":  # a spike within an accepted shift may still be wrong
                 leading = self.screening.findings_of(others).unique("item", keep="first")
                 others = np.setdiff1d(others, leading.filter(column=column)["item"].to_numpy())
-            rulings = self._rulings(others, replace(verdict, column=column))
+            self._add(others, replace(verdict, column=column))
         elif verdict.verdict == "outlier":
             whole = members
-        on_items = self._rulings(self._not_singled_out(whole, None), verdict)
-        return rulings + [replace(r, blamed=(column,)) if column else r for r in on_items]
+        self._add(self._not_singled_out(whole, None), verdict, (column,) if column else ())
 
-    def correct_pattern(self, pattern: int, verdict: Verdict, value: Any) -> list[Ruling]:
+    def correct_pattern(self, pattern: int, verdict: Verdict, value: Any) -> None:
         line, members = self._pattern(pattern)
         column = verdict.column or line["column"]
         if column not in self.screening.dataset.editable:
@@ -86,9 +75,9 @@ class Rulings:
                 f"Pattern {pattern} is not about one column that can be corrected. Name column=."
             )
         verdict = replace(verdict, column=column, pattern=line["description"])
-        return self.correct(self._not_singled_out(members, column), verdict, value, settle=False)
+        self.correct(self._not_singled_out(members, column), verdict, value)
 
-    def annotate(self, items: Ints, cause: str | None, note: str | None) -> list[Ruling]:
+    def annotate(self, items: Ints, cause: str | None, note: str | None) -> None:
         """On the verdict for the item, or else on those for its cells."""
         snapshot = self.snapshot
         whole, cells = (self._own(marks.on(items)) for marks in (snapshot.whole, snapshot.cells))
@@ -96,52 +85,53 @@ class Rulings:
             raise InputError(
                 "Nothing was recorded: you have no verdict in force there. Give one with the note."
             )
-        rulings = []
-        for marks in (whole, cells[~np.isin(cells.items, whole.items)]):
-            for ruling in self._again(marks):
-                worded = _worded(replace(ruling.verdict, cause=cause, note=note), ruling.verdict)
-                rulings += [replace(ruling, verdict=worded)] * (worded != ruling.verdict)
-        return rulings
+        for ruling in (*self._again(whole), *self._again(cells.off(whole.items))):
+            worded = _worded(replace(ruling.verdict, cause=cause, note=note), ruling.verdict)
+            if worded != ruling.verdict:
+                self.made.append(replace(ruling, verdict=worded))
 
-    def withdraw(self, items: Ints, withdrawal: Verdict) -> list[Ruling]:
+    def withdraw(self, items: Ints, withdrawal: Verdict) -> None:
         """With no column, the verdict on the item, or else those on its cells."""
-        ruled = {withdrawal.column: self._earlier(items, withdrawal.column).items}
-        if withdrawal.column is None and len(rest := np.setdiff1d(items, ruled[None])):
-            marks = Marks.joined([self.snapshot.stale.on(rest), self.snapshot.cells.on(rest)])
-            columns = {self.snapshot.verdict(at).column for at in np.unique(marks.events)}
-            ruled |= {column: self._earlier(rest, column).items for column in columns if column}
-        return [
-            Ruling(np.unique(some), replace(withdrawal, column=column))
-            for column, some in ruled.items()
-            if len(some)
-        ]
+        marks = self._earlier(items, withdrawal.column)
+        if withdrawal.column is None:
+            marks = Marks.joined([marks, self._own(self.snapshot.on(items).off(marks.items))])
+        for column in dict.fromkeys(self.snapshot.verdict(at).column for at, _ in marks.by_event()):
+            some = np.unique(self.snapshot.where(marks, column=column).items)
+            self.made.append(Ruling(some, replace(withdrawal, column=column)))
 
-    def confirm_stale(self, items: Ints | None) -> list[Ruling]:
+    def confirm_stale(self, items: Ints | None) -> None:
         stale = self.snapshot.stale if items is None else self.snapshot.stale.on(items)
         editable = (None, *self.screening.dataset.editable)
-        return [ruling for ruling in self._again(stale) if ruling.verdict.column in editable]
+        self.made += [ruling for ruling in self._again(stale) if ruling.verdict.column in editable]
 
-    def on_unruled(self, rulings: list[Ruling], *, by_anyone: bool) -> list[Ruling]:
-        """Without the items or cells that have a verdict: anyone's, or else this reviewer's."""
-        snapshot, kept = self.snapshot, []
-        for ruling in rulings:
+    def skip_ruled(self, *, by_anyone: bool) -> None:
+        """Take out the items or cells that have a verdict: anyone's, or else this reviewer's."""
+        snapshot, made, self.made = self.snapshot, self.made, []
+        for ruling in made:
             column = ruling.verdict.column
             marks = snapshot.where(snapshot.cells, column=column) if column else snapshot.deciding
             ruled = (marks if by_anyone else self._own(marks)).items
-            kept.append(replace(ruling, items=ruling.items[~np.isin(ruling.items, ruled)]))
-        return [ruling for ruling in kept if len(ruling.items)]
+            if len(rest := ruling.items[~np.isin(ruling.items, ruled)]):
+                self.made.append(replace(ruling, items=rest))
 
     def disputed(self, items: Ints, column: str | None) -> Ints:
         marks = self.snapshot.where(self.snapshot.disputed, column=column)
         return np.intersect1d(items, marks.items)
+
+    def _add(
+        self, items: Ints, verdict: Verdict, blamed: tuple[str, ...] = (), overrules: bool = False
+    ) -> None:
+        """A cause or note of None is taken from the reviewer's earlier verdict."""
+        for some, worded in self._with_earlier_words(np.unique(items), verdict):
+            for part, found in self._by_blame(some, worded):
+                self.made.append(Ruling(part, worded, blamed or found, overrules))
 
     def _own(self, marks: Marks) -> Marks:
         return self.snapshot.where(marks, reviewer=self.reviewer)
 
     def _earlier(self, items: Ints, column: str | None) -> Marks:
         """This reviewer's verdicts on these items or cells, current or stale."""
-        marks = Marks.joined([self.snapshot.stale.on(items), self.snapshot.current.on(items)])
-        return self.snapshot.where(self._own(marks), column=column)
+        return self.snapshot.where(self.snapshot.on(items), reviewer=self.reviewer, column=column)
 
     def _again(self, marks: Marks) -> Iterator[Ruling]:
         for position, some in marks.by_event():
@@ -209,21 +199,22 @@ class Rulings:
         snapshot = self.snapshot
         marks = snapshot.deciding
         if column is not None:
-            cleared = snapshot.whole[snapshot.fact("state", snapshot.whole) == State.NORMAL.value]
-            marks = Marks.joined([cleared, snapshot.where(snapshot.cells, column=column)])
+            cells = snapshot.where(snapshot.cells, column=column)
+            marks = Marks.joined([snapshot.clearing(snapshot.whole), cells])
         return items[~np.isin(items, snapshot.where(self._own(marks), pattern=None).items)]
 
-    def _sparing_originals(self, items: Ints, verdict: Verdict) -> tuple[Ints, list[Ruling]]:
-        """Confirming a whole group of copies says that they are copies, and one is to stay."""
+    def _spare_originals(self, items: Ints, verdict: Verdict) -> Ints:
+        """Of a whole group of copies that is confirmed, rule the best normal; give the others."""
         screening, copies = self.screening, self.screening.duplicates
         if copies.is_empty():
-            return items, []
+            return items
         going = screening.rows_of(np.concatenate([items, self.snapshot.having(State.OUTLIER)]))
         whole = pl.col("row").is_in(going.tolist()).all().over("group")
         best = screening.items_of(copies.filter(whole, "keep")["row"].to_numpy())
         kept = np.intersect1d(np.intersect1d(best, items), sound_originals(screening))
         normal = replace(verdict, verdict="normal", cause=None)
-        return np.setdiff1d(items, kept), self._rulings(self._not_singled_out(kept, None), normal)
+        self._add(self._not_singled_out(kept, None), normal)
+        return np.setdiff1d(items, kept)
 
 
 def _worded(verdict: Verdict, earlier: Verdict) -> Verdict:

@@ -1,7 +1,7 @@
 """What a person can say about an item."""
 
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from dataclasses import dataclass
+from datetime import datetime
 from enum import IntEnum
 
 import numpy as np
@@ -27,7 +27,7 @@ class Verdict:
     cause: str | None = None
     note: str | None = None
     reviewer: str
-    time: datetime = field(default_factory=lambda: datetime.now(UTC))
+    time: datetime
     column: str | None = None
     value: str | None = None  # what the cell should be, which makes this a correction; "" is blank
     pattern: str | None = None  # the description of the pattern that was ruled on whole

@@ -1,4 +1,5 @@
 import csv
+import io
 from pathlib import Path
 
 import openpyxl
@@ -6,7 +7,7 @@ import polars as pl
 import pytest
 
 import outlier_widget as ow
-from outlier_widget.review import write_table
+from outlier_widget.tables.writing import table_bytes
 
 FORMULAS = ["=1+1", "+A1", "-1+A1", "@SUM(A1)", "\t=1", " =1"]
 OTHER_TEXT = ["{=1+1}", "https://example.org", "<r><t>x</t></r>", "007", "-5", "a;=1", "Köln"]
@@ -36,16 +37,15 @@ def test_an_empty_audit_is_written(plant, open_review, kind):
 
 def test_text_stays_text_in_excel():
     texts = FORMULAS + OTHER_TEXT
-    path = write_table(pl.DataFrame({"=2+2": texts}), "out.xlsx")
-    cells = openpyxl.load_workbook(path).active["A"]
+    content = table_bytes(pl.DataFrame({"=2+2": texts}), "xlsx")
+    cells = openpyxl.load_workbook(io.BytesIO(content)).active["A"]
     assert [cell.value for cell in cells] == ["=2+2", *texts]
     assert {(cell.data_type, cell.hyperlink) for cell in cells} == {("s", None)}
 
 
 def test_text_stays_text_in_csv():
-    path = write_table(pl.DataFrame({"=2+2": FORMULAS + OTHER_TEXT, "x": -1.5}), "out.csv")
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        texts, numbers = zip(*csv.reader(file), strict=True)
+    content = table_bytes(pl.DataFrame({"=2+2": FORMULAS + OTHER_TEXT, "x": -1.5}), "csv")
+    texts, numbers = zip(*csv.reader(io.StringIO(content.decode("utf-8-sig"))), strict=True)
     assert texts == (*("'" + text for text in ["=2+2", *FORMULAS]), *OTHER_TEXT)
     assert set(numbers[1:]) == {"-1.5"}
 
@@ -64,9 +64,9 @@ def test_nothing_overwrites_the_input_or_any_verdicts(plant, open_review):
 
 
 @pytest.mark.parametrize(("name", "message"), [("a.txt", r"\.xlsx"), ("no/a.csv", "Cannot write")])
-def test_a_bad_target_is_a_clear_error(plant, name, message):
+def test_a_bad_target_is_a_clear_error(plant, open_review, name, message):
     with pytest.raises(ow.InputError, match=message):
-        write_table(plant, name)
+        open_review(plant).export(name)
     assert list(Path.cwd().iterdir()) == []
 
 

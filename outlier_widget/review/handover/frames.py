@@ -1,7 +1,6 @@
 """The standing verdicts as frames: labels, conflicts, agreement and the audit table."""
 
 from dataclasses import asdict
-from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -23,16 +22,6 @@ TEXT_FIELDS = {
 }
 #: A correction to nothing, in a file, where an empty cell says that there is no correction.
 BLANK = "(blank)"
-_AGREEMENT_SCHEMA = pl.Schema(
-    {
-        "first": pl.String,
-        "second": pl.String,
-        "shared": pl.Int64,
-        "agreed": pl.Int64,
-        "share": pl.Float64,
-        "kappa": pl.Float64,
-    }
-)
 
 
 def _item_columns(screening: Screening, items: Ints) -> pl.DataFrame:
@@ -61,8 +50,7 @@ def verdict_frame(
 
 
 def verdict_records(snapshot: Snapshot, item: int, reviewer: str) -> list[dict[str, Any]]:
-    items = np.array([item])
-    marks = Marks.joined([snapshot.current.on(items), snapshot.stale.on(items)])
+    marks = snapshot.on(np.array([item]))
     records = [
         {name: text for name, text in asdict(verdict).items() if name != "pattern"}
         | {"time": verdict.time.isoformat(timespec="microseconds"), "stale": bool(stale)}
@@ -74,25 +62,21 @@ def verdict_records(snapshot: Snapshot, item: int, reviewer: str) -> list[dict[s
 
 def agreement_frame(snapshot: Snapshot) -> pl.DataFrame:
     """For each pair of reviewers, how often they agree on items both ruled on; Cohen's kappa."""
-    latest = (
-        _verdict_columns(snapshot, snapshot.whole)
-        .with_columns(item=snapshot.whole.items, code=snapshot.fact("state", snapshot.whole) - 1)
-        .sort("time")
-        .unique(["item", "reviewer"], keep="last")
+    said = _verdict_columns(snapshot, snapshot.whole).with_columns(item=snapshot.whole.items)
+    said = said.sort("time").unique(["item", "reviewer"], keep="last")
+    pairs = said.select("item", first="reviewer", one="verdict").join(
+        said.select("item", second="reviewer", other="verdict"), on="item"
     )
-    by_reviewer = latest.select("item", "code", "reviewer").partition_by("reviewer", as_dict=True)
-    lines = []
-    for first, second in combinations(sorted(by_reviewer), 2):
-        both = by_reviewer[first].join(by_reviewer[second], on="item")
-        if both.is_empty():
-            continue
-        table = np.zeros((len(VERDICTS), len(VERDICTS)))
-        np.add.at(table, (both["code"].to_numpy(), both["code_right"].to_numpy()), 1)
-        share = table.trace() / both.height
-        chance = table.sum(axis=1) @ table.sum(axis=0) / both.height**2
-        kappa = (share - chance) / (1 - chance) if chance < 1 else None
-        lines.append((*first, *second, both.height, int(table.trace()), share, kappa))
-    return pl.DataFrame(lines, _AGREEMENT_SCHEMA, orient="row")
+    one, other = pl.col("one"), pl.col("other")
+    share = (one == other).mean()
+    chance = pl.sum_horizontal((one == word).mean() * (other == word).mean() for word in VERDICTS)
+    lines = pairs.filter(pl.col("first") < pl.col("second")).group_by("first", "second")
+    return lines.agg(
+        shared=pl.len().cast(pl.Int64),
+        agreed=(one == other).sum().cast(pl.Int64),
+        share=share,
+        kappa=pl.when(chance < 1).then((share - chance) / (1 - chance)),
+    ).sort("first", "second")
 
 
 def audit_frame(
@@ -123,10 +107,6 @@ def audit_frame(
     if identity is not None:
         audit = audit.with_columns(fingerprint=identity.fingerprints(audit["item"].to_numpy()))
     return audit.drop("item")
-
-
-def for_a_file(audit: pl.DataFrame) -> pl.DataFrame:
-    return audit.with_columns(pl.col("new_value").replace("", BLANK))
 
 
 def _old_values(dataset: Dataset, items: Ints, columns: pl.Series) -> pl.Series:

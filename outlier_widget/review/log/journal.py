@@ -8,7 +8,7 @@ import numpy as np
 
 from ...identity import Identity
 from ...support.arrays import Ints
-from ..verdict import NO_ITEMS, State, Verdict
+from ..verdict import NO_ITEMS, Verdict
 from .events import DataEvent, Event, Step, UndoEvent, VerdictEvent, scope_of
 from .file import Log
 from .replay import Replay
@@ -135,8 +135,7 @@ class Journal:
                 replaces=sorted({*replaced, *ruling.replaces}),
             )
             events.append(event)
-        lines: list[Event] = [self._data, *events]
-        self.log.append(lines)
+        self.log.append([self._data, *events])
         self._done.append(events)
         return self.catch_up()
 
@@ -156,14 +155,13 @@ def _replaced_by(ruling: Ruling, earlier: Marks, snapshot: Snapshot) -> Marks:
         earlier = snapshot.where(earlier, reviewer=verdict.reviewer)
     same = snapshot.where(earlier, column=verdict.column)
     if verdict.value is not None and ruling.overrules:
-        whole = snapshot.where(earlier, column=None)
-        return Marks.joined([same, whole[snapshot.fact("state", whole) == State.NORMAL.value]])
+        return Marks.joined([same, snapshot.clearing(earlier)])
     if verdict.column is not None:
         return same
     corrections = earlier[snapshot.fact("value", earlier) != 0]
     if verdict.verdict != "normal":  # a colleague's correction would otherwise keep the row
-        own = snapshot.where(corrections, reviewer=verdict.reviewer)
-        return Marks.joined([same, corrections[~np.isin(corrections.keys(), own.keys())]])
+        theirs = snapshot.fact("reviewer", corrections) != snapshot.codes.get(verdict.reviewer)
+        return Marks.joined([same, corrections[theirs]])
     if verdict.pattern is None:
         return Marks.joined([same, corrections])
     in_pattern = (snapshot.where(corrections, column=column) for column in ruling.blamed)

@@ -123,8 +123,6 @@ class Replay:
                     links.append((at, self._positions[replaced]))
                 else:
                     self._early_replacers.setdefault(replaced, []).append(at)
-        if not links:
-            return
         replacers, replaced_marks = [self._replacers], [self._replaced]
         for pair in links:
             new, old = map(self._span, pair)

@@ -44,6 +44,9 @@ class Marks:
     def on(self, items: Ints) -> "Marks":
         return self[np.isin(self.items, items)]
 
+    def off(self, items: Ints) -> "Marks":
+        return self[~np.isin(self.items, items)]
+
     def by_event(self) -> list[tuple[int, "Marks"]]:
         """For marks in order of event, as a replay gives them."""
         firsts = np.flatnonzero(np.diff(self.events, prepend=-1))
@@ -90,6 +93,14 @@ class Snapshot:
         for name, text in texts.items():
             marks = marks[self.fact(name, marks) == self.codes.get(text, -1)]
         return marks
+
+    def on(self, items: Ints) -> Marks:
+        """The verdicts on these items, stale or current."""
+        return Marks.joined([self.stale.on(items), self.current.on(items)])
+
+    def clearing(self, marks: Marks) -> Marks:
+        """Those that call a whole item normal."""
+        return self.where(marks[self.fact("state", marks) == State.NORMAL.value], column=None)
 
     @cached_property
     def whole(self) -> Marks:

@@ -6,11 +6,12 @@ its finding has the same kind, column or pattern. docs/reference/review.md has t
 """
 
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
 from ...screening import Screening
-from ...support.arrays import Bools, Ints
+from ...support.arrays import Bools, Ints, slices
 from ..log import Snapshot
 from ..verdict import NO_ITEMS, State, is_reviewed
 from .exploring import with_explorations
@@ -101,12 +102,10 @@ class Learner:
                 apart = distances(profiles.points[:, axes] * scales, telling)
                 alike += TELLING_WEIGHT * _nearness(apart, LENGTH_SCALE)
             flagged = np.flatnonzero(screening.flagged[profiles.items])
-            for own, theirs in zip(
-                self._causes.of(profiles.items[flagged]).T, causes.T, strict=True
-            ):
-                alike[flagged] += np.float32(CAUSE_WEIGHT) * (
-                    (own[:, None] == theirs) & (theirs >= 0)
-                )
+            own_causes = self._causes.of(profiles.items[flagged])
+            for own, theirs in zip(own_causes.T, causes.T, strict=True):
+                shared = (own[:, None] == theirs) & (theirs >= 0)
+                alike[flagged] += np.float32(CAUSE_WEIGHT) * shared
             return alike
 
         among = np.vstack([kernel(p, _likeness(p, self._anchors)) for p in known])
@@ -137,16 +136,13 @@ class Learner:
         """Every item if they are few; else the oddest still open, and a seeded sample."""
         size = screening.size
         if size <= BLOCK * (TOP_BLOCKS + RANDOM_BLOCKS):
-            groups: list[Ints] = [*np.split(np.arange(size), range(BLOCK, size, BLOCK))]
+            groups = [np.arange(part.start, part.stop) for part in slices(size, 1, BLOCK)]
         else:
             random = np.random.default_rng(screening.settings.seed)
             groups = list(random.choice(size, (RANDOM_BLOCKS, BLOCK), replace=False))
-            for start in range(0, size, BLOCK):
-                group = screening.order[start : start + BLOCK]
-                if not is_reviewed(snapshot.states[group]).all():
-                    groups.append(group)
-                if len(groups) == TOP_BLOCKS + RANDOM_BLOCKS:
-                    break
+            ranked = (screening.order[part] for part in slices(size, 1, BLOCK))
+            still_open = (top for top in ranked if not is_reviewed(snapshot.states[top]).all())
+            groups += islice(still_open, TOP_BLOCKS)
         self._blocks = {
             key: self._blocks.get(key) or self._block(group)
             for group in groups

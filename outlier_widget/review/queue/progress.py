@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -61,44 +59,28 @@ class Progress:
         return counts[State.OUTLIER], counts[State.OUTLIER] + counts[State.NORMAL]
 
 
-class _Decisions(NamedTuple):
-    """A pattern's items are those on which it leads, and it is decided once all are reviewed."""
-
-    total: int
-    items: Ints
-    numbers: Ints  # the decision of each of `items`
-
-
-_decisions: WeakKeyDictionary[Screening, _Decisions] = WeakKeyDictionary()
-
-
-def _decisions_of(screening: Screening) -> _Decisions:
-    if screening not in _decisions:
-        flagged = np.flatnonzero(screening.flagged)
-        distinct, numbers = np.unique(screening.decisions_of(flagged), return_inverse=True)
-        _decisions[screening] = _Decisions(len(distinct), flagged, numbers)
-    return _decisions[screening]
+def _decisions(screening: Screening, items: Ints) -> int:
+    """The patterns that lead on any of these flagged items, plus the items that stand alone."""
+    counts = np.bincount(screening.pattern_of[items] + 1, minlength=1)
+    return int(counts[0] + np.count_nonzero(counts[1:]))
 
 
 def measure_progress(screening: Screening, snapshot: Snapshot, reviewer: str) -> Progress:
-    marked = np.flatnonzero(snapshot.states != 0)
-    states = snapshot.states[marked]
+    states = snapshot.states[np.flatnonzero(snapshot.states != 0)]
     counts = np.bincount(states & STATE_BITS, minlength=len(State)).tolist()
-    reviewed = marked[is_reviewed(states)]
-    flagged, suggested = (
-        int(np.count_nonzero(mask)) for mask in (screening.flagged, ~screening.flagged[reviewed])
-    )
-    decisions = _decisions_of(screening)
-    undecided = decisions.numbers[~is_reviewed(snapshot.states[decisions.items])]
+    reviewed = int(np.count_nonzero(is_reviewed(states)))
+    flagged = np.flatnonzero(screening.flagged)
+    left = flagged[~is_reviewed(snapshot.states[flagged])]
+    decisions = _decisions(screening, flagged)
     return Progress(
         total=snapshot.size,
-        flagged=flagged,
-        decisions=decisions.total,
-        decided=decisions.total - int(np.count_nonzero(np.bincount(undecided))),
-        reviewed=len(reviewed),
-        flagged_left=flagged - (len(reviewed) - suggested),
-        suggested=suggested,
-        others_only=len(reviewed) - int(np.count_nonzero(snapshot.reviewed_by(reviewer))),
+        flagged=len(flagged),
+        decisions=decisions,
+        decided=decisions - _decisions(screening, left),
+        reviewed=reviewed,
+        flagged_left=len(left),
+        suggested=reviewed - (len(flagged) - len(left)),
+        others_only=reviewed - int(np.count_nonzero(snapshot.reviewed_by(reviewer))),
         outliers=counts[State.OUTLIER],
         corrected=counts[State.CORRECTED],
         normal=counts[State.NORMAL],

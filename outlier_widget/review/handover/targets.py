@@ -1,4 +1,4 @@
-"""Writes audits and reports, replacing nothing but an earlier one."""
+"""Where an audit or a report may be written: it replaces nothing but an earlier one."""
 
 import zipfile
 from collections.abc import Iterable
@@ -8,9 +8,9 @@ import polars as pl
 
 from ...errors import InputError
 from ...screening.limits_file import holds_limits
-from ...support.files import PathLike, path_to_write, write_whole
-from ...tables.writing import PARQUET_SUFFIXES, table_bytes
-from ..log import is_verdict_log
+from ...support.files import PathLike, path_to_write
+from ...tables.writing import PARQUET_SUFFIXES
+from ..log.file import is_verdict_log
 
 #: Every audit and every file of flags has these columns.
 _OUR_COLUMNS = ("row", "id", "rank", "flagged", "reason")
@@ -19,7 +19,7 @@ _OUR_FIRST_PAGE = b'initial-scale=1"><link rel="icon" href="data:,"><title>Outli
 _START_BYTES = 4096  # holds the headings of any of them
 
 
-def checked_target(path: PathLike, protect: Iterable[PathLike | None] = ()) -> Path:
+def checked_target(path: PathLike, protect: Iterable[PathLike | None]) -> Path:
     """The path, unless writing there would harm an input or replace a file that is not ours."""
     target = path_to_write(path)
     for source in (Path(other) for other in protect if other is not None):
@@ -61,12 +61,3 @@ def _is_our_output(path: Path) -> bool:
     headings = start.partition(b"\n")[0]
     is_table = all(f'"{name}"'.encode() in headings for name in _OUR_COLUMNS)
     return is_table or _OUR_PAGE in start or _OUR_FIRST_PAGE in start or holds_limits(path)
-
-
-def write_table(
-    frame: pl.DataFrame, path: PathLike, *, protect: Iterable[PathLike | None] = ()
-) -> Path:
-    """Write a frame as CSV, Excel or Parquet, as the path's suffix says."""
-    target = checked_target(path, protect)
-    write_whole(target, table_bytes(frame, target.suffix))
-    return target
