@@ -52,7 +52,6 @@ def spanned(starts: Ints, stops: Ints) -> Ints:
     return np.asarray(np.repeat(starts, stops - starts) + places_within(stops - starts))
 
 
-@np.errstate(over="ignore")
 def zero_gaps(values: Floats) -> Bools:
     """Set each NaN to 0, in place, and say where. Indexing is far slower where gaps are many."""
     gaps: Bools = np.isnan(values)
@@ -61,6 +60,7 @@ def zero_gaps(values: Floats) -> Bools:
     return gaps
 
 
+@np.errstate(over="ignore")
 def signed_log(values: Floats) -> Floats:
     """`arcsinh` in 32 bits, and infinite past 1e19. Without AVX-512, numpy's is 12 times slower."""
     values = values.astype(np.float32, copy=False)
