@@ -53,7 +53,9 @@ def _native_pools() -> Any:
     return ThreadpoolController()
 
 
-def threaded(work: Callable[[Task], Result], tasks: Iterable[Task], cells: int) -> list[Result]:
+def threaded(
+    work: Callable[[Task], Result], tasks: Iterable[Task], cells: int, title: str = ""
+) -> list[Result]:
     """`work` on every task, in threads when `cells` values are enough to pay for them."""
     if cells < THREADED_CELLS:
         return [work(task) for task in tasks]
@@ -65,8 +67,8 @@ def threaded(work: Callable[[Task], Result], tasks: Iterable[Task], cells: int) 
             except RuntimeError:
                 pass  # Python is exiting, and starts no more threads
             else:
-                return [future.result() for future in steps(futures)]
-    return [work(task) for task in steps(tasks)]
+                return [future.result() for future in steps(futures, title)]
+    return [work(task) for task in steps(tasks, title)]
 
 
 def run_batches(

@@ -20,7 +20,7 @@ def nearest_items(screening: Screening, item: int, k: int) -> Ints:
         return block[found.positions[0]], found.distances[0]
 
     parts = slices(screening.size, centre.size, _BLOCK_CELLS)
-    found = threaded(nearest_in, parts, screening.size * centre.size)
+    found = threaded(nearest_in, parts, screening.size * centre.size, "Finding similar items")
     items, distances = map(np.concatenate, zip(*found, strict=True))
     items = items[np.argsort(distances, kind="stable")]
     return np.append(item, items[items != item])[: max(k, 1)]
