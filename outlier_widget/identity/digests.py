@@ -3,18 +3,20 @@
 They are part of the verdict file's format: any change here needs a new format version.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ..support.arrays import Bools, Ints, places_within, slices
+from ..support.arrays import Bools, Ints, places_within, slices, spanned
 from .spellings import spelt_values
 
 Digests = NDArray[np.uint64]
 Words = Sequence[str]  # that mean "missing", besides those which always do
+
+TEXT_TYPES = (pl.String, pl.Categorical, pl.Enum)
 
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 _MISSING = np.uint64(0x7FF8000000000000)
@@ -150,11 +152,20 @@ def ordered_sum(words: Digests) -> np.uint64:
     return np.uint64(_mix(_mix(words.copy()) + steps).sum())
 
 
-def column_digests(frame: pl.DataFrame) -> Digests:
+def column_digests(columns: Iterable[pl.Series]) -> Digests:
     """One for each column that varies, made from its cells in order and not from its name."""
-    words = (_cell_words(cells) for cells in frame.iter_columns())
+    words = map(_cell_words, columns)
     sums = [ordered_sum(cells) for cells in words if (cells != cells[:1]).any()]
     return np.unique(np.array(sums, np.uint64))
+
+
+def trimmed(cells: pl.Series) -> pl.Series:
+    """Text without the spaces round it, which our reader drops and a frame keeps."""
+    return cells.cast(pl.String).str.strip_chars()
+
+
+def folded(cells: pl.Series) -> pl.Series:
+    return trimmed(cells).str.to_uppercase()
 
 
 def value_words(columns: Sequence[pl.Series], missing: Words, *, fold: bool = False) -> Digests:
@@ -165,8 +176,8 @@ def value_words(columns: Sequence[pl.Series], missing: Words, *, fold: bool = Fa
         by_type.setdefault(cells.dtype, []).append(at)
     for kind, group in by_type.items():  # most verdicts are on one row, so calls are the cost
         cells = pl.concat([columns[at] for at in group])
-        if fold and kind in (pl.String, pl.Categorical, pl.Enum):
-            cells = cells.cast(pl.String).str.strip_chars().str.to_uppercase()
+        if fold and kind in TEXT_TYPES:
+            cells = folded(cells)
         words[group] = _cell_words(cells, missing).reshape(len(group), -1)
     return _rounded(words, _SINGLE_BITS)
 
@@ -216,9 +227,8 @@ class DigestIndex:
         return np.asarray(self._positions[items] - firsts, np.intp)
 
     def count(self, digests: Digests) -> Ints:
-        return self._ascending.searchsorted(digests, "right") - self._ascending.searchsorted(
-            digests
-        )
+        firsts = self._ascending.searchsorted(digests)
+        return self._ascending.searchsorted(digests, "right") - firsts
 
     def find(self, digests: Digests, occurrences: Ints | int = 0) -> Ints:
         """The item with each digest and occurrence, or -1."""
@@ -227,10 +237,10 @@ class DigestIndex:
         found = (positions == inside) & (self._ascending[inside] == digests)
         return np.where(found, self._items[inside].astype(np.intp), -1)
 
-    def equal_to(self, digest: Digests) -> Ints:
-        """Every item with the one digest given, in order."""
-        first = int(np.searchsorted(self._ascending, digest)[0])
-        return self._items[first : first + int(self.count(digest)[0])]
+    def equal_to(self, digests: Digests) -> Ints:
+        """Every item with each digest, in order."""
+        firsts = self._ascending.searchsorted(digests)
+        return self._items[spanned(firsts, firsts + self.count(digests))]
 
     def distinct(self) -> tuple[Digests, Ints]:
         """The digests in ascending order, and how often each occurs."""

@@ -11,7 +11,7 @@ import polars as pl
 
 from ..errors import InputError
 from .dates import holds_dates, is_date, parse_clock, parse_dates
-from .names import listed
+from .names import listed, unpatterned
 from .numbers import column_mark, holds_numbers, is_missing, parse_numbers
 from .spelling import plain_text
 
@@ -49,11 +49,12 @@ def checked_value(cells: pl.Series, value: object) -> Any:
 
 def _refuse_unlike(cells: pl.Series, text: pl.Series) -> None:
     """Numbers and dates that are stored as text still take only their like."""
-    if is_missing(text).all() or text[0] in cells:
+    column = unpatterned(cells)
+    if is_missing(text).all() or text[0] in column:
         return
-    if holds_dates(cells) and not is_date(text).all():
+    if holds_dates(column) and not is_date(text).all():
         raise _unfit(cells, text[0], "a date or time, such as 2024-01-31 18:30")
-    if holds_numbers(cells) and not re.search("[0-9]", text[0]):
+    if holds_numbers(column) and not re.search("[0-9]", text[0]):
         raise _unfit(cells, text[0], "a number")
 
 
@@ -62,12 +63,12 @@ def as_type_of(cells: pl.Series, values: pl.Series, rows: Any = None) -> pl.Seri
     dtype, values = cells.dtype, values.alias("")
     if values.dtype == pl.String and dtype.is_integer() and rows is not None:
         numbers = values.cast(pl.Float64, strict=False)
-        rounded = plain_text(_whole(numbers, cells.gather(rows)))
+        rounded = plain_text(_whole(numbers, unpatterned(cells).gather(rows)))
         values = rounded.zip_with((numbers != numbers.floor()).fill_null(False), values)
     if values.dtype.is_float():
         values = values.fill_nan(None)
         if dtype.is_integer() and rows is not None:
-            values = _whole(values, cells.gather(rows))
+            values = _whole(values, unpatterned(cells).gather(rows))
     if values.dtype == dtype != pl.String:
         return values
     text = plain_text(values)

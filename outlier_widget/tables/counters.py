@@ -67,7 +67,7 @@ def _looks_dialled(sample: Floats) -> bool:
     return bool(lumpy or inner[-1] > FILLED_RATIO * inner[0])
 
 
-def _is_whole(values: Floats) -> bool:
+def is_whole(values: Floats) -> bool:
     return bool((values == np.floor(values)).all())
 
 
@@ -80,7 +80,7 @@ def _counts_rows(values: Floats, sample: Floats) -> bool:
     count = len(values)
     if sample.min() < 0 or sample.max() > count or np.ptp(sample) < count / 2:
         return False
-    if values.min() not in (0, 1) or np.ptp(values) != count - 1 or not _is_whole(values):
+    if values.min() not in (0, 1) or np.ptp(values) != count - 1 or not is_whole(values):
         return False
     return count >= 3 and bool(
         (np.diff(values) == 1).all() or (count >= LEAST_SHUFFLED and _is_distinct(values))
@@ -116,7 +116,7 @@ def label_note(name: str, values: Floats, sample: Floats, *, padded: bool) -> st
 
     `sample` is a few of its finite values. A mere guess never sets aside a wild value.
     """
-    words, whole = words_of(name), _is_whole(sample)
+    words, whole = words_of(name), is_whole(sample)
     if whole and _counts_rows(values, sample):
         return "a row counter"
     is_id = whole and bool(_ID.fullmatch(words))
@@ -134,15 +134,15 @@ def label_note(name: str, values: Floats, sample: Floats, *, padded: bool) -> st
     values = values[~np.isnan(values)]
     if len(values) < 3 or np.isinf(values).any():
         return None
-    if (is_id or dialled) and _has_one_length(values) and _is_whole(values):
+    if (is_id or dialled) and _has_one_length(values) and is_whole(values):
         return "an id"
     if _has_wild_value(values):
         return None
     if ((stamp or time) and _is_stamp(values)) or (time and words != "t" and _ticks(values)):
         return "dates or times"
-    if is_id and _is_whole(values):
+    if is_id and is_whole(values):
         return "an id"
-    if counts and _is_whole(values):
+    if counts and is_whole(values):
         if padded and _is_distinct(values):
             return "an id"
         steps = np.diff(values)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from .corrections import as_type_of
 from .frames import from_pandas_column, is_from
-from .names import name_of
+from .names import name_of, unpatterned
 
 Mask = NDArray[np.bool_]
 # Rows, and their new values in the type that the table's frame gives the column.
@@ -23,7 +23,8 @@ def edited(cells: pl.Series, edit: Edit) -> pl.Series:
     rows, values = edit
     positions = np.arange(len(cells))
     positions[rows] = len(cells) + np.arange(len(rows))
-    return pl.concat([cells.cast(values.dtype), values]).gather(positions)
+    both = pl.concat([unpatterned(cells).cast(values.dtype), values])
+    return both.gather(positions).alias(cells.name)
 
 
 def _edit_array(cells: NDArray[Any], edit: Edit) -> NDArray[Any]:

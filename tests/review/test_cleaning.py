@@ -119,6 +119,16 @@ def test_verdicts_on_rows_outside_the_sample_are_acted_on(open_review, large, ho
     np.testing.assert_allclose(cleaned.to_numpy(), expected.to_numpy(), rtol=0.05)
 
 
+@pytest.mark.parametrize("id", [None, "tag"])
+def test_rows_outside_the_sample_are_found_however_their_text_is_padded(open_review, large, id):
+    data = large.with_columns(tag=pl.format("no {} ", pl.int_range(pl.len())))
+    reviewed = data.with_columns(pl.col("tag").str.strip_chars())
+    open_review(reviewed, "verdicts.jsonl", id=id).label(range(20), "outlier")
+    sampled = open_review(data.lazy(), "verdicts.jsonl", id=id)
+    assert sampled.labels.height < 20
+    assert sampled.cleaned().collect().equals(data[20:])
+
+
 def test_clipping_gives_a_bearing_a_duration_and_no_date(open_review):
     random = np.random.default_rng(0)
     bearing, wait = random.normal(20, 12, 400).round() % 360, random.normal(600, 20, 400).round()

@@ -185,6 +185,20 @@ def test_an_arrays_column_goes_by_its_position(open_review):
     assert review.cleaned()[4, 1] == 0.25
 
 
+@pytest.mark.parametrize("id", [None, "^day$"])
+def test_names_that_look_like_patterns_take_verdicts(plant, open_review, id):
+    data = plant.with_columns(site=pl.Series(["north", "south "] * 40), code=pl.nth(2).cast(str))
+    data.columns = [f"^{name}$" for name in data.columns]
+    review = open_review(data, id=id)
+    review.label(3, "outlier")
+    for name, value in {"^site$": "east", "^flow$": 50.5, "^code$": "7"}.items():
+        review.correct(7, name, value)
+    cleaned = open_review(data, id=id).cleaned()
+    assert cleaned.row(6) == ("day 7", 50.5, 4000, plant["heat"][7], "east", "7")
+    assert pl.read_csv(review.save_cleaned("cleaned.csv")).shape == cleaned.shape == (79, 6)
+    assert review.audit()["old_value"].count() == 3
+
+
 def test_calling_a_corrected_row_normal_takes_the_correction_back(plant, open_review):
     review = open_review(plant)
     review.correct(3, "flow", 50.05)

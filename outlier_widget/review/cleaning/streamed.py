@@ -5,16 +5,12 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from ...identity import DataDescription, Names
-from ...identity.digests import row_digests
 from ...screening import Screening
-from ...support.arrays import Bools
 from ...tables import Table
+from ...tables.identity import TableIdentity
 from ...tables.scan import HeldRows
 from ..log import Journal, Replay
 from .repairs import Repair, plan_repair
-
-Sought = list[tuple[DataDescription, Names]]
 
 
 def repair_throughout(screening: Screening, journal: Journal, how: str) -> Repair:
@@ -22,37 +18,18 @@ def repair_throughout(screening: Screening, journal: Journal, how: str) -> Repai
     held, replay = screening.dataset, journal.replay
     if not isinstance(held, HeldRows) or not replay.unmatched_count():
         return plan_repair(screening, replay.snapshot, how)
-    sought = _by_description(list(replay.unmatched()))
+    sought, id_column = list(replay.unmatched()), screening.settings.id
     positions, parts = [], []
     for start, batch in held.scan.batches(held.scan.width, "Finding the rows with verdicts"):
-        wanted = _named(batch, sought, screening.settings.id)
+        ids = None if id_column is None else Table(batch, batch).ids(id_column)
+        identity = TableIdentity(batch, None, None, ids, ())
+        named = [rows for data, names in sought for rows in identity.candidates(data, names)]
         first, last = held.positions.searchsorted([start, start + batch.height])
-        wanted[held.positions[first:last] - start] = True
-        positions.append(start + np.flatnonzero(wanted))
-        parts.append(batch.filter(wanted))
+        wanted = np.unique(np.concatenate([held.positions[first:last] - start, *named]))
+        positions.append(start + wanted)
+        parts.append(batch[wanted])
     frame = pl.concat(parts)
     more = replace(held, frame=frame, native=frame, positions=np.concatenate(positions))
     wider = screening.limits().apply(more)
     replay = Replay(wider.identity(), wider.size, list(journal.log.events.values()))
     return plan_repair(wider, replay.snapshot, how)
-
-
-def _by_description(unmatched: Sought) -> Sought:
-    groups: dict[DataDescription, list[Names]] = {}
-    for data, names in unmatched:
-        groups.setdefault(data, []).append(names)
-    return [
-        (data, {key: np.concatenate([names[key] for names in group]) for key in keys})
-        for data, group in groups.items()
-        for keys in [{"digests", "ids"} & group[0].keys()]
-    ]
-
-
-def _named(batch: pl.DataFrame, sought: Sought, id_column: str | None) -> Bools:
-    named = np.zeros(batch.height, bool)
-    for data, names in sought:
-        if "ids" in names and id_column is not None and data.id_column == id_column:
-            named |= Table(batch, batch).ids(id_column).is_in(names["ids"].tolist()).to_numpy()
-        elif data.columns and set(data.columns) <= set(batch.columns):
-            named |= np.isin(row_digests(batch, data.columns, data.missing), names["digests"])
-    return named

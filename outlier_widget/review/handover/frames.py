@@ -10,6 +10,7 @@ from ...dataset import Dataset
 from ...identity import Identity
 from ...screening import Screening
 from ...support.arrays import Ints
+from ...tables.names import unpatterned
 from ...tables.spelling import plain_text
 from ..log import Marks, Snapshot
 from ..verdict import VERDICTS
@@ -116,5 +117,5 @@ def _old_values(dataset: Dataset, items: Ints, columns: pl.Series) -> pl.Series:
         cells = dataset.frame.get_column(column, default=dataset.classes)
         if cells is not None and not (cells.dtype.is_nested() or cells.dtype == pl.Object):
             lines = (columns == column).arg_true().to_numpy()
-            old = old.scatter(lines, plain_text(cells.gather(items[lines])))
+            old = old.scatter(lines, plain_text(unpatterned(cells).gather(items[lines])))
     return old

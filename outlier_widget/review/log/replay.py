@@ -64,9 +64,15 @@ class Replay:
         return sum(map(len, self._unmatched.values()))
 
     def unmatched(self) -> Iterator[tuple[DataDescription, Names]]:
+        """The ids and digests of those items, for each description of data that is cited."""
+        groups: dict[str, list[tuple[Names, Ints]]] = {}
         for position, entries in self._unmatched.items():
             event = self.events[position]
-            yield self._data[event.data], {key: at[entries] for key, at in event.items.items()}
+            groups.setdefault(event.data, []).append((event.items, entries))
+        for data, group in groups.items():
+            keys = {"digests", "ids"} & group[0][0].keys()
+            names = {key: np.concatenate([its[key][at] for its, at in group]) for key in keys}
+            yield self._data[data], names
 
     def _span(self, position: int) -> slice:
         return slice(*self._marks.events.searchsorted([position, position + 1]))

@@ -18,8 +18,9 @@ AGREEING_BITS = 0.95  # not all, since a cell may have been edited
 class ColumnsById:
     """The cells of a sample of ids, which do not depend on the order of the rows."""
 
-    def __init__(self, columns: list[pl.Series], ids: DigestIndex, missing: Words) -> None:
-        self._columns, self._ids, self._missing = columns[:MOST_COLUMNS], ids, missing
+    def __init__(self, columns: dict[str, pl.Series], ids: DigestIndex, missing: Words) -> None:
+        self._names, self._columns = [*columns][:MOST_COLUMNS], [*columns.values()][:MOST_COLUMNS]
+        self._ids, self._missing = ids, missing
         self.sample = ids.distinct()[0][:SAMPLE_SIZE].copy()
 
     def summary(self, ids: Digests) -> tuple[dict[str, np.uint64], dict[str, str]]:
@@ -27,12 +28,12 @@ class ColumnsById:
         rows = self._ids.find(ids)
         sums, bits = {}, {}
         lines = value_words([cells[rows] for cells in self._columns], self._missing, fold=True)
-        for cells, words in zip(self._columns, lines, strict=True):
+        for name, words in zip(self._names, lines, strict=True):
             keyed, levels = paired(words, ids), len(np.unique(words))
             if levels > 1:
-                sums[cells.name] = keyed.sum()
+                sums[name] = keyed.sum()
             if levels >= min(LEAST_LEVELS, len(ids) / 2):
-                bits[cells.name] = "".join(map(str, (keyed & np.uint64(1)).tolist()))
+                bits[name] = "".join(map(str, (keyed & np.uint64(1)).tolist()))
         return sums, bits
 
     def rounded(self) -> Digests:

@@ -4,12 +4,13 @@ Two sensors' files have the same dates, months and line numbers. Only the rest c
 tables are the same data.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import polars as pl
 
 from ...identity.digests import Digests, Words, paired, value_words
+from ..counters import is_whole
 
 WATCHED_ROWS = 256  # enough to see a calendar repeat
 EQUAL_STEPS = 0.7  # the share that working days reach; a yes-or-no column has a half
@@ -17,17 +18,16 @@ METER_MOVES = 0.25  # of its rows; one that rests more is told from others by ho
 _LARGEST = 1e37  # so that any step fits a 32-bit float
 
 
-def observed(columns: Sequence[pl.Series], missing: Words) -> list[pl.Series]:
+def observed(columns: Mapping[str, pl.Series], missing: Words) -> set[str]:
     """The columns whose cells do not follow from their place in the table."""
-    first = [cells.head(WATCHED_ROWS) for cells in columns]
-    lines = value_words(first, missing)
-    found = [
-        cells
-        for cells, head, words in zip(columns, first, lines, strict=True)
+    first = [cells.head(WATCHED_ROWS) for cells in columns.values()]
+    found = {
+        name
+        for name, head, words in zip(columns, first, value_words(first, missing), strict=True)
         if not (_is_key(head, words) or _recurs(words) or _steps_evenly(head))
-    ]
+    }
     # Something was measured, if only a meter that climbs almost evenly.
-    return found or [cells for cells in columns if _climbs_unevenly(cells)]
+    return found or {name for name, cells in columns.items() if _climbs_unevenly(cells)}
 
 
 def agreement(columns: Sequence[pl.Series], missing: Words) -> float:
@@ -57,7 +57,7 @@ def _is_key(cells: pl.Series, words: Digests) -> bool:
     if len(np.unique(words)) < len(words):
         return False
     numbers = _numbers(cells)
-    return not len(numbers) or (_are_whole(numbers) and np.ptp(numbers) < 2 * len(numbers))
+    return not len(numbers) or (is_whole(numbers) and np.ptp(numbers) < 2 * len(numbers))
 
 
 def _recurs(words: Digests) -> bool:
@@ -89,7 +89,3 @@ def _numbers(cells: pl.Series) -> np.ndarray:
         return np.empty(0)
     numbers = cells.cast(pl.Float64, strict=False).to_numpy()
     return np.asarray(numbers[np.abs(numbers) < _LARGEST])
-
-
-def _are_whole(numbers: np.ndarray) -> bool:
-    return bool((numbers == np.rint(numbers)).all())

@@ -2,24 +2,27 @@
 
 import hashlib
 import os
-from collections.abc import Container, Sequence
-from dataclasses import replace
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from ...identity import DataDescription, Found, Identity, Names, Scope, find_twins, twin_names
 from ...identity.digests import (
+    TEXT_TYPES,
     DigestIndex,
     Digests,
     Words,
     column_digests,
+    folded,
     is_trivial,
     paired,
     row_digests,
     text_digests,
+    trimmed,
     value_words,
 )
 from ...identity.overlap import (
@@ -33,7 +36,7 @@ from ...identity.overlap import (
 )
 from ...support.arrays import Bools, Ints
 from ..durations import holds_durations, parse_durations
-from ..names import framed
+from ..names import unpatterned
 from ..numbers import MISSING_WORDS
 from .by_id import ColumnsById
 from .observed import agreement, meter_overlap, observed
@@ -42,7 +45,6 @@ MISSING = sorted(MISSING_WORDS)
 PROBE_ROWS = 256  # spread over the table, for what need not be exact
 TELLING_COLUMNS = 3  # rows of fewer cells recur in other data, so a partial overlap proves nothing
 MOST_WHOLE_COLUMNS = 4  # each costs a pass, and it is enough that one of them is left as it was
-_TEXT = (pl.String, pl.Categorical, pl.Enum)
 FIRST_ROWS = 64  # in `column_digests`; fixed by format 1
 
 
@@ -57,14 +59,14 @@ class TableIdentity(Identity):
         ids: pl.Series | None,
         measured: Sequence[str],
     ) -> None:
-        super().__init__(ids)
+        super().__init__(None if ids is None else unpatterned(ids))
         self._frame, self._path, self._measured = frame, path, sorted(measured)
         self._id_column = None if ids is None else ids.name
         self._columns = sorted(frame.columns)
         levels = [] if index is None else index.get_columns()
         self._index = sorted(level.name for level in levels if level.name not in self._columns)
         others = levels if ids is None else [ids, *levels]
-        self._cells = {cells.name: cells for cells in (*others, *frame.get_columns())}
+        self._cells = {cells.name: unpatterned(cells) for cells in (*others, *frame.get_columns())}
         self._digests: dict[tuple[object, ...], DigestIndex] = {}
 
     def after(self, earlier: Identity | None) -> Identity:
@@ -81,7 +83,18 @@ class TableIdentity(Identity):
     def description(self) -> DataDescription:
         rows = self._rows(self._columns)
         sample, tally = census_of(rows)
-        found = DataDescription(
+        more: dict[str, Any] = {}
+        if tally["singles"] < NEARLY_ALL * tally["height"]:
+            more["run_sample"], more["run_length"] = run_sample(rows)
+        if self._index:
+            more["index_sample"], more["index_tally"] = census_of(self._by_content)
+        if self._ids is not None:
+            by_id = self._columns_by_id(MISSING)
+            sums, more["id_column_bits"] = by_id.summary(by_id.sample)
+            more["id_column_digests"] = np.array([*sums.values()], np.uint64)
+            more |= {"id_sample": by_id.sample, "id_rounded_digests": by_id.rounded()}
+            more |= {"measured": self._measured, "categories": self._categories()}
+        return DataDescription(
             columns=self._columns,
             id_column=self._id_column,
             missing=MISSING,
@@ -91,24 +104,11 @@ class TableIdentity(Identity):
             source=self._source,
             column_digests=self._first_rows,
             whole_column_digests=self._whole_columns(MOST_WHOLE_COLUMNS),
+            **more,
         )
-        if tally["singles"] < NEARLY_ALL * tally["height"]:
-            sample, length = run_sample(rows)
-            found = replace(found, run_sample=sample, run_length=length)
-        if self._index:
-            sample, tally = census_of(self._by_content)
-            found = replace(found, index_sample=sample, index_tally=tally)
-        if self._ids is None:
-            return found
-        by_id = self._columns_by_id(MISSING)
-        sums, bits = by_id.summary(by_id.sample)
-        found = replace(found, id_sample=by_id.sample, id_rounded_digests=by_id.rounded())
-        digests = np.array([*sums.values()], np.uint64)
-        found = replace(found, id_column_digests=digests, id_column_bits=bits)
-        return replace(found, measured=self._measured, categories=self._categories())
 
     def probe(self) -> Digests:
-        return row_digests(framed(self._spread(self._columns)), self._columns)
+        return row_digests(pl.DataFrame(self._spread(self._columns)), self._columns)
 
     def name(self, items: Ints, scope: Scope) -> Names:
         names = twin_names(self._rows(self._columns), items) | self._id_names(items)
@@ -145,12 +145,12 @@ class TableIdentity(Identity):
     def _categories(self) -> list[str]:
         """Columns of words that repeat, as remarks, names and dates in text do not."""
         found = []
-        for cells in self._spread(sorted(set(self._columns) - set(self._measured))):
-            if cells.dtype in (*_TEXT, pl.Boolean):
+        for name, cells in self._spread(sorted(set(self._columns) - set(self._measured))).items():
+            if cells.dtype in (*TEXT_TYPES, pl.Boolean):
                 words = cells.drop_nulls().cast(pl.String)
                 wordy = words.str.contains(r"^\s*\p{L}").sum()
                 if 1 < words.n_unique() <= MOSTLY * len(words) <= wordy:
-                    found.append(cells.name)
+                    found.append(name)
         return found
 
     # Finding items
@@ -168,10 +168,18 @@ class TableIdentity(Identity):
             items = np.where(items < 0, find_twins(rows, names, prefix), items)
         return Found.unchanged(items)
 
+    def candidates(self, earlier: DataDescription, names: Names) -> Iterator[Ints]:
+        """In a part of a table, every row that `locate` might choose in the whole: twins too."""
+        if "ids" in names and self._has_ids_of(earlier):
+            yield self._ids_as_values.equal_to(_id_words(names["ids"].tolist()))
+        elif earlier.columns:
+            for rows in self._readings(earlier.columns, earlier):
+                yield rows.equal_to(names["digests"])
+
     def _locate_by_id(self, earlier: DataDescription, names: Names, scope: Scope) -> Found:
         items = self._items_with_ids(names["ids"])
         if (items < 0).any():  # perhaps spelt otherwise now: 7 for 007, or in capitals
-            spelt = _id_words(pl.Series(names["ids"].tolist(), dtype=pl.String))
+            spelt = _id_words(names["ids"].tolist())
             alone = self._ids_as_values.count(spelt) == 1
             items = np.where((items < 0) & alone, self._ids_as_values.find(spelt), items)
         stale = items >= 0
@@ -194,9 +202,10 @@ class TableIdentity(Identity):
             (earlier.columns, earlier.sample, earlier.tally),
             (earlier.columns + earlier.index, earlier.index_sample, earlier.index_tally),
         ):
-            for rows in self._readings(columns, earlier) if len(sample) else ():
+            if len(sample) and (readings := self._readings(columns, earlier)):
                 lone = meter_overlap(self._cells[columns[0]]) if len(columns) == 1 else 0
-                best = max(best, match_of(sample, tally, rows, lone or self._coincidence(columns)))
+                chance = lone or self._coincidence(columns)
+                best = max(best, *(match_of(sample, tally, rows, chance) for rows in readings))
         if best == Match.IF_RULED and len(earlier.columns) < TELLING_COLUMNS:
             best = Match.DOUBTFUL
         best = max(best, self._compare_first_rows(earlier))
@@ -241,19 +250,18 @@ class TableIdentity(Identity):
         seen = [name for name in columns if name in self._observed]
         if len(columns) in (1, len(seen)):
             return 0
-        return agreement(self._spread(seen), MISSING)
+        return agreement([*self._spread(seen).values()], MISSING)
 
     @cached_property
     def _observed(self) -> set[str]:
-        return {cells.name for cells in observed(list(self._cells.values()), MISSING)}
+        return observed(self._cells, MISSING)
 
     def _shares_runs(self, earlier: DataDescription) -> bool:
         """Where single rows recur by chance, long stretches of them do not."""
         columns, sample, length = earlier.columns or [], earlier.run_sample, earlier.run_length
         readings = self._readings(columns, earlier) if length else []
-        return any(
-            shares_runs(sample, length, rows, self._coincidence(columns)) for rows in readings
-        )
+        chance = self._coincidence(columns) if readings else 1
+        return any(shares_runs(sample, length, rows, chance) for rows in readings)
 
     def _compare_first_rows(self, earlier: DataDescription) -> Match:
         shared = int(np.isin(earlier.column_digests, self._first_rows).sum())
@@ -283,8 +291,8 @@ class TableIdentity(Identity):
         return self._first_of(self._cells)
 
     def _first_of(self, names: Container[str]) -> Digests:
-        columns = [cells[:FIRST_ROWS] for cells in self._beside_ids() if cells.name in names]
-        return column_digests(pl.DataFrame(columns))
+        columns = self._beside_ids().items()
+        return column_digests(cells[:FIRST_ROWS] for name, cells in columns if name in names)
 
     def _columns_by_id(self, missing: Words) -> ColumnsById:
         return ColumnsById(self._beside_ids(), self._ids_as_values, missing)
@@ -294,20 +302,20 @@ class TableIdentity(Identity):
     def _has(self, columns: Sequence[str]) -> bool:
         return all(name in self._cells for name in columns)
 
-    def _beside_ids(self) -> list[pl.Series]:
-        return [self._cells[name] for name in self._columns if name != self._id_column]
+    def _beside_ids(self) -> dict[str, pl.Series]:
+        return {name: self._cells[name] for name in self._columns if name != self._id_column}
 
-    def _spread(self, columns: Sequence[str]) -> list[pl.Series]:
+    def _spread(self, columns: Sequence[str]) -> dict[str, pl.Series]:
         height = self._frame.height
         rows = np.linspace(0, height - 1, min(height, PROBE_ROWS)).astype(np.intp)
-        return [self._cells[name][rows] for name in columns]
+        return {name: self._cells[name][rows] for name in columns}
 
     @cached_property
     def _trimmed(self) -> dict[str, pl.Series]:
-        """The columns with spaces round their text, without them: our reader drops them too."""
-        texts = (c.cast(pl.String) for c in self._cells.values() if c.dtype in _TEXT)
-        pairs = ((cells, cells.str.strip_chars()) for cells in texts)
-        return {cells.name: trimmed for cells, trimmed in pairs if (cells != trimmed).any()}
+        """The columns that have spaces round their text, without them."""
+        texts = {name: cells for name, cells in self._cells.items() if cells.dtype in TEXT_TYPES}
+        pairs = ((name, cells.cast(pl.String), trimmed(cells)) for name, cells in texts.items())
+        return {name: bare for name, typed, bare in pairs if (typed != bare).any()}
 
     def _rows(
         self, columns: Sequence[str], missing: Words = MISSING, *, padded: bool = False
@@ -341,5 +349,5 @@ class TableIdentity(Identity):
         return DigestIndex(_id_words(self._ids))
 
 
-def _id_words(ids: pl.Series) -> Digests:
-    return row_digests(ids.str.strip_chars().str.to_uppercase().to_frame("id"), ["id"])
+def _id_words(ids: pl.Series | list[str]) -> Digests:
+    return row_digests(folded(pl.Series("id", ids, pl.String)).to_frame(), ["id"])
