@@ -93,6 +93,16 @@ def test_missing_cells_neither_raise_nor_hide_an_alarm():
     assert np.isfinite(screening.score).all()
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_rows_that_break_a_relation_stand_out_with_half_the_cells_missing(seed):
+    rng = np.random.default_rng(seed)
+    values = rng.normal(size=(2000, 5)) @ rng.normal(size=(5, 80))
+    values += rng.normal(size=values.shape) * np.where(np.arange(2000) < 20, 1.2, 0.4)[:, None]
+    values[rng.random(values.shape) < 0.5] = np.nan
+    farthest = np.argsort(-ow.screen(values).axis("robust distance"))[:20]
+    assert np.count_nonzero(farthest < 20) >= 19
+
+
 def test_rank_follows_score_with_strong_rows_first():
     values = np.exp(1.3 * correlated(2000, 12))
     values[5, 3] = 1e6

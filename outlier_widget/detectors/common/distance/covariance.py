@@ -82,10 +82,13 @@ class Covariance:
         expected: Floats = offset + self.centre[:, None] - pull / stiffness
         return expected
 
-    def refit(self, filled: Floats, noise: Floats, missing: Bools | None = None) -> "Covariance":
+    def refit(
+        self, filled: Floats, noise: Floats, missing: Bools | None = None, *, hasty: bool = False
+    ) -> "Covariance":
         """The mean and covariance of a finite block. `noise` is each column's least variance.
 
         If its `missing` cells were filled by this fit, that is a step of the EM algorithm.
+        A `hasty` one goes further, and is for all but the last few.
         """
         centre = filled.mean(axis=1, dtype=np.float64)
         offset = filled - centre[:, None]
@@ -96,6 +99,8 @@ class Covariance:
             if missing is not None:
                 scatter += _unseen_scatter(missing[part], precision)
             scatter /= max(count - 1, 1)
+            if hasty and missing is not None:
+                scatter = _further(scatter, precision, missing[part].mean(axis=1))
             shrink, variances = _shrinkage(len(scatter), count), scatter.diagonal().copy()
             floor = shrink * (variances + 1) / 2 + noise[part] + LEAST_VARIANCE * (1 + variances)
             scatter *= 1 - shrink
@@ -111,6 +116,18 @@ class Covariance:
             leverage = weight * np.einsum("ij,ij->j", offset[part], pull[part])
             gain = (count / (count - 1)) ** 2 / (1 - np.minimum(leverage, MOST_LEVERAGE))
             pull[part] *= np.where(members, gain, 1)
+
+
+def _further(scatter: Floats, earlier: Floats, missing: Floats) -> Floats:
+    """A covariance taken on in the way that it went from the `earlier` precision.
+
+    A step of EM falls short by each column's `missing` share. This is at most twice as long, which
+    is as far as is stable, and stays positive definite.
+    """
+    gain = np.minimum(missing, 0.5)
+    gain /= 2 * (1 - gain)
+    stretch = np.diag(1 - gain) + gain[:, None] * (scatter @ earlier)
+    return np.asarray(stretch @ scatter @ stretch.T)
 
 
 def _inverse(matrix: Floats) -> Floats:

@@ -16,8 +16,9 @@ from .oddness import Oddness, fit_oddness
 CORE_SHARE = 0.6  # of the rows, the most central, which a third of outliers cannot reach
 READMIT = 2.5  # rows within this log fence shape the final fit
 CORE_STEPS, READMIT_STEPS = 3, 2  # refits to the core, then to all that fit with it
-SETTLED = 0.004  # of the rows; to move no more is not worth another fit of a wide table
 FILL_STEPS = 2  # of the EM algorithm, before clusters are sought among rows with gaps
+MUCH_MISSING = 0.25  # of the cells; steps are then costly and short, so fewer are made, but hasty
+SETTLED = 0.004  # of the rows; to move no more is not worth another fit of a wide table
 ROWS_PER_COLUMN, LEAST_SAMPLE = 12, 3000  # enough to fix a covariance
 # Squared distances, as (per column, plus), beyond nearly all normal rows at any width.
 PLAINLY_FAR, ORDINARY = (3.0, 10), (2.0, 6)
@@ -115,24 +116,26 @@ def _robust_fit(block: Floats, noise: Floats, rng: np.random.Generator) -> tuple
     """The last fit, and the rows outside any separated cluster."""
     width = len(block)
     missing = np.isnan(block)
-    gappy = missing.any()
+    share = float(np.count_nonzero(missing) / missing.size)
+    gappy, hurried = share > 0, share > MUCH_MISSING
     filled = np.where(missing, 0, block) if gappy else block
     distance = _squares(filled, filled)
     plain_fence = max(tail_fence(distance), float(np.polyval(PLAINLY_FAR, width)))
     covariance = Covariance.sphere(width)
 
-    def refit(rows: Bools) -> Covariance:
+    def refit(rows: Bools, *, hasty: bool) -> Covariance:
         gaps = missing.compress(rows, axis=1) if gappy else None
-        return covariance.refit(filled.compress(rows, axis=1), noise, gaps)
+        return covariance.refit(filled.compress(rows, axis=1), noise, gaps, hasty=hasty)
 
-    for _ in range(FILL_STEPS if gappy else 0):
-        covariance = refit(distance <= plain_fence)
+    for _ in range(FILL_STEPS - hurried if gappy else 0):
+        covariance = refit(distance <= plain_fence, hasty=hurried)
         filled = covariance.offsets(block, rough=True)[0] + covariance.centre[:, None]
     # Wild rows are pulled in rather than dropped, since a far cluster must be seen whole.
     pulled = filled * np.minimum(1, np.sqrt(PULLED_TO * plain_fence / (distance + LEAST_SQUARE)))
     unclustered = ~separated_clusters(pulled, noise, rng)
-    # Among so many columns distances vary so little that the first core is already the last.
-    core_steps, settled = (CORE_STEPS, 0.0) if width <= WIDEST_PART else (1, SETTLED)
+    core_steps, settled = CORE_STEPS - hurried, 0.0
+    if width > WIDEST_PART:  # distances then vary so little that the first core is the last
+        core_steps, settled = 1, SETTLED
     trial = None
     for step in range(1, core_steps + READMIT_STEPS + 1):
         candidates = distance[unclustered]
@@ -143,7 +146,7 @@ def _robust_fit(block: Floats, noise: Floats, rng: np.random.Generator) -> tuple
         core = unclustered & (distance <= limit)
         if trial and not gappy and np.mean(trial.core != core) <= settled:
             continue
-        covariance = refit(core)
+        covariance = refit(core, hasty=hurried and step <= core_steps)
         trial = _Trial.of(covariance, core, block)
         distance, filled = trial.distance, trial.filled if gappy else filled
     assert trial
