@@ -10,11 +10,7 @@ from ipywidgets import Layout
 from numpy.typing import ArrayLike
 
 from ..support.arrays import Floats
-
-# Mid-tones from the Okabe-Ito family: apart for colour-blind readers, legible on white and black.
-BLUE, ORANGE, GREEN, PURPLE, GREY = "#2f8bd0", "#e0691b", "#12a37f", "#b565c4", "#8b949e"
-# The host's text colour, so that a figure follows a change of theme.
-INK = "var(--jp-content-font-color1, currentColor)"
+from .colours import INK, ORANGE
 
 LETTER = 7  # pixels, the width of one in a tick
 
@@ -86,21 +82,13 @@ class Chart:
         self.y_axis = Axis(scale=self.scales["y"], side="left", label_offset="40px", **shared)
         self.x_axis.label, self.y_axis.label = x_label or "", y_label or ""
         labelled = ((self.x_axis, x_label), (self.y_axis, y_label))
+        left = 16 if y_label is None else 56
+        heading = {"fill": INK, "font-size": "13px", "font-weight": "600", "translate": "0 -8px"}
         self.figure = bq.Figure(
             title=title,
-            title_style={
-                "fill": INK,
-                "font-size": "13px",
-                "font-weight": "600",
-                "translate": "0 -8px",
-            },
+            title_style=heading,
             axes=[axis for axis, label in labelled if label is not None],
-            fig_margin={
-                "top": 34,
-                "bottom": 44,
-                "left": 16 if y_label is None else 56,
-                "right": 16,
-            },
+            fig_margin={"top": 34, "bottom": 44, "left": left, "right": 16},
             background_style={"fill": "transparent"},
             padding_y=0,
             layout=Layout(height=f"{height}px", width="auto", flex="1 1 320px", min_width="0"),
@@ -135,9 +123,8 @@ class Chart:
         short = [name if len(name) <= 20 else name[:19] + "…" for name in names]
         self.y_axis.tick_values = -np.arange(len(names), dtype=np.float64)
         self.y_axis.tick_labels = {-place: name for place, name in enumerate(short)}
-        self.figure.fig_margin = self.figure.fig_margin | {
-            "left": 22 + LETTER * max(map(len, short))
-        }
+        left = 22 + LETTER * max(map(len, short))
+        self.figure.fig_margin = self.figure.fig_margin | {"left": left}
 
     def add(self, kind: Any, **traits: Any) -> Any:
         mark = kind(scales=self.scales, **traits)

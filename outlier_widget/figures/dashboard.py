@@ -11,7 +11,8 @@ from ..errors import InputError
 from ..screening import Screening
 from ..stats.order import BoxSummary, box_summary, sorted_block
 from ..support.arrays import Bools, Floats, Ints
-from .charts import BLUE, INK, ORANGE, Chart, held_inside, put
+from .charts import Chart, held_inside, put
+from .colours import BLUE, INK, ORANGE
 from .drawings import Arrows, BoxMarks, jitter, rescaled
 from .linked import Selecting, erase_brush
 
@@ -76,12 +77,9 @@ class _Points:
 
     def draw(self, items: Ints, x: Floats, y: Floats, odd: Bools, within: Within) -> None:
         colours = [ORANGE if each else BLUE for each in odd] or [BLUE]
-        look = {
-            "colors": colours,
-            "size": np.where(odd, 1, 0.12),
-            "opacities": np.where(odd, 0.9, 0.4),
-        }
-        put(self._mark, x, y, default_size=44 if odd.sum() <= FEW_FLAGGED else 16, **look)
+        look = {"size": np.where(odd, 1, 0.12), "opacities": np.where(odd, 0.9, 0.4)}
+        size = 44 if odd.sum() <= FEW_FLAGGED else 16
+        put(self._mark, x, y, colors=colours, default_size=size, **look)
         self._rows, self._within = self._explorer.screening.rows_of(items), within
         self._brushed = None  # the points have moved from under the brush
         self._follow_selection()

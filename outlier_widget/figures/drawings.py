@@ -8,7 +8,8 @@ from ..screening.projections import Biplot
 from ..stats import quantiles
 from ..stats.order import BoxSummary
 from ..support.arrays import Floats, Ints
-from .charts import BLUE, INK, ORANGE, Chart, Span, held_inside, padded, put, put_segments
+from .charts import Chart, Span, held_inside, padded, put, put_segments
+from .colours import BLUE, INK, ORANGE
 
 MOST_ARROWS = 8
 SECTORS = 16  # of the circle; among many columns each gets one arrow, or all may point one way

@@ -31,14 +31,10 @@ class Link:
     def __init__(self, explorer: Selecting, mark: Any, rows: Any = None) -> None:
         self._explorer, self._mark = explorer, mark
         self._made_here = self._choosing = False
-        self.assign(rows)
+        self._elements, self._rows = _pairs(mark, rows, explorer.screening)
+        self._to_mark()
         mark.observe(self._to_explorer, "selected")
         explorer.observe(self._to_mark, "selection")
-
-    def assign(self, rows: Any) -> None:
-        """Say again which rows the mark's elements stand for, after its data has changed."""
-        self._elements, self._rows = _pairs(self._mark, rows, self._explorer.screening)
-        self._to_mark()
 
     def unlink(self) -> None:
         self._mark.unobserve(self._to_explorer, "selected")
@@ -85,15 +81,6 @@ def _figures_that_brush(mark: Any) -> list[Any]:
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         figures = [each for each in Widget.widgets.values() if isinstance(each, bq.Figure)]
     return [figure for figure in figures if mark in getattr(figure.interaction, "marks", ())]
-
-
-def link(explorer: Selecting, mark: Any, rows: Any = None) -> Link:
-    """Link a bqplot mark to the explorer's selection, in both directions.
-
-    `rows` gives the row that each element of the mark draws, or a list of rows for each (a bar
-    that stands for a group). Without it, the mark must have one element per row, in order.
-    """
-    return Link(explorer, mark, rows)
 
 
 def _pairs(mark: Any, rows: Any, screening: Screening) -> tuple[Ints, Ints]:

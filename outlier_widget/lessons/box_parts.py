@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from .. import stats
-from ..figures.charts import BLUE, GREEN, INK, ORANGE, Chart, held_inside, padded, put
+from ..figures.charts import Chart, held_inside, padded, put
+from ..figures.colours import BLUE, GREEN, INK, ORANGE
 from ..figures.drawings import BoxMarks, jitter, titled
 from ..stats.order import box_summary, sorted_block
 from ..support.arrays import Floats
@@ -22,6 +23,11 @@ MOST_IN_LINE = 30  # more points, or tied ones, are scattered so that each shows
 ROOM = np.array([-0.25, 0.8])  # the view beyond each fence, in gaps between the fences
 
 
+def box_fences(values: Floats) -> tuple[float, float]:
+    (lower,), (upper,) = BOX_RULE.fences(sorted_block(values))
+    return float(lower), float(upper)
+
+
 def evenly_spaced(ordered: Floats, count: int) -> Floats:
     """Some of the sorted values, with the shape of them all."""
     return ordered[((np.arange(count) + 0.5) * len(ordered) / count).astype(np.intp)]
@@ -35,7 +41,7 @@ class BoxPlot(Lesson):
             {"journey time (minutes)": list(MINUTES)} if data is None else data, column, 1
         )
         ordered, self._digits = np.sort(sample.values), sample.digits
-        fences = np.ravel(BOX_RULE.fences(ordered[None]))
+        fences = box_fences(ordered)
         left, right = fences + ROOM * (np.ptp(fences) or np.ptp(ordered))
         chart = self._chart = Chart("", sample.names[0], None, height=320)
         chart.frame(padded([max(left, min(fences[0], ordered[0])), right], 0.06), (-1.1, 0.8))
@@ -70,14 +76,13 @@ class BoxPlot(Lesson):
         moved, span = float(self.point.x[0]), self._chart.span("x")
         others = evenly_spaced(self._others, self.size.value - 1)
         values = np.r_[others, moved]
-        block = sorted_block(values)
-        box, (lower, upper) = box_summary(block), BOX_RULE.fences(block)
+        box, (lower, upper) = box_summary(sorted_block(values)), box_fences(values)
         outside = (values < lower) | (values > upper)
         q1, median, q3, mean = box.q1[0], box.median[0], box.q3[0], float(values.mean())
 
         self._chart.figure.title = titled("", values, span)
         self._boxes.draw(box)
-        self._boxes.fence(lower, upper, below=1.1, above=0.62)
+        self._boxes.fence(np.r_[lower], np.r_[upper], below=1.1, above=0.62)
         mean_name = "← mean" if mean < span[0] else "mean →" if mean > span[1] else "mean"
         put(self._mean, held_inside(mean, span), -0.42)
         put(self._mean_name, held_inside(mean, span), -0.55, text=[mean_name])
@@ -95,17 +100,17 @@ class BoxPlot(Lesson):
 
         tiles = [
             Tile("Your point", moved),
-            Tile("Upper fence", upper[0], ORANGE),
+            Tile("Upper fence", upper, ORANGE),
             Tile("Upper whisker", box.high_whisker[0], BLUE),
             Tile("Mean", mean, GREEN),
             Tile("Median", median, INK),
             Tile("Outliers", int(outside.sum())),
         ]
-        top, gap, fence = (written(each, self._digits) for each in (q3, q3 - q1, upper[0]))
+        top, gap, fence = (written(each, self._digits) for each in (q3, q3 - q1, upper))
         working = [
             f"IQR = Q3 − Q1 = {top} − {term(q1, self._digits)} = {gap}",
             f"upper fence = Q3 + 1.5 × IQR = {top} + 1.5 × {gap} = {fence}"
-            if np.isclose(upper[0], q3 + BOX_RULE.q * (q3 - q1), rtol=1e-12, atol=0)
+            if np.isclose(upper, q3 + BOX_RULE.q * (q3 - q1), rtol=1e-12, atol=0)
             else "Nearly all values are equal, so the others set wider fences.",
         ]
         if outside[-1]:

@@ -5,18 +5,8 @@ from typing import Any
 import numpy as np
 
 from .. import stats
-from ..figures.charts import (
-    BLUE,
-    GREY,
-    ORANGE,
-    PURPLE,
-    Chart,
-    Span,
-    held_inside,
-    padded,
-    put,
-    put_segments,
-)
+from ..figures.charts import Chart, Span, held_inside, padded, put, put_segments
+from ..figures.colours import BLUE, GREY, ORANGE, PURPLE
 from ..figures.drawings import bulk_span, dot_size, titled
 from ..stats.order import QuantileRule, quantile_positions
 from ..support.arrays import Floats

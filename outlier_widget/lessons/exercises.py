@@ -11,7 +11,7 @@ from PIL import ImageFilter
 
 from .. import stats
 from ..errors import InputError
-from ..figures.charts import GREEN, GREY, ORANGE
+from ..figures.colours import GREEN, GREY, ORANGE
 from ..stats.order import box_summary, sorted_block
 from .box_parts import BOX_RULE
 from .image_statistics import FIRST_BLUR, METRICS, measure, snapshots

@@ -10,7 +10,7 @@ import ipywidgets as widgets
 import numpy as np
 import polars as pl
 
-from ..figures.charts import GREEN, ORANGE
+from ..figures.colours import GREEN, ORANGE
 from ..screening import Screening
 from ..screening.tables import screen
 from ..widget import explore

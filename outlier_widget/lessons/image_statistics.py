@@ -9,7 +9,8 @@ from PIL import Image, ImageEnhance, ImageFilter
 
 from .. import stats
 from ..errors import InputError
-from ..figures.charts import BLUE, INK, ORANGE, Chart, held_inside, put
+from ..figures.charts import Chart, held_inside, put
+from ..figures.colours import BLUE, INK, ORANGE
 from ..figures.drawings import BoxMarks, jitter, rescaled
 from ..images import ImageSet, calculate_stats
 from ..stats.order import box_summary, sorted_block

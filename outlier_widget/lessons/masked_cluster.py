@@ -6,23 +6,11 @@ from typing import Any
 import numpy as np
 
 from .. import stats
-from ..figures.charts import (
-    BLUE,
-    GREEN,
-    GREY,
-    INK,
-    ORANGE,
-    PURPLE,
-    Chart,
-    held_inside,
-    padded,
-    put,
-    put_segments,
-)
+from ..figures.charts import Chart, held_inside, padded, put, put_segments
+from ..figures.colours import BLUE, GREEN, GREY, INK, ORANGE, PURPLE
 from ..figures.drawings import jitter
-from ..stats.order import sorted_block
 from ..support.arrays import Floats
-from .box_parts import BOX_RULE
+from .box_parts import BOX_RULE, box_fences
 from .lesson import Lesson, Tile
 from .samples import STARTS, bell, take, take_plane
 from .sliders import counter
@@ -66,7 +54,7 @@ class Masking(Lesson):
 
         plane = Chart("Two columns", sample.names[0], sample.names[1], 380)
         opening = np.vstack([self._rows, self._cloud[: self.size.value] + np.r_[x, y]])
-        fences = np.transpose(BOX_RULE.fences(sorted_block(opening)))
+        fences = list(map(box_fences, opening.T))
         seen = np.c_[opening.T, outline(stats.mahalanobis(opening).rule), fences]
         plane.frame(*(padded(axis, 0.05) for axis in seen))
         self._fences = plane.line(GREY, 2, "dotted")

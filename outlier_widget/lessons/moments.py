@@ -4,23 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from ..figures.charts import (
-    BLUE,
-    GREEN,
-    GREY,
-    INK,
-    ORANGE,
-    PURPLE,
-    Chart,
-    held_inside,
-    padded,
-    put,
-    put_segments,
-)
+from ..figures.charts import Chart, held_inside, padded, put, put_segments
+from ..figures.colours import BLUE, GREEN, GREY, INK, ORANGE, PURPLE
 from ..figures.drawings import bulk_span, jitter
-from ..stats.order import sorted_block
-from ..support.arrays import Floats
-from .box_parts import BOX_RULE
+from .box_parts import box_fences
 from .lesson import Lesson, Tile, written
 from .series import take_series, temperatures
 from .sliders import counter
@@ -36,7 +23,7 @@ class InTime(Lesson):
         start, opening, _ = series.misfit
         unit = "hour" if data is None else "reading"
         self.moment = counter(unit.capitalize(), start, 0, self._steps[-1])
-        span = padded([*bulk_span(self._values), *_fences_of(self._values)])
+        span = padded([*bulk_span(self._values), *box_fences(self._values)])
         self._chart = chart = Chart("In time order", unit, series.names[0], 340)
         chart.figure.layout.flex = "3 1 480px"
         chart.frame(padded(self._steps, 0.02), span)
@@ -73,7 +60,7 @@ class InTime(Lesson):
         band = self._series.band_without(at)
         expected, lower, upper = (float(line[at]) for line in band)
         values[at] = value
-        low, high = _fences_of(values)
+        low, high = box_fences(values)
 
         outline = held_inside(np.r_[band.lower, band.upper[::-1]], span)
         put(self._band, np.r_[self._steps, self._steps[::-1]], outline)
@@ -84,23 +71,16 @@ class InTime(Lesson):
         put(self._crowd, jitter(len(values), 0.5), held_inside(np.sort(values), span))
         put(self._twin, 0, value)
 
-        digits = self._digits - 1
+        reading, usual, *ends = (
+            written(each, self._digits - 1) for each in (value, expected, low, high, lower, upper)
+        )
         tiles = [
-            Tile("The reading", written(value, digits), ORANGE),
-            Tile(
-                "The column's fences", f"{written(low, digits)} to {written(high, digits)}", PURPLE
-            ),
-            Tile("Expected at this moment", written(expected, digits), GREEN),
-            Tile(
-                "The moment's band", f"{written(lower, digits)} to {written(upper, digits)}", GREEN
-            ),
+            Tile("The reading", reading, ORANGE),
+            Tile("The column's fences", " to ".join(ends[:2]), PURPLE),
+            Tile("Expected at this moment", usual, GREEN),
+            Tile("The moment's band", " to ".join(ends[2:]), GREEN),
         ]
         self._report(tiles, VERDICTS[low <= value <= high, lower <= value <= upper])
-
-
-def _fences_of(values: Floats) -> tuple[float, float]:
-    (lower,), (upper,) = BOX_RULE.fences(sorted_block(values))
-    return float(lower), float(upper)
 
 
 #: By whether the reading is inside the column's fences, and inside its moment's band.

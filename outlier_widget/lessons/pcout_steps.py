@@ -10,7 +10,8 @@ import numpy as np
 from .. import stats
 from ..detectors.settings import FENCES
 from ..errors import InputError
-from ..figures.charts import BLUE, GREY, INK, ORANGE, Chart, held_inside, put
+from ..figures.charts import Chart, held_inside, put
+from ..figures.colours import BLUE, GREY, INK, ORANGE
 from ..figures.drawings import Arrows, BoxMarks, dot_size, jitter
 from ..screening.compare import compare_methods
 from ..screening.tables import screen

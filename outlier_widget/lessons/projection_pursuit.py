@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from .. import stats
-from ..figures.charts import BLUE, GREY, INK, ORANGE, PURPLE, Chart, held_inside, put, put_histogram
+from ..figures.charts import Chart, held_inside, put, put_histogram
+from ..figures.colours import BLUE, GREY, INK, ORANGE, PURPLE
 from ..figures.drawings import dot_size
 from ..support.arrays import Bools, Floats
 from .lesson import Lesson, Tile

@@ -5,18 +5,8 @@ from typing import Any
 import numpy as np
 
 from .. import stats
-from ..figures.charts import (
-    BLUE,
-    GREEN,
-    GREY,
-    INK,
-    ORANGE,
-    PURPLE,
-    Chart,
-    padded,
-    put,
-    put_segments,
-)
+from ..figures.charts import Chart, padded, put, put_segments
+from ..figures.colours import BLUE, GREEN, GREY, INK, ORANGE, PURPLE
 from ..figures.drawings import jitter
 from ..stats.order import sorted_block
 from ..support.arrays import Floats

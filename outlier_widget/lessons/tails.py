@@ -7,17 +7,8 @@ import numpy as np
 from scipy import special
 
 from .. import stats
-from ..figures.charts import (
-    BLUE,
-    INK,
-    ORANGE,
-    Chart,
-    held_inside,
-    padded,
-    put,
-    put_histogram,
-    put_segments,
-)
+from ..figures.charts import Chart, held_inside, padded, put, put_histogram, put_segments
+from ..figures.colours import BLUE, INK, ORANGE
 from ..figures.drawings import bulk_span, dot_size, jitter, titled
 from ..support.arrays import Floats
 from .lesson import Lesson, Tile, choice, html_table, term, written

@@ -3,15 +3,14 @@
 That on a number is made in the page, from the plots' own points: see `js/src/report/evidence.ts`.
 """
 
-import numpy as np
-
 from ..detectors.findings import DUPLICATE
 from ..screening import Screening
 from ..support.arrays import Ints
 from ..views.captions import plotted_names
-from ..views.common import Payload, item_list
+from ..views.common import Payload
 from ..views.evidence import Subject, level_counts, related_pictures
 from .captions import Captions
+from .privacy import Cast
 
 #: Counting a category is a pass over the rows. Cards get one until this many have been read.
 MOST_COUNTED_ROWS = 3_000_000
@@ -25,10 +24,8 @@ def predictors(screening: Screening) -> dict[str, str]:
 
 
 class CardEvidence:
-    """`places` has each item's number in the report, or -1 if it is not named."""
-
-    def __init__(self, screening: Screening, places: Ints, captions: Captions) -> None:
-        self._screening, self._places, self._captions = screening, places, captions
+    def __init__(self, screening: Screening, cast: Cast, captions: Captions) -> None:
+        self._screening, self._cast, self._captions = screening, cast, captions
         self._rows_left = MOST_COUNTED_ROWS
 
     def of(self, items: Ints, card: Payload, expected: str | None) -> Payload | None:
@@ -38,8 +35,8 @@ class CardEvidence:
     def _copies(self, subject: Subject) -> Payload | None:
         if (copies := related_pictures(subject)) is None:
             return None
-        places = self._places[copies["items"]]
-        return copies | {"items": item_list(places)} if np.all(places >= 0) else None
+        places = self._cast.renumbered(copies["items"])
+        return copies | {"items": places} if len(places) == len(copies["items"]) else None
 
     def _levels(self, subject: Subject) -> Payload | None:
         """Only the categories that the card names anyway."""

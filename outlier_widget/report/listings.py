@@ -10,6 +10,7 @@ from ..review import CAUSES, STATE_BITS, Review, State
 from ..screening import Screening
 from ..support.arrays import Ints
 from ..tables.names import counted
+from ..views.flags import leading_findings
 from ..views.verdicts import STATE_WORDS
 from .captions import Captions
 from .markup import Html, section, table, tag
@@ -21,18 +22,14 @@ MOST_WAITING, MOST_PATTERNS = 200, 500
 def findings(review: Review, captions: Captions) -> list[Html]:
     """A line for each kind of finding, and one for each pattern, with the verdicts so far."""
     screening = review.screening
-    flagged = screening.order[screening.flagged[screening.order]]
-    if not len(flagged):
+    if (leading := leading_findings(screening)).is_empty():
         return [section("Findings", tag("p", "Nothing is flagged."))]
-    leading = pl.DataFrame(
-        {"item": flagged, "kind": screening.kinds_of(flagged), "in": screening.pattern_of[flagged]}
-    )
     kinds = [
         [
             same["kind"][0].capitalize(),
             f"{same.height:,}",
-            f"{same['in'].filter(same['in'] >= 0).n_unique():,}",
-            f"{(same['in'] < 0).sum():,}",
+            f"{same['pattern'].filter(same['pattern'] >= 0).n_unique():,}",
+            f"{(same['pattern'] < 0).sum():,}",
             _tally(review, same["item"].to_numpy()),
         ]
         for same in leading.partition_by("kind")

@@ -1,7 +1,11 @@
 """The report's plots. Of an unnamed item they use blended values only, also for their scales."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+
 import numpy as np
 
+from ..errors import InputError
 from ..screening import Screening
 from ..stats.order import box_summary, sorted_block
 from ..support.arrays import Bools, Floats, Ints
@@ -13,16 +17,9 @@ from .privacy import Cast, blended, blurred
 
 #: Two exact fences would spell out two quantiles, so they move in steps of this share of the box.
 FENCE_STEP = 0.25
-_BOX_PARTS = {
-    "q1": "q1",
-    "median": "median",
-    "q3": "q3",
-    "lowWhisker": "low_whisker",
-    "highWhisker": "high_whisker",
-}
 
 
-def embedded_plots(screening: Screening, cast: Cast, axes: list[str]) -> Payload:
+def embedded_plots(screening: Screening, cast: Cast) -> Payload:
     columns = [_column(screening, cast, name) for name in plotted_names(screening)]
     groups = _groups(screening, cast)
     return {
@@ -30,13 +27,18 @@ def embedded_plots(screening: Screening, cast: Cast, axes: list[str]) -> Payload
         "columns": [column for column, _ in columns],
         "fences": [fences for _, fences in columns],
         "biplot": _biplot(screening, cast) if screening.names else None,
-        "axes": {
-            name: _blended_axis(label_of(name), screening.axis(name), cast, COLUMN_REACH)
-            for name in axes
-        },
+        "axes": dict(_axes(screening, cast)),
         "timeline": _timeline(screening, cast, groups),
         "episodes": _episodes(screening, cast),
     }
+
+
+def _axes(screening: Screening, cast: Cast) -> Iterator[tuple[str, Payload]]:
+    """Kurtosis directions take long to find, so they come only if that method was asked for."""
+    for name in screening.axis_names:
+        if "kurtosis" in screening.method_flags or "kurtosis" not in name.lower():
+            with suppress(InputError):  # not every axis can be drawn of every table
+                yield name, _blended_axis(label_of(name), screening.axis(name), cast, COLUMN_REACH)
 
 
 def _biplot(screening: Screening, cast: Cast) -> Payload:
@@ -64,11 +66,10 @@ def _timeline(screening: Screening, cast: Cast, groups: Payload) -> Payload | No
 
 def _episodes(screening: Screening, cast: Cast) -> list[Payload]:
     """Those of named items. A pause has no columns, and its start is an unnamed item's time."""
-    places = {item: place for place, item in enumerate(cast.named.tolist())}
     return [
-        episode | {"item": places[episode["item"]]}
+        episode | {"item": cast.places[episode["item"]]}
         for episode in timeline.episodes(screening)
-        if episode["item"] in places and episode["columns"]
+        if cast.places[episode["item"]] >= 0 and episode["columns"]
     ]
 
 
@@ -103,14 +104,11 @@ def _floored(values: Floats, step: Floats) -> Floats:
 
 
 def _boxes(values: Floats, groups: Ints, shown: Bools) -> dict[str, Floats]:
-    parts = {key: np.full(len(shown), np.nan) for key in _BOX_PARTS}
-    order = np.argsort(groups, kind="stable")
-    ends = np.searchsorted(groups[order], np.arange(len(shown) + 1))
+    parts = np.full((len(plots.BOX_PARTS), len(shown)), np.nan)
+    each = np.split(values[np.argsort(groups, kind="stable")], np.bincount(groups).cumsum())
     for group in np.flatnonzero(shown):
-        box = box_summary(sorted_block(values[order[ends[group] : ends[group + 1]], None]))
-        for key, field in _BOX_PARTS.items():
-            parts[key][group] = getattr(box, field)[0]
-    return parts
+        parts[:, [group]] = plots.box_parts(box_summary(sorted_block(each[group])))
+    return dict(zip(plots.BOX_PARTS, parts, strict=True))
 
 
 def _groups(screening: Screening, cast: Cast) -> Payload:

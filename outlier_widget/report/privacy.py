@@ -22,6 +22,7 @@ class Cast:
     """The items in a report, oddest first, so that their order says nothing of the input's."""
 
     named: Ints  # flagged or reviewed
+    places: Ints  # of each of the screening's items among the named, or -1
     sample: Ints
     pool: Ints  # the unnamed items that are blended together; it begins with the sample
     pooled_share: float  # of all the unnamed items that could have been
@@ -32,6 +33,11 @@ class Cast:
     @property
     def items(self) -> Ints:
         return np.concatenate([self.named, self.sample])
+
+    def renumbered(self, items: Ints) -> Ints:
+        """The places of those that are named."""
+        places = self.places[items]
+        return places[places >= 0].astype(np.uint32)
 
 
 def choose_cast(review: Review) -> Cast:
@@ -50,8 +56,11 @@ def choose_cast(review: Review) -> Cast:
     sample, rest = np.split(pool[~small[codes[pool]]], [min(room, MOST_SAMPLED)])
     sample = sample[np.argsort(-screening.score[sample], kind="stable")]
     count = screening.counts.flagged + int((ruled & ~screening.flagged).sum())
+    named, places = ranked[np.sort(kept)], np.full(screening.size, -1)
+    places[named] = np.arange(len(named))
     return Cast(
-        named=ranked[np.sort(kept)],
+        named=named,
+        places=places,
         sample=sample,
         pool=np.concatenate([sample, rest]),
         pooled_share=pooled / max(1, len(unnamed)),

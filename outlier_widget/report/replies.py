@@ -1,13 +1,9 @@
 """The kernel's replies, worked out ahead for the report's items; see `js/src/report/kernel.ts`."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from ..errors import InputError
 from ..review import Review
 from ..screening import Screening
-from ..support.arrays import Ints
 from ..views import cards, findings, flags, gallery, overview, verdicts
 from ..views.captions import plotted_names
 from ..views.common import Payload, item_list
@@ -25,55 +21,32 @@ MOST_LARGE_PICTURES, LARGE_SIZE = 40, 640
 
 def embedded_replies(review: Review, cast: Cast, captions: Captions) -> Payload:
     """Items are renumbered: the named ones first, then the sample."""
-    screening, axes = review.screening, _axes(review.screening)
+    screening, state = review.screening, verdicts.review_state(review, 0)
     states = verdicts.state_changes(review.states[cast.named])
-    state, places = verdicts.review_state(review, 0), np.full(screening.size, -1)
-    places[cast.named] = np.arange(len(cast.named))
-
-    def renumbered(items: Ints) -> Ints:
-        return item_list(places[items][places[items] >= 0])
-
-    evidence = CardEvidence(screening, places, captions)
+    evidence, drawn = CardEvidence(screening, cast, captions), embedded_plots(screening, cast)
     entries: list[Payload] = [
-        entry | {part: renumbered(entry[part]) for part in ("items", "others")}
+        entry | {part: cast.renumbered(entry[part]) for part in ("items", "others")}
         for entry in findings.findings(screening, captions.pattern)
     ]
     # The file's path, and notes on what else it holds, are the reviewer's own business.
     private = {"path": "", "notes": [], "upcoming": [], "canUndo": False, "canRedo": False}
+    state["disputes"] = cast.renumbered(state["disputes"])
     return {
-        "overview": _overview(screening, cast, axes),
-        "review": state
-        | private
-        | states
-        | {"version": 0, "since": None, "disputes": renumbered(state["disputes"])},
+        "overview": _overview(screening, cast, list(drawn["axes"])),
+        "review": state | private | states | {"version": 0, "since": None},
         "findings": [entry for entry in entries if len(entry["items"])],
         "fields": _fields(screening),
-        "oddCells": _odd_cells(screening, renumbered),
+        "oddCells": _odd_cells(screening, cast),
         "rulings": {
             str(place): review.verdicts_of(cast.named[place]) for place in states["items"].tolist()
         },
         "patterns": _patterns(screening, cast, captions, evidence),
         "predictors": predictors(screening),
         "progress": verdicts.progress(review),
-        **embedded_plots(screening, cast, axes),
+        **drawn,
         "ranks": item_list(screening.rank[cast.items]),
-        **_named_items(screening, cast.named, captions, evidence),
+        **_named_items(screening, cast, captions, evidence),
     }
-
-
-def _axes(screening: Screening) -> list[str]:
-    """Kurtosis directions take long to find, so they come only if that method was asked for."""
-    asked = "kurtosis" in screening.method_flags
-    names = [name for name in screening.axis_names if asked or "kurtosis" not in name.lower()]
-    return [name for name in names if _can_be_drawn(screening, name)]
-
-
-def _can_be_drawn(screening: Screening, axis: str) -> bool:
-    try:
-        screening.axis(axis)
-    except InputError:
-        return False
-    return True
 
 
 def _overview(screening: Screening, cast: Cast, axes: list[str]) -> Payload:
@@ -99,10 +72,10 @@ def _fields(screening: Screening) -> Payload:
     return fields | {"columns": [each for each in fields["columns"] if each["name"] in plotted]}
 
 
-def _odd_cells(screening: Screening, renumbered: Callable[[Ints], Ints]) -> Payload:
+def _odd_cells(screening: Screening, cast: Cast) -> Payload:
     cells, screened = flags.odd_cells(screening), set(screening.screened)
     each = np.split(cells["items"], cells["starts"][1:-1])
-    columns = zip(cells["names"], map(renumbered, each), cells["inside"], strict=True)
+    columns = zip(cells["names"], map(cast.renumbered, each), cells["inside"], strict=True)
     return flags.packed_cells([column for column in columns if column[0] in screened])
 
 
@@ -111,11 +84,8 @@ def _patterns(
 ) -> dict[str, Payload]:
     made, pattern_of = {}, screening.pattern_of[cast.named]
     for number in list(dict.fromkeys(pattern_of[pattern_of >= 0].tolist()))[:MOST_EXPLAINED]:
-        card, members = (
-            cards.pattern_card(screening, number, drawn=False),
-            cast.named[pattern_of == number],
-        )
-        expected = None
+        card = cards.pattern_card(screening, number, drawn=False)
+        members, expected = cast.named[pattern_of == number], None
         if card["column"] in screening.category_names:
             found = screening.findings_of(members[:1]).filter(pattern=number)
             expected = common(found["expected"])
@@ -127,10 +97,9 @@ def _patterns(
 
 
 def _named_items(
-    screening: Screening, named: Ints, captions: Captions, evidence: CardEvidence
+    screening: Screening, cast: Cast, captions: Captions, evidence: CardEvidence
 ) -> Payload:
-    listed = named.tolist()
-    names = plotted_names(screening)
+    named, listed, names = cast.named, cast.named.tolist(), plotted_names(screening)
     lines = gallery.rows(screening, listed, names)
     numbers = dict(zip(screening.names, screening.numbers, strict=True))
     cells = {
@@ -138,7 +107,6 @@ def _named_items(
         "sides": (np.array([line.pop("sides") for line in lines]).ravel() + 1).astype(np.uint8),
         "surprises": (255 * np.ravel([line.pop("surprises") for line in lines])).astype(np.uint8),
     }
-    places = {item: place for place, item in enumerate(listed)}
     explained = cards.cards(screening, listed[:MOST_EXPLAINED], drawn=False)
     for item, entry in [*zip(listed, lines, strict=True), *zip(listed, explained, strict=False)]:
         entry.pop("values", None)
@@ -155,17 +123,18 @@ def _named_items(
         "lines": lines,
         **cells,
         "cards": explained,
-        "thumbnails": _pictures(screening, places, MOST_THUMBNAILS, THUMBNAIL_SIZE, whole=False),
-        "largePictures": _pictures(screening, places, MOST_LARGE_PICTURES, LARGE_SIZE, whole=True),
+        "thumbnails": _pictures(screening, cast, MOST_THUMBNAILS, THUMBNAIL_SIZE, whole=False),
+        "largePictures": _pictures(screening, cast, MOST_LARGE_PICTURES, LARGE_SIZE, whole=True),
     }
 
 
 def _pictures(
-    screening: Screening, places: dict[int, int], most: int, size: int, *, whole: bool
+    screening: Screening, cast: Cast, most: int, size: int, *, whole: bool
 ) -> list[Payload]:
     """Every box is drawn, but only one that is named leads anywhere."""
     if screening.pictures is None:
         return []
+    places = {item: place for place, item in enumerate(cast.named.tolist())}
     return [
         picture | {"boxes": [box | {"item": places.get(box["item"])} for box in picture["boxes"]]}
         for picture in pictures(screening, list(places)[:most], size, whole=whole)

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from ..screening import Screening
-from ..support.arrays import Ints
+from ..support.arrays import Floats, Ints
 from ..tables.names import unpatterned
 from ..tables.spelling import plain_text
 from .common import Payload
@@ -29,20 +29,14 @@ def captions(screening: Screening, items: Ints, reasons: list[str]) -> list[Payl
 
 def names_of(screening: Screening, items: Ints) -> pl.Series:
     """Where no id names the items: their time, or else their own text, such as make and model."""
-    parts = [] if screening.ids is not None else _name_parts(screening, items)
-    words = [pl.repeat(None, len(items), dtype=pl.String), *map(pl.lit, map(as_text, parts))]
-    return pl.select(name=pl.concat_str(words, separator=" ", ignore_nulls=True)).to_series()
-
-
-def _name_parts(screening: Screening, items: Ints) -> list[pl.Series]:
     times, groups = screening.times, screening.groups
-    if times is None:
-        return [unpatterned(cells).gather(items) for cells in naming_columns(screening)]
-    group = pl.Series(groups.labels, dtype=pl.String).gather(groups.codes[items])
-    label = pl.repeat(time_label(screening), len(items), eager=True)
-    return (
-        [group] * groups.named + [label] * (not times.dtype.is_temporal()) + [times.gather(items)]
-    )
+    words = [pl.lit(as_text(unpatterned(each).gather(items))) for each in naming_columns(screening)]
+    if times is not None and screening.ids is None:
+        group = pl.Series(groups.labels, dtype=pl.String).gather(groups.codes[items])
+        label = [] if times.dtype.is_temporal() else [time_label(screening)]
+        words = list(map(pl.lit, [*[group] * groups.named, *label, as_text(times.gather(items))]))
+    none = pl.repeat(None, len(items), dtype=pl.String)
+    return pl.select(name=pl.concat_str(none, *words, separator=" ", ignore_nulls=True)).to_series()
 
 
 def naming_columns(screening: Screening) -> list[pl.Series]:
@@ -111,3 +105,21 @@ def cells_of(screening: Screening, name: str) -> pl.Series:
     if dataset.classes is not None and name not in dataset.frame:
         return unpatterned(dataset.classes)
     return unpatterned(dataset.frame.get_column(name))
+
+
+def numbers_of(screening: Screening, name: str | None) -> Floats | None:
+    return screening.numbers[screening.names.index(name)] if name in screening.names else None
+
+
+def read_cells(screening: Screening, name: str) -> pl.Series:
+    """As `cells_of`, but numbers are as they were screened: text is parsed, and a code is empty."""
+    cells, numbers = cells_of(screening, name), numbers_of(screening, name)
+    if numbers is not None and not cells.dtype.is_temporal():
+        return pl.Series(numbers, nan_to_null=True)
+    return cells.fill_nan(None) if cells.dtype.is_float() else cells
+
+
+def commonest(texts: pl.Series) -> dict[str, int]:
+    """Each text with its count, the commonest first."""
+    counts = texts.drop_nulls().alias("level").value_counts(name="count")
+    return dict(counts.sort("count", "level", descending=[True, False]).rows())

@@ -34,6 +34,7 @@ def cards(screening: Screening, items: Sequence[int], *, drawn: bool = True) -> 
     shares = shares_of(screening, np.unique(at), found)
     unflagged = iter(screening.reasons([item for item in items if not findings[item]]))
     reasons = [findings[item][0]["reason"] if findings[item] else next(unflagged) for item in items]
+    pictured = drawn and screening.pictures is not None
     lines = zip(items, screening.pattern_of[at], captions(screening, at, reasons), strict=True)
     return [
         caption
@@ -42,7 +43,7 @@ def cards(screening: Screening, items: Sequence[int], *, drawn: bool = True) -> 
             "context": _context(screening, item),
             "methods": _methods(screening, item),
             "pattern": pattern_card(screening, pattern) if drawn and pattern >= 0 else None,
-            "typical": _typical(screening, item) if drawn else [],
+            "typical": screening.typical(item, TYPICAL_PICTURES).tolist() if pictured else [],
         }
         for item, pattern, caption in lines
     ]
@@ -168,14 +169,8 @@ def _context(screening: Screening, item: int) -> list[str]:
         words.append(time if times.dtype.is_temporal() else f"{time_label(screening)} {time}")
     if classes is not None and classes[item] is not None:
         words.append(f"Class {classes[item]}")
-    by, group = (
-        screening.settings.names("by"),
-        screening.groups.labels[screening.groups.codes[item]],
-    )
+    by, groups = screening.settings.names("by"), screening.groups
+    group = groups.labels[groups.codes[item]]
     if by and group is not None and not named_by_time and f"Class {group}" not in words:
         words.append(f"{', '.join(map(str, by))}: {group}")
     return words
-
-
-def _typical(screening: Screening, item: int) -> list[int]:
-    return [] if screening.pictures is None else screening.typical(item, TYPICAL_PICTURES).tolist()

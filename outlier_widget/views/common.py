@@ -14,14 +14,10 @@ Payload = dict[str, Any]
 
 METHOD_LABELS = {
     "quantile_range": "Fences",
-    "robust_distance": "Robust distance",
     "review_score": "Default ranking",
-    "mahalanobis": "Mahalanobis",
     "mcd": "MCD",
     "stahel_donoho": "Stahel-Donoho",
     "pcout": "PCOut",
-    "kurtosis": "Kurtosis",
-    "neighbours": "Neighbours",
     "union": "Any method",
     "intersection": "Every method",
 }

@@ -1,6 +1,5 @@
 """What a card draws to show its finding; `js/src/protocol/evidence.ts` describes each kind."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +10,7 @@ from ..detectors.findings import DUPLICATE
 from ..screening import Screening
 from ..support.arrays import Floats, Ints, sample_of
 from .axes import Scale, log_scale
-from .captions import as_text, captions, cells_of, own_names
+from .captions import as_text, captions, cells_of, commonest, numbers_of, own_names
 from .common import Payload, item_list
 from .flags import oddest_flagged
 from .gallery import LONGEST_CELL
@@ -20,7 +19,6 @@ CROWD, MOST_ODD = 700, 60  # points drawn
 COUNTED_ROWS = 50_000
 BINS = 36
 MOST_LEVELS = 5
-MOST_AXIS_LEVELS = 5
 MOST_COPIES, MOST_COMPARED = 3, 6  # rows side by side, and their columns
 #: The middle of the crowd, and how many of its widths a scale stretches to take in an odd value.
 BULK, REACH, LOG_REACH = (0.005, 0.995), 2.0, 3.0
@@ -67,12 +65,8 @@ class Subject:
         name = None if self.column is None else screening.best_predictor(self.column)
         return name if name in (*screening.names, *screening.category_names) else None
 
-    def numbers(self, name: str | None) -> Floats | None:
-        names = self.screening.names
-        return self.screening.numbers[names.index(name)] if name in names else None
-
     def texts(self, name: str, items: Ints) -> pl.Series:
-        return as_text(cells_of(self.screening, name).gather(items)).alias("level")
+        return as_text(cells_of(self.screening, name).gather(items))
 
     @cached_property
     def expected_number(self) -> float | None:
@@ -98,11 +92,13 @@ def _range(crowd: Floats, marked: Floats, widths: float = REACH) -> tuple[float,
     return low - pad - room * (marked < low).any(), high + pad + room * (marked > high).any()
 
 
-def _axis(label: str, crowd: Floats, *marked: Floats) -> tuple[Payload, Scale | None]:
+def _axis(
+    label: str, crowd: Floats, *marked: Floats, log: bool = True
+) -> tuple[Payload, Scale | None]:
     """Linear, unless a marked value would then be off the scale."""
     odd, scale = np.concatenate(marked), None
     low, high = span = _range(crowd, odd)
-    if (np.isfinite(odd) & ((odd < low) | (odd > high))).any():
+    if log and (np.isfinite(odd) & ((odd < low) | (odd > high))).any():
         scale = log_scale(np.sort(crowd))
         span = _range(scale.forward(crowd), scale.forward(odd), LOG_REACH)
     axis = {"label": label, "scale": scale and scale.described(), "centre": 0, "domain": span}
@@ -113,11 +109,6 @@ def _level_axis(label: str, names: list[str]) -> Payload:
     levels = [{"name": name, "from": at - 0.5, "to": at + 0.5} for at, name in enumerate(names)]
     domain = -0.5, len(names) - 0.5
     return {"label": label, "scale": None, "centre": 0, "domain": domain, "levels": levels}
-
-
-def _common_levels(texts: pl.Series) -> pl.DataFrame:
-    counts = texts.drop_nulls().value_counts(name="count")
-    return counts.sort("count", "level", descending=[True, False])
 
 
 def related_pictures(subject: Subject) -> Payload | None:
@@ -174,11 +165,13 @@ def _stretch(subject: Subject) -> Payload | None:
 
 
 def _relation(subject: Subject) -> Payload | None:
-    if (y := subject.numbers(subject.column)) is None or (other := subject.predictor) is None:
+    if (y := numbers_of(subject.screening, subject.column)) is None or (
+        other := subject.predictor
+    ) is None:
         return None
     crowd = subject.others(CROWD)
     odd = subject.items[:MOST_ODD]
-    if (x := subject.numbers(other)) is not None:
+    if (x := numbers_of(subject.screening, other)) is not None:
         levels, crowd_x, odd_x = None, x[crowd], x[odd]
     elif placed := _placed_by_level(subject, other, odd):
         levels, crowd, crowd_x, odd_x = placed
@@ -206,7 +199,7 @@ def _left_out(subject: Subject, drawn: int, across: str | None = None) -> str:
         return ""
     if count > MOST_ODD or across is None:
         return f"{drawn:,} of the {count:,} are drawn."
-    values = subject.numbers(across)
+    values = numbers_of(subject.screening, across)
     empty = values is not None and np.isnan(values[subject.items]).sum() == count - drawn
     why = f"no {across}" if empty else "no place on these axes"
     return f"Not drawn: {count - drawn:,} with {why}."
@@ -218,8 +211,7 @@ def _placed_by_level(
     """The item's own category and the commonest others, with a crowd from each."""
     counted = subject.others(COUNTED_ROWS)
     texts, own = subject.texts(name, counted), subject.texts(name, odd)
-    ranked = [*_common_levels(own)["level"], *_common_levels(texts)["level"]]
-    levels = sorted(list(dict.fromkeys(ranked))[:MOST_AXIS_LEVELS])
+    levels = sorted(list(commonest(own) | commonest(texts))[:MOST_LEVELS])
     if not own.is_in(texts.drop_nulls().implode()).any():
         return None
 
@@ -235,51 +227,42 @@ def _placed_by_level(
 
 
 def _spread(subject: Subject) -> Payload | None:
-    if (values := subject.numbers(subject.column)) is None:
+    """The histogram of a number, or of a date in milliseconds."""
+    values, seconds = numbers_of(subject.screening, subject.column), subject.screening.dates
+    if is_date := values is None and subject.column in seconds:
+        values = 1000 * seconds[str(subject.column)]
+    if values is None:
         return None
     crowd, usual = (values[subject.others(most)] for most in (COUNTED_ROWS, CROWD))
-    odd = values[subject.items[:MOST_ODD]]
+    odd, expected = values[subject.items[:MOST_ODD]], None if is_date else subject.expected_number
     usual, odd = usual[np.isfinite(usual)], odd[~np.isnan(odd)]
     if not len(usual):
         return None
-    axis, scale = _axis(str(subject.column), usual, odd, np.array([subject.expected_number], float))
+    axis, scale = _axis(
+        str(subject.column), usual, odd, np.array([expected], float), log=not is_date
+    )
     crowd = scale.forward(crowd) if scale else crowd
     # As edges, since numpy refuses to cut values that differ only in their last bits into bins.
     edges = np.linspace(axis["domain"][0], axis["domain"][1], BINS + 1)
     return {
         "kind": "spread",
-        "x": axis,
+        "x": axis | {"isTime": True} if is_date else axis,
         "counts": np.histogram(crowd[np.isfinite(crowd)], edges)[0].astype(np.uint32),
         "odd": odd,
-        "expected": subject.expected_number,
+        "expected": expected,
         "note": _left_out(subject, len(odd)),
     }
-
-
-def _dates(subject: Subject) -> Payload | None:
-    if (seconds := subject.screening.dates.get(str(subject.column))) is None:
-        return None
-    crowd, odd = (1000 * seconds[at] for at in (subject.peers, subject.items[:MOST_ODD]))
-    crowd, odd = sample_of(crowd[np.isfinite(crowd)], COUNTED_ROWS, 0), odd[np.isfinite(odd)]
-    if not len(crowd):
-        return None
-    low, high = span = _range(crowd, odd)
-    axis = {"label": subject.column, "scale": None, "centre": 0, "domain": span, "isTime": True}
-    counts = np.histogram(crowd, np.linspace(low, high, BINS + 1))[0].astype(np.uint32)
-    marks = {"odd": odd, "expected": None, "note": _left_out(subject, len(odd))}
-    return {"kind": "spread", "x": axis, "counts": counts, **marks}
 
 
 def level_counts(subject: Subject) -> Payload | None:
     if (name := subject.column) is None or name not in subject.screening.category_names:
         return None
-    own = _common_levels(subject.texts(name, subject.items))["level"].to_list()[:2]
+    own = list(commonest(subject.texts(name, subject.items)))[:2]
     among, caption = _comparable(subject)
-    counts = _common_levels(subject.texts(name, among))
-    if counts.is_empty() or counts["count"][0] == 1:
+    known = commonest(subject.texts(name, among))
+    if max(known.values(), default=1) == 1:
         return None
-    known = dict(counts.rows())
-    marked = [*own, *[subject.expected] * (subject.expected is not None)]
+    marked = [*own, *([] if subject.expected is None else [subject.expected])]
     shown = list(dict.fromkeys([*marked, *known]))[:MOST_LEVELS]
     return {
         "kind": "levels",
@@ -300,7 +283,7 @@ def _comparable(subject: Subject) -> tuple[Ints, str]:
     """The rows among which a category is out of place, and those rows in words."""
     peers, other, noun = subject.peers, subject.predictor, subject.screening.dataset.noun
     if other is not None and subject.wish == "among its like":
-        if (values := subject.numbers(other)) is None:
+        if (values := numbers_of(subject.screening, other)) is None:
             if len(own := subject.texts(other, subject.items).unique()) == 1 and own[0]:
                 alike = (subject.texts(other, peers) == own[0]).fill_null(False).to_numpy()
                 return peers[alike], f"where {other} is {own[0]}"
@@ -325,17 +308,7 @@ def most_telling(screening: Screening, members: Ints) -> str | None:
     return max(shares, key=shares.__getitem__, default=None)
 
 
-#: The first that has something to show is drawn.
-MAKERS: list[Callable[[Subject], Payload | None]] = [
-    related_pictures,
-    _repeated_rows,
-    _stretch,
-    _relation,
-    _spread,
-    _dates,
-    level_counts,
-]
-
-
 def evidence(subject: Subject) -> Payload | None:
-    return next(filter(None, (make(subject) for make in MAKERS)), None)
+    """The first of these that has something to show."""
+    makers = related_pictures, _repeated_rows, _stretch, _relation, _spread, level_counts
+    return next(filter(None, (make(subject) for make in makers)), None)

@@ -7,8 +7,9 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from ..screening import Screening
+from .captions import commonest
 from .common import Payload, item_list
-from .flags import blamed_cells, oddest_flagged
+from .flags import blamed_cells, leading_findings
 
 #: So few patterns of one kind are spelt out. More get a short line for each column, or one in all.
 MOST_SPELT_OUT, MOST_COLUMN_LINES = 2, 5
@@ -19,46 +20,32 @@ def findings(
     screening: Screening, reworded: Callable[[int, str], str] = lambda _, text: text
 ) -> list[Payload]:
     """Each flagged item is under one entry, that of its leading finding. The oddest come first."""
-    items = oddest_flagged(screening)
-    leading = pl.DataFrame(
-        {"item": items, "kind": screening.kinds_of(items), "pattern": screening.pattern_of[items]}
-    ).with_row_index("place")
+    leading = leading_findings(screening).with_row_index("place")
+    entries = []
+    for same in leading.filter(pl.col("pattern") < 0).partition_by("kind"):
+        columns = _leading_columns(screening, same)
+        # "Wrong class" already names its column.
+        entries.append(
+            _entry(same, _among(columns.filter(~columns.is_in(same["kind"][0].split()))))
+        )
     patterns = screening.patterns.select("pattern", "column", "description")
-    grouped = leading.join(patterns, on="pattern", maintain_order="left")
-    entries = [
-        *_lone_entries(screening, leading.filter(pl.col("pattern") < 0)),
-        *(
-            entry
-            for same in grouped.partition_by("kind")
-            for entry in _pattern_entries(screening, same, reworded)
-        ),
-    ]
+    for same in leading.join(patterns, on="pattern", maintain_order="left").partition_by("kind"):
+        entries += _pattern_entries(screening, same, reworded)
     return [entry for _, entry in sorted(entries, key=lambda placed: placed[0])]
 
 
 def _entry(
     lines: pl.DataFrame, where: str, sentence: str = "", others: ArrayLike = ()
 ) -> tuple[int, Payload]:
-    pattern = lines["pattern"][0] >= 0
     entry = {
         "title": lines["kind"][0].capitalize(),
         "where": where,
         "sentence": sentence,
-        "pattern": pattern,
+        "pattern": lines["pattern"][0] >= 0,
         "items": item_list(lines["item"]),
         "others": item_list(others),
     }
     return lines["place"][0], entry
-
-
-def _lone_entries(screening: Screening, lone: pl.DataFrame) -> list[tuple[int, Payload]]:
-    entries = []
-    for same in lone.partition_by("kind"):
-        columns, kind = _leading_columns(screening, same), same["kind"][0]
-        # "Wrong class" already names its column.
-        named = columns.filter(~columns.is_in(kind.split()))
-        entries.append(_entry(same, _among(named)))
-    return entries
 
 
 def _leading_columns(screening: Screening, lines: pl.DataFrame) -> pl.Series:
@@ -67,8 +54,7 @@ def _leading_columns(screening: Screening, lines: pl.DataFrame) -> pl.Series:
 
 
 def _among(columns: pl.Series) -> str:
-    counts = columns.drop_nulls().value_counts(name="times")
-    names = counts.sort("times", columns.name, descending=[True, False])[:, 0].to_list()
+    names = list(commonest(columns))
     more = f" and {len(names) - NAMED_COLUMNS:,} more" if len(names) > NAMED_COLUMNS else ""
     return f"in {', '.join(names[:NAMED_COLUMNS])}{more}" if names else ""
 

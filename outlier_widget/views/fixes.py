@@ -4,7 +4,7 @@ import polars as pl
 
 from ..screening import Screening
 from ..tables.numbers import probe
-from .captions import as_text, cells_of
+from .captions import as_text, cells_of, commonest
 from .common import Payload
 
 LEAST_SURPRISE = 2.0  # about in standard deviations; a nearer value is no correction
@@ -52,6 +52,7 @@ def common(values: pl.Series) -> str | None:
 def _fix(screening: Screening, column: str, value: str | None, *, suggested: bool) -> Payload:
     choices: list[str] = []
     if column not in screening.names:
-        levels = as_text(probe(cells_of(screening, column))).alias("level")
-        choices = sorted(levels.value_counts(sort=True)["level"].head(MOST_CHOICES))
+        choices = sorted(
+            list(commonest(as_text(probe(cells_of(screening, column)))))[:MOST_CHOICES]
+        )
     return {"column": column, "value": value, "suggested": suggested, "choices": choices}

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..screening import Screening
 from ..support.arrays import Bools, Floats, Ints
-from .captions import cells_of, shown_names
+from .captions import cells_of, numbers_of, shown_names
 from .common import Payload, item_list
 from .rules import fences_of
 
@@ -38,6 +38,14 @@ def oddest_flagged(screening: Screening) -> Ints:
     """The head of the ranking, without sorting all the rest."""
     items = np.flatnonzero(screening.flagged)
     return items[np.argsort(-screening.score[items], kind="stable")]
+
+
+@_once_each
+def leading_findings(screening: Screening) -> pl.DataFrame:
+    """Each flagged `item` with the `kind` and `pattern` of its leading finding, oddest first."""
+    items = oddest_flagged(screening)
+    kinds, patterns = screening.kinds_of(items), screening.pattern_of[items]
+    return pl.DataFrame({"item": items, "kind": kinds, "pattern": patterns})
 
 
 @_once_each
@@ -104,10 +112,8 @@ def _inside(screening: Screening, name: str, items: Ints) -> int:
 
 def gaps(screening: Screening, name: str) -> NDArray[np.uint8]:
     """The share of empty cells in equal stretches of a column, out of 255."""
-    if name in screening.names:
-        empty = np.isnan(screening.numbers[screening.names.index(name)])
-    else:
-        empty = cells_of(screening, name).is_null().to_numpy()
+    numbers = numbers_of(screening, name)
+    empty = cells_of(screening, name).is_null().to_numpy() if numbers is None else np.isnan(numbers)
     stretches = min(MAP_STRETCHES, len(empty))
     edges = np.arange(stretches + 1) * len(empty) // stretches
     counts = np.diff(np.flatnonzero(empty).searchsorted(edges))

@@ -8,9 +8,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ..screening import Screening
-from ..support.arrays import Floats, Ints
+from ..support.arrays import Ints
 from ..tables.numbers import probe
-from .captions import as_text, captions, cells_of, names_of, naming_columns, shown_names
+from .captions import as_text, captions, cells_of, names_of, naming_columns, read_cells, shown_names
 from .common import Payload, item_list
 from .flags import most_blamed_first
 
@@ -63,7 +63,8 @@ def _letters(cells: pl.Series) -> int:
 def rows(screening: Screening, items: Sequence[int], names: Sequence[str]) -> list[Payload]:
     at = np.asarray(items, dtype=np.int64)
     values = [_values(cells_of(screening, name).gather(at)) for name in names]
-    sides, tints = sides_of(screening, at, names), _tint(screening.surprise(at, names))
+    sides, surprise = sides_of(screening, at, names), np.nan_to_num(screening.surprise(at, names))
+    tints = np.interp(surprise, [FAINTEST_TINT, FULL_TINT], [0, 1])
     odd = screening.odd_cells(at).unique(maintain_order=True)
     blamed_in = dict(odd.group_by("item").agg("column").rows())
     return [
@@ -87,11 +88,6 @@ def _values(cells: pl.Series) -> list[float | str | None]:
     return as_text(cells).str.head(LONGEST_CELL).to_list()
 
 
-def _tint(surprise: Floats) -> Floats:
-    share = (np.nan_to_num(surprise) - FAINTEST_TINT) / (FULL_TINT - FAINTEST_TINT)
-    return np.asarray(np.clip(share, 0, 1), dtype=np.float64)
-
-
 def sides_of(screening: Screening, items: Ints, names: Sequence[str]) -> Ints:
     """By item and column, each cell's side of its fences; 0 for what is no screened number."""
     numbers = set(screening.names)
@@ -104,12 +100,8 @@ def sides_of(screening: Screening, items: Ints, names: Sequence[str]) -> Ints:
 
 def sorted_by(screening: Screening, name: str, *, descending: bool) -> NDArray[np.uint32]:
     """Empty cells come last. Numbers that were typed as text sort as numbers."""
-    cells = cells_of(screening, name)
-    if name in screening.names and not cells.dtype.is_numeric():
-        cells = pl.Series(screening.numbers[screening.names.index(name)])
-    if cells.dtype.is_float():
-        cells = cells.fill_nan(None)
-    elif not (cells.dtype.is_numeric() or cells.dtype.is_temporal()):
+    cells = read_cells(screening, name)
+    if not (cells.dtype.is_numeric() or cells.dtype.is_temporal()):
         cells = as_text(cells).str.to_lowercase()
     return item_list(cells.arg_sort(descending=descending, nulls_last=True))
 
@@ -121,12 +113,9 @@ def search(screening: Screening, text: str) -> NDArray[np.uint32]:
     if ids is None:
         wanted = wanted.removeprefix(f"{screening.dataset.noun} ")
         ids = pl.Series(screening.rows_of(np.arange(screening.size))).cast(pl.String)
-    lengths = [
-        pl.when(part.str.to_lowercase().str.contains(wanted, literal=True)).then(
-            part.str.len_chars()
-        )
-        for part in (pl.col("id"), pl.col("name"))
-    ]
+    texts = pl.col("id", "name")
+    lengths = pl.when(texts.str.to_lowercase().str.contains(wanted, literal=True))
     frame = pl.DataFrame({"id": ids, "name": names_of(screening, np.arange(screening.size))})
-    found = frame.select(length=pl.min_horizontal(lengths)).with_row_index().drop_nulls()
+    found = frame.select(length=pl.min_horizontal(lengths.then(texts.str.len_chars())))
+    found = found.with_row_index().drop_nulls()
     return item_list(found.sort("length", maintain_order=True)["index"])

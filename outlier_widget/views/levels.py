@@ -7,7 +7,7 @@ import polars as pl
 
 from ..screening import Screening
 from ..support.arrays import Ints, sample_of
-from .captions import as_text, cells_of
+from .captions import as_text, commonest, read_cells
 from .common import Payload
 
 #: As many as `js/src/plot/hues.ts` has colours for: categories, and steps of a range.
@@ -17,11 +17,7 @@ FEWEST_DIGITS, MOST_DIGITS = 3, 15
 
 
 def banding(screening: Screening, name: str) -> Payload:
-    cells = cells_of(screening, name)
-    if name in screening.names and not cells.dtype.is_temporal():
-        cells = pl.Series(screening.numbers[screening.names.index(name)])  # codes are missing here
-    if cells.dtype.is_float():
-        cells = cells.fill_nan(None)
+    cells = read_cells(screening, name)
     measured = cells.dtype.is_numeric() or cells.dtype.is_temporal()
     ordered = measured and cells.n_unique() - cells.has_nulls() > MOST_LEVELS
     names, codes, rest = _steps(cells) if ordered else _levels(cells, in_order=measured)
@@ -41,12 +37,8 @@ def banding(screening: Screening, name: str) -> Payload:
 
 def _levels(cells: pl.Series, *, in_order: bool) -> tuple[list[str], Ints, int]:
     """The commonest categories, each cell's place among them, and how many others there are."""
-    texts = as_text(cells).alias("level")
-    if in_order:
-        names = as_text(cells.drop_nulls().unique().sort()).to_list()
-    else:
-        counts = texts.drop_nulls().value_counts(name="count")
-        names = counts.sort("count", "level", descending=[True, False])["level"].to_list()
+    texts = as_text(cells)
+    names = list(as_text(cells.drop_nulls().unique().sort()) if in_order else commonest(texts))
     kept = names if len(names) <= MOST_LEVELS else names[: MOST_LEVELS - 1]
     codes = texts.cast(pl.Enum(kept), strict=False).to_physical().fill_null(len(kept))
     return kept, codes.to_numpy().astype(np.int64), len(names) - len(kept)

@@ -18,10 +18,7 @@ VARIANCE_HEADINGS = {
     "total_variance": "Total variance",
     "log_generalised_variance": "Log gen. variance",
 }
-STATISTICS_HEADINGS = {
-    name: label_of(name)
-    for name in ("column", "mean", "mean_shift", "std", "min", "median", "max", "skewness")
-} | {"kurtosis": "Kurtosis"}
+STATISTICS = ("column", "mean", "mean_shift", "std", "min", "median", "max", "skewness", "kurtosis")
 
 
 def compare(screening: Screening) -> Comparison:
@@ -64,7 +61,8 @@ def comparison(compared: Comparison) -> Payload:
 
 def statistics(compared: Comparison, without: str) -> Payload:
     varies = (pl.col("min") < pl.col("max")).any().over("column")
-    return grid(compared.statistics.filter(varies).filter(without=without), STATISTICS_HEADINGS)
+    shown = compared.statistics.filter(varies).filter(without=without)
+    return grid(shown, {name: label_of(name) for name in STATISTICS})
 
 
 def overlap(compared: Comparison, methods: Sequence[str], *, every: bool) -> NDArray[np.uint32]:

@@ -30,8 +30,9 @@ DIGITS_SAMPLE = 1000  # rows; only the order of size of their range matters
 def overview(screening: Screening) -> Payload:
     """As it is before any change of settings, which a session counts."""
     counts, dataset, flagged = screening.counts, screening.dataset, oddest_flagged(screening)
-    thresholds, plotted = fences_of(screening), set(plotted_names(screening))
+    rules, plotted = fences_of(screening), set(plotted_names(screening))
     outliers = outside_counts(screening, list(range(len(screening.names)))).sum(axis=0).tolist()
+    columns = zip(screening.names, outliers, _digits(screening), strict=True)
     return {
         "version": 0,
         "fit": 0,
@@ -48,15 +49,8 @@ def overview(screening: Screening) -> Payload:
         "strongItems": item_list(np.flatnonzero(screening.strong)),
         "screened": len(screening.screened) - len(screening.names) + len(plotted),
         "columns": [
-            {
-                "name": name,
-                "outliers": count,
-                "digits": digits,
-                "rule": describe(thresholds.get(name)),
-            }
-            for name, count, digits in zip(
-                screening.names, outliers, _digits(screening), strict=True
-            )
+            {"name": name, "outliers": count, "digits": digits, "rule": describe(rules.get(name))}
+            for name, count, digits in columns
             if name in plotted
         ],
         "categories": screening.category_names,
@@ -69,7 +63,7 @@ def overview(screening: Screening) -> Payload:
         "pictures": screening.pictures is not None,
         "by": [str(name) for name in screening.settings.names("by")],
         "axes": choices({name: label_of(name) for name in screening.axis_names}),
-        "rule": describe(thresholds.get(None)),
+        "rule": describe(rules.get(None)),
         "rules": [{"label": label, "rule": describe(each)} for label, each in OFFERED.items()],
         "switchable": bool(screening.switchable),
         "editable": list(dataset.editable),
@@ -134,8 +128,9 @@ def ticked_methods(screening: Screening) -> list[str]:
 
 
 def _method_settings(screening: Screening) -> Payload:
-    settings, flags = screening.settings, screening.method_flags
+    settings, flags, skipped = screening.settings, screening.method_flags, screening.skipped
     chosen = ticked_methods(screening)
+    counts = {name: np.count_nonzero(flags[name]) for name in chosen if name in flags}
     transform = settings.transform or "none"
     per_column = {} if isinstance(transform, str) else {PER_COLUMN: "Set for each column"}
     only = {name: f"Only {label_of(name)}" for name in METHODS} | {FENCES: "Only the fences"}
@@ -145,10 +140,8 @@ def _method_settings(screening: Screening) -> Payload:
                 "name": name,
                 "label": label_of(name),
                 "chosen": name in chosen,
-                "count": np.count_nonzero(flags[name])
-                if name in flags and name in chosen
-                else None,
-                "skipped": screening.skipped.get(name),
+                "count": counts.get(name),
+                "skipped": skipped.get(name),
             }
             for name in METHODS
         ],

@@ -1,10 +1,13 @@
 """Pictures for the page, with the boxes that are drawn on them."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 
 from ..errors import InputError
 from ..screening import Screening
 from .common import Payload
+
+CORNERS = itemgetter("x0", "y0", "x1", "y1")
 
 
 def pictures(
@@ -18,11 +21,7 @@ def pictures(
         shown = source.picture_of(item) if whole else item
         content, mime = source.thumbnail(shown, size)
         boxes = [
-            {
-                "item": box["item"],
-                "label": box["label"] or "",
-                "corners": [box[side] for side in ("x0", "y0", "x1", "y1")],
-            }
+            {"item": box["item"], "label": box["label"] or "", "corners": CORNERS(box)}
             for box in (source.boxes(item) if source.picture_of(shown) == shown else [])
         ]
         return {"bytes": content, "mime": mime, "boxes": boxes}

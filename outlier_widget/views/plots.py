@@ -3,44 +3,38 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..screening import Screening
+from ..stats.order import BoxSummary
+from ..support.arrays import Floats
 from .axes import COLUMN_REACH, PROJECTION_REACH, drawn_axis, fenced_axis
-from .common import Payload, item_list, label_of, place_of
+from .common import Payload, label_of, place_of
 from .flags import outside_counts
 
+BOX_PARTS = ("q1", "median", "q3", "lowWhisker", "highWhisker")
 MOST_LOADINGS = 200
 LEAST_LOADING = 0.02  # a column that the axes follow less than this would have no arrow to see
 
 
 def columns(screening: Screening, names: Sequence[str]) -> list[Payload]:
     def column(name: str) -> Payload:
-        place = place_of(screening, name)
+        place, chosen = place_of(screening, name), screening.transforms.get(name)
         box, bounds = screening.boxes(place), np.concatenate(screening.fence_bounds(name))
-        chosen = screening.transforms.get(name)
-        return fenced_axis(name, screening.numbers[place], bounds, chosen) | {
-            "q1": box.q1,
-            "median": box.median,
-            "q3": box.q3,
-            "lowWhisker": box.low_whisker,
-            "highWhisker": box.high_whisker,
-        }
+        drawn = fenced_axis(name, screening.numbers[place], bounds, chosen)
+        return drawn | dict(zip(BOX_PARTS, box_parts(box), strict=True))
 
     return [column(name) for name in names]
 
 
+def box_parts(box: BoxSummary) -> list[Floats]:
+    return [box.q1, box.median, box.q3, box.low_whisker, box.high_whisker]
+
+
 def fences(screening: Screening, names: Sequence[str]) -> list[Payload]:
-    places = [place_of(screening, name) for name in names]
+    counts = outside_counts(screening, [place_of(screening, name) for name in names]).T
     return [
-        {
-            "lower": lower,
-            "upper": upper,
-            "counts": counts.astype(np.uint32),
-        }
-        for (lower, upper), counts in zip(
-            map(screening.fence_bounds, names), outside_counts(screening, places).T, strict=True
-        )
+        {"lower": lower, "upper": upper, "counts": outside.astype(np.uint32)}
+        for (lower, upper), outside in zip(map(screening.fence_bounds, names), counts, strict=True)
     ]
 
 
@@ -74,11 +68,3 @@ def groups(screening: Screening) -> Payload:
 
 def group_names(labels: Sequence[str | None]) -> list[str]:
     return ["(none)" if label is None else label for label in labels]
-
-
-def order(screening: Screening) -> NDArray[np.uint32]:
-    return item_list(screening.order)
-
-
-def quantiles(screening: Screening, name: str, steps: Sequence[float]) -> list[float]:
-    return list(screening.column_quantiles(place_of(screening, name), steps).tolist())

@@ -3,58 +3,50 @@
 from collections.abc import Callable
 from typing import Any
 
+from .. import stats
 from ..errors import InputError
 from ..screening import Screening
-from ..stats import (
-    ConstantThreshold,
-    IQRThreshold,
-    ModifiedZScoreThreshold,
-    QuantileRangeThreshold,
-    RobustFitThreshold,
-    Threshold,
-    ZScoreThreshold,
-)
 
 Rule = dict[str, Any]
-NO_FENCES = ConstantThreshold()
+NO_FENCES = stats.ConstantThreshold()
 
-SPREAD_RULES: dict[str, Callable[[float | None], Threshold]] = {
-    "zscore": ZScoreThreshold,
-    "modzscore": ModifiedZScoreThreshold,
-    "iqr": IQRThreshold,
+SPREAD_RULES: dict[str, Callable[[float | None], stats.Threshold]] = {
+    "zscore": stats.ZScoreThreshold,
+    "modzscore": stats.ModifiedZScoreThreshold,
+    "iqr": stats.IQRThreshold,
 }
 #: Each kind of threshold that the controls offer, as it starts out. The default comes first.
-OFFERED: dict[str, Threshold] = {
-    "Quantile range": QuantileRangeThreshold(),
-    "Robust fit (Huber)": RobustFitThreshold("huber"),
-    "Robust fit (Cauchy)": RobustFitThreshold("cauchy"),
-    "Robust fit (quartile)": RobustFitThreshold("quartile"),
-    "Z-score": ZScoreThreshold(),
-    "Modified z-score": ModifiedZScoreThreshold(),
-    "Interquartile range": IQRThreshold(),
+OFFERED: dict[str, stats.Threshold] = {
+    "Quantile range": stats.QuantileRangeThreshold(),
+    "Robust fit (Huber)": stats.RobustFitThreshold("huber"),
+    "Robust fit (Cauchy)": stats.RobustFitThreshold("cauchy"),
+    "Robust fit (quartile)": stats.RobustFitThreshold("quartile"),
+    "Z-score": stats.ZScoreThreshold(),
+    "Modified z-score": stats.ModifiedZScoreThreshold(),
+    "Interquartile range": stats.IQRThreshold(),
     "Fixed limits": NO_FENCES,
 }
 
 
-def fences_of(screening: Screening) -> dict[str | None, Threshold]:
+def fences_of(screening: Screening) -> dict[str | None, stats.Threshold]:
     """The thresholds by column, with no `None` where the other columns have no fences."""
     pairs = screening.thresholds.items()
     return {name: each for name, each in pairs if name is not None or each != NO_FENCES}
 
 
-def describe(threshold: Threshold | None) -> Rule | None:
+def describe(threshold: stats.Threshold | None) -> Rule | None:
     if threshold is None:
         return None
     return dict.fromkeys(("tail", "k", "lower", "upper")) | _numbers(threshold)
 
 
-def _numbers(threshold: Threshold) -> Rule:
+def _numbers(threshold: stats.Threshold) -> Rule:
     match threshold:
-        case QuantileRangeThreshold():
+        case stats.QuantileRangeThreshold():
             return {"kind": "quantile_range", "tail": threshold.tail, "k": threshold.q}
-        case RobustFitThreshold():
+        case stats.RobustFitThreshold():
             return {"kind": threshold.method, "k": threshold.k}
-        case ConstantThreshold():
+        case stats.ConstantThreshold():
             return {"kind": "constant", "lower": threshold.lower, "upper": threshold.upper}
     multiplier = getattr(threshold, "multiplier", None)
     for kind, rule in SPREAD_RULES.items():
@@ -64,16 +56,16 @@ def _numbers(threshold: Threshold) -> Rule:
     return {"kind": repr(threshold)}
 
 
-def threshold_from(rule: Rule) -> Threshold:
+def threshold_from(rule: Rule) -> stats.Threshold:
     try:
         match rule["kind"]:
             case "quantile_range":
-                return QuantileRangeThreshold(rule["tail"], rule["k"])
+                return stats.QuantileRangeThreshold(rule["tail"], rule["k"])
             case "constant":
-                return ConstantThreshold(rule["lower"], rule["upper"])
+                return stats.ConstantThreshold(rule["lower"], rule["upper"])
             case kind if kind in SPREAD_RULES:
                 return SPREAD_RULES[kind](rule["k"])
             case kind:
-                return RobustFitThreshold(kind, rule["k"])
+                return stats.RobustFitThreshold(kind, rule["k"])
     except ValueError as error:
         raise InputError(f"That threshold cannot be used: {error}") from error

@@ -1,6 +1,5 @@
 """The state of the review."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +12,7 @@ from .common import Payload, choices, grid, item_list, label_of
 
 CURVE_POINTS = 400
 MINE = 128  # the bit of a state that says that this reviewer has ruled on the item
+COUNTS = ("reviewed", "outliers", "normal", "unsure", "corrected", "stale", "suggested")
 STATE_WORDS = {
     State.OUTLIER: "True outlier",
     State.CORRECTED: "Corrected",
@@ -36,18 +36,10 @@ def review_state(review: Review, ahead: int) -> Payload:
     done = review.progress()
     return {
         "upcoming": review.upcoming(ahead),
-        "reviewed": done.reviewed,
-        "outliers": done.outliers,
-        "normal": done.normal,
-        "unsure": done.unsure,
-        "decisions": done.decisions,
-        "decided": done.decided,
-        "suggested": done.suggested,
-        "corrected": done.corrected,
+        **{name: getattr(done, name) for name in (*COUNTS, "decisions", "decided")},
         "disputes": item_list(done.disputes),
         "othersOnly": done.others_only,
         "secondOpinion": review.second_opinion,
-        "stale": done.stale,
         "canUndo": review.can_undo,
         "canRedo": review.can_redo,
         "learn": review.learn,
@@ -55,10 +47,6 @@ def review_state(review: Review, ahead: int) -> Payload:
         "causes": choices(CAUSES),
         "notes": review.notes,
     }
-
-
-def rulings(review: Review, items: Sequence[int]) -> list[list[Payload]]:
-    return [review.verdicts_of(item) for item in items]
 
 
 def marked_states(review: Review) -> NDArray[np.uint8]:

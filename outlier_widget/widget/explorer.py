@@ -77,10 +77,13 @@ class Explorer(anywidget.AnyWidget):
         return biplot(self)
 
     def link(self, mark: Any, rows: Any = None) -> Any:
-        """Share the selection with a bqplot mark; `rows` names the row of each of its points."""
-        from ..figures.linked import link
+        """Share the selection with a bqplot mark, until the result's `unlink()`.
 
-        return link(self, mark, rows)
+        `rows` gives the row that each element draws, or a list of rows for each, as for a bar.
+        """
+        from ..figures.linked import Link
+
+        return Link(self, mark, rows)
 
     def close(self) -> None:
         """Take the widget off the page. `screening` and `review` stay usable."""

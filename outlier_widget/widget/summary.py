@@ -2,6 +2,7 @@
 
 from html import escape
 
+from ..report.markup import Html, tag
 from ..review import STATE_BITS, Review
 from ..views.summary import first_decisions, headline
 from ..views.verdicts import STATE_WORDS
@@ -29,20 +30,14 @@ def summaries(review: Review) -> dict[str, str]:
         f"{rank:>4}  {label}: {reason}" + (f" [{verdict}]" if verdict else "")
         for rank, (label, reason, verdict) in enumerate(lines, 1)
     ]
-    table = _row("th", "", f"{noun.capitalize()} or pattern", "Why", "Verdict") + "".join(
-        _row("td", str(rank), *line) for rank, line in enumerate(lines, 1)
-    )
-    return {
-        "text/plain": "\n".join([heading, *listing, *notes]),
-        "text/html": (
-            # The classes keep MathJax from typesetting dollar signs in the user's text.
-            f'<div class="tex2jax_ignore mathjax_ignore"><p><b>{escape(heading)}</b></p>'
-            + (f"<table>{table}</table>" if lines else "")
-            + f"<p>{'<br>'.join(map(escape, notes))}</p></div>"
-        ),
-    }
+    rows = [_row("td", str(rank), *line) for rank, line in enumerate(lines, 1)]
+    head = _row("th", "", f"{noun.capitalize()} or pattern", "Why", "Verdict")
+    parts = tag("p", tag("b", heading)), tag("table", head, *rows) if rows else None
+    remarks = tag("p", Html("<br>".join(map(escape, notes))))
+    # The classes keep MathJax from typesetting dollar signs in the user's text.
+    html = tag("div", *parts, remarks, class_="tex2jax_ignore mathjax_ignore")
+    return {"text/plain": "\n".join([heading, *listing, *notes]), "text/html": str(html)}
 
 
-def _row(tag: str, *cells: str) -> str:
-    parts = (f'<{tag} style="text-align:left">{escape(cell)}</{tag}>' for cell in cells)
-    return f"<tr>{''.join(parts)}</tr>"
+def _row(kind: str, *cells: str) -> Html:
+    return tag("tr", *(tag(kind, cell, style="text-align:left") for cell in cells))

@@ -1,6 +1,7 @@
 """The requests of `js/src/protocol/plots.ts`."""
 
 from ...views import levels, pictures, plots, timeline
+from ...views.common import place_of
 from ..session import Answer
 
 ANSWERS: dict[str, Answer] = {
@@ -13,7 +14,9 @@ ANSWERS: dict[str, Answer] = {
     "timeline": lambda s, _: timeline.timeline(s.screening),
     "bands": lambda s, p: timeline.bands(s.screening, p["names"]),
     "episodes": lambda s, _: timeline.episodes(s.screening),
-    "quantiles": lambda s, p: plots.quantiles(s.screening, p["name"], p["steps"]),
+    "quantiles": lambda s, p: s.screening.column_quantiles(
+        place_of(s.screening, p["name"]), p["steps"]
+    ).tolist(),
     "pictures": lambda s, p: pictures.pictures(
         s.screening, p["items"], p["size"], whole=p["whole"]
     ),

@@ -78,7 +78,7 @@ def _similar(session: Session, params: Params) -> NDArray[np.uint32]:
 
 ANSWERS: dict[str, Answer] = {
     "cards": lambda s, p: cards.cards(s.screening, p["items"]),
-    "rulings": lambda s, p: verdicts.rulings(s.review, p["items"]),
+    "rulings": lambda s, p: list(map(s.review.verdicts_of, p["items"])),
     "progress": lambda s, _: verdicts.progress(s.review),
     "preview": lambda s, p: verdicts.preview(s.review, p["how"]),
     "export": lambda s, p: downloads.export(s.review, p["format"]),
