@@ -16,6 +16,7 @@ from ..errors import InputError, OutlierWidgetError
 from ..support.progress import working
 from .job import Job
 from .options import FILE, allowance, shared_options
+from .sources import job_of
 from .terminal import in_command_terms, inert, print_cleaning, print_summary
 
 if TYPE_CHECKING:
@@ -120,8 +121,8 @@ def screen(
       2  the input or an option is at fault
       3  the program is at fault
     """
-    job = Job.of(**options)
-    if job.labels and not Path(job.labels).exists():
+    job = job_of(**options)
+    if job.labels and not job.labels.exists():
         raise InputError(
             f"There is no verdict file at {job.labels}. Check --labels, or leave it out."
         )
@@ -130,9 +131,8 @@ def screen(
     if flags or save_limits or report or save_cleaned:
         from . import outputs
 
-        outputs.check_targets(
-            job, {"--flags": flags, "--save-limits": save_limits, "--report": report}
-        )
+        targets = {"--flags": flags, "--save-limits": save_limits, "--report": report}
+        outputs.check_targets(job, targets)
         outputs.check_cleaned_target(job, save_cleaned)
     screening = _screened(job, top)
     if flags:
@@ -184,7 +184,7 @@ def open_inspector(
     """
     from .inspector import serve
 
-    job = Job.of(**options)
+    job = job_of(**options)
     with closing(ow.Review(_screened(job, top=0), job.labels, reviewer)) as review:
         click.echo(f"Verdicts go to {inert(str(review.path))}")
         serve(review, Path(job.source).absolute().name, port, browser=not no_browser)

@@ -1,56 +1,73 @@
 """What to screen and how."""
 
-import os
-from dataclasses import dataclass
-from functools import cached_property
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import outlier_widget as ow
 
 from ..errors import InputError
-from .sources import CommandInput, input_at, refuse, taken
 
 if TYPE_CHECKING:
     from ..screening import Screening
+    from ..screening.limits import Limits
+
+Given = dict[str, Any]
 
 _WANTED = {"table": "a table", "images": "a folder of images"}
+_FLAG_OF = {"columns": "column", "methods": "method"}
 
 
 @dataclass(frozen=True)
-class Job:
+class Job(ABC):
+    """`files` are those that a pattern joins into one table."""
+
     source: str
-    limits: str | None
-    labels: str | None
-    options: dict[str, Any]
+    limits: Path | None
+    labels: Path | None
+    options: Given
+    files: list[str] = field(default_factory=list)
 
-    @classmethod
-    def of(cls, source: Path, limits: Path | None, labels: Path | None, **options: Any) -> Self:
-        """From a command's parameters, of which those not given are None or empty."""
-        given = {name: value for name, value in options.items() if value not in (None, ())}
-        for name in ("by", "time"):
-            if len(given.get(name, ())) == 1:
-                given[name] = given[name][0]
-        paths = [None if path is None else os.fspath(path) for path in (limits, labels)]
-        return cls(os.fspath(source), paths[0], paths[1], given)
-
-    @cached_property
-    def input(self) -> CommandInput:
-        return input_at(self.source, self.options)
+    kind: ClassVar[str]
 
     def run(self) -> "Screening":
         options = dict(self.options)
-        reading = self.input.reading(options)
+        reading = self.reading(options)
         if self.limits:
             refuse(options, "the saved limits already fix how to screen")
             limits = ow.Limits.load(self.limits)
-            if limits.kind != self.input.kind:
+            if limits.kind != self.kind:
                 wanted = _WANTED[limits.kind]
                 raise InputError(f"{self.limits} holds the limits of {wanted}. Give it {wanted}.")
-            return self.input.judged_by(limits, reading)
+            return self.judged_by(limits, reading)
         if threshold := _threshold(options):
             options["threshold"] = threshold
-        return self.input.screen(reading, options)
+        return self.screen(reading, options)
+
+    @abstractmethod
+    def reading(self, options: Given) -> Given:
+        """Take out of `options` those that say how to read the source."""
+
+    @abstractmethod
+    def screen(self, reading: Given, options: Given) -> "Screening": ...
+
+    @abstractmethod
+    def judged_by(self, limits: "Limits", reading: Given) -> "Screening": ...
+
+    def would_take_in(self, target: Path) -> bool:
+        """Whether a file written there would be read as a part of the source next time."""
+        return False
+
+
+def refuse(options: Given, why: str) -> None:
+    if options:
+        flags = (f"--{_FLAG_OF.get(name, name).replace('_', '-')}" for name in options)
+        raise InputError(f"Leave out {', '.join(flags)}: {why}.")
+
+
+def taken(options: Given, names: tuple[str, ...]) -> Given:
+    return {name: options.pop(name) for name in names if name in options}
 
 
 def _threshold(options: dict[str, Any]) -> Any:

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,7 @@ from ..review.handover.targets import checked_target
 from ..support.arrays import slices
 from ..support.files import drafted, new_place
 from ..support.progress import steps
-from ..tables.writing import table_bytes
+from ..tables.writing import EXCEL_ROWS, table_bytes
 from .job import Job
 
 if TYPE_CHECKING:
@@ -25,7 +25,6 @@ _SUFFIXES = {
     "--report": (".html", ".htm"),
 }
 _CSV_ROWS = 200_000
-_SHEET_ROWS = 1 << 20
 
 
 def check_targets(job: Job, targets: dict[str, Path | None]) -> None:
@@ -34,13 +33,13 @@ def check_targets(job: Job, targets: dict[str, Path | None]) -> None:
     for option, path in targets.items():
         if path is None:
             continue
-        target = checked_target(path, [source, *job.input.files, job.limits, job.labels])
+        target = checked_target(path, [source, *job.files, job.limits, job.labels])
         suffix, folder = target.suffix.lower(), target.absolute().parent
         if suffix not in _SUFFIXES[option]:
             raise InputError(
                 f"{option} takes a name that ends in {' or '.join(_SUFFIXES[option])}."
             )
-        if job.input.would_take_in(target):
+        if job.would_take_in(target):
             raise InputError(f"{target} would become part of the input. Write it elsewhere.")
         if not folder.is_dir() or not os.access(folder, os.W_OK):
             raise InputError(f"Cannot write {target}: its folder is missing or read-only.")
@@ -55,7 +54,7 @@ def check_cleaned_target(job: Job, path: Path | None) -> None:
         raise InputError(f"{target} exists already. Give --save-cleaned a new name, or remove it.")
 
 
-def _write_csv(batches: Iterable[pl.DataFrame], draft: Path) -> None:
+def _write_csv(batches: Iterator[pl.DataFrame], draft: Path) -> None:
     with draft.open("wb") as file:
         for batch in batches:
             for part in steps(slices(max(batch.height, 1), 1, _CSV_ROWS), "Writing the flags"):
@@ -63,24 +62,25 @@ def _write_csv(batches: Iterable[pl.DataFrame], draft: Path) -> None:
                 file.write(content.partition(b"\n")[2] if file.tell() else content)
 
 
-def _write_parquet(batches: Iterable[pl.DataFrame], draft: Path) -> None:
-    # Beside the target, since the system's temporary folder may be held in memory.
+def _write_parquet(batches: Iterator[pl.DataFrame], draft: Path) -> None:
+    next(batches).write_parquet(draft)
+    # Beside the target, since the system's temporary folder may be held in memory. Nothing is
+    # moved out of it: on Windows that file would stay private.
     with tempfile.TemporaryDirectory(prefix=".flags-", dir=draft.parent) as folder:
         parts: list[Path] = []
         for batch in batches:
             parts.append(Path(folder, f"part-{len(parts)}"))
             batch.write_parquet(parts[-1])
-        if len(parts) == 1:
-            parts[0].replace(draft)
-        else:
-            pl.scan_parquet(parts, glob=False, low_memory=True).sink_parquet(draft)
+        if parts:
+            first = draft.replace(Path(folder, "first"))
+            pl.scan_parquet([first, *parts], glob=False, low_memory=True).sink_parquet(draft)
 
 
-def _write_excel(batches: Iterable[pl.DataFrame], draft: Path) -> None:
+def _write_excel(batches: Iterator[pl.DataFrame], draft: Path) -> None:
     held = []
     for batch in batches:
         held.append(batch)
-        if sum(part.height for part in held) >= _SHEET_ROWS:
+        if sum(part.height for part in held) > EXCEL_ROWS:
             raise InputError(
                 "The rows do not fit in an Excel sheet. Write .csv or .parquet, or add "
                 "--only-flagged."

@@ -1,19 +1,17 @@
 """What a path on the command line names, and the options that say how to read it."""
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any
 
 import outlier_widget as ow
 
 from ..errors import InputError
+from .job import Given, Job, refuse, taken
 from .options import is_pattern, matches
 
 if TYPE_CHECKING:
     from ..screening import Screening
     from ..screening.limits import Limits
-
-Given = dict[str, Any]
 
 _FENCES = ("threshold", "tail", "q")
 _READING = ("sheet", "separator", "decimal", "encoding", "header", "date_order")
@@ -21,50 +19,24 @@ _OF_IMAGES = ("classes", "splits", "boxes", "extractor", "pred_probs")
 _FOR_IMAGES = (*_OF_IMAGES, "image", "by", "columns", "methods", "flag_rule", "seed", *_FENCES)
 _PARQUET = (".parquet", ".pq")
 _TABLES = (*_PARQUET, ".csv", ".tsv", ".xlsx", ".xls")
-_FLAG_OF = {"columns": "column", "methods": "method"}
 
 
-def refuse(options: Given, why: str) -> None:
-    if options:
-        flags = (f"--{_FLAG_OF.get(name, name).replace('_', '-')}" for name in options)
-        raise InputError(f"Leave out {', '.join(flags)}: {why}.")
-
-
-def taken(options: Given, names: tuple[str, ...]) -> Given:
-    return {name: options.pop(name) for name in names if name in options}
-
-
-class CommandInput(Protocol):
-    kind: ClassVar[str]
-
-    @property
-    def files(self) -> list[str]:
-        """Those that a pattern joins into one data set."""
-
-    def reading(self, options: Given) -> Given:
-        """Take out of `options` those that say how to read it."""
-
-    def screen(self, reading: Given, options: Given) -> "Screening": ...
-
-    def judged_by(self, limits: "Limits", reading: Given) -> "Screening": ...
-
-    def would_take_in(self, target: Path) -> bool:
-        """Whether a file written there would be read as a part of it next time."""
-
-
-def input_at(path: str, options: Given) -> CommandInput:
-    """A folder is a table if it has more Parquet files than pictures."""
-    place = Path(path)
-    if options.keys() & {*_OF_IMAGES} or place.suffix.lower() in (".yaml", ".yml"):
-        return _Images(path)
-    if is_pattern(place):
-        found = sorted(matches(path))
-        are_tables = found and all(Path(file).suffix.lower() in _TABLES for file in found)
-        return _Table(path, found) if are_tables else _Images(path)
-    return _Images(path) if place.is_dir() and _is_mostly_pictures(place) else _Table(path, [])
+def job_of(source: Path, limits: Path | None, labels: Path | None, **options: Any) -> Job:
+    """From a command's parameters, of which those not given are None or empty."""
+    given = {name: value for name, value in options.items() if value not in (None, ())}
+    given |= {name: given[name][0] for name in ("by", "time") if len(given.get(name, ())) == 1}
+    job = str(source), limits, labels, given
+    if given.keys() & {*_OF_IMAGES} or source.suffix.lower() in (".yaml", ".yml"):
+        return _Images(*job)
+    if is_pattern(source):
+        files = sorted(matches(source))
+        are_tables = all(Path(file).suffix.lower() in _TABLES for file in files)
+        return _Table(*job, files) if are_tables else _Images(*job)
+    return _Images(*job) if source.is_dir() and _is_mostly_pictures(source) else _Table(*job)
 
 
 def _is_mostly_pictures(folder: Path) -> bool:
+    """A folder is a table if it has more Parquet files than pictures."""
     from ..images.folders import list_images
     from ..tables.parquet import parquet_parts
 
@@ -76,11 +48,8 @@ def _is_mostly_pictures(folder: Path) -> bool:
         return False
 
 
-@dataclass(frozen=True)
-class _Table:
-    path: str
-    files: list[str]
-    kind: ClassVar[str] = "table"
+class _Table(Job):
+    kind = "table"
 
     def reading(self, options: Given) -> Given:
         return taken(options, _READING)
@@ -92,7 +61,7 @@ class _Table:
         return limits.apply(self._data(reading, vars(limits.settings)))
 
     def would_take_in(self, target: Path) -> bool:
-        place = Path(self.path)
+        place = Path(self.source)
         inside = place.is_dir() and target.resolve().is_relative_to(place.resolve())
         inside |= bool(self.files) and target.absolute().match(str(place.absolute()))
         return inside and target.suffix.lower() in _PARQUET
@@ -103,26 +72,20 @@ class _Table:
             if not all(file.lower().endswith(_PARQUET) for file in self.files):
                 raise InputError(
                     f"Only Parquet files are joined into one table. Name one file in place of "
-                    f"{self.path}, such as {self.files[0]}."
+                    f"{self.source}, such as {self.files[0]}."
                 )
             refuse(reading, "Parquet files need no help to be read")
             return self.files
         if not reading:
-            return self.path
+            return self.source
         from ..tables import load_table
 
         as_text = [name for role in ("id", "image") if (name := roles.get(role))]
-        return load_table(self.path, as_text=as_text, labels=roles.get("by") or (), **reading)
+        return load_table(self.source, as_text=as_text, labels=roles.get("by") or (), **reading)
 
 
-@dataclass(frozen=True)
-class _Images:
-    path: str
-    kind: ClassVar[str] = "images"
-
-    @property
-    def files(self) -> list[str]:
-        return []
+class _Images(Job):
+    kind = "images"
 
     def reading(self, options: Given) -> Given:
         tables_only = {name: options[name] for name in options if name not in _FOR_IMAGES}
@@ -141,13 +104,10 @@ class _Images:
         return reading
 
     def screen(self, reading: Given, options: Given) -> "Screening":
-        return ow.screen_images(self.path, **reading, **options)
+        return ow.screen_images(self.source, **reading, **options)
 
     def judged_by(self, limits: "Limits", reading: Given) -> "Screening":
-        return limits.apply(self.path, **reading)
-
-    def would_take_in(self, target: Path) -> bool:
-        return False
+        return limits.apply(self.source, **reading)
 
 
 def _array(file: str) -> Any:
