@@ -1,7 +1,6 @@
 """A review: verdicts, and the queue, cleaned data and exports that follow from them."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +20,7 @@ from . import cleaning
 from .arguments import count, items_given
 from .handover import frames, targets
 from .log import Marks, Snapshot
-from .queue import Progress, Queue, QueueOptions, measure_progress, nearest_items
+from .queue import Progress, Queue, measure_progress, nearest_items
 from .recorder import Recorder, rows_of
 from .verdict import State, States
 
@@ -33,11 +32,10 @@ class _QueueOption:
         self._name = name
 
     def __get__(self, review: "Review", _: type) -> bool:
-        return review is not None and bool(getattr(review._options, self._name))
+        return review is not None and bool(getattr(review._queue, self._name))
 
     def __set__(self, review: "Review", on: bool) -> None:
-        change: dict[str, Any] = {self._name: bool(on)}
-        review._options = replace(review._options, **change)
+        setattr(review._queue, self._name, bool(on))
         review._shared.notify()
 
 
@@ -65,8 +63,7 @@ class Review(Recorder):
     ) -> None:
         super().__init__(screening, labels, reviewer)
         self._given = screening.settings
-        self._options = QueueOptions(self.reviewer, learn=learn)
-        self._queue = Queue(on_new_order=self._shared.notify)
+        self._queue = Queue(self.reviewer, self._shared.notify, learn=learn)
 
     def __repr__(self) -> str:
         done = self.progress()
@@ -154,14 +151,14 @@ class Review(Recorder):
     def queue(self, k: int = 10) -> list[int]:
         """The next `k` unreviewed rows, flagged or not. One member stands for each pattern."""
         screening, snapshot = self._current()
-        return rows_of(screening, self._queue.exact(screening, snapshot, count(k), self._options))
+        return rows_of(screening, self._queue.exact(screening, snapshot, count(k)))
 
     def upcoming(self, k: int) -> list[int]:
         """The next `k` items at once, in an order that may lack the latest verdicts' lesson.
 
         The observers are called when a newer order is ready.
         """
-        return list(self._queue.latest(*self._held(), k, self._options).tolist())
+        return list(self._queue.latest(*self._held(), k).tolist())
 
     @working("Finding similar items")
     def similar(self, row: int, k: int = 20) -> list[int]:

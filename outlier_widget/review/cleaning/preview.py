@@ -30,7 +30,7 @@ def preview_frame(screening: Screening, repair: Repair) -> pl.DataFrame:
             after[edit.items] = _as_numbers(repair.dataset, name, edit.values)
             old = repair.dataset.frame[name].gather(edit.items)
             changed -= int((old.is_null() & edit.values.is_null()).sum())
-        (mean, std), (new_mean, new_std) = _moments(numbers[name]), _moments(after[repair.keep])
+        (mean, std), (new_mean, new_std) = _mean_std(numbers[name]), _mean_std(after[repair.keep])
         lines.append((name, changed, mean, new_mean, std, new_std))
     return pl.DataFrame(lines, _SCHEMA, orient="row")
 
@@ -44,6 +44,6 @@ def _as_numbers(dataset: Dataset, name: str, texts: pl.Series) -> Floats:
     return numbers.to_numpy()
 
 
-def _moments(values: Floats) -> tuple[object, object]:
+def _mean_std(values: Floats) -> tuple[object, object]:
     finite = pl.Series(values[np.isfinite(values)])
     return finite.mean(), finite.std()

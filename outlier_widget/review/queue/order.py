@@ -5,7 +5,6 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -20,14 +19,6 @@ from .learner import Learner
 FIRST_BLOCK = 256  # items; enough for most queues in one go
 
 
-@dataclass(frozen=True)
-class QueueOptions:
-    reviewer: str
-    learn: bool = True
-    flagged_first: bool = False
-    second_opinion: bool = False
-
-
 class _Question(NamedTuple):
     """Both parts are immutable and compare by identity."""
 
@@ -38,8 +29,9 @@ class _Question(NamedTuple):
 class Queue:
     """The learner's order, followed by the screening's for all that the learner left out."""
 
-    def __init__(self, on_new_order: Callable[[], None]) -> None:
-        self._on_new_order = on_new_order
+    def __init__(self, reviewer: str, on_new_order: Callable[[], None], *, learn: bool) -> None:
+        self.learn, self.flagged_first, self.second_opinion = learn, False, False
+        self._reviewer, self._on_new_order = reviewer, on_new_order
         self._learner: Learner | None = None
         self._learning = threading.Lock()
         self._answer: tuple[_Question, Ints] | None = None
@@ -47,26 +39,22 @@ class Queue:
         self._worker = ThreadPoolExecutor(1, "outlier-widget queue")
         self._wanted: deque[_Question] = deque(maxlen=1)  # only the newest is worth an answer
 
-    def exact(
-        self, screening: Screening, snapshot: Snapshot, k: int, options: QueueOptions
-    ) -> Ints:
-        taught = _is_taught(snapshot, options)
+    def exact(self, screening: Screening, snapshot: Snapshot, k: int) -> Ints:
+        taught = self._is_taught(snapshot)
         learned = self._learned(_Question(screening, snapshot)) if taught else NO_ITEMS
-        return _next_items(screening, snapshot, learned, k, options)
+        return self._next_items(screening, snapshot, learned, k)
 
-    def latest(
-        self, screening: Screening, snapshot: Snapshot, k: int, options: QueueOptions
-    ) -> Ints:
+    def latest(self, screening: Screening, snapshot: Snapshot, k: int) -> Ints:
         """Never waits: uses the last finished order, and starts on a new one if that is old."""
         learned = NO_ITEMS
-        if k > 0 and _is_taught(snapshot, options):
+        if k > 0 and self._is_taught(snapshot):
             question, answer = _Question(screening, snapshot), self._answer
             if answer is None or answer[0] != question:
                 self._wanted.append(question)
                 self._worker.submit(self._work)
             if answer is not None and answer[0].screening.shares_fit(screening):
                 learned = answer[1]
-        return _next_items(screening, snapshot, learned, k, options)
+        return self._next_items(screening, snapshot, learned, k)
 
     def release(self) -> None:
         self._wanted.clear()
@@ -95,49 +83,42 @@ class Queue:
             if threading.main_thread().is_alive():
                 logging.getLogger(__name__).exception("The queue could not learn from the verdicts")
 
+    def _is_taught(self, snapshot: Snapshot) -> bool:
+        return self.learn and not self.second_opinion and len(snapshot.deciding) > 0
 
-def _is_taught(snapshot: Snapshot, options: QueueOptions) -> bool:
-    return options.learn and not options.second_opinion and len(snapshot.deciding) > 0
+    def _next_items(self, screening: Screening, snapshot: Snapshot, learned: Ints, k: int) -> Ints:
+        """The first `k` open items. One member stands for a pattern, and its others come last."""
+        orders = self._orders(screening, snapshot, learned)
+        found = members = NO_ITEMS
+        for block in _blocks(orders, k):
+            if not self.second_opinion:
+                block = block[~is_reviewed(snapshot.states[block])]
+            if not len(block):
+                continue
+            met = screening.pattern_of[found]
+            new = block[~np.isin(screening.pattern_of[block], met[met >= 0])]
+            found = np.concatenate([found, new])
+            if len(found := found[_firsts(screening.decisions_of(found))]) >= k:
+                return found[: max(k, 0)]
+            if len(members) < 2 * k:  # a member may be here twice, from two of the orders
+                members = np.concatenate([members, block[~np.isin(block, found)]])
+        found = np.concatenate([found, members])
+        return found[_firsts(found)][: max(k, 0)]
 
-
-def _next_items(
-    screening: Screening, snapshot: Snapshot, learned: Ints, k: int, options: QueueOptions
-) -> Ints:
-    """The first `k` open items. One member stands for a pattern, and its others come last."""
-    orders = _orders(screening, snapshot, learned, options)
-    found = members = NO_ITEMS
-    for block in _blocks(orders, k):
-        if not options.second_opinion:
-            block = block[~is_reviewed(snapshot.states[block])]
-        if not len(block):
-            continue
-        met = screening.pattern_of[found]
-        new = block[~np.isin(screening.pattern_of[block], met[met >= 0])]
-        found = np.concatenate([found, new])
-        if len(found := found[_firsts(screening.decisions_of(found))]) >= k:
-            return found[: max(k, 0)]
-        if len(members) < 2 * k:  # a member may be here twice, as it may be in two of the orders
-            members = np.concatenate([members, block[~np.isin(block, found)]])
-    found = np.concatenate([found, members])
-    return found[_firsts(found)][: max(k, 0)]
-
-
-def _orders(
-    screening: Screening, snapshot: Snapshot, learned: Ints, options: QueueOptions
-) -> list[Ints]:
-    order = screening.order
-    if options.second_opinion:
-        waiting = is_reviewed(snapshot.states) & ~snapshot.reviewed_by(options.reviewer)
-        return [order[waiting[order]]]
-    flagged, rest = np.split(order, [np.count_nonzero(screening.flagged)])
-    # A pattern that has been looked into waits for the others, unless the learner says otherwise.
-    visited = screening.pattern_of[snapshot.deciding.items]
-    if len(visited := visited[visited >= 0]):
-        waits = np.isin(screening.pattern_of[flagged], visited)
-        flagged = np.concatenate([flagged[~waits], flagged[waits]])
-    if options.flagged_first:
-        return [learned[screening.flagged[learned]], flagged, learned, rest]
-    return [learned, flagged, rest]
+    def _orders(self, screening: Screening, snapshot: Snapshot, learned: Ints) -> list[Ints]:
+        order = screening.order
+        if self.second_opinion:
+            waiting = is_reviewed(snapshot.states) & ~snapshot.reviewed_by(self._reviewer)
+            return [order[waiting[order]]]
+        flagged, rest = np.split(order, [np.count_nonzero(screening.flagged)])
+        # A pattern that has been looked into waits for the others, unless the learner lifts it.
+        visited = screening.pattern_of[snapshot.deciding.items]
+        if len(visited := visited[visited >= 0]):
+            waits = np.isin(screening.pattern_of[flagged], visited)
+            flagged = np.concatenate([flagged[~waits], flagged[waits]])
+        if self.flagged_first:
+            return [learned[screening.flagged[learned]], flagged, learned, rest]
+        return [learned, flagged, rest]
 
 
 def _blocks(orders: list[Ints], k: int) -> Iterator[Ints]:
