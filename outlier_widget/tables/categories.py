@@ -61,9 +61,8 @@ def category_of(name: str, cells: pl.Series) -> Category:
         texts = cells.to_list()
         levels = _levels(set(texts))
         place = {level: at for at, level in enumerate(levels)}
-        return Category(
-            name, np.array([place.get(text, -1) for text in texts], np.int32), (*levels,)
-        )
+        codes = np.array([place.get(text, -1) for text in texts], np.int32)
+        return Category(name, codes, tuple(levels))
     if cells.dtype == pl.String:
         levels = _levels(cells.unique().to_list())
         places = cells.cast(pl.Enum(levels), strict=False).to_physical()

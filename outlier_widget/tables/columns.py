@@ -74,9 +74,8 @@ def _only_words(cells: pl.Series) -> set[str]:
         return set()
     found = set(probe(cells).to_list())
     words = {word.strip().lower() for word in found}
-    return (
-        found if words - MISSING_WORDS and not re.search(r"\d|\binf|∞", " ".join(words)) else set()
-    )
+    wordy = words - MISSING_WORDS and not re.search(r"\d|\binf|∞", " ".join(words))
+    return found if wordy else set()
 
 
 def _kind_of(cells: pl.Series, words: set[str]) -> tuple[str, Kind | None]:
@@ -85,7 +84,7 @@ def _kind_of(cells: pl.Series, words: set[str]) -> tuple[str, Kind | None]:
         return "empty", None
     if cells.dtype.is_temporal() or (cells.dtype == pl.String and not words and holds_dates(cells)):
         return DATES, "date"
-    if not (cells.dtype in (pl.String, pl.Boolean) or _is_enumerated(cells)):
+    if cells.dtype not in (pl.String, pl.Boolean, pl.Categorical, pl.Enum):
         return f"not numbers ({cells.dtype.base_type()})", None
     sample = {word.lower() for word in words or probe(cells).cast(pl.String).to_list()}
     if len(sample) == 1 and cells.drop_nulls().n_unique() == 1:
@@ -93,10 +92,6 @@ def _kind_of(cells: pl.Series, words: set[str]) -> tuple[str, Kind | None]:
     if sample <= {"true", "false"}:
         return BOOLEAN, "category"
     return (CATEGORIES, "category") if repeats_enough(cells) else ("text", None)
-
-
-def _is_enumerated(cells: pl.Series) -> bool:
-    return isinstance(cells.dtype, pl.Categorical | pl.Enum)
 
 
 def _value_note(name: str, values: Floats, *, chosen: bool, padded: bool) -> str | None:
@@ -124,7 +119,7 @@ def _column(cells: pl.Series, note: str | None, *, chosen: bool) -> Column:
     name, cells = cells.name, unpatterned(cells)
     if not chosen and re.fullmatch(r"__index_level_[0-9]+__", name):
         note = note or INDEX
-    if chosen and _is_enumerated(cells):
+    if chosen and cells.dtype in (pl.Categorical, pl.Enum):
         cells = cells.cast(pl.String)
     kind: Kind | None = "number"
     text_rows, padded, words = _NO_ROWS, False, _only_words(cells)

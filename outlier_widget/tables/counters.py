@@ -120,11 +120,8 @@ def label_note(name: str, values: Floats, sample: Floats, *, padded: bool) -> st
     if whole and _counts_rows(values, sample):
         return "a row counter"
     is_id = whole and bool(_ID.fullmatch(words))
-    if (
-        whole
-        and sample.min() >= 0
-        and (_LABEL.fullmatch(words) or (padded and sample.max() >= PADDED_LABEL))
-    ):
+    unsigned = whole and sample.min() >= 0
+    if unsigned and (_LABEL.fullmatch(words) or (padded and sample.max() >= PADDED_LABEL)):
         return "an id"
     counts = whole and (padded or bool(_COUNTER.fullmatch(words)))
     stamp, time = _STAMP.fullmatch(words), _TIME.fullmatch(words)

@@ -5,7 +5,7 @@ from typing import Literal
 import polars as pl
 
 from ..errors import InputError
-from .numbers import is_missing, probe
+from .numbers import probe, unread_rows
 
 DateOrder = Literal["dmy", "mdy"]
 
@@ -94,9 +94,7 @@ def _since_midnight(parts: pl.DataFrame) -> pl.Series:
 
 
 def _refuse_unread(cells: pl.Series, parsed: pl.Series, kind: str, example: str) -> None:
-    rows = parsed.is_null().arg_true()
-    rows = rows.filter(~is_missing(cells.gather(rows)))
-    if len(rows):
+    if len(rows := unread_rows(cells, parsed)):
         raise InputError(
             f"{cells[rows[0]]!r} in row {rows[0]} of column {cells.name!r} is not {kind}. "
             f"Write it like the others or like {example}, or leave it empty."

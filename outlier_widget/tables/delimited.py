@@ -8,7 +8,7 @@ import csv
 import io
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import filterfalse, islice
 from pathlib import Path
 
@@ -16,7 +16,7 @@ import polars as pl
 
 from ..errors import InputError
 from .data_rows import blank_rows
-from .dialect import TextHead, split_lines, too_many_fields
+from .dialect import TextHead, check_fields, split_lines
 from .file_table import file_table, may_be_labels
 from .layout import FileLayout
 from .numbers import MISSING_WORDS, PLAIN_INTEGER, Mark
@@ -69,10 +69,6 @@ class _Plan:
     # Where a column starts with numbers of one length, the least number of that length.
     floors: dict[str, int] = field(default_factory=dict)
 
-    def without(self, names: list[str]) -> "_Plan":
-        types = {name: kind for name, kind in self.types.items() if name not in names}
-        return _Plan(types, self.missing, self.decimal)
-
 
 def _plan(body: _Body, options: Options) -> _Plan:
     """The types that polars can parse directly if the file goes on as it starts."""
@@ -122,7 +118,8 @@ def _read_fast(body: _Body, plan: _Plan) -> pl.DataFrame | None:
             if not doubtful:
                 raise
         if doubtful:
-            frame = body.read(plan.without(doubtful))
+            sure = {name: kind for name, kind in plan.types.items() if name not in doubtful}
+            frame = body.read(replace(plan, types=sure))
     except pl.exceptions.PolarsError:
         return None
     # A row that says NA throughout is a row, but here it would look like a blank line.
@@ -152,7 +149,7 @@ def _read_as_text(body: _Body) -> pl.DataFrame:
     if body.head.is_regular:
         with suppress(pl.exceptions.PolarsError):
             return body.read(_Plan())
-    return _Body(_strict_form(body), body.head, body.layout).read(_Plan())
+    return replace(body, source=_strict_form(body)).read(_Plan())
 
 
 def _strict_form(body: _Body) -> bytes:
@@ -165,8 +162,7 @@ def _strict_form(body: _Body) -> bytes:
     writer = csv.writer(out, delimiter=separator, lineterminator="\n")
     width, start = len(body.layout.names), 1
     for row in reader:
-        if any(cell.strip() for cell in row[width:]):
-            raise too_many_fields(skipped + reader.line_num, len(row), width)
+        check_fields(row, width, skipped + reader.line_num)
         if reader.line_num > start and row[-1].endswith("\n") and len(row) < width:
             raise InputError(f"A quote opens on line {skipped + start:,} and never closes.")
         writer.writerow(row[:width] + [""] * (width - len(row)))

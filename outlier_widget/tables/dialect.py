@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -66,7 +67,7 @@ class TextHead:
             self.line_of.append(reader.line_num)
         self.lines = lines
 
-    @property
+    @cached_property
     def is_regular(self) -> bool:
         """Whether polars will split the lines as the csv module has."""
         if self.separator == " " or not any('"' in line for line in self.lines):
@@ -85,7 +86,11 @@ class TextHead:
             layout.notes.append(
                 f"The header is one name short, so the first column is {_ROW_NAMES!r}."
             )
-        _refuse_unnamed_fields(self, layout)
+        # A row longer than the header has its values under the wrong names, or may have.
+        start = layout.first_data_row
+        width = len(self.rows[start if layout.header_row is None else layout.header_row])
+        for row, line in zip(self.rows[start:], self.line_of[start:], strict=False):
+            check_fields(row, width, line + 1)
         # Judged by its first lines, and halved because later ones may be longer.
         check_size(size * len(self.lines) // sum(map(len, self.lines)) // 2, len(layout.names))
         return layout
@@ -125,17 +130,9 @@ def _is_one_column(lines: list[str], options: Options) -> bool:
     return all(re.fullmatch(r"[^,]*|-?[0-9.]+,[0-9]+", line) for line in filled[1:])
 
 
-def _refuse_unnamed_fields(head: TextHead, layout: FileLayout) -> None:
-    """A row longer than the header has its values under the wrong names, or may have."""
-    start = layout.first_data_row
-    named = head.rows[start if layout.header_row is None else layout.header_row]
-    for at, row in enumerate(head.rows[start:], start):
-        if any(cell.strip() for cell in row[len(named) :]):
-            raise too_many_fields(head.line_of[at] + 1, len(row), len(named))
-
-
-def too_many_fields(line: int, found: int, expected: int) -> InputError:
-    return InputError(
-        f"Line {line:,} has {found} fields, but the table has {expected} columns. "
-        "Put quotes around values that hold the separator, or give every column a name."
-    )
+def check_fields(row: list[str], width: int, line: int) -> None:
+    if any(cell.strip() for cell in row[width:]):
+        raise InputError(
+            f"Line {line:,} has {len(row)} fields, but the table has {width} columns. "
+            "Put quotes around values that hold the separator, or give every column a name."
+        )

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from .numbers import is_missing, probe
+from .numbers import is_missing, probe, unread_rows
 
 _WRITTEN = (
     r"^\s*(?<sign>-)?(?:(?<days>[0-9]+) ?(?:days?|d),? *\+?)?"
@@ -34,8 +34,7 @@ def parse_durations(cells: pl.Series) -> tuple[pl.Series, pl.Series]:
     # Python and pandas write minus an hour as "-1 day, 23:00:00": the sign is the days' alone.
     total = pl.when(days.is_null()).then(sign * clock).otherwise(sign * days * DAY + clock)
     seconds = cells.str.extract_groups(_WRITTEN).struct.unnest().select(total).to_series()
-    unread = seconds.is_null().arg_true()
-    return seconds, unread.filter(~is_missing(cells.gather(unread)))
+    return seconds, unread_rows(cells, seconds)
 
 
 def duration_text(seconds: float) -> str:

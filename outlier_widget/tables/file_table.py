@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import polars as pl
 
@@ -18,6 +17,7 @@ from .numbers import (
     holds_numbers,
     is_missing,
     parse_numbers,
+    present,
     probe,
     without_unit,
 )
@@ -55,13 +55,6 @@ class FileTable:
         return cleaned
 
 
-class _Typed(NamedTuple):
-    columns: list[pl.Series]  # the text columns that become something else
-    whole: set[str]  # those that lose nothing by it
-    decimal: Mark
-    spoilt: dict[str, Mark]
-
-
 def may_be_labels(name: str, cells: Collection[str]) -> bool:
     """Whether a column that starts with these distinct cells may be one of lots or versions."""
     text = "\n".join(cells)  # one search of it is much quicker than one of each cell
@@ -79,8 +72,7 @@ def _are_versions(cells: pl.Series) -> bool:
         return False
     if not cells.str.contains(r"\.[0-9]+0$").any():
         return False
-    levels = cells.unique()
-    levels = levels.filter(~is_missing(levels))
+    levels = present(cells.unique())
     if not levels.str.contains(f"^{_DOTTED}$").all():
         return False
     parts = levels.str.extract(r"\.([0-9]+)").drop_nulls()
@@ -133,7 +125,8 @@ def _note_points(cells: pl.Series, mark: Mark, notes: list[str]) -> None:
 
 def _typed_columns(
     frame: pl.DataFrame, options: Options, notes: list[str], parsed_with: Mark, separator: str
-) -> _Typed:
+) -> tuple[list[pl.Series], set[str], Mark, dict[str, Mark]]:
+    """The text columns in new types, those that lose nothing by it, `decimal` and `spoilt`."""
     text = [
         cells for cells in frame if cells.dtype == pl.String and cells.name not in options.as_text
     ]
@@ -165,7 +158,7 @@ def _typed_columns(
             continue
         columns.append(column)
         whole |= {name} if says_all else set()
-    return _Typed(columns, whole, usual or ("," if "," in marks else "."), spoilt)
+    return columns, whole, usual or ("," if "," in marks else "."), spoilt
 
 
 def _reads_alone(cells: pl.Series, mark: Mark) -> bool:

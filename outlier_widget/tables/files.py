@@ -52,29 +52,23 @@ def read_table(
     return frame
 
 
-def _read_columnar(scan: pl.LazyFrame) -> tuple[FileTable, None]:
+def _read(path: Path, options: Options, notes: list[str]) -> tuple[FileTable, SourceFile | None]:
+    if (scan := scan_parquet(path)) is None:
+        if path.is_dir():
+            raise InputError(
+                "It is a folder with no Parquet files. Name a table's file, or use explore_images."
+            )
+        # The content decides, because exports named .xls are often text.
+        with path.open("rb") as file:
+            signature = file.read(6)
+        if signature != b"ARROW1":
+            read = read_workbook if signature.startswith(_WORKBOOK_SIGNATURES) else read_delimited
+            source = read(path, options, notes)
+            return source.table, source
+        scan = pl.scan_ipc(path, glob=False)
     check_size(scan.select(pl.len()).collect().item(), scan.collect_schema().len())
     frame = scan.collect()
     return FileTable(frame, frame), None
-
-
-def _read(path: Path, options: Options, notes: list[str]) -> tuple[FileTable, SourceFile | None]:
-    if (scan := scan_parquet(path)) is not None:
-        return _read_columnar(scan)
-    if path.is_dir():
-        raise InputError(
-            "It is a folder with no Parquet files. Name a table's file, or use explore_images."
-        )
-    # The content decides, because exports named .xls are often text.
-    with path.open("rb") as file:
-        signature = file.read(6)
-    if signature == b"ARROW1":
-        return _read_columnar(pl.scan_ipc(path, glob=False))
-    if signature.startswith(_WORKBOOK_SIGNATURES):
-        sheet = read_workbook(path, options, notes)
-        return sheet.table, sheet
-    text = read_delimited(path, options, notes)
-    return text.table, text
 
 
 @working("Reading the file")

@@ -1,7 +1,7 @@
 """Other libraries' frames and arrays: a private snapshot, and the same data in polars."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from copy import copy
 from datetime import timedelta
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..stats.arrays import copy_columns
-from .names import name_of, refuse_repeats, unnamed
+from .names import framed, name_of, refuse_repeats, unnamed
 from .size import check_size
 
 
@@ -30,12 +30,8 @@ def _from_objects(name: str, cells: Sequence[Any]) -> pl.Series:
     cells = [None if isinstance(cell, float) and cell != cell else cell for cell in cells]
     kinds = set(map(type, cells)) - {type(None)}
     if len(kinds) <= 1 and not any(issubclass(kind, Decimal | Mapping | list) for kind in kinds):
-        try:
-            series = pl.Series(name, cells)
-        except (TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):
-            pass
-        else:
-            if series.dtype != pl.Object:
+        with suppress(TypeError, ValueError, OverflowError, pl.exceptions.PolarsError):
+            if (series := pl.Series(name, cells)).dtype != pl.Object:
                 return series
     if all(issubclass(kind, Real | Decimal) for kind in kinds):
         return pl.Series(name, [None if cell is None else float(cell) for cell in cells])
@@ -96,6 +92,14 @@ def from_pandas_column(name: str, column: Any) -> pl.Series:
     )
 
 
+def pandas_columns(items: Iterable[Any], unlabelled: Callable[[int], str]) -> list[pl.Series]:
+    """From pairs of a label and a column. One with no label is named by its position."""
+    return [
+        from_pandas_column(unlabelled(at) if label is None else name_of(label), column)
+        for at, (label, column) in enumerate(items)
+    ]
+
+
 def nested_columns(native: Any) -> list[pl.Series]:
     """A pandas frame's columns of lists or dicts, which are screened as text, in their own type."""
     found = []
@@ -117,7 +121,7 @@ def _assemble(columns: Sequence[pl.Series]) -> pl.DataFrame:
                 f"Column {column.name!r} has {len(column):,} values but {columns[0].name!r} has "
                 f"{len(columns[0]):,}. Give every column the same length."
             )
-    return pl.DataFrame({column.name: column for column in columns})
+    return framed(columns)
 
 
 def _snapshot_pandas(data: Any) -> tuple[Any, pl.DataFrame]:
@@ -125,12 +129,7 @@ def _snapshot_pandas(data: Any) -> tuple[Any, pl.DataFrame]:
     # From pandas 3 on, a shallow copy makes the user's next edit copy the data first.
     native = data.copy(deep=int(sys.modules["pandas"].__version__.split(".")[0]) < 3)
     items = native.items() if data.ndim == 2 else [(native.name, native)]
-    return native, _assemble(
-        [
-            from_pandas_column(unnamed(at) if label is None else name_of(label), column)
-            for at, (label, column) in enumerate(items)
-        ]
-    )
+    return native, _assemble(pandas_columns(items, unnamed))
 
 
 def _snapshot_array(data: NDArray[Any]) -> tuple[Any, pl.DataFrame]:

@@ -55,6 +55,17 @@ def is_missing(cells: pl.Series) -> pl.Series:
     return words.is_in(list(MISSING_WORDS)).fill_null(True)
 
 
+def present(cells: pl.Series) -> pl.Series:
+    """The cells that are neither empty nor a word for missing."""
+    return cells.filter(~is_missing(cells))
+
+
+def unread_rows(cells: pl.Series, parsed: pl.Series) -> pl.Series:
+    """The positions of the cells that hold something, but gave no value."""
+    rows = (parsed.is_null() & cells.is_not_null()).arg_true()
+    return rows.filter(~is_missing(cells.gather(rows)))
+
+
 def _bare(cells: pl.Series) -> pl.Series:
     """Each cell with a plain sign in front, and without a currency or per cent sign."""
     if cells.str.contains(r"^-?[0-9.,]*$").all():
@@ -103,10 +114,9 @@ def without_unit(cells: pl.Series) -> pl.Series:
 
 def holds_numbers(cells: pl.Series) -> bool:
     """Whether a text column is a numeric one, perhaps with some text cells among the numbers."""
-    sample = without_unit(probe(cells))
-    sample = sample.filter(~is_missing(sample))
+    sample = present(without_unit(probe(cells)))
     if sample.is_empty():
-        sample = probe(cells.filter(~is_missing(cells)))
+        sample = probe(present(cells))
     numbers = is_number(sample)
     words = sample.filter(~numbers)
     if 2 * len(words) < len(sample):
@@ -197,9 +207,7 @@ def parse_numbers(cells: pl.Series, decimal: Mark) -> tuple[pl.Series, pl.Series
         # The swap makes 1.234 fail the quick cast and take the careful path below.
         plain = cells.str.replace_many([",", "."], [".", ","])
     values = plain.cast(pl.Float64, strict=False)
-    failed = (values.is_null() & cells.is_not_null()).arg_true()
-    failed = failed.filter(~is_missing(cells.gather(failed)))
-    if failed.is_empty():
+    if (failed := unread_rows(cells, values)).is_empty():
         return values, failed
     bare = _bare(cells.gather(failed))
     readable = bare.str.contains(_pattern(decimal))

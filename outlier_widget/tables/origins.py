@@ -4,7 +4,7 @@ import gzip
 import re
 import weakref
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,9 +12,10 @@ from typing import Any
 import polars as pl
 
 from ..errors import InputError
+from ..support.arrays import Bools
 from ..support.files import drafted
 from .file_table import FileTable
-from .rebuild import Edit, Mask
+from .rebuild import EditsByPosition
 from .writing import is_packed
 
 
@@ -31,10 +32,10 @@ class SourceFile(ABC):
         """Whether the target's name allows this file's format."""
 
     @abstractmethod
-    def rewritten(self, keep: Mask, edits: Mapping[int, Edit]) -> Sequence[bytes | memoryview]:
+    def rewritten(self, keep: Bools, edits: EditsByPosition) -> Sequence[bytes | memoryview]:
         """The new file, in parts."""
 
-    def write(self, target: Path, keep: Mask, edits: Mapping[int, Edit]) -> None:
+    def write(self, target: Path, keep: Bools, edits: EditsByPosition) -> None:
         if not self.path.exists() or stamp_of(self.path) != self.stamp:
             raise InputError(
                 f"{self.path} has changed or gone since it was read, so its cells cannot be "
@@ -50,20 +51,14 @@ def stamp_of(path: Path) -> tuple[int, int]:
     return status.st_size, status.st_mtime_ns
 
 
-@dataclass(frozen=True)
-class _Read:
-    path: Path
-    origin: SourceFile | None
-
-
 # polars frames cannot be hashed, so they go by their id for as long as they live.
-_frames: dict[int, _Read] = {}
+_frames: dict[int, tuple[tuple[Path, ...], SourceFile | None]] = {}
 _columns_read: dict[Path, frozenset[str]] = {}
 
 
 def remember(frame: pl.DataFrame, path: Path, origin: SourceFile | None) -> None:
     """Note the file of a frame that is handed to the user."""
-    _frames[id(frame)] = _Read(path, origin)
+    _frames[id(frame)] = (path,), origin
     weakref.finalize(frame, _frames.pop, id(frame), None)
     _columns_read.setdefault(path, frozenset(frame.columns))
 
@@ -79,7 +74,7 @@ def recall(data: object, names: Collection[str]) -> tuple[tuple[Path, ...], Sour
     A filtered or converted copy is another object, so it may be from any file with its columns.
     """
     if read := _frames.get(id(data)):
-        return (read.path,), read.origin
+        return read
     alike = [
         path
         for path, known in _columns_read.items()

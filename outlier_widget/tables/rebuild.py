@@ -9,11 +9,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from ..support.arrays import Bools
 from .corrections import as_type_of
 from .frames import from_pandas_column, is_from
 from .names import name_of, unpatterned
 
-Mask = NDArray[np.bool_]
 # Rows, and their new values in the type that the table's frame gives the column.
 Edit = tuple[NDArray[np.int64], pl.Series]
 EditsByPosition = Mapping[int, Edit]
@@ -73,7 +73,7 @@ def _edit_pandas(column: Any, edit: Edit) -> Any:
     return cells
 
 
-def _rebuild_pandas(native: Any, keep: Mask, edits: EditsByPosition) -> Any:
+def _rebuild_pandas(native: Any, keep: Bools, edits: EditsByPosition) -> Any:
     import pandas as pd
 
     def series(column: Any, edit: Edit) -> Any:
@@ -95,7 +95,7 @@ def _edit_arrow(cells: Any, edit: Edit) -> Any:
     return new.to_arrow().cast(cells.type)
 
 
-def _rebuild_array(native: NDArray[Any], keep: Mask, edits: EditsByPosition) -> NDArray[Any]:
+def _rebuild_array(native: NDArray[Any], keep: Bools, edits: EditsByPosition) -> NDArray[Any]:
     if fields := native.dtype.names:
         new = {fields[at]: _edit_array(native[fields[at]], edit) for at, edit in edits.items()}
         result = native.astype([(name, new.get(name, native[name]).dtype) for name in fields])
@@ -115,7 +115,7 @@ def _rebuild_array(native: NDArray[Any], keep: Mask, edits: EditsByPosition) -> 
     return _edit_array(native.reshape(-1), (cells, values)).reshape(native.shape)[keep]
 
 
-def _rebuild_list(native: Any, names: list[str], keep: Mask, edits: EditsByPosition) -> Any:
+def _rebuild_list(native: Any, names: list[str], keep: Bools, edits: EditsByPosition) -> Any:
     items = [copy(item) for item in native]
     for position, (rows, values) in edits.items():
         for row, value in zip(rows.tolist(), values, strict=True):
@@ -132,7 +132,7 @@ def _rebuild_list(native: Any, names: list[str], keep: Mask, edits: EditsByPosit
     return (tuple if isinstance(native, tuple) else list)(compress(items, keep))
 
 
-def rebuild(native: Any, names: list[str], keep: Mask, edits: EditsByPosition) -> Any:
+def rebuild(native: Any, names: list[str], keep: Bools, edits: EditsByPosition) -> Any:
     """`native` with `edits`, keyed by column position, and only the rows in `keep`."""
     if isinstance(native, pl.DataFrame):
         result = native.clone()

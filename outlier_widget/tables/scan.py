@@ -15,13 +15,12 @@ from numpy.typing import ArrayLike
 
 from ..dataset import Edits
 from ..errors import InputError
-from ..support.arrays import Ints, rows_per_chunk
+from ..support.arrays import Bools, Ints, rows_per_chunk
 from ..support.files import PathLike
 from ..support.progress import progress_meter
 from .names import name_of
 from .origins import files_of_query
 from .parquet import scan_parquet, scan_parts
-from .rebuild import Mask
 from .size import check_size
 from .table import Table
 from .writing import PARQUET_SUFFIXES
@@ -101,17 +100,15 @@ class HeldRows(Table):
         lazy = isinstance(self.scan.native, pl.LazyFrame) or not self.scan.fits_in_memory
         return query if lazy else query.collect()
 
-    def _cleaned_query(self, keep: Mask, edits: Edits) -> pl.LazyFrame:
+    def _cleaned_query(self, keep: Bools, edits: Edits) -> pl.LazyFrame:
         position = "row"
         while position in self.frame.columns:
             position += "_"
         # The result runs later, when the rows may have moved; their ids go with them.
         row, keys = pl.col(position), pl.Series(self.positions)
         if self.scan.id is not None:
-            row, keys = (
-                pl.nth(self.frame.get_column_index(self.scan.id) + 1),
-                self.frame[self.scan.id],
-            )
+            row = pl.nth(self.frame.get_column_index(self.scan.id) + 1)
+            keys = self.frame[self.scan.id]
         query = self.scan.query.with_row_index(position)
         columns = []
         for at, (items, values) in self._typed(edits).items():
@@ -205,7 +202,7 @@ def _scan_of(data: Any) -> pl.LazyFrame | None:
     """The query over a Parquet file, a folder of them or a list of them."""
     if isinstance(data, Path):
         return scan_parquet(data)
-    if not isinstance(data, list | tuple) or not data or not all(map(_is_parquet, data)):
+    if not isinstance(data, list | tuple) or not data or not all(map(_names_parquet, data)):
         return None
     return scan_parts(_absolute(data))
 
@@ -214,7 +211,7 @@ def _absolute(paths: Iterable[PathLike]) -> list[Path]:
     return [Path(path).expanduser().absolute() for path in paths]
 
 
-def _is_parquet(path: object) -> bool:
+def _names_parquet(path: object) -> bool:
     return isinstance(path, str | os.PathLike) and Path(path).suffix.lower() in PARQUET_SUFFIXES
 
 

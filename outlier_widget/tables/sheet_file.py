@@ -4,7 +4,6 @@ import io
 import re
 import zipfile
 from bisect import bisect_left, bisect_right
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,8 +12,10 @@ from xml.sax.saxutils import escape
 import polars as pl
 
 from ..errors import InputError
+from ..support.arrays import Bools
+from ..support.progress import steps
 from .origins import SourceFile
-from .rebuild import Edit, Mask
+from .rebuild import EditsByPosition
 
 _RANGE = re.compile(r"(\$?[A-Z]{0,3}\$?)([0-9]+)(?::(\$?[A-Z]{0,3}\$?)([0-9]+))?")
 _FORMULA_CELL = re.compile(
@@ -43,7 +44,7 @@ class SheetFile(SourceFile):
         # The macros of an .xlsm file are dropped, so the copy is a plain workbook.
         return suffix == ".xlsx" and (not self.path.exists() or is_xlsx(self.path))
 
-    def rewritten(self, keep: Mask, edits: Mapping[int, Edit]) -> list[bytes]:
+    def rewritten(self, keep: Bools, edits: EditsByPosition) -> list[bytes]:
         from openpyxl import load_workbook
         from openpyxl.utils.exceptions import IllegalCharacterError
 
@@ -56,7 +57,7 @@ class SheetFile(SourceFile):
         if formulas := [cell for line in table for cell in line if cell.data_type == "f"]:
             stored = load_workbook(io.BytesIO(content), data_only=True)[self.sheet]
             results = {cell: stored[cell.coordinate] for cell in formulas}
-        for at, (items, values) in edits.items():
+        for at, (items, values) in steps(edits.items(), "Writing the cells"):
             column = self.left + self.table.columns[at] + 1
             holds_numbers = 2 * sum(
                 results.get(cell, cell).data_type == "s"

@@ -10,7 +10,7 @@ import polars as pl
 
 from ..errors import InputError
 from .dates import holds_dates, parse_dates
-from .numbers import Mark, decimal_mark, holds_numbers, is_missing, probe
+from .numbers import Mark, decimal_mark, holds_numbers, present, probe
 
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?(?:e[+-]?[0-9]+)?")
 _DRESSED_NUMBER = re.compile(
@@ -42,8 +42,7 @@ def spelt_like(
 
     `mark` is the decimal mark where the cells prove none; `read_as` has their dates, if known.
     """
-    examples = probe(cells).str.strip_chars()
-    examples = examples.filter(~is_missing(examples))
+    examples = present(probe(cells).str.strip_chars())
     if holds_dates(examples):
         layout = _date_layout(cells, read_as)
         spelt = [_date(text, layout) if text and layout else text for text in texts]

@@ -16,20 +16,21 @@ from numpy.typing import ArrayLike
 from ..dataset import Edits, NewCells
 from ..errors import InputError
 from ..identity import Identity
+from ..support.arrays import Bools
 from ..support.files import PathLike, new_place
-from ..support.progress import working
+from ..support.progress import steps, working
 from .corrections import as_type_of, checked_value
 from .counters import as_dates
 from .dates import holds_clock_times, parse_clock, parse_dates
 from .files import read_file
-from .frames import from_pandas_column, is_from, nested_columns, snapshot
+from .frames import from_pandas_column, is_from, nested_columns, pandas_columns, snapshot
 from .identity import TableIdentity
 from .names import listed, name_of, no_such_column, unnamed, unpatterned
 from .numbers import column_mark, holds_numbers, parse_numbers
 from .options import Options
 from .origins import SourceFile, files_of_query, note_output, recall
 from .parquet import parquet_style
-from .rebuild import Edit, Mask, rebuild
+from .rebuild import EditsByPosition, rebuild
 from .spelling import plain_text, spelt_like
 from .writing import ARROW_SUFFIXES, SEPARATORS, format_suffix, guarded, write_query
 
@@ -90,12 +91,9 @@ class Table:
     def save(self, path: PathLike, keep: ArrayLike, edits: Edits) -> Path:
         target = new_place(path, self.inputs)
         mask = np.asarray(keep, dtype=np.bool_)
-        if (
-            self.origin
-            and self.origin.writes(target)
-            and self.origin.table.frame.equals(self.frame)
-        ):
-            self.origin.write(target, mask, self._typed(edits))
+        origin = self.origin
+        if origin and origin.writes(target) and origin.table.frame.equals(self.frame):
+            origin.write(target, mask, self._typed(edits))
         else:
             suffix, table = format_suffix(target), self
             if suffix in SEPARATORS:
@@ -116,7 +114,7 @@ class Table:
         }
         return {**edits, **texts}
 
-    def _cleaned_query(self, keep: Mask, edits: Edits) -> pl.LazyFrame:
+    def _cleaned_query(self, keep: Bools, edits: Edits) -> pl.LazyFrame:
         """What `cleaned` gives, in polars, with a pandas index that says something in front."""
         start = self.native if isinstance(self.native, pl.DataFrame) else self.frame
         frame: pl.DataFrame = rebuild(start, start.columns, keep, self._typed(edits))
@@ -132,25 +130,18 @@ class Table:
         if index.names == [None] and index.dtype.kind in "iu":
             return None
         unlabelled = "index" if index.nlevels == 1 else "level_{}"
-        return pl.DataFrame(
-            [
-                from_pandas_column(
-                    unlabelled.format(at) if label is None else name_of(label),
-                    index.get_level_values(at),
-                )
-                for at, label in enumerate(index.names)
-            ]
-        )
+        levels = ((label, index.get_level_values(at)) for at, label in enumerate(index.names))
+        return pl.DataFrame(pandas_columns(levels, unlabelled.format))
 
     def _column(self, name: str) -> pl.Series:
         if name not in self.frame.columns:
             raise no_such_column(name, "the column to correct", self.frame.columns)
         return self.frame.get_column(name)
 
-    def _typed(self, edits: Edits) -> dict[int, Edit]:
+    def _typed(self, edits: Edits) -> EditsByPosition:
         """The edits by column position, each in its column's type and spelling."""
         typed = {}
-        for name, (items, values) in edits.items():
+        for name, (items, values) in steps(edits.items(), "Changing the cells"):
             cells, rows = self._column(name), np.asarray(items, dtype=np.int64)
             if not len(rows):
                 continue
@@ -159,9 +150,8 @@ class Table:
                 cells = self.native.to_series(at)
             new = as_type_of(cells, values, rows)
             if cells.dtype == pl.String:
-                new = spelt_like(
-                    new, unpatterned(cells), self.origin.table.decimal if self.origin else None
-                )
+                mark = self.origin.table.decimal if self.origin else None
+                new = spelt_like(new, unpatterned(cells), mark)
             typed[at] = rows, new
         return typed
 
@@ -216,7 +206,7 @@ class Table:
             names = [name]
         if len(names) not in (1, 2):
             raise InputError("time takes one column, or a date column and a time-of-day column.")
-        first = _moments(unpatterned(self.require(names[0], "time")))
+        first = _as_times(unpatterned(self.require(names[0], "time")))
         if len(names) == 1:
             return first
         if not first.dtype.is_temporal():
@@ -235,9 +225,7 @@ def _as_text(column: pl.Series) -> pl.Series:
         return column.dt.to_string()
     if column.dtype == pl.Binary:
         return column.bin.encode("hex")
-    if column.dtype == pl.Datetime:
-        return plain_text(column)
-    return column.cast(pl.String)
+    return plain_text(column) if column.dtype == pl.Datetime else column.cast(pl.String)
 
 
 def _time_of_day(column: pl.Series) -> pl.Series:
@@ -248,7 +236,7 @@ def _time_of_day(column: pl.Series) -> pl.Series:
     return parse_clock(column.cast(pl.String))
 
 
-def _moments(column: pl.Series) -> pl.Series:
+def _as_times(column: pl.Series) -> pl.Series:
     if isinstance(column.dtype, pl.Categorical | pl.Enum):
         column = column.cast(pl.String)
     if column.dtype in (pl.Date, pl.Datetime):

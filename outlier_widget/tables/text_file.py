@@ -4,7 +4,7 @@ import codecs
 import gzip
 import mmap
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -13,12 +13,13 @@ import numpy as np
 import polars as pl
 
 from ..errors import InputError
-from ..support.arrays import Ints, slices
+from ..support.arrays import Bools, Ints, slices
+from ..support.progress import steps
 from ..support.workers import threaded
 from .dialect import split_lines
 from .layout import HEAD_ROWS
 from .origins import SourceFile
-from .rebuild import Edit, Mask
+from .rebuild import EditsByPosition
 from .size import MAX_TEXT_BYTES, check_bytes
 from .spelling import plain_text, spelt_like
 from .writing import BINARY_SUFFIXES, SEPARATORS, format_suffix, guarded, is_packed
@@ -69,9 +70,7 @@ def encoding_of(raw: bytes, given: str | None) -> str:
             f'There is no encoding {given!r}. Name one, as in read_table(path, encoding="cp1252").'
         ) from None
     if name in ("utf-16", "utf-32"):
-        return name + (
-            "-be" if raw.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)) else "-le"
-        )
+        name += "-be" if raw.startswith((codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)) else "-le"
     return name
 
 
@@ -122,12 +121,11 @@ class TextFile(SourceFile):
         if suffix == format_suffix(self.path):
             return True
         if suffix in SEPARATORS:
-            return (SEPARATORS[suffix] == "\t") == (
-                self.separator == "\t"
-            ) and self.separator != " "
+            tabs_agree = (SEPARATORS[suffix] == "\t") == (self.separator == "\t")
+            return tabs_agree and self.separator != " "
         return suffix not in BINARY_SUFFIXES
 
-    def rewritten(self, keep: Mask, edits: Mapping[int, Edit]) -> Sequence[bytes | memoryview]:
+    def rewritten(self, keep: Bools, edits: EditsByPosition) -> Sequence[bytes | memoryview]:
         """The stretches between changed rows are copied without being parsed."""
         plain = self.encoding == "utf-8"
         content: Content
@@ -142,10 +140,9 @@ class TextFile(SourceFile):
 
         changed: dict[int, str] = {}
         examples = [self._cells(record(row)) for row in rows[self._probed]]
-        for at, (items, values) in edits.items():
-            for row, new in zip(
-                rows[items].tolist(), self._spelt(at, values, examples), strict=True
-            ):
+        for at, (items, values) in steps(edits.items(), "Writing the cells"):
+            spelt = self._spelt(at, values, examples)
+            for row, new in zip(rows[items].tolist(), spelt, strict=True):
                 old = changed.get(row) or record(row)
                 changed[row] = self._replaced(old, self.table.columns[at], new)
         changed |= dict.fromkeys(rows[~keep].tolist(), "")

@@ -2,7 +2,6 @@
 
 import io
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ SEPARATORS = {".csv": ",", ".tsv": "\t", ".tab": "\t"}
 PARQUET_SUFFIXES = (".parquet", ".pq")
 ARROW_SUFFIXES = (".arrow", ".feather", ".ipc")
 BINARY_SUFFIXES = (*PARQUET_SUFFIXES, *ARROW_SUFFIXES, ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
-_EXCEL_ROWS = 1_048_575
+EXCEL_ROWS = 1_048_575
 _EXCEL_CELL_LENGTH = 32_767
 _FORMULA_START = r"^(\s*[=+\-@＝＋－＠]|[\t\r\n])"
 # Narrower, for cleaned data, in which "-" or a phone number must come out as it was given.
@@ -89,11 +88,16 @@ def _without_durations(query: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def table_bytes(frame: pl.DataFrame, kind: str) -> bytes:
-    writer = _WRITERS.get(kind.lower().removeprefix("."))
-    if writer is None:
-        raise InputError(f"Cannot write a table as {kind!r}. Use .csv, .xlsx or .parquet.")
     file = io.BytesIO()
-    writer(frame, file)
+    match kind.lower().removeprefix("."):
+        case "csv":
+            _write_csv(frame, file)
+        case "xlsx":
+            _write_excel(frame, file)
+        case "parquet":
+            frame.write_parquet(file)
+        case _:
+            raise InputError(f"Cannot write a table as {kind!r}. Use .csv, .xlsx or .parquet.")
     return file.getvalue()
 
 
@@ -122,16 +126,14 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> An
     text = text[:_EXCEL_CELL_LENGTH]
     # XlsxWriter would copy text of this shape into the file as markup.
     if text.startswith("<r>") and text.endswith("</r>"):
-        return sheet.write_rich_string(
-            row, column, text[0], text[1], text[2:], *filter(None, style)
-        )
+        return sheet.write_rich_string(row, column, *text[:2], text[2:], *filter(None, style))
     return sheet.write_string(row, column, text, *style)
 
 
 def _write_excel(frame: pl.DataFrame, file: io.BytesIO) -> None:
     import xlsxwriter
 
-    if frame.height > _EXCEL_ROWS:
+    if frame.height > EXCEL_ROWS:
         raise InputError(
             f"{frame.height:,} rows do not fit in an Excel sheet. Write .csv or .parquet instead."
         )
@@ -154,10 +156,3 @@ def _write_excel(frame: pl.DataFrame, file: io.BytesIO) -> None:
         for column, kind in enumerate(frame.dtypes):
             if kind.is_temporal():
                 sheet.set_column(column, column, 20)
-
-
-_WRITERS: dict[str, Callable[[pl.DataFrame, io.BytesIO], object]] = {
-    "csv": _write_csv,
-    "xlsx": _write_excel,
-    "parquet": pl.DataFrame.write_parquet,
-}

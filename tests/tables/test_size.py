@@ -5,7 +5,8 @@ import pytest
 import xlsxwriter
 
 from outlier_widget.errors import InputError
-from outlier_widget.tables import MAX_COLUMNS, check_size, read_table
+from outlier_widget.tables import read_table
+from outlier_widget.tables.size import MAX_COLUMNS, check_size
 
 UNDER_A_CAP = """
 import resource
