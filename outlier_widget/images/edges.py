@@ -109,8 +109,7 @@ def sharpness(gray: Gray, overhangs: NDArray[np.bool_]) -> NDArray[np.float64]:
         total += np.einsum("ij->i", values)
         squares += np.einsum("ij,ij->i", values, values)
     variance = np.maximum(squares / used - (total / used) ** 2, 0)
-    result: NDArray[np.float64] = np.sqrt(variance) / (2 * level)
-    return result
+    return np.asarray(np.sqrt(variance) / (2 * level))
 
 
 def look(gray: Gray) -> Columns:
@@ -191,8 +190,7 @@ def _cell_weights(lengths: NDArray[Any], room: int) -> NDArray[np.float32]:
     starts = np.arange(GRID, dtype=np.float32)[:, None] * cell
     places = np.arange(room, dtype=np.float32)
     overlap = np.minimum(places + 1, starts + cell) - np.maximum(places, starts)
-    weights: NDArray[np.float32] = np.maximum(overlap, 0) / cell
-    return weights
+    return np.asarray(np.maximum(overlap, 0) / cell)
 
 
 def _colour(stack: Stack, sizes: NDArray[np.int64]) -> Columns:

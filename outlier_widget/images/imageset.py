@@ -78,6 +78,7 @@ class ImageSet:
             self.records = self.records.take(np.argsort(self.records["target"] >= 0, kind="stable"))
         self.item_id: NDArray[np.int64] = self.records["item"].copy()
         self.target_id: NDArray[np.int64] = self.records["target"].astype(np.int64)
+        self.is_box = self.target_id >= 0
         self.ids = self._name_items(found.names)
         self._found = found
         self._labelling = Labelling(source, found, classes, splits)

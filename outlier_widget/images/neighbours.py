@@ -50,22 +50,21 @@ class NeighbourRule:
 
     def levels(self, points: Floats) -> Levels:
         """Per point, the near and the ring distance in robust standard deviations."""
-        which, lengths = nearest(points, self.reference)
+        reference = self.reference.astype(points.dtype, copy=False)  # a file may hold 64 bits
+        which, lengths = nearest(points, reference)
         own = np.where(lengths[:, 0] < self.same, which[:, 0], -1)
-        return self._standardise(*_search(points, self.reference, own))
+        return self._standardise(*_search(points, reference, own))
 
     def _standardise(self, distances: Levels, which: Ints) -> Levels:
         near, ring = _bands(len(self.reference))
         around = [self.logs[which[:, band], side].mean(1) for side, band in enumerate((near, ring))]
         local = np.log(np.maximum(distances, self.floor))
         local -= self.local_weight * np.column_stack(around)
-        levels: Levels = (local - self.centre) / self.spread
-        return levels
+        return np.asarray((local - self.centre) / self.spread)
 
 
 def isolation(levels: Levels) -> Levels:
-    result: Levels = np.maximum(levels.mean(axis=1), levels[:, 1] - _RING_DISCOUNT)
-    return result
+    return np.asarray(np.maximum(levels.mean(axis=1), levels[:, 1] - _RING_DISCOUNT))
 
 
 def foreignness(levels: Levels) -> Levels:
@@ -75,8 +74,7 @@ def foreignness(levels: Levels) -> Levels:
     """
     near, ring = levels.T
     crowded = np.clip(ring - near - _CROWD_GAP, 0, _CROWD_RAMP) / _CROWD_RAMP
-    result: Levels = np.maximum((near + ring) / 2, ring * (1 + crowded))
-    return result
+    return np.asarray(np.maximum((near + ring) / 2, ring * (1 + crowded)))
 
 
 def fit_neighbours(

@@ -37,13 +37,11 @@ def wave_weights(lengths: Ints, room: int) -> Floats:
 
 def mirrored(spectra: Floats) -> Floats:
     signs = np.where(np.arange(spectra.shape[-1]) % 2, -1, 1).astype(spectra.dtype)
-    flipped: Floats = spectra * signs
-    return flipped
+    return np.asarray(spectra * signs)
 
 
 def coarse_shapes(spectra: Floats) -> Floats:
     """A line of length 1 for each picture, whatever its tone and contrast; zeros if it is flat."""
     waves = spectra[:, :SHAPE_WAVES, :SHAPE_WAVES].reshape(len(spectra), SHAPE_WAVES**2)[:, 1:]
     waves = np.nan_to_num(waves.astype(np.float32), posinf=0, neginf=0)
-    shapes: Floats = waves / (np.linalg.norm(waves, axis=1, keepdims=True) + np.finfo("f").eps)
-    return shapes
+    return np.asarray(waves / (np.linalg.norm(waves, axis=1, keepdims=True) + np.finfo("f").eps))

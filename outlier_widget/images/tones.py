@@ -48,8 +48,7 @@ def _count_long_line(line: Pixels) -> NDArray[np.int64]:
     quads = len(line) // 4
     bands = Image.frombuffer("RGBA", (quads, 1), line[: 4 * quads], "raw", "RGBA", 0, 1)
     counts = np.array(bands.histogram()).reshape(4, _BINS).sum(axis=0)
-    total: NDArray[np.int64] = counts + np.bincount(line[4 * quads :], minlength=_BINS)
-    return total
+    return np.asarray(counts + np.bincount(line[4 * quads :], minlength=_BINS))
 
 
 def tones_from_counts(counts: NDArray[np.int64]) -> Columns:
@@ -137,8 +136,7 @@ def _percentiles(
 ) -> NDArray[np.float64]:
     places = np.maximum(present - 1, 0)[:, None] * _QUARTERS
     below, above = ranked(places.astype(np.intp)), ranked(np.ceil(places).astype(np.intp))
-    result: NDArray[np.float64] = below + (above - below) * (places % 1)
-    return result
+    return np.asarray(below + (above - below) * (places % 1))
 
 
 def _describe(

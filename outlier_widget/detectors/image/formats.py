@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import polars as pl
 
 from outlier_widget.images.measure import Records
 from outlier_widget.support.arrays import Bools, Ints
@@ -12,8 +11,8 @@ from outlier_widget.support.arrays import Bools, Ints
 from ..analysis import Analysis
 from ..detector import Detector
 from ..findings import Findings, Outcome, Pattern
-from ..stored import Json
-from .items import images_of
+from ..stored import Stored
+from .items import images_of, worded
 from .quality import ImageQuality
 from .quality.looks import HALF_LEVEL, RARE_FORMAT, bars_are_rare, letterboxed
 
@@ -33,14 +32,14 @@ _TESTS = {LETTERBOXED: letterboxed, GRAY: _gray}
 
 
 @dataclass(frozen=True, eq=False)
-class RareFormats(Detector):
+class RareFormats(Stored, Detector):
     """`kinds` are those that are rare in the fitted images."""
 
     name = "formats"
     precedence = 55
     needs = (ImageQuality,)
 
-    kinds: list[str]
+    kinds: tuple[str, ...]
 
     @classmethod
     def fit(cls, analysis: Analysis) -> Self:
@@ -50,19 +49,12 @@ class RareFormats(Detector):
             LETTERBOXED: bars_are_rare(records["margins"][items]),
             GRAY: _gray(records)[items].sum() <= RARE_FORMAT * len(items),
         }
-        return cls([kind for kind in rare if rare[kind] and len(items)])
+        return cls(tuple(kind for kind in rare if rare[kind] and len(items)))
 
     def judge(self, analysis: Analysis) -> Outcome:
         items, records = _pictures(analysis), images_of(analysis.data).records
         found = {kind: items[_TESTS[kind](records)[items]] for kind in self.kinds}
         return Outcome([_findings(kind, some) for kind, some in found.items() if len(some)])
-
-    def to_json(self) -> Json:
-        return {"kinds": self.kinds}
-
-    @classmethod
-    def from_json(cls, content: Json) -> Self:
-        return cls(content["kinds"])
 
 
 def _pictures(analysis: Analysis) -> Ints:
@@ -72,11 +64,8 @@ def _pictures(analysis: Analysis) -> Ints:
 
 def _findings(kind: str, items: Ints) -> Findings:
     reason, shared = _WORDS[kind]
-
-    def describe(lines: Ints) -> pl.DataFrame:
-        return pl.DataFrame({"reason": [reason] * len(lines)}, {"reason": pl.String})
-
     score, weak = np.full(len(items), SCORE), np.zeros(len(items), np.bool_)
+    patterns = np.zeros_like(items), [Pattern(kind, shared)]
     return Findings(
-        kind, items, score, weak, describe, np.zeros_like(items), [Pattern(kind, shared)]
+        kind, items, score, weak, lambda lines: worded(reason for _ in lines), *patterns
     )

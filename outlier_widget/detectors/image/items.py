@@ -1,9 +1,12 @@
 """What the detectors of image sets all ask about their items."""
 
+from collections.abc import Iterable
+
+import numpy as np
 import polars as pl
 
 from outlier_widget.images import ImageSet
-from outlier_widget.support.arrays import Bools
+from outlier_widget.support.arrays import Bools, Ints
 
 from ..columns.data import Data
 from ..columns.groups import Groups
@@ -12,6 +15,18 @@ from ..columns.groups import Groups
 def images_of(data: Data) -> ImageSet:
     assert isinstance(data.source, ImageSet)
     return data.source
+
+
+def is_fitted(data: Data) -> Bools:
+    return np.isin(np.arange(len(data)), data.fitted_items, kind="table")
+
+
+def positions_by_value(values: Ints) -> list[Ints]:
+    return np.split(np.argsort(values, kind="stable"), np.bincount(values).cumsum()[:-1])
+
+
+def worded(reasons: Iterable[str]) -> pl.DataFrame:
+    return pl.DataFrame({"reason": list(reasons)}, {"reason": pl.String})
 
 
 def within_kinds(groups: Groups, is_box: Bools) -> Groups:

@@ -14,22 +14,13 @@ from outlier_widget.support.arrays import Bools, Floats, Ints, sample_of, slices
 from ...analysis import Analysis
 from ...detector import Detector
 from ...findings import Findings, Outcome
-from ...stored import Json, numbers_in, numbers_out
-from ..items import images_of
+from ...stored import Json, Stored
+from ..items import images_of, is_fitted
 from ..quality import ImageQuality
 from ..quality.looks import bars_are_rare, letterboxed
 from .evidence import LEAST_CLASS, Evidence, gather, with_rivals
-from .features import Components, pixel_features, side_by_side
-from .odds import (
-    PRIOR_PULL,
-    RIGHT_FLAGS,
-    RIGHT_FLAGS_BY_EMBEDDINGS,
-    RIGHT_FLAGS_BY_PIXELS,
-    NoiseModel,
-    is_strong,
-    tells_apart,
-    worth_flagging,
-)
+from .features import components, pixel_features, side_by_side
+from .odds import PRIOR_PULL, NoiseModel, is_strong, tells_apart, worth_flagging
 
 WRONG_CLASS = "wrong class"
 KINDS = ("images", "boxes")
@@ -40,6 +31,9 @@ LEAST_FOR_NOTE = 200  # among fewer items, a person sees the classes at a glance
 EVEN_SCORE = 4.0  # at even odds; a strong finding then scores as a certain look does
 # Where a model's doubts and wrong classes would explain its misses equally well, blame the classes.
 SHARPENING, MODEL_PULL = 3.0, 10.0
+#: The share of the flags that are expected to be right. Pixels are held to more, since they take
+#: an honest look-alike of another class for an error more often than the model allows.
+RIGHT_FLAGS, RIGHT_FLAGS_BY_EMBEDDINGS, RIGHT_FLAGS_BY_PIXELS = 0.66, 0.62, 0.72
 LEAST_PROBABILITY = 1e-12  # a model's 0 is rounding
 
 
@@ -49,7 +43,7 @@ class Labelled:
     def __init__(
         self, analysis: Analysis, items: Ints, names: pl.Series, by_pixels: bool = False
     ) -> None:
-        self._analysis, self.items, self.names = analysis, items, names
+        self._seed, self.items, self.names = analysis.settings.seed, items, names
         self.images = images_of(analysis.data)
         assert self.images.classes is not None
         codes = pl.Series(range(len(names)), dtype=pl.Int64)
@@ -75,15 +69,17 @@ class Labelled:
         return np.vstack([(lines - centre) @ axes for lines in features])
 
     @cached_property
-    def projection(self) -> tuple[Components, Floats]:
-        """The components, and each item's place on them."""
-        chosen = sample_of(self.items, AXES_SAMPLE, self._analysis.settings.seed)
-        components = Components.of(self.blocks(chosen))
-        return components, self.projected(components.centre, components.axes)
+    def axes(self) -> tuple[Floats, Floats]:
+        """The centre and the axes of the principal components."""
+        return components(self.blocks(sample_of(self.items, AXES_SAMPLE, self._seed)))
+
+    @cached_property
+    def points(self) -> Floats:
+        return self.projected(*self.axes)
 
     def noise_model(self, evidence: Evidence, pull: float = PRIOR_PULL) -> NoiseModel:
         counts = np.bincount(self.given, minlength=len(self.names)) + 1
-        chosen = sample_of(np.arange(len(self.items)), FIT_SAMPLE, self._analysis.settings.seed)
+        chosen = sample_of(np.arange(len(self.items)), FIT_SAMPLE, self._seed)
         return NoiseModel.fit(
             Evidence(*(part[chosen] for part in evidence)), counts / counts.sum(), pull
         )
@@ -101,7 +97,7 @@ class Labelled:
             )
 
         def related(item: int, count: int) -> dict[str, Ints]:
-            place, points, found = self.items.searchsorted(item), self.projection[1], {}
+            place, points, found = self.items.searchsorted(item), self.points, {}
             for label in (self.given[place], suggested[place]):
                 others = near = np.flatnonzero((self.given == label) & ~flagged)
                 if k := min(count, len(others)):
@@ -115,38 +111,18 @@ class Labelled:
 
 
 @dataclass(frozen=True)
-class LinearRule:
+class LinearRule(Stored, NoiseModel):
     """What limits keep of the classes: the one classifier that needs no item of the old set."""
 
-    names: list[str]
+    classes: tuple[str, ...]
     centre: Floats
     slopes: Floats
     offsets: Floats
-    noise: NoiseModel
 
-    def judge(self, seen: Labelled) -> Findings:
+    def findings(self, seen: Labelled) -> Findings:
         scores = seen.projected(self.centre, self.slopes) + self.offsets
-        odds, suggested = self.noise.judge(_single_source(scores, seen.given))
+        odds, suggested = self.judge(_single_source(scores, seen.given))
         return seen.findings(odds, suggested, is_strong(odds))
-
-    def to_json(self) -> Json:
-        return {
-            "classes": self.names,
-            "centre": numbers_out(self.centre),
-            "slopes": numbers_out(self.slopes),
-            "offsets": numbers_out(self.offsets),
-            "weights": numbers_out(self.noise.weights),
-            "rate": self.noise.rate,
-            "shares": numbers_out(self.noise.shares),
-        }
-
-    @classmethod
-    def from_json(cls, stored: Json) -> Self:
-        centre, slopes, offsets, weights, shares = (
-            numbers_in(stored[key]) for key in ("centre", "slopes", "offsets", "weights", "shares")
-        )
-        noise = NoiseModel(weights, stored["rate"], shares)
-        return cls(stored["classes"], centre, slopes, offsets, noise)
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,26 +137,24 @@ class WrongClasses(Detector):
 
     @classmethod
     def fit(cls, analysis: Analysis) -> Self:
-        fitted = np.zeros(len(analysis.data), np.bool_)
-        fitted[analysis.data.fitted_items] = True
-        rules = {}
+        fitted, seed, rules = is_fitted(analysis.data), analysis.settings.seed, {}
         for kind, items, classes in _by_kind(analysis):
             counts = classes.filter(fitted[items]).value_counts()
             names = counts.filter(pl.col("count") >= LEAST_CLASS)[classes.name].sort()
             if len(names) < 2:
                 continue
             seen = _among(analysis, items, classes, names)
-            components, points = seen.projection
             whole = pixels = None
             if seen.embeddings:
                 whole = seen.embeddings.vectors[seen.items]
-                pixels = Labelled(analysis, seen.items, names, by_pixels=True).projection[1]
-            seed = analysis.settings.seed
-            evidence, line = gather(points, seen.given, fitted[seen.items], seed, whole, pixels)
+                pixels = Labelled(analysis, seen.items, names, by_pixels=True).points
+            known = fitted[seen.items]
+            evidence, slopes, offsets = gather(seen.points, seen.given, known, seed, whole, pixels)
             _held_out(analysis)[kind] = seen, evidence
             noise = seen.noise_model(Evidence(evidence.classes, evidence.scores[:, :, :1]))
-            centre, slopes = components.centre, components.axes @ line.slopes
-            rules[kind] = LinearRule(names.to_list(), centre, slopes, line.offsets, noise)
+            centre, axes = seen.axes
+            line = tuple(names), centre, axes @ slopes, offsets
+            rules[kind] = LinearRule(noise.weights, noise.rate, noise.shares, *line)
         return cls(rules)
 
     def judge(self, analysis: Analysis) -> Outcome:
@@ -202,8 +176,8 @@ class WrongClasses(Detector):
                 if not skilled and len(odds) >= LEAST_FOR_NOTE:
                     notes.append(_weak_note(kind, seen))
             elif rule := self.rules.get(kind):
-                seen = _among(analysis, items, classes, pl.Series(rule.names))
-                findings += [rule.judge(seen)] if len(seen.items) else []
+                seen = _among(analysis, items, classes, pl.Series(rule.classes))
+                findings += [rule.findings(seen)] if len(seen.items) else []
         return Outcome(findings, notes=notes)
 
     def to_json(self) -> Json:

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 from outlier_widget.stats.search import nearest, nearest_within, places_in
 from outlier_widget.support.arrays import Bools, Floats, Ints, sample_of, slices
 
+from ..items import positions_by_value
 from . import kernel, logistic
 
 LEAST_CLASS = 5  # a smaller class is neither doubted nor suggested
@@ -32,13 +33,6 @@ class Evidence(NamedTuple):
     scores: Floats
 
 
-class LinearScores(NamedTuple):
-    """`points @ slopes + offsets` scores every class, by the distance to its mean."""
-
-    slopes: Floats
-    offsets: Floats
-
-
 def with_rivals(scores: Floats, given: Ints) -> Ints:
     """Each item's given class, and the best of the others by its line of `scores`."""
     count = min(RIVALS, scores.shape[1] - 1)
@@ -53,16 +47,17 @@ def gather(
     seed: int,
     embeddings: Floats | None = None,
     pixels: Floats | None = None,
-) -> tuple[Evidence, LinearScores]:
-    """The first source is the linear one. Each class needs `LEAST_CLASS` fitted items.
+) -> tuple[Evidence, Floats, Floats]:
+    """The evidence, and the slopes and offsets of its first source, which is linear in `points`.
 
+    Each class needs `LEAST_CLASS` fitted items.
     Where `points` are the components of `embeddings`, those of the `pixels` give a second opinion.
     """
     count, rays = len(points), _rays(points)
     votes = _votes(rays, given, fitted, seed)
     trusted = fitted & (votes[np.arange(count), given] > TRUSTED)
     trusted |= fitted & (np.bincount(given, trusted) < LEAST_CLASS)[given]
-    members = [items[trusted[items]] for items in _positions_by_value(given)]
+    members = [items[trusted[items]] for items in positions_by_value(given)]
 
     means = np.array([points[items].mean(axis=0) for items in members])
     whitening = _whitening((points - means[given])[trusted])
@@ -75,7 +70,7 @@ def gather(
         ]
     )
     scores = np.empty((classes.size, 4), np.float32)
-    for label, cells in enumerate(_positions_by_value(classes.ravel())):
+    for label, cells in enumerate(positions_by_value(classes.ravel())):
         items, own = cells // classes.shape[1], members[label]
         inside = trusted[items] & (given[items] == label)
         reference = sample_of(own, REFERENCE, seed)
@@ -88,14 +83,14 @@ def gather(
                 np.log(votes[items, np.full(len(items), label)] + NO_VOTES) / 2,
             ]
         )
-    if embeddings is not None and logistic.suits(embeddings, len(members)):
+    if embeddings is not None and embeddings.shape[1] * len(members) <= logistic.MOST_WEIGHTS:
         logits = logistic.held_out_scores(embeddings, given, trusted, seed)
         scores = np.column_stack([scores, np.take_along_axis(logits, classes, 1).ravel()])
     if pixels is not None:
         opinion = kernel.held_out_votes(_rays(pixels), classes, np.flatnonzero(fitted), seed)
         scores = np.column_stack([scores, opinion.ravel()])
-    line = LinearScores(2 * MEAN_SCALE * whitening @ means.T, MEAN_SCALE * offsets)
-    return Evidence(classes, scores.reshape(*classes.shape, -1)), line
+    slopes = 2 * MEAN_SCALE * whitening @ means.T
+    return Evidence(classes, scores.reshape(*classes.shape, -1)), slopes, MEAN_SCALE * offsets
 
 
 def _rays(points: Floats) -> Floats:
@@ -121,10 +116,6 @@ def _votes(points: Floats, given: Ints, fitted: Bools, seed: int) -> Any:
     say *= fitted[voters] / np.sqrt(np.bincount(voters, say))[voters]
     say /= np.bincount(hearers, say)[hearers] + TINY
     return csr_array((say, (hearers, given[voters])))
-
-
-def _positions_by_value(values: Ints) -> list[Ints]:
-    return np.split(np.argsort(values, kind="stable"), np.bincount(values).cumsum()[:-1])
 
 
 def _whitening(residuals: Floats) -> Floats:

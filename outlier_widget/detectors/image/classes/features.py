@@ -1,8 +1,5 @@
 """Coordinates in which the items of one class lie together."""
 
-from dataclasses import dataclass
-from typing import Self
-
 import numpy as np
 
 from outlier_widget.images.measure import Records
@@ -71,27 +68,20 @@ def _edges(spectra: Floats) -> Floats:
     return np.asarray(np.sqrt(cells).transpose(1, 0, 2, 3).reshape(len(spectra), -1))
 
 
-@dataclass(frozen=True)
-class Components:
+def components(blocks: list[tuple[Floats, float]]) -> tuple[Floats, Floats]:
     """`(features - centre) @ axes` are the principal components, each block having its say."""
-
-    centre: Floats
-    axes: Floats
-
-    @classmethod
-    def of(cls, blocks: list[tuple[Floats, float]]) -> Self:
-        scales = [
-            np.full(part.shape[1], say / np.sqrt(part.var(axis=0).sum() + LEAST_VARIANCE))
-            for part, say in blocks
-        ]
-        sample, scale = side_by_side(blocks), np.concatenate(scales).astype(np.float32)
-        centre = sample.mean(axis=0)
-        sample = (sample - centre) * scale
-        if len(sample) < sample.shape[1]:
-            axes = sample.T @ np.linalg.eigh(sample @ sample.T)[1][:, -COMPONENTS:]
-            axes /= np.linalg.norm(axes, axis=0) + LEAST_VARIANCE
-        else:
-            axes = np.linalg.eigh(sample.T @ sample)[1][:, -COMPONENTS:]
-        power = EVENING * len(sample) / (len(sample) + HALF_EVEN_AT)
-        axes /= ((sample @ axes).var(axis=0) + LEAST_VARIANCE) ** (power / 2)
-        return cls(centre, axes * scale[:, None])
+    scales = [
+        np.full(part.shape[1], say / np.sqrt(part.var(axis=0).sum() + LEAST_VARIANCE))
+        for part, say in blocks
+    ]
+    sample, scale = side_by_side(blocks), np.concatenate(scales).astype(np.float32)
+    centre = sample.mean(axis=0)
+    sample = (sample - centre) * scale
+    if len(sample) < sample.shape[1]:
+        axes = sample.T @ np.linalg.eigh(sample @ sample.T)[1][:, -COMPONENTS:]
+        axes /= np.linalg.norm(axes, axis=0) + LEAST_VARIANCE
+    else:
+        axes = np.linalg.eigh(sample.T @ sample)[1][:, -COMPONENTS:]
+    power = EVENING * len(sample) / (len(sample) + HALF_EVEN_AT)
+    axes /= ((sample @ axes).var(axis=0) + LEAST_VARIANCE) ** (power / 2)
+    return centre, axes * scale[:, None]

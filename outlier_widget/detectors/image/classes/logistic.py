@@ -12,10 +12,6 @@ LOOSENESS, TOLERANCE = 10, 1e-3  # for vectors of length 1
 TINY = 1e-12
 
 
-def suits(vectors: Floats, class_count: int) -> bool:
-    return bool(vectors.shape[1] * class_count <= MOST_WEIGHTS)
-
-
 def held_out_scores(vectors: Floats, given: Ints, trusted: Bools, seed: int) -> Floats:
     """(items, classes) logits, each from a fit to trusted items of the other folds."""
     from sklearn.exceptions import ConvergenceWarning  # slow to import

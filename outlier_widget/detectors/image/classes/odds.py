@@ -19,9 +19,6 @@ PRIOR_WRONG, PRIOR_RIGHT = 1, 30  # imagined items, which steady the rate in a s
 PRIOR_PULL = 0.5  # likewise, draws each weight towards 1
 # Were fewer classes taken to be wrong, blunter weights would explain a few plain errors away.
 LEAST_WRONG, HIGHEST_RATE = 0.015, 0.5
-#: The share of the flags that are expected to be right. Pixels are held to more, since they take
-#: an honest look-alike of another class for an error more often than the model allows.
-RIGHT_FLAGS, RIGHT_FLAGS_BY_EMBEDDINGS, RIGHT_FLAGS_BY_PIXELS = 0.66, 0.62, 0.72
 STRONG_CHANCE = 0.9
 LEAST_SKILL = 0.65  # of the way from guessing the commonest class to naming every one
 LEAST_CHANCE = 0.05  # no item less likely to be wrong is flagged

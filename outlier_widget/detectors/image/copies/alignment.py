@@ -30,8 +30,7 @@ def directions(spectra: Floats) -> Floats:
     """Emphasised spectra as lines of length 1, which neither brightness nor contrast changes."""
     lines = (spectra * emphasis(spectra.shape[-1])).reshape(len(spectra), -1)
     lines /= np.sqrt(np.einsum("ij,ij->i", lines, lines))[:, None] + TINY
-    result: Floats = lines
-    return result
+    return np.asarray(lines)
 
 
 def _cropping(margins: Floats, count: int) -> Floats:
@@ -39,15 +38,13 @@ def _cropping(margins: Floats, count: int) -> Floats:
     start, end = margins[:, :1], margins[:, 1:]
     places = centres(count)
     heights = waves_at(start + places * (1 - start - end), count)
-    result: Floats = (heights @ (waves_at(places, count).T / count)).transpose(0, 2, 1)
-    return result
+    return np.asarray((heights @ (waves_at(places, count).T / count)).transpose(0, 2, 1))
 
 
 def cropped(spectra: Floats, margins: Floats) -> Floats:
     count = spectra.shape[-1]
     down, across = _cropping(margins[:, :2], count), _cropping(margins[:, 2:], count)
-    result: Floats = down @ spectra @ across.transpose(0, 2, 1)
-    return result
+    return np.asarray(down @ spectra @ across.transpose(0, 2, 1))
 
 
 def shared_part(first: Floats, second: Floats, margins: Floats) -> tuple[Floats, Floats]:
@@ -110,5 +107,4 @@ def distance(first: Floats, second: Floats, sides: Ints) -> Floats:
     wanted /= np.linalg.norm(wanted, axis=1, keepdims=True) + TINY
     gram = lines @ lines.transpose(0, 2, 1) + RIDGE * np.eye(TONE_POWERS, dtype=np.float32)
     fitted = np.linalg.solve(gram, lines @ wanted[:, :, None]).transpose(0, 2, 1) @ lines
-    result: Floats = np.linalg.norm(wanted - fitted[:, 0], axis=1)
-    return result
+    return np.asarray(np.linalg.norm(wanted - fitted[:, 0], axis=1))

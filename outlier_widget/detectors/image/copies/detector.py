@@ -13,7 +13,7 @@ from outlier_widget.support.arrays import Bools, Ints, places_within
 from ...analysis import Analysis
 from ...detector import Unfitted
 from ...findings import DUPLICATE, Findings, Outcome, Pattern
-from ..items import images_of
+from ..items import images_of, worded
 from ..quality import ImageQuality
 from .groups import CopyGroup, Likeness, best_first
 from .matching import Matches, doubled_boxes, linked, pixel_matches, scene_matches
@@ -67,27 +67,17 @@ def _groups(images: ImageSet, matches: dict[Likeness, Matches], faulty: Bools) -
     _, starts, counts = np.unique(group[members], return_index=True, return_counts=True)
     keepers = np.repeat(members[starts], counts)
     ties = np.select([each[members] == each[keepers] for each in joined.values()], list(joined))
-    names, classes, splits = _names(images, members), *_labels(images, members)
+    owners = images.item_id[members]
+    names = [f"row {item}" for item in members] if images.ids is None else [*images.ids[members]]
+    classes = [] if images.classes is None else images.classes[members].to_list()
+    splits = [] if images.splits is None else images.splits[owners].to_list()
     parts = map(slice, starts.tolist(), (starts + counts).tolist())
     return [
-        CopyGroup(members[part], ties[part].tolist(), names[part], classes[part], splits[part])
+        CopyGroup(
+            members[part], ties[part].tolist(), names[part.start], classes[part], splits[part]
+        )
         for part in parts
     ]
-
-
-def _names(images: ImageSet, items: Ints) -> list[str]:
-    if images.ids is None:
-        return [f"row {item}" for item in items]
-    return images.ids.gather(items).to_list()
-
-
-def _labels(images: ImageSet, items: Ints) -> tuple[list[str | None], list[str | None]]:
-    none: list[str | None] = [None] * len(items)
-    classes, splits = images.classes, images.splits
-    return (
-        none if classes is None else classes.gather(items).to_list(),
-        none if splits is None else splits.gather(images.item_id[items]).to_list(),
-    )
 
 
 def _findings(images: ImageSet, groups: list[CopyGroup]) -> Findings:
@@ -96,11 +86,10 @@ def _findings(images: ImageSet, groups: list[CopyGroup]) -> Findings:
     pattern = np.repeat(np.arange(len(groups)), counts)
     place = places_within(counts)
     score = np.array([group.score for group in groups])[pattern] - KEEPER_DISCOUNT * (place == 0)
-    strong = np.array([group.harmful for group in groups])[pattern]
+    strong = np.array([bool(group.harms) for group in groups])[pattern]
 
     def describe(lines: Ints) -> pl.DataFrame:
-        reasons = [groups[pattern[line]].reason(place[line]) for line in lines]
-        return pl.DataFrame({"reason": reasons}, {"reason": pl.String})
+        return worded(groups[pattern[line]].reason(place[line]) for line in lines)
 
     def related(item: int, count: int) -> dict[str, Ints]:
         return {"copies": groups[pattern[items == item][0]].items}

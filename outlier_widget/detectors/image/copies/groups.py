@@ -26,17 +26,12 @@ class Likeness(IntEnum):
     SCENE = 3
 
 
-_GROUP_WORDS = {
-    Likeness.DOUBLED: "boxes around one object",
-    Likeness.IDENTICAL: "identical images",
-    Likeness.COPY: "copies of one image",
-    Likeness.SCENE: "images that seem to show one scene",
-}
-_MEMBER_WORDS = {
-    Likeness.DOUBLED: "Drawn over",
-    Likeness.IDENTICAL: "Identical to",
-    Likeness.COPY: "A copy of",
-    Likeness.SCENE: "Seems to show the same scene as",
+# For the group, and for one of its members.
+_WORDS = {
+    Likeness.DOUBLED: ("boxes around one object", "Drawn over"),
+    Likeness.IDENTICAL: ("identical images", "Identical to"),
+    Likeness.COPY: ("copies of one image", "A copy of"),
+    Likeness.SCENE: ("images that seem to show one scene", "Seems to show the same scene as"),
 }
 
 
@@ -46,40 +41,32 @@ class CopyGroup:
 
     items: Ints
     ties: list[Likeness]
-    names: list[str]
+    keeper: str
     classes: list[str | None]
     splits: list[str | None]
 
     @cached_property
-    def _harms(self) -> list[str]:
+    def harms(self) -> list[str]:
         splits, classes = (sorted({*filter(None, each)}) for each in (self.splits, self.classes))
         harms = ("a leak between", splits), ("labelled as", classes)
         return [f"{words} {_both(names)}" for words, names in harms if len(names) > 1]
 
     @property
-    def harmful(self) -> bool:
-        return bool(self._harms)
-
-    @property
     def score(self) -> float:
         scenes_only = min(self.ties[1:]) == Likeness.SCENE
-        return (SCENE_SCORE if scenes_only else COPY_SCORE) + HARM_SCORE * len(self._harms)
-
-    @cached_property
-    def _summary(self) -> str:
-        return f"{len(self.items):,} {_GROUP_WORDS[max(self.ties)]}"
+        return (SCENE_SCORE if scenes_only else COPY_SCORE) + HARM_SCORE * len(self.harms)
 
     def _with_harms(self, start: str) -> str:
-        return f"{start}: {', and '.join(self._harms)}" if self._harms else start
+        return f"{start}: {', and '.join(self.harms)}" if self.harms else start
 
-    @property
+    @cached_property
     def description(self) -> str:
-        return self._with_harms(self._summary)
+        return self._with_harms(f"{len(self.items):,} {_WORDS[max(self.ties)][0]}")
 
     def reason(self, place: int) -> str:
         if place == 0:
-            return self._with_harms(f"The one to keep of {self._summary}")
-        return self._with_harms(f"{_MEMBER_WORDS[self.ties[place]]} {self.names[0]}")
+            return f"The one to keep of {self.description}"
+        return self._with_harms(f"{_WORDS[self.ties[place]][1]} {self.keeper}")
 
 
 def _both(names: list[str]) -> str:

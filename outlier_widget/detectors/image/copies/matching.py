@@ -172,8 +172,7 @@ def _look_closely(
     rest = np.flatnonzero((left < ROUGH * allowed) & ~_other_colours(first, second, flipped))
     if len(rest):
         a, b = a[rest], b[rest]
-        for count in (COARSE, FINEST):
-            margins[rest] = refined(a, b, margins[rest], count)[0]
+        margins[rest] = refined(a, b, margins[rest], FINEST)[0]
         sides = np.minimum(first["shape"], second["shape"])[rest, 1:]
         found[rest] = distance(*shared_part(a, b, margins[rest]), sides)
     return found, margins

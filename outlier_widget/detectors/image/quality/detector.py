@@ -20,9 +20,9 @@ from ...common.distance import RobustDistance
 from ...detector import Detector, Explainer, shares_frame
 from ...findings import Findings, Outcome, squash
 from ...scaler import Scaler
-from ...stored import Json, numbers_in, numbers_out
+from ...stored import Stored
 from ...wording import shown
-from ..items import images_of, within_kinds
+from ..items import images_of, is_fitted, positions_by_value, within_kinds, worded
 from .reasons import Accounts, Quantity, kind_of
 from .score import (
     LEAST_COMPARED,
@@ -43,12 +43,10 @@ class Assessment:
     def __init__(self, analysis: Analysis) -> None:
         data = analysis.data
         self.images = images_of(data)
-        self.is_box = self.images.target_id >= 0
+        self.is_box = self.images.is_box
         self.found = Measures.none(len(data))
         groups = data.groups if analysis.settings.by else _boxes_by_class(self.images)
-        order = np.argsort(groups.codes, kind="stable")
-        members = np.split(order, np.bincount(groups.codes).cumsum()[:-1])
-        self.members = dict(zip(groups.labels, members, strict=True))
+        self.members = dict(zip(groups.labels, positions_by_value(groups.codes), strict=True))
         self._embeddings = data.embeddings.vectors if data.embeddings else None
         self._defect = _defects(self.images, self._embeddings)
         self._rules: list[GroupRule] = []
@@ -77,28 +75,27 @@ class Assessment:
         for code in np.unique(self._rule_of[items]):
             own = self._rule_of[items] == code
             texts[own] = list(map(self.accounts(items[own], kind).reason, range(own.sum())))
-        return pl.DataFrame({"reason": texts.tolist()}, {"reason": pl.String})
+        return worded(texts)
 
 
 @dataclass(frozen=True, eq=False)
-class ImageQuality(Explainer):
+class ImageQuality(Stored, Explainer):
     """A rule for each large class, and for images and for boxes a pooled rule and a cut-off."""
 
     name = "review_score"
     precedence = 50
 
-    by_group: dict[str | None, GroupRule]
+    labels: tuple[str | None, ...]
+    by_group: tuple[GroupRule, ...]
     pooled: tuple[GroupRule | None, ...]
     cutoffs: Floats
     content_cutoff: float
 
     @classmethod
     def fit(cls, analysis: Analysis) -> Self:
-        data = analysis.data
         # Each fitted item is measured without itself, which judging it again would not do.
         seen = analysis.kept(Assessment, lambda: Assessment(analysis))
-        fitted = np.zeros(len(data), bool)
-        fitted[data.fitted_items] = True
+        fitted = is_fitted(analysis.data)
 
         def fit_items(items: Ints) -> GroupRule:
             found = fit_group(*seen.inputs(items), fitted[items], analysis.settings.seed)
@@ -114,7 +111,7 @@ class ImageQuality(Explainer):
         }
         cutoffs = np.array([doubt_cutoff(seen.found, items[fitted[items]]) for items in kinds])
         foreign = content_cutoff(seen.found.content[fitted & ~seen.is_box])
-        return cls(by_group, pooled, cutoffs, foreign)
+        return cls(tuple(by_group), tuple(by_group.values()), pooled, cutoffs, foreign)
 
     def assessment(self, analysis: Analysis) -> Assessment:
         return analysis.kept(Assessment, lambda: self._assess(analysis))
@@ -124,9 +121,9 @@ class ImageQuality(Explainer):
         return np.asarray(self.assessment(analysis).found.defect < Defect.BLANK)
 
     def _assess(self, analysis: Analysis) -> Assessment:
-        seen = Assessment(analysis)
+        seen, own = Assessment(analysis), dict(zip(self.labels, self.by_group, strict=True))
         for label, items in seen.members.items():
-            rule = self.by_group.get(label) or self.pooled[int(seen.is_box[items[0]])]
+            rule = own.get(label) or self.pooled[int(seen.is_box[items[0]])]
             if rule is None:
                 raise InputError("These limits were fitted without boxes, so cannot judge any.")
             seen.adopt(items, rule, rule.judge(*seen.inputs(items)))
@@ -192,29 +189,10 @@ class ImageQuality(Explainer):
             parts.append(size * coarse_shapes(seen.images.records["spectrum"][items]))
         return np.hstack(parts, dtype=np.float32)
 
-    def to_json(self) -> Json:
-        return {
-            "labels": list(self.by_group),
-            "by_group": [rule.to_json() for rule in self.by_group.values()],
-            "pooled": [rule and rule.to_json() for rule in self.pooled],
-            "cutoffs": numbers_out(self.cutoffs),
-            "content_cutoff": numbers_out(self.content_cutoff),
-        }
-
-    @classmethod
-    def from_json(cls, content: Json) -> Self:
-        rules = map(GroupRule.from_json, content["by_group"])
-        return cls(
-            dict(zip(content["labels"], rules, strict=True)),
-            tuple(rule and GroupRule.from_json(rule) for rule in content["pooled"]),
-            numbers_in(content["cutoffs"]),
-            float(content["content_cutoff"]),
-        )
-
 
 def _boxes_by_class(images: ImageSet) -> Groups:
     """A crop shows its object and little else, so classes of boxes differ far more than images."""
-    is_box = images.target_id >= 0
+    is_box = images.is_box
     classes = pl.lit(None, pl.String) if images.classes is None else images.classes
     labels = pl.select(pl.when(pl.Series(is_box)).then(classes).otherwise(pl.lit("images")))
     return within_kinds(Groups.of(labels.to_series()), is_box)

@@ -75,8 +75,7 @@ class Looks:
     def detail(self) -> Floats:
         """Across and down, fine detail relative to coarse. Blur lowers it whatever the contrast."""
         real = np.sqrt(np.maximum(self.bends**2 - _ROUNDING_BEND**2, 0))
-        ratio: Floats = (real + _LEAST_SLOPE) / (self.slopes + _LEAST_SLOPE)
-        return ratio
+        return np.asarray((real + _LEAST_SLOPE) / (self.slopes + _LEAST_SLOPE))
 
     @property
     def variation(self) -> Floats:

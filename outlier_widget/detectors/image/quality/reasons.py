@@ -128,7 +128,7 @@ def _of_defect(images: ImageSet, item: int, defect: int, rule: GroupRule) -> str
     box = f"({x0:g}, {y0:g}) to ({x1:g}, {y1:g})"
     match defect:
         case Defect.UNREADABLE:
-            start = "Its image is unreadable" if images.target_id[item] >= 0 else "Unreadable"
+            start = "Its image is unreadable" if images.is_box[item] else "Unreadable"
             return f"{start}: {images.problems[int(images.item_id[item])]}"
         case Defect.INVALID_BOX if np.isnan(x0):
             return "Invalid box: a corner is not a finite number"

@@ -18,7 +18,6 @@ from outlier_widget.images.neighbours import (
 from outlier_widget.stats.order import sorted_block, sorted_quantiles
 from outlier_widget.support.arrays import Bools, Floats, Ints, sample_of
 
-from ...stored import Json, numbers_in, numbers_out
 from .faults import FAULTS
 from .features import FEATURES, feature_matrix, feature_values
 from .looks import HALF_LEVEL, Looks, bars_are_rare, letterboxed
@@ -53,7 +52,6 @@ LEAST_DOUBT = 2.5  # no lesser isolation is flagged
 CLEAR_FEW, CLEAR = 5, 4.0  # so many are always let through above this isolation
 LEAST_FOREIGN, FOREIGN_ONE_IN = 2, 1000  # images let through just above the least foreignness
 LEAST_FOR_EDGE = 4  # items, to say where the ordinary ends; as many are skipped at the top
-_GROUP_ARRAYS = ("sizes", "edges", "typical_faults", "centre", "scale", "typical_features")
 
 
 class Defect(IntEnum):
@@ -99,8 +97,7 @@ class Measures:
 
     @property
     def isolation(self) -> Floats:
-        highest: Floats = np.maximum(self.look, self.content)
-        return highest
+        return np.asarray(np.maximum(self.look, self.content))
 
     @property
     def certain(self) -> Bools:
@@ -136,32 +133,9 @@ class GroupRule:
     #: The field that holds the share of pure black. Limits of version 1 were fitted on "zeros".
     black: str = "black"
 
-    def to_json(self) -> Json:
-        arrays = self.sizes, self.edges, self.typical_faults, self.centre, self.scale
-        return {
-            "gain": self.gain,
-            "blank_below": self.blank_below,
-            **dict(
-                zip(_GROUP_ARRAYS, map(numbers_out, (*arrays, self.typical_features)), strict=True)
-            ),
-            "look": self.look and _neighbours_out(self.look),
-            "content": self.content and _neighbours_out(self.content),
-            "negatives_are_odd": self.negatives_are_odd,
-            "bars_are_rare": self.bars_are_rare,
-            "black": self.black,
-        }
-
-    @classmethod
-    def from_json(cls, stored: Json) -> "GroupRule":
-        sizes, edges, faults, centre, scale, features = (
-            numbers_in(stored[key]) for key in _GROUP_ARRAYS
-        )
-        if centre.shape != (len(FEATURES),) or edges.shape != (len(FAULTS),):
-            raise ValueError("other features")
-        look, content = (stored[key] and _neighbours_in(stored[key]) for key in ("look", "content"))
-        tones = stored["gain"], stored["blank_below"]
-        traits = stored["negatives_are_odd"], stored["bars_are_rare"], stored["black"]
-        return cls(*tones, sizes, edges, faults, centre, scale, features, look, content, *traits)
+    def __post_init__(self) -> None:
+        if self.centre.shape != (len(FEATURES),) or self.edges.shape != (len(FAULTS),):
+            raise ValueError("other features")  # in a limits file
 
     def looks(self, records: Records) -> Looks:
         return Looks.of(records, self.gain, self.black)
@@ -192,30 +166,6 @@ class GroupRule:
             gain = np.where(inverted < ORDINARY_NEGATIVE, found.look[odd] - inverted, 0)
             found.negative[odd] = np.maximum(gain, 0)
             found.look[odd] += found.negative[odd]
-
-
-def _neighbours_out(rule: NeighbourRule) -> Json:
-    return {
-        "reference": numbers_out(rule.reference),
-        "logs": numbers_out(rule.logs),
-        "floor": rule.floor,
-        "local_weight": rule.local_weight,
-        "centre": numbers_out(rule.centre),
-        "spread": numbers_out(rule.spread),
-        "same": rule.same,
-    }
-
-
-def _neighbours_in(stored: Json) -> NeighbourRule:
-    return NeighbourRule(
-        numbers_in(stored["reference"]).astype(np.float32),
-        numbers_in(stored["logs"]),
-        stored["floor"],
-        stored["local_weight"],
-        numbers_in(stored["centre"]),
-        numbers_in(stored["spread"]),
-        stored["same"],
-    )
 
 
 def fit_group(
