@@ -1,7 +1,6 @@
 """Boxes of one image, and the targets of detection data sets that hold them."""
 
 import copy
-import dataclasses
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from types import SimpleNamespace
@@ -143,12 +142,10 @@ def changed_target(
         return {**target, **changes}
     if hasattr(target, "_replace"):
         return target._replace(**changes)
-    if dataclasses.is_dataclass(target) and not isinstance(target, type):
-        return dataclasses.replace(target, **changes)
     changed = copy.copy(target)
     try:
         for name, values in changes.items():
-            setattr(changed, name, values)
+            object.__setattr__(changed, name, values)  # a frozen dataclass too
     except AttributeError:  # read-only properties
         return SimpleNamespace(**changes)
     return changed

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from .flags import ImageStats, statistic_names
 from .hashes import hashes
-from .measure import Plan, Records
-from .ranges import bit_depth, checked_range
+from .measure import Records
+from .ranges import bit_depth
 from .sources import Source
 from .survey import Measurements, survey
 from .tones import Columns
@@ -94,14 +94,9 @@ def calculate_stats(
     are those of `screen_images`.
     """
     require_rows(per_image, per_target)
-    source = Source(data, boxes=boxes, layout=layout, orientation=orientation)
-    plan = Plan(
-        per_target=per_target,
-        per_channel=per_channel,
-        upright=source.upright,
-        value_range=checked_range(value_range),
-    )
-    found = survey(source, plan, executor=executor, cache=cache, progress=progress_callback or True)
+    source, progress = Source(data, boxes, layout, orientation), progress_callback or True
+    rows = {"per_target": per_target, "per_channel": per_channel}
+    found = survey(source, value_range, executor, cache, progress, **rows)
     return calculation_result(source, found, stats, per_image)
 
 
@@ -129,14 +124,10 @@ def calculation_result(
     def or_none(name: str) -> list[int | None]:
         return [None if value < 0 else value for value in records[name].tolist()]
 
+    places = zip(records["item"].tolist(), or_none("target"), or_none("channel"), strict=True)
     return {
         "stats": statistics_of(records, flags) | hashes(source, records, flags),
-        "source_index": list(
-            map(
-                SourceIndex._make,
-                zip(records["item"].tolist(), or_none("target"), or_none("channel"), strict=True),
-            )
-        ),
+        "source_index": list(map(SourceIndex._make, places)),
         "value_range": records["range"].copy(),
         "image_count": len(source),
         "object_count": per_item(boxes),

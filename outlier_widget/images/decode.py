@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path
 from typing import IO, Any
 
@@ -31,7 +32,7 @@ def _formats() -> list[str]:
     return [name for name in _FORMATS if name in Image.OPEN]
 
 
-def _refuse_size(width: int, height: int) -> None:
+def refuse_size(width: int, height: int) -> None:
     if width * height > MAX_PIXELS:
         raise UnreadableImage(f"too large: {width} × {height} is over {MAX_PIXELS:,} pixels")
 
@@ -72,7 +73,7 @@ def holds_image(path: Path) -> bool:
         return False
 
 
-def open_file(path: Path) -> IO[bytes]:
+def open_file(path: Path) -> BufferedReader:
     if path.exists() and not path.is_file():
         raise UnreadableImage("not an ordinary file")
     return path.open("rb")
@@ -84,15 +85,20 @@ def read_pixels(file: IO[bytes], upright: bool, at_least: int | None = None) -> 
     if not file.read(1):
         raise UnreadableImage("the file is empty")
     with _decoding(), Image.open(file, formats=_formats()) as picture:
-        _refuse_size(*picture.size)
+        refuse_size(*picture.size)
         if at_least:
             picture.draft(None, (at_least, at_least))
         return picture_pixels(picture, upright)
 
 
+def file_pixels(path: Path, upright: bool, at_least: int | None = None) -> Pixels:
+    with open_file(path) as file:
+        return read_pixels(file, upright, at_least)
+
+
 def picture_pixels(picture: Image.Image, upright: bool) -> Pixels:
     """The colours a viewer shows, as one or three channels at their full depth."""
-    _refuse_size(*picture.size)
+    refuse_size(*picture.size)
     with _decoding():
         picture.load()
         if upright and _orientation(picture) != 1:
@@ -134,10 +140,7 @@ def as_array(image: Any) -> Pixels:
         raise UnreadableImage(f"not an image: {image.dtype} values of shape {image.shape}")
     if not image.size:
         raise UnreadableImage(f"the image has no pixels: its shape is {image.shape}")
-    if image.ndim > 3:
-        image = image[(0,) * (image.ndim - 3)]
-    array: Pixels = image
-    return array
+    return np.asarray(image[(0,) * (image.ndim - 3)])
 
 
 def channels_are_last(shape: tuple[int, ...]) -> bool | None:
@@ -146,21 +149,6 @@ def channels_are_last(shape: tuple[int, ...]) -> bool | None:
     if first in _CHANNEL_COUNTS:
         return None if last in _CHANNEL_COUNTS else False
     return last in _CHANNEL_COUNTS or last < min(first, middle)
-
-
-def channels_first(array: Pixels, last: bool) -> Pixels:
-    pixels = array[None] if array.ndim == 2 else array.transpose(2, 0, 1) if last else array
-    if pixels.size > MAX_PIXELS:
-        _refuse_size(pixels.shape[2], pixels.shape[1])
-    return pixels
-
-
-def file_digest(file: IO[bytes]) -> str:
-    """Of the file's bytes, which unlike decoded pixels never change with a library's release."""
-    digest = hashlib.sha256()
-    while block := file.read(1 << 20):
-        digest.update(block)
-    return digest.hexdigest()
 
 
 def pixel_digest(pixels: Pixels) -> str:

@@ -18,6 +18,7 @@ from . import decode
 from .cache import Cache, file_stamp
 from .ranges import Pixels, Range, guess_range
 from .sources import Source
+from .survey import Measurements
 from .thumbnails import to_picture
 
 Vectors = NDArray[np.float32]
@@ -143,15 +144,13 @@ def _bounded(picture: Image.Image) -> Image.Image:
 
 def embed(
     source: Source,
+    found: Measurements,
     extractor: Any,
-    shapes: NDArray[np.float64],
-    ranges: dict[str, Range],
-    *,
     cache: bool = True,
     progress: ShowProgress = True,
     batch_size: int | None = None,
 ) -> Vectors:
-    """A row per image, NaN for one that cannot be read, which is one whose shape is NaN.
+    """A row per image, NaN for one that cannot be read.
 
     `extractor` is a callable, a model's name, or the embeddings themselves.
     """
@@ -159,6 +158,7 @@ def embed(
         extractor = PretrainedExtractor(extractor)
     if not callable(extractor):
         return as_rows(extractor, len(source))
+    shapes, ranges = found.shapes, found.ranges
     readable = np.flatnonzero(~np.isnan(shapes[:, 0])).tolist()
     call: Callable[[list[Pixels]], Any] = extractor
     # A function of the user's may fit something to all the images, so it gets all if it can.
@@ -169,7 +169,7 @@ def embed(
         call = replace(extractor, shape=extractor.shape or usual).flatten
     elif isinstance(extractor, PretrainedExtractor):
         call, most = (lambda images: extractor.embed(images, ranges)), extractor.batch_size
-        if cache and source.holds_files:
+        if cache and source.holds_files and source.file_paths:
             kind = f"{extractor.model} {extractor.first_token} {source.upright}"
 
     rows: dict[int, Vectors] = {}
@@ -180,10 +180,10 @@ def embed(
         stamps = {}
         scaled_by = f" {sorted(ranges.items())}"
         for item in readable if kind else ():
-            if (path := source.entry_path(item)) and (stamp := file_stamp(path)[0]):
+            if stamp := file_stamp(path := source.file_paths[item])[0]:
                 stamps[item] = path, stamp + scaled_by
-                if found := store.get(*stamps[item]):
-                    rows[item] = np.frombuffer(found[0], np.float32)
+                if known := store.get(*stamps[item]):
+                    rows[item] = np.frombuffer(known[0], np.float32)
         advance(len(rows))
         for batch in _batches(
             source, [item for item in readable if item not in rows], batch_size or most

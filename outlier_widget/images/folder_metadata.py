@@ -15,8 +15,8 @@ from ..errors import InputError
 from ..tables import load_table
 from .changes import Changes
 from .folder_names import folder_of
-from .objects import SAMPLE, BoxFields, Row, stored_label
-from .path_table import CLASS_COLUMNS, SPLIT_COLUMNS, choose_column
+from .objects import SAMPLE, BoxFields, Row, row_updates
+from .path_table import ColumnNames
 
 _NAMES = ("metadata.csv", "metadata.jsonl", "metadata.parquet")
 _FILE = "file_name"
@@ -82,16 +82,14 @@ class FolderMetadata:
             if not any(isinstance(value, list | dict) for value in values)
         ]
         self.columns = pl.DataFrame(plain)
-        self._cells = cells
-        self.choose(None, None)
         self._fields = BoxFields.of(rows[:: max(1, len(rows) // SAMPLE)])
         self.boxes = list(map(self._fields.boxes, rows)) if self._fields else None
 
-    def choose(self, classes: str | None, splits: str | None) -> None:
-        """The columns of the classes and the splits; None for one of a usual name."""
-        self._label = choose_column(self.columns.columns, classes, CLASS_COLUMNS, "classes")
-        split = choose_column(self.columns.columns, splits, SPLIT_COLUMNS, "splits")
-        self.classes, self.splits = (self._cells.get(str(name)) for name in (self._label, split))
+    def choose(self, named: ColumnNames) -> None:
+        """Apart from reading, since a column that the user misnames is an error and no note."""
+        self._label = named.class_column(self.columns.columns)
+        self.classes = self.columns[self._label] if self._label else None
+        self.splits = named.splits_in(self.columns)
 
     @classmethod
     def within(
@@ -111,22 +109,15 @@ class FolderMetadata:
         self, changes: Changes, places: Sequence[Path | None], mirrored: Callable[[Path], Any]
     ) -> None:
         """`places` has each picture's new file, or None. A row for no picture here is kept."""
+        label = self._label
         for file, images in self._files.items():
             place, updates = mirrored(file.path), dict[int, Row]()
             for at, (row, image) in enumerate(zip(file.rows, images, strict=True)):
                 if image is None:
                     updates[at] = {}
                 elif picture := places[image]:
-                    new = updates[at] = self._updates(row, image, changes)
+                    new = updates[at] = row_updates(row, image, changes, label, None, self._fields)
                     name = Path(os.path.relpath(picture, place.parent)).as_posix()
                     if name != posixpath.normpath(row[_FILE].replace("\\", "/")):
                         new[_FILE] = name
             file.write(place, updates)
-
-    def _updates(self, row: Row, image: int, changes: Changes) -> dict[str, Any]:
-        new = {}
-        if self._label and (name := changes.classes.get(image)):
-            new[self._label] = stored_label(name, None, row.get(self._label))
-        if self._fields and (boxes := changes.boxes.get(image)):
-            new |= self._fields.updates(row, boxes)
-        return new

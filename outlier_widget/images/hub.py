@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Mapping
+from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,8 @@ import polars as pl
 
 from ..errors import InputError
 from .changes import Changes
-from .objects import BOX_COLUMNS, OBJECTS, SAMPLE, BoxFields, class_name, stored_label
-from .path_table import CLASS_COLUMNS, SPLIT_COLUMNS, choose_column
+from .objects import BOX_COLUMNS, OBJECTS, SAMPLE, BoxFields, class_name, row_updates
+from .path_table import ColumnNames, choose_column
 
 _SAVED_MARKS = (("dataset_dict.json",), ("dataset_info.json", "state.json"))
 
@@ -44,13 +45,7 @@ def _inner(feature: Any) -> Any:
 class HubSet:
     """The splits in turn, as one data set of (image, target, metadata)."""
 
-    def __init__(
-        self,
-        data: Any,
-        image: str | None = None,
-        classes: str | None = None,
-        splits: str | None = None,
-    ) -> None:
+    def __init__(self, data: Any, named: ColumnNames) -> None:
         self._data = data
         self._parts: dict[Any, Any] = dict(data) if isinstance(data, Mapping) else {None: data}
         if not all(hasattr(part, "__len__") for part in self._parts.values()):
@@ -58,18 +53,17 @@ class HubSet:
         features = next(iter(self._parts.values())).features
         names = list(features)
         pictures = [name.lower() for name in _of_type(features, "Image")]
-        self._image = choose_column(names, image, ["image", *pictures, "img"], "image")
+        self._image = choose_column(names, named.image, ["image", *pictures, "img"], "image")
         if self._image is None:
             raise InputError(f"None of the columns {names} holds images. Name it with image=.")
         labelled = [name.lower() for name in _of_type(features, "ClassLabel")]
-        self._label = choose_column(names, classes, ["label", *labelled, *CLASS_COLUMNS], "classes")
+        self._label = named.class_column(names, ["label", *labelled])
         self._starts = [0, *accumulate(map(len, self._parts.values()))]
         stored = [part.with_format(None) for part in self._parts.values()]
         self._pictures = [part.select_columns([self._image]) for part in stored]
         self.columns = pl.concat(map(self._plain_columns, stored), how="diagonal_relaxed")
-        column = choose_column(self.columns.columns, splits, SPLIT_COLUMNS, "splits")
-        self.splits = self.columns[column].to_list() if column else None
-        if isinstance(data, Mapping) and not splits:
+        self.splits: Any = named.splits_in(self.columns)
+        if isinstance(data, Mapping) and not named.splits:
             self.splits = [str(name) for name, part in data.items() for _ in range(len(part))]
         self._class_names = getattr(features.get(self._label), "names", None)
         sample = self.columns.gather_every(max(1, len(self) // SAMPLE))
@@ -96,7 +90,7 @@ class HubSet:
         boxes = self._fields and self._fields.boxes(self.columns.row(index, named=True))
         return image, boxes, {"id": name}
 
-    @property
+    @cached_property
     def classes(self) -> list[Any] | None:
         if self._label is None or self.columns[self._label].dtype.is_nested():
             return None
@@ -130,10 +124,14 @@ class HubSet:
         if not edited:
             return part.select(rows, keep_in_memory=True)
         stored = part.with_format(None)
-        updates = [self._updates(start + row, changes) for row in edited]
+        images = [start + row for row in edited]
+        updates = [
+            row_updates(row, image, changes, self._label, self._class_names, self._fields)
+            for image, row in zip(images, self.columns[images].to_dicts(), strict=True)
+        ]
         # Every row must give the same columns.
         columns = list(dict.fromkeys(name for each in updates for name in each))
-        old = self.columns[[start + row for row in edited], columns].to_dicts()
+        old = self.columns[images, columns].to_dicts()
         new = stored.select(edited, keep_in_memory=True).map(
             lambda _, at: old[at] | updates[at],
             with_indices=True,
@@ -147,11 +145,3 @@ class HubSet:
         joined = joined.select([moved.get(row, row) for row in rows], keep_in_memory=True)
         shown = dict(part.format)
         return joined.with_format(**shown.pop("format_kwargs"), **shown)
-
-    def _updates(self, index: int, changes: Changes) -> dict[str, Any]:
-        row, updates = self.columns.row(index, named=True), {}
-        if self._label and (name := changes.classes.get(index)):
-            updates[self._label] = stored_label(name, self._class_names, row[self._label])
-        if self._fields and (boxes := changes.boxes.get(index)):
-            updates |= self._fields.updates(row, boxes)
-        return updates

@@ -1,6 +1,7 @@
 """An image data set as a table of statistics plus a source of thumbnails."""
 
 from collections import Counter, defaultdict
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -23,9 +24,8 @@ from .changes import BoxChanges, Changes
 from .flags import METRICS
 from .folders import printable
 from .identity import ImageIdentity
-from .labelling import Labelling, checked_options
-from .measure import Plan
-from .ranges import EIGHT_BIT, Range, checked_range
+from .labelling import Labelling
+from .ranges import EIGHT_BIT, Range
 from .saving import write_set
 from .sources import Source
 from .subsets import subset
@@ -49,6 +49,7 @@ class ImageSet:
         boxes: Any = None,
         classes: Any = None,
         splits: Any = None,
+        image: str | None = None,
         layout: str | None = None,
         value_range: tuple[float, float] | None = None,
         orientation: str = "exif",
@@ -57,15 +58,12 @@ class ImageSet:
         progress: ShowProgress = True,
         ranges: dict[str, Range] | None = None,
     ) -> None:
-        source = self.source = Source(images, boxes=boxes, layout=layout, orientation=orientation)
-        classes, splits = checked_options(source, classes, splits)
-        plan = Plan(
-            review=True,
-            upright=source.upright,
-            value_range=checked_range(value_range),
-            ranges=ranges or {},
+        source = self.source = Source(
+            images, boxes, layout, orientation, image=image, classes=classes, splits=splits
         )
-        found = survey(source, plan, executor=executor, cache=cache, progress=progress)
+        found = self.found = survey(
+            source, value_range, executor, cache, progress, review=True, ranges=ranges or {}
+        )
         if not source.holds_files and len(found.problems) == len(source):
             raise InputError(f"None of the items is an image. The first: {found.problems[0]}.")
         self.path: Path | None = source.listing.origin
@@ -74,14 +72,14 @@ class ImageSet:
         self.problems = found.problems
         """Why an image could not be read, by its position."""
         self.records = found.records
-        if len(self.records) > self.image_count:
+        self.has_boxes = len(self.records) > self.image_count
+        if self.has_boxes:
             self.records = self.records.take(np.argsort(self.records["target"] >= 0, kind="stable"))
         self.item_id: NDArray[np.int64] = self.records["item"].copy()
         self.target_id: NDArray[np.int64] = self.records["target"].astype(np.int64)
         self.is_box = self.target_id >= 0
         self.ids = self._name_items(found.names)
-        self._found = found
-        self._labelling = Labelling(source, found, classes, splits)
+        self._labelling = Labelling(source, found)
         self.classes = self._labelling.classes
         self.class_labels = self._labelling.stored
         """By each class's name, the label that stands for it in the input."""
@@ -108,7 +106,7 @@ class ImageSet:
 
     @property
     def noun(self) -> str:
-        return "image" if len(self) == self.image_count else "item"
+        return "item" if self.has_boxes else "image"
 
     def __len__(self) -> int:
         return len(self.records)
@@ -131,20 +129,17 @@ class ImageSet:
         boxes = zip(self.item_id[len(texts) :], self.target_id[len(texts) :], strict=True)
         return pl.Series("id", texts + [f"{texts[item]}#{target}" for item, target in boxes])
 
-    def sizes_in_words(self, image: int) -> str:
-        """Of one of the `resized` images."""
-        _, height, width = self.records["shape"][image]
-        stated = " × ".join(f"{side:g}" for side in self.resized[image].drawn_on or ())
-        return f"is {width:.0f} × {height:.0f}, but was annotated at {stated}"
-
     def _resizing_note(self) -> list[str]:
         if not self.resized:
             return []
         image = next(iter(self.resized))
         name = f"image {image}" if self.ids is None else self.ids[image]
+        _, height, width = self.records["shape"][image]
+        stated = " × ".join(f"{side:g}" for side in self.resized[image].drawn_on or ())
         return [
             f"Annotations state another size for {counted(len(self.resized), 'image')}: {name} "
-            f"{self.sizes_in_words(image)}. Their boxes are scaled to fit, for screening only."
+            f"is {width:.0f} × {height:.0f}, but was annotated at {stated}. Their boxes are scaled "
+            "to fit, for screening only."
         ]
 
     @cached_property
@@ -208,17 +203,14 @@ class ImageSet:
 
     def thumbnail(self, item: int, size: int) -> tuple[bytes, str]:
         """Encoded bytes and their media type: a close-up of a box, a cross for no picture."""
-        image, is_box = int(self.item_id[item]), self.target_id[item] >= 0
-        if image in self.problems:
-            return thumbnail_file(None, EIGHT_BIT, size)
-        try:
-            pixels = self.source.pixels(image, at_least=None if is_box else size)
-        except (ValueError, OSError):
-            return thumbnail_file(None, EIGHT_BIT, size)
-        shown = self.display_ranges.get(pixels.dtype.name, EIGHT_BIT)
-        return thumbnail_file(
-            pixels, shown, size, self.records["corners"][item] if is_box else None
-        )
+        image = self.picture_of(item)
+        box = self.records["corners"][item] if self.is_box[item] else None
+        pixels, shown = None, EIGHT_BIT
+        if image not in self.problems:
+            with suppress(ValueError, OSError):  # it has changed since it was measured
+                pixels = self.source.pixels(image, at_least=size if box is None else None)
+                shown = self.display_ranges.get(pixels.dtype.name, shown)
+        return thumbnail_file(pixels, shown, size, box)
 
     def picture_of(self, item: int) -> int:
         return int(self.item_id[item])
@@ -270,7 +262,7 @@ class ImageSet:
             raise InputError(f"{target} exists already. Name a new folder for the cleaned images.")
         changes = self._changes(keep, edits)
         with drafted(target.resolve()) as draft:
-            write_set(draft, self.source, self._found, self._labelling, changes)
+            write_set(draft, self.source, self.found, self._labelling, changes)
         return target
 
     def take(self, items: ArrayLike) -> Any:

@@ -1,6 +1,5 @@
 """Each item's class and each image's split, wherever the input keeps them."""
 
-from collections.abc import Iterable
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -11,7 +10,6 @@ from .boxes import class_number, plain
 from .changes import Changes
 from .folder_names import folder_of
 from .hub import HubSet
-from .path_table import PathTable
 from .sources import Source
 from .survey import Measurements
 
@@ -25,19 +23,17 @@ class Labelling:
     Classes lie apart if they are not in the items themselves, nor in a column beside them.
     """
 
-    def __init__(self, source: Source, found: Measurements, classes: Any, splits: Any) -> None:
+    def __init__(self, source: Source, found: Measurements) -> None:
         listing, count = source.listing, len(source)
         self._source = source
         self.stored: dict[str, Any] = {str(name): key for key, name in source.class_names.items()}
         self.from_folders = False
-        own = listing.holder.classes if listing.holder else None
-        beside = listing.metadata or listing
-        labels = _first(classes, beside.classes, own)
-        self.in_metadata = bool(listing.metadata and beside.classes and classes is None)
-        self.classes_lie_apart = not found.labels if labels is None else labels is not own
+        labels, splits = listing.classes, listing.splits
+        self.in_metadata = bool(listing.metadata and listing.classes_in_column)
+        in_table = listing.holder and listing.classes_in_column
+        self.classes_lie_apart = not (found.labels if labels is None else in_table)
         if labels is None and found.labels:
             labels = [found.labels.get(item) for item in range(count)]
-        splits = _first(splits, beside.splits, listing.splits)
         if meanings := source.folder_meanings:
             folders = [folder_of(name) for name in source.file_names or ()]
             if splits is None:
@@ -45,16 +41,17 @@ class Labelling:
             if labels is None and listing.boxes is None:
                 labels, self.from_folders = _by_folder(meanings.class_name, folders), True
         box_labels = [label for boxes in found.boxes.values() for label in boxes.labels]
-        self.classes = self._column("class", [*_each(labels, count), *box_labels])
+        labels = [None] * count if labels is None else plain(labels)
+        self.classes = self._class_column([*labels, *box_labels])
         self.splits = None if splits is None else _column("split", [*map(_text, plain(splits))])
 
-    def _column(self, name: str, labels: list[Any]) -> pl.Series | None:
+    def _class_column(self, labels: list[Any]) -> pl.Series | None:
         names: dict[Any, str | None] = {}
         keys = [one if one is None or type(one) in _PLAIN else class_number(one) for one in labels]
         for key in dict.fromkeys(keys):
             names[key] = _text(self._source.class_names.get(key, key))
             self.stored.setdefault(str(names[key]), key)
-        return _column(name, [names[key] for key in keys])
+        return _column("class", [names[key] for key in keys])
 
     def class_after(self, image: int, changes: Changes) -> str | None:
         return changes.classes.get(image, None if self.classes is None else self.classes[image])
@@ -101,39 +98,14 @@ class Labelling:
         if source.class_names:
             return list(map(str, source.class_names.values()))
         numbered = known and not any(isinstance(self.stored[name], str) for name in known)
-        in_place = isinstance(holder, PathTable | HubSet) or not self.classes_lie_apart
+        in_place = holder is not None or not self.classes_lie_apart
         in_place |= self.in_metadata or source.boxes_in_metadata
         return sorted(known) if numbered and in_place else None
-
-
-def checked_options(source: Source, classes: Any, splits: Any) -> tuple[Any, Any]:
-    """Each a value per image, or None. A column's name is left with the folder's metadata."""
-    options = {"classes": classes, "splits": splits}
-    names = {option: given for option, given in options.items() if isinstance(given, str)}
-    if source.listing.metadata:
-        source.listing.metadata.choose(names.get("classes"), names.get("splits"))
-        options |= dict.fromkeys(names)
-    for option, given in options.items():
-        if isinstance(given, str):
-            raise InputError(
-                f"{option}={given!r} names a column, but the images are not in a table."
-            )
-        if given is not None and len(given) != len(source):
-            raise InputError(f"{option} has {len(given):,} entries for {len(source):,} images.")
-    return options["classes"], options["splits"]
-
-
-def _first(*choices: Any) -> Any:
-    return next((one for one in choices if one is not None), None)
 
 
 def _by_folder(meaning: Any, folders: list[str]) -> list[str | None]:
     known = {folder: meaning(folder) for folder in set(folders)}
     return [known[folder] for folder in folders]
-
-
-def _each(values: Iterable[Any] | None, count: int) -> list[Any]:
-    return [None] * count if values is None else list(plain(values))
 
 
 def _text(value: Any) -> str | None:

@@ -13,20 +13,20 @@ import polars as pl
 
 from ..errors import InputError
 from ..support.files import has_wildcard
+from ..tables import load_table
 from .annotations import YoloConfig, own_annotations
 from .annotations.yolo_config import SPLITS, SUFFIXES
 from .boxes import member
 from .folder_metadata import FolderMetadata
-from .folders import is_image, list_images, printable
-from .hub import HubSet, is_hub_set
+from .folders import IMAGE_SUFFIXES, is_image, list_images, printable
+from .hub import HubSet, is_hub_set, saved_hub_set
 from .masks import find_masks
-from .path_table import PathTable
+from .path_table import ColumnNames, PathTable
 
 KINDS = (
     "a folder, a glob pattern, YOLO's data.yaml, a table of paths, a list of paths, arrays or "
     "Pillow images, or a data set that can be indexed"
 )
-ANNOTATION_SUFFIXES = (".json", ".xml")
 
 
 class ImageList(list[Any]):
@@ -58,6 +58,7 @@ class Listing:
     base: Path = field(default_factory=Path.cwd)
     files: Sequence[str] | None = None
     classes: Any = None
+    classes_in_column: bool = False
     splits: Any = None
     boxes: Any = None
     columns: pl.DataFrame = field(default_factory=pl.DataFrame)
@@ -68,25 +69,49 @@ class Listing:
     pattern: str | None = None
 
 
-def open_input(data: Any) -> Listing:
-    if isinstance(data, str | os.PathLike):
-        return _open_place(Path(data).expanduser())
-    if isinstance(data, PathTable):
-        listing = Listing(data.paths, data.table.path, base=data.base, splits=data.splits)
-        listing.columns, listing.holder = data.table.frame, data
-    elif isinstance(data, HubSet) or is_hub_set(data):
-        hub = data if isinstance(data, HubSet) else HubSet(data)
-        listing = Listing(hub, splits=hub.splits, columns=hub.columns, holder=hub)
-    elif isinstance(data, ImageList):
-        listing = Listing(list(data), classes=data.classes, splits=data.splits, boxes=data.boxes)
-    else:
-        listing = Listing(_indexable(data), files=_sample_files(data))
-        listing.classes = data.classes if isinstance(data, ClassedArray) else None
-        if listing.files and isinstance(root := member(data, "root"), str | os.PathLike):
-            listing.origin = Path(root).expanduser().resolve()
-    if not len(listing.items):
+def open_input(data: Any, image: str | None, classes: Any, splits: Any) -> Listing:
+    """`classes` and `splits` are None, the name of a column, or a value per image."""
+    given = {"classes": classes, "splits": splits}
+    named = ColumnNames(image, *(one if isinstance(one, str) else None for one in given.values()))
+    listing = _open(data, named)
+    if not (count := len(listing.items)):
         raise InputError("There are no images in the data.")
+    if table := listing.holder or listing.metadata:
+        listing.columns, listing.classes = table.columns, table.classes
+        listing.classes_in_column = table.classes is not None and classes is named.classes
+        listing.splits = listing.splits if table.splits is None else table.splits
+    for option, name in named._asdict().items():
+        if name is not None and not (listing.holder if option == "image" else table):
+            raise InputError(
+                f"{option}={name!r} names a column, but the images are not in a table."
+            )
+    for option, values in given.items():
+        if values is not None and not isinstance(values, str):
+            if len(values) != count:
+                raise InputError(f"{option} has {len(values):,} entries for {count:,} images.")
+            setattr(listing, option, values)
     return listing
+
+
+def _open(data: Any, named: ColumnNames) -> Listing:
+    if isinstance(data, str | os.PathLike):
+        return _open_place(Path(data).expanduser(), named)
+    if is_hub_set(data):
+        return Listing(hub := HubSet(data, named), holder=hub)
+    if hasattr(data, "columns") or hasattr(data, "column_names"):
+        return _open_table(data, named)
+    if isinstance(data, ImageList):
+        return Listing(list(data), classes=data.classes, splits=data.splits, boxes=data.boxes)
+    listing = Listing(_indexable(data), files=_sample_files(data))
+    listing.classes = data.classes if isinstance(data, ClassedArray) else None
+    if listing.files and isinstance(root := member(data, "root"), str | os.PathLike):
+        listing.origin = Path(root).expanduser().resolve()
+    return listing
+
+
+def _open_table(data: Any, named: ColumnNames) -> Listing:
+    holder = PathTable(load_table(data), named)
+    return Listing(holder.paths, holder.table.path, base=holder.base, holder=holder)
 
 
 def _indexable(data: Any) -> Any:
@@ -94,12 +119,11 @@ def _indexable(data: Any) -> Any:
         return np.asarray(data) if isinstance(data, ClassedArray) else data
     if hasattr(data, "to_list") and hasattr(data, "dtype"):  # a Series
         return data.to_list()
-    if isinstance(data, Mapping) or hasattr(data, "columns"):
+    indexed = hasattr(data, "__getitem__") and hasattr(data, "__len__")
+    if isinstance(data, Mapping) or not (indexed or isinstance(data, Iterable)):
         raise InputError(f"A {type(data).__name__} is not a set of images. Give {KINDS}.")
-    if type(data) is not list and hasattr(data, "__getitem__") and hasattr(data, "__len__"):
+    if indexed and type(data) is not list:
         return data
-    if not isinstance(data, Iterable):
-        raise InputError(f"A {type(data).__name__} is not a set of images. Give {KINDS}.")
     return sorted(data) if isinstance(data, set | frozenset) else list(data)
 
 
@@ -115,13 +139,16 @@ def _sample_files(data: Any) -> list[str] | None:
     return [os.fspath(sample[0]) for sample in samples] if named else None
 
 
-def _open_place(place: Path) -> Listing:
+def _open_place(place: Path, named: ColumnNames) -> Listing:
     if place.is_dir():
-        return _open_folder(place.resolve())
-    if place.is_file() and place.suffix.lower() in SUFFIXES:
-        return _open_yolo(YoloConfig.read(place.resolve()))
-    if place.is_file() and place.suffix.lower() in ANNOTATION_SUFFIXES:
-        raise InputError(f"Give the folder of the images, and {place.name} as boxes=.")
+        saved = saved_hub_set(place)
+        return _open_folder(place.resolve(), named) if saved is None else _open(saved, named)
+    if place.is_file() and (suffix := place.suffix.lower()) not in IMAGE_SUFFIXES:
+        if suffix in (".json", ".xml"):
+            raise InputError(f"Give the folder of the images, and {place.name} as boxes=.")
+        if suffix in SUFFIXES:
+            return _open_yolo(YoloConfig.read(place.resolve()))
+        return _open_table(place, named)
     if place.exists() or not has_wildcard(str(place)):
         raise InputError(f"{place} is not a folder. Give {KINDS}.")
     fixed = list(takewhile(lambda step: not has_wildcard(step), place.parts))
@@ -136,14 +163,15 @@ def _open_place(place: Path) -> Listing:
     return replace(_without_masks(folder, names, []), pattern=pattern)
 
 
-def _open_folder(folder: Path) -> Listing:
+def _open_folder(folder: Path, named: ColumnNames) -> Listing:
     listing = _without_masks(folder, *list_images(folder))
     listing.whole_folder, listing.boxes = True, own_annotations(folder, listing.items)
     lists = [*folder.glob("ImageSets/Main"), *folder.glob("*/ImageSets/Main")]
     listing.splits = _voc_splits(lists, listing.items)
     listing.metadata = FolderMetadata.within(folder, listing.items, listing.notes)
     if metadata := listing.metadata:
-        listing.columns, listing.boxes = metadata.columns, listing.boxes or metadata.boxes
+        metadata.choose(named)
+        listing.boxes = listing.boxes or metadata.boxes
     return listing
 
 

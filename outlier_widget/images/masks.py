@@ -86,7 +86,6 @@ def _is_mask(path: Path, partner: Path) -> bool:
 
 def _busy_share(path: Path) -> tuple[tuple[int, ...], float]:
     """The picture's size, and the share of its pixels that differ from the next one."""
-    with decode.open_file(path) as file:
-        pixels = decode.read_pixels(file, upright=False)
+    pixels = decode.file_pixels(path, upright=False)
     changes = (pixels[:, :, 1:] != pixels[:, :, :-1]).any(axis=0)
     return pixels.shape[1:], float(np.sum(changes) / max(changes.size, 1))

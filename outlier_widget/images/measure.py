@@ -1,5 +1,6 @@
 """Measures a batch of images. This is the work an executor takes, so it keeps no state."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -137,7 +138,8 @@ def _load(image: Path | Pixels | str, plan: Plan) -> tuple[Pixels | Exception, s
     try:
         with decode.open_file(image) as file:
             if plan.review:
-                digest = decode.file_digest(file)
+                # Bytes, unlike decoded pixels, never change with a library's release.
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
             return decode.read_pixels(file, plan.upright), digest
     except (ValueError, OSError, MemoryError) as error:
         return error, digest

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from .boxes import Boxes, changed_target
-from .changes import BoxChanges
+from .changes import BoxChanges, Changes
 from .path_table import CLASS_COLUMNS, choose_column
 
 OBJECTS = "objects"
@@ -36,7 +36,7 @@ def class_name(label: Any, names: Sequence[str] | None) -> Any:
     return names[label] if 0 <= label < len(names) else None
 
 
-def stored_label(name: str, names: Sequence[str] | None, like: Any) -> Any:
+def _stored(name: str, names: Sequence[str] | None, like: Any) -> Any:
     if names is not None:
         return names.index(name)
     return int(name) if isinstance(like, int) else name
@@ -80,7 +80,7 @@ class BoxFields:
         """The new values of the row's columns that hold something of each box."""
         target = _as_lists(row)
         old = target.get(str(self.label)) or [None] * len(target[self.corners])
-        new = {at: stored_label(name, self.names, old[at]) for at, name in changes.classes.items()}
+        new = {at: _stored(name, self.names, old[at]) for at, name in changes.classes.items()}
         changed = changed_target(target, len(old), changes.dropped, str(self.label), new)
         if OBJECTS not in row:
             return {name: value for name, value in changed.items() if value is not target[name]}
@@ -93,3 +93,15 @@ class BoxFields:
                 if at not in changes.dropped
             ]
         }
+
+
+def row_updates(
+    row: Row, image: int, changes: Changes, label: str | None, names: Any, fields: BoxFields | None
+) -> dict[str, Any]:
+    """The new values in an image's row. Its class is in the column `label`, numbered by `names`."""
+    new = {}
+    if label and (name := changes.classes.get(image)):
+        new[label] = _stored(name, names, row.get(label))
+    if fields and (boxes := changes.boxes.get(image)):
+        new |= fields.updates(row, boxes)
+    return new

@@ -26,10 +26,8 @@ from .issues import (
     issue_table,
     metric_thresholds,
 )
-from .measure import Plan
 from .neighbours import FOREIGN
 from .output import Criteria, ExecutionMetadata, OutliersOutput
-from .ranges import checked_range
 from .sources import Source
 from .survey import survey
 
@@ -111,30 +109,17 @@ class Outliers:
             raise InputError("boxes= is for one data set. Give several their boxes as targets.")
         require_rows(per_image, per_target)
         sizes: list[int] = []
-        results, faults, vectors = [], [], []
+        results, faults, vectors, of_boxes = [], [], [], per_target and bool(self.flags)
         for each in (data, *others):
-            source = Source(each, boxes=boxes, layout=layout, orientation=orientation)
-            plan = Plan(
-                per_target=per_target and bool(self.flags),
-                upright=source.upright,
-                value_range=checked_range(value_range),
-            )
-            found = survey(source, plan, executor=executor, cache=cache)
+            source = Source(each, boxes, layout, orientation)
+            found = survey(source, value_range, executor, cache, True, per_target=of_boxes)
             faults.append(_faults(list(found.problems), "unreadable", sum(sizes)))
             if self.flags:
                 self.stats = calculation_result(source, found, self.flags, per_image)
                 results.append(self.stats)
             if self.extractor is not None:
-                shapes = found.records["shape"][found.records["target"] < 0]
-                points = embed(
-                    source,
-                    self.extractor,
-                    shapes,
-                    found.ranges,
-                    cache=cache,
-                    batch_size=self.batch_size,
-                )
-                lacking = ~np.isfinite(points).all(axis=1) & ~np.isnan(shapes[:, 0])
+                points = embed(source, found, self.extractor, cache, batch_size=self.batch_size)
+                lacking = ~np.isfinite(points).all(axis=1) & ~np.isnan(found.shapes[:, 0])
                 faults.append(_faults(np.flatnonzero(lacking), "invalid_embedding", sum(sizes)))
                 vectors.append(points)
             sizes.append(len(source))

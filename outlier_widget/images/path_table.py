@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path, PurePath
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -30,22 +31,35 @@ def choose_column(
     return given
 
 
+class ColumnNames(NamedTuple):
+    """The columns that the user named. None stands for one of a usual name."""
+
+    image: str | None
+    classes: str | None
+    splits: str | None
+
+    def class_column(self, names: Sequence[str], likelier: Sequence[str] = ()) -> str | None:
+        return choose_column(names, self.classes, [*likelier, *CLASS_COLUMNS], "classes")
+
+    def splits_in(self, frame: pl.DataFrame) -> pl.Series | None:
+        name = choose_column(frame.columns, self.splits, SPLIT_COLUMNS, "splits")
+        return frame[name] if name else None
+
+
 class PathTable:
     """Relative paths start where most lead to a file: beside the table, here, or one folder down.
 
     `home` is the folder that holds both the table and that `base`, or else the base.
     """
 
-    def __init__(
-        self, table: Dataset, image: str | None, classes: str | None, splits: str | None
-    ) -> None:
-        frame, self.table = table.frame, table
-        self.path_column = choose_column(frame.columns, image, (), "image") or _path_column(frame)
-        self.class_column = choose_column(frame.columns, classes, CLASS_COLUMNS, "classes")
-        split_column = choose_column(frame.columns, splits, SPLIT_COLUMNS, "splits")
+    def __init__(self, table: Dataset, named: ColumnNames) -> None:
+        self.table, self.inputs = table, table.inputs
+        frame = self.columns = table.frame
+        given = choose_column(frame.columns, named.image, (), "image")
+        self.path_column = given or _path_column(frame)
         self.paths: list[str | None] = frame[self.path_column].cast(pl.String).to_list()
+        self.class_column, self.splits = named.class_column(frame.columns), named.splits_in(frame)
         self.classes = frame[self.class_column] if self.class_column else None
-        self.splits = frame[split_column] if split_column else None
         some = list(filter(None, self.paths[:_SAMPLE]))
         bases = [*([table.path.parent] if table.path else []), Path.cwd()]
         folders = [one for one in sorted(bases[0].iterdir()) if table.path and one.is_dir()]
@@ -56,10 +70,6 @@ class PathTable:
             key=lambda base: sum(os.path.exists(base / name) for name in some),  # noqa: PTH110
         )
         self.home = self.base if self.base in bases else bases[0]
-
-    @property
-    def inputs(self) -> Sequence[Path]:
-        return self.table.inputs
 
     def keep(self, changes: Changes) -> Bools:
         return np.isin(np.arange(len(self.paths)), changes.images)

@@ -188,7 +188,7 @@ class _FolderCopy:
         annotations = self._source.annotations
         if annotations:
             yield from annotations.rewritten(self._changes)
-        sizes = found.records["shape"][found.records["target"] < 0, :0:-1]
+        sizes = found.shapes[:, :0:-1]
         for twin in twins:
             yield from twin.rewritten(carried_over(self._changes, found.boxes, twin, sizes))
         if isinstance(annotations, Yolo) and (config := annotations.config):
@@ -271,10 +271,10 @@ def _as_coco(
     source: Source, found: Measurements, changes: Changes, names: dict[int, str]
 ) -> dict[str, object]:
     """Boxes that came with no file of their own."""
-    whole = found.records[found.records["target"] < 0]
+    shapes = np.nan_to_num(found.shapes).astype(int)
     images, annotations, categories = [], list[dict[str, object]](), dict[str, int]()
     for image, name in names.items():
-        _, height, width = np.nan_to_num(whole["shape"][image]).astype(int).tolist()
+        _, height, width = shapes[image].tolist()
         images.append({"id": image, "file_name": name, "width": width, "height": height})
         if image not in found.boxes:
             continue

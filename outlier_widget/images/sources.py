@@ -44,11 +44,26 @@ def split_item(item: Any) -> tuple[Any, Any, Any]:
     return item, None, None
 
 
+def _channels_first(array: Pixels, axes: int, last: bool) -> Pixels:
+    """An image of so many `axes`, or a stack of them."""
+    if axes == 2:
+        return array[..., None, :, :]
+    return array.swapaxes(-1, -2).swapaxes(-2, -3) if last else array
+
+
 class Source:
     """The user's images, read one at a time and never changed."""
 
     def __init__(
-        self, data: Any, *, boxes: Any = None, layout: str | None = None, orientation: str = "exif"
+        self,
+        data: Any,
+        boxes: Any = None,
+        layout: str | None = None,
+        orientation: str = "exif",
+        *,
+        image: str | None = None,
+        classes: Any = None,
+        splits: Any = None,
     ) -> None:
         if layout is not None and str(layout).lower() not in _LAYOUTS:
             raise InputError(f"layout must be one of {', '.join(_LAYOUTS)}, not {layout!r}.")
@@ -56,7 +71,7 @@ class Source:
             raise InputError(f"orientation must be 'exif' or 'stored', not {orientation!r}.")
         self._channels_last = None if layout is None else _LAYOUTS[layout.lower()]
         self.upright = orientation == "exif"
-        listing = self.listing = open_input(data)
+        listing = self.listing = open_input(data, image, classes, splits)
         self.items, self.notes = listing.items, listing.notes
         self._base = listing.folder or listing.base
         self._check_array()
@@ -115,7 +130,8 @@ class Source:
         """Whether the items name files, which are then ours to read."""
         if isinstance(self.listing.holder, PathTable):
             return True
-        return isinstance(self.items, list | tuple | np.ndarray) and self.entry_path(0) is not None
+        listed = isinstance(self.items, list | tuple | np.ndarray)
+        return listed and isinstance(split_item(self.items[0])[0], str | os.PathLike)
 
     @cached_property
     def file_names(self) -> Sequence[str] | None:
@@ -149,10 +165,6 @@ class Source:
     @cached_property
     def in_memory(self) -> bool:
         return isinstance(self.items, list | tuple | np.ndarray) and not self.holds_files
-
-    def entry_path(self, index: int) -> Path | None:
-        image = split_item(self.items[index])[0]
-        return self._path(image) if isinstance(image, str | os.PathLike) else None
 
     def _path(self, name: Any) -> Path:
         return self._base / (str(name) if self.listing.folder else Path(name).expanduser())
@@ -196,27 +208,22 @@ class Source:
             self._pixels(items[0])
         except decode.UnreadableImage:
             return None
-        flat = items[0].ndim == 2
-        channels_last = not flat and self._has_channels_last(items[0].shape)
-
-        def turned(array: Pixels) -> Pixels:
-            if flat:
-                return array[..., None, :, :]
-            return array.swapaxes(-1, -2).swapaxes(-2, -3) if channels_last else array
-
-        return list(map(turned, items)) if isinstance(items, list) else turned(items)
+        layout = items[0].ndim, self._has_channels_last(items[0].shape)
+        if isinstance(items, list):
+            return [_channels_first(item, *layout) for item in items]
+        return _channels_first(items, *layout)
 
     def _pixels(self, image: Any) -> Pixels:
         if isinstance(image, Image.Image):
             return decode.picture_pixels(image, self.upright)
         array = decode.as_array(image)
-        return decode.channels_first(
-            array, array.ndim == 3 and self._has_channels_last(array.shape)
-        )
+        pixels = _channels_first(array, array.ndim, self._has_channels_last(array.shape))
+        decode.refuse_size(pixels.shape[2], pixels.shape[1])
+        return pixels
 
     def _has_channels_last(self, shape: tuple[int, ...]) -> bool:
-        if self._channels_last is not None:
-            return self._channels_last
+        if self._channels_last is not None or len(shape) < 3:
+            return bool(self._channels_last)
         last = decode.channels_are_last(shape)
         return self._usually_channels_last if last is None else last
 
@@ -237,10 +244,9 @@ class Source:
         image = self.entry(index).image
         if isinstance(image, str):
             raise decode.UnreadableImage(image)
-        if not isinstance(image, Path):
-            return image
-        with decode.open_file(image) as file:
-            return decode.read_pixels(file, self.upright, at_least)
+        return (
+            decode.file_pixels(image, self.upright, at_least) if isinstance(image, Path) else image
+        )
 
     @cached_property
     def class_names(self) -> Mapping[Any, Any]:

@@ -70,7 +70,7 @@ def subset(source: Source, labelling: Labelling, changes: Changes) -> Any:
         apart["boxes"] = [boxes_after(given[at], changes.boxes.get(at)) for at in changes.images]
     result: Any = Subset(items, inner, labelling.stored)
     if source.listing.folder:
-        result = ImageList(map(source.entry_path, changes.images))
+        result = ImageList(source.file_paths[image] for image in changes.images)
     elif hasattr(items, "shape") and not given and not inner.boxes:
         result = items[list(changes.images)]
         if not changes.classes:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..support.arrays import slices
+from ..support.arrays import Floats, slices
 from ..support.progress import ShowProgress, progress_meter
 from ..support.workers import run_batches
 from .boxes import Boxes, class_number
@@ -25,7 +25,7 @@ from .measure import (
     join_records,
     measure_batch,
 )
-from .ranges import Range, choose_range
+from .ranges import Range, checked_range, choose_range
 from .sources import Source
 
 _BATCH_IMAGES = 1024
@@ -47,20 +47,26 @@ class Measurements:
     boxes: dict[int, Boxes] = field(default_factory=dict)
     names: dict[int, Any] = field(default_factory=dict)
 
+    @property
+    def shapes(self) -> Floats:
+        """Each image's channels, height and width; NaN if it cannot be read."""
+        return self.records["shape"][(self.records["target"] < 0) & (self.records["channel"] < 0)]
+
 
 def survey(
     source: Source,
-    plan: Plan,
-    *,
-    executor: Any = None,
-    cache: bool = True,
-    progress: ShowProgress = True,
+    value_range: Any,
+    executor: Any,
+    cache: bool,
+    progress: ShowProgress,
+    **what: Any,
 ) -> Measurements:
-    """Measure every image of `source`.
+    """Measure every image of `source`. `what` are fields of `Plan`.
 
     The range of a storage type is known only once all its images are seen. Each batch guesses it,
     nearly always rightly, and images measured on another range are measured again.
     """
+    plan = Plan(upright=source.upright, value_range=checked_range(value_range), **what)
     result = Measurements(plan.blank_records(0))
     with closing(Cache(repr(plan), cache)) as store, whole_files_only():
         with progress_meter(progress, len(source), "Measuring", "images") as advance:

@@ -141,9 +141,8 @@ class PathPictures:
     def thumbnail(self, item: int, size: int) -> tuple[bytes, str]:
         try:
             name = Path(str(self._paths[int(item)])).expanduser()
-            path = self._base / name
-            with decode.open_file(path if path.exists() else self._working_folder / name) as file:
-                pixels = decode.read_pixels(file, upright=True, at_least=size)
+            base = self._base if (self._base / name).exists() else self._working_folder
+            pixels = decode.file_pixels(base / name, upright=True, at_least=size)
         except (ValueError, OSError, RuntimeError):
             return thumbnail_file(None, EIGHT_BIT, size)
         shown = guess_range([pixels])

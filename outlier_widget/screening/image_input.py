@@ -1,6 +1,5 @@
 """Takes in an image set, at the fit and in each later batch."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -18,15 +17,9 @@ from ..detectors.settings import Settings
 from ..detectors.stored import Json
 from ..errors import InputError
 from ..images import METRICS, FlattenExtractor, ImageSet, PretrainedExtractor
-from ..images.annotations.yolo_config import SUFFIXES as YAML_SUFFIXES
 from ..images.extractors import embed
-from ..images.folders import IMAGE_SUFFIXES
-from ..images.hub import HubSet, is_hub_set, saved_hub_set
 from ..images.issues import require_metrics
-from ..images.listing import ANNOTATION_SUFFIXES
-from ..images.path_table import PathTable
 from ..images.ranges import Range
-from ..tables import load_table
 from .frames import nullable
 from .image_predictions import read_predictions
 from .inputs import path_source
@@ -34,10 +27,10 @@ from .screened import checked_rows
 
 _OF_BOXES_ONLY = ("offset_x", "offset_y", "distance_center", "distance_edge")
 _FOR_TABLES = ("id", "time", "image", "transform", "missing_codes")
-_KEPT_OPTIONS = ("extractor", "layout", "value_range", "orientation")
+_OF_STORAGE = ("layout", "value_range", "orientation")
 _OF_MODELS = ("extractor", "pred_probs")
-_COLUMN_OPTIONS = ("image", "classes", "splits")
-_NO_TABLES = (*YAML_SUFFIXES, *IMAGE_SUFFIXES, *ANNOTATION_SUFFIXES)
+_NAMING = ("extractor", "image", "classes", "splits")
+_READING = ("ranges", "display_ranges", "embedding_length", "has_boxes")
 _SAVED_EXTRACTORS: dict[str, Any] = {"flatten": FlattenExtractor, "pretrained": PretrainedExtractor}
 
 
@@ -60,21 +53,14 @@ class ImageInput:
     ) -> Self:
         """`shown` overrides the ranges on which a pretrained network is shown the images."""
         reading = {name: value for name, value in options.items() if name not in _OF_MODELS}
-        images = data
-        if not isinstance(data, ImageSet):
-            images = ImageSet(_opened(data, reading), **reading, **running)
+        images = data if isinstance(data, ImageSet) else ImageSet(data, **reading, **running)
         probabilities = options.get("pred_probs")
         predictions = None if probabilities is None else read_predictions(probabilities, images)
         if options.get("extractor") is None:
             return cls(images, None, options, predictions)
-        vectors = embed(
-            images.source,
-            options["extractor"],
-            images.records["shape"][: images.image_count],
-            {**images.display_ranges, **(shown or {})},
-            cache=running.get("cache", True),
-            progress=running.get("progress", True),
-        )
+        found = replace(images.found, ranges={**images.display_ranges, **(shown or {})})
+        cache, progress = running.get("cache", True), running.get("progress", True)
+        vectors = embed(images.source, found, options["extractor"], cache, progress)
         return cls(images, Embeddings(vectors, images.item_id), options, predictions)
 
     @property
@@ -86,7 +72,7 @@ class ImageInput:
         if given := [name for name in _FOR_TABLES if getattr(settings, name) is not None]:
             raise InputError(f"{given[0]} is an option for tables, not for images.")
         require_metrics(settings.columns or ())
-        unused = () if len(images) > images.image_count else _OF_BOXES_ONLY
+        unused = () if images.has_boxes else _OF_BOXES_ONLY
         names = tuple(settings.columns or [name for name in METRICS if name not in unused])
         fitted = None
         if settings.exclude is not None:
@@ -112,14 +98,7 @@ class ImageInput:
     def schema(self, data: Data, settings: Settings) -> tuple["ImageSchema", Settings]:
         if settings.deciding_methods:
             raise InputError("Limits for images hold the default rule only. Leave out methods=.")
-        kept = {name: self.options[name] for name in _KEPT_OPTIONS if name in self.options}
-        if not callable(kept.get("extractor")) and not isinstance(kept.get("extractor"), str):
-            kept.pop("extractor", None)  # embeddings belong to the old images
-        kept |= {
-            name: text
-            for name in _COLUMN_OPTIONS
-            if isinstance(text := self.options.get(name), str)
-        }
+        kept = {name: value for name, value in self.options.items() if _outlasts(name, value)}
         schema = ImageSchema(
             data.names,
             data.groups.labels,
@@ -127,7 +106,7 @@ class ImageInput:
             self.images.display_ranges,
             kept,
             self.embeddings.vectors.shape[1] if self.embeddings else None,
-            len(self.images) > self.images.image_count,
+            self.images.has_boxes,
         )
         return schema, Settings(by=settings.by)
 
@@ -196,14 +175,8 @@ class ImageSchema:
                 options["extractor"] = {"kind": kind, **asdict(extractor)}
         if "value_range" in options:
             options["value_range"] = [*map(float, options["value_range"])]
-        reading = {
-            "ranges": self.ranges,
-            "display_ranges": self.display_ranges,
-            "options": options,
-            "embedding_length": self.embedding_length,
-            "has_boxes": self.has_boxes,
-        }
-        return fences | {"reading": reading}
+        reading = {name: getattr(self, name) for name in _READING}
+        return fences | {"reading": reading | {"options": options}}
 
     @classmethod
     def from_json(cls, content: Json) -> Self:
@@ -222,9 +195,15 @@ class ImageSchema:
         )
 
 
+def _outlasts(option: str, value: Any) -> bool:
+    """Whether it serves later batches too. Embeddings and labels belong to the old images."""
+    named = isinstance(value, str) or callable(value)
+    return option in _OF_STORAGE or (option in _NAMING and named)
+
+
 def _by_folder(images: ImageSet, known: Sequence[str | None]) -> Groups | None:
     """Limits of version 1 know train/cat as one class."""
-    if images.splits is None or images.classes is None or len(images) > images.image_count:
+    if images.splits is None or images.classes is None or images.has_boxes:
         return None
     folders = pl.select(
         pl.concat_str(images.splits, images.classes, separator="/", ignore_nulls=True)
@@ -239,7 +218,7 @@ def _tupled(content: Json) -> Json:
 
 def _captions(images: ImageSet) -> dict[str, pl.Series]:
     captions = {}
-    if len(images) > images.image_count:
+    if images.has_boxes:
         captions = {"item_id": pl.Series(images.item_id), "target_id": nullable(images.target_id)}
     for name, column in (("class", images.classes), ("split", images.splits)):
         if column is not None:
@@ -258,31 +237,9 @@ def _source(name: str, value: Any) -> str:
     return repr(value) if isinstance(value, str | bool) else name
 
 
-def _opened(data: Any, reading: dict[str, Any]) -> Any:
-    """A table with the columns that the options name, which are taken out of `reading`."""
-    if isinstance(data, str | os.PathLike):
-        data = saved_hub_set(Path(data).expanduser()) or data
-    is_file = isinstance(data, str | os.PathLike) and Path(data).expanduser().is_file()
-    is_table = (is_file and Path(data).suffix.lower() not in _NO_TABLES) or (
-        hasattr(data, "columns") or hasattr(data, "column_names")
-    )
-    if not is_table:
-        if "image" in reading:
-            raise InputError("image= names a column of paths, but the images are not in a table.")
-        return data
-    image, classes, splits = (
-        reading.pop(name) if isinstance(reading.get(name), str) else None
-        for name in _COLUMN_OPTIONS
-    )
-    if not is_hub_set(data):
-        return PathTable(load_table(data), image, classes, splits)
-    return HubSet(data, image, classes, splits)
-
-
 def _groups(images: ImageSet, by: Sequence[str]) -> Groups:
-    is_box = images.target_id >= 0
-    kinds = Groups(is_box.astype(np.int32), ("images", "boxes"))
-    if not by:
-        return kinds if is_box.any() else Groups.one(len(images), "images")
-    groups = Groups.of(*map(images.column, by))
-    return within_kinds(groups, is_box) if is_box.any() else groups
+    if by:
+        groups = Groups.of(*map(images.column, by))
+        return within_kinds(groups, images.is_box) if images.has_boxes else groups
+    kinds = Groups(images.is_box.astype(np.int32), ("images", "boxes"))
+    return kinds if images.has_boxes else Groups.one(len(images), "images")
