@@ -15,7 +15,7 @@ from numpy.typing import ArrayLike
 
 from ..dataset import Edits
 from ..errors import InputError
-from ..support.arrays import Bools, Ints, rows_per_chunk
+from ..support.arrays import Bools, Ints, rows_per_chunk, slices
 from ..support.files import PathLike
 from ..support.progress import progress_meter
 from .names import name_of
@@ -59,7 +59,7 @@ class Scan:
         """Each batch's first row and length. Whole chunks keep the arithmetic that of one pass."""
         chunk = rows_per_chunk(screened)
         size = max(1, CELLS_PER_BATCH // (self.width * chunk)) * chunk
-        return [(start, min(size, self.height - start)) for start in range(0, self.height, size)]
+        return [(part.start, part.stop - part.start) for part in slices(self.height, 1, size)]
 
     def batches(self, screened: int, title: str) -> Iterator[tuple[int, pl.DataFrame]]:
         """Each batch with the position of its first row."""
