@@ -28,3 +28,13 @@ def open_review():
 def verdicts():
     """A review's verdicts by row, or by another column of `labels`."""
     return lambda review, key="row": dict(review.labels.select(key, "verdict").iter_rows())
+
+
+@pytest.fixture
+def team(plant, open_review):
+    first = open_review(plant, "first.verdicts.jsonl", id="day")
+    second = open_review(plant.reverse(), "second.verdicts.jsonl", "second", id="day")
+    first.label([3, 7], "outlier")
+    second.label(79 - 3, "outlier")
+    second.label(79 - 7, "normal")
+    return first, second

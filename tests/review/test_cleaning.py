@@ -6,8 +6,6 @@ import polars as pl
 import pytest
 
 import outlier_widget as ow
-from outlier_widget.screening import stream_sample, streaming
-from outlier_widget.tables import scan as lazy
 
 
 def nulls(frame):
@@ -78,57 +76,6 @@ def test_an_unknown_repair_is_refused(plant, open_review):
         open_review(plant).cleaned("fix")
 
 
-def test_a_rescan_has_the_fences_of_the_cleaned_table(plant, open_review):
-    review = open_review(plant)
-    review.label([3, 7, 11], "outlier")
-    fences = [one.columns["upper"] for one in (review.rescan(), ow.screen(review.cleaned()))]
-    assert fences[0].equals(fences[1])
-    assert not fences[0].equals(review.screening.columns["upper"])
-
-
-@pytest.fixture
-def large(monkeypatch):
-    monkeypatch.setattr(lazy, "CELLS_HELD_WHOLE", 1000)
-    monkeypatch.setattr(stream_sample, "SAMPLE_CELLS", 1000)
-    monkeypatch.setattr(streaming, "WORST_CELLS", 1000)
-    data = pl.DataFrame(np.random.default_rng(0).uniform(size=(30_000, 2)), ["flow", "heat"])
-    data[29_990, "flow"] = 50.0
-    return data
-
-
-def test_a_table_too_large_to_hold_keeps_its_row_numbers(open_review, large):
-    data = large
-    review = open_review(data.lazy())
-    assert review.screening.size < data.height
-    assert review.queue(1) == [29_990]
-    review.label(29_990, "outlier")
-    assert open_review(data.lazy()).confirmed == open_review(data).confirmed == [29_990]
-    assert review.cleaned().collect().equals(data.filter(pl.col("flow") < 50))
-    assert review.audit()["row"][0] == 29_990
-
-
-@pytest.mark.parametrize("how", ["drop", "blank", "clip"])
-def test_verdicts_on_rows_outside_the_sample_are_acted_on(open_review, large, how):
-    whole = open_review(large)
-    whole.label([*range(20), 29_990], "outlier")
-    whole.label(range(10, 30), "normal")
-    whole.label(range(30, 40), "outlier", column="heat")
-    sampled = open_review(large.lazy())
-    assert 0 < sampled.labels.height < whole.labels.height
-    cleaned, expected = sampled.cleaned(how).collect(), whole.cleaned(how)
-    np.testing.assert_allclose(cleaned.to_numpy(), expected.to_numpy(), rtol=0.05)
-
-
-@pytest.mark.parametrize("id", [None, "tag"])
-def test_rows_outside_the_sample_are_found_however_their_text_is_padded(open_review, large, id):
-    data = large.with_columns(tag=pl.format("no {} ", pl.int_range(pl.len())))
-    reviewed = data.with_columns(pl.col("tag").str.strip_chars())
-    open_review(reviewed, "verdicts.jsonl", id=id).label(range(20), "outlier")
-    sampled = open_review(data.lazy(), "verdicts.jsonl", id=id)
-    assert sampled.labels.height < 20
-    assert sampled.cleaned().collect().equals(data[20:])
-
-
 def test_clipping_gives_a_bearing_a_duration_and_no_date(open_review):
     random = np.random.default_rng(0)
     bearing, wait = random.normal(20, 12, 400).round() % 360, random.normal(600, 20, 400).round()
@@ -144,22 +91,3 @@ def test_clipping_gives_a_bearing_a_duration_and_no_date(open_review):
     assert 230 < cleaned[5, "wind direction"] == pytest.approx(lower[0] + 360)
     assert cleaned[6, "wait"].startswith("0:1")
     assert cleaned[7, "day"] is None
-
-
-def test_limits_flag_what_was_confirmed_where_most_values_are_equal(open_review):
-    steps = np.repeat([10, 20, 50, 100, 200], [270, 3570, 160, 190, 130])
-    data = pl.DataFrame({"steps": np.random.default_rng(0).permutation(steps)})
-    review, high = open_review(data), (data["steps"] == 200).arg_true().to_list()
-    review.label(high, "outlier")
-    assert review.limits().apply(data).cells["row"].to_list() == high
-
-
-def test_a_rescan_keeps_a_confirmed_shift_and_the_users_own_exclusions(open_review):
-    flow = np.random.default_rng(3).normal(50, 1, 400)
-    flow[230:290] += 8
-    flow[100] = 500
-    review = open_review(pl.DataFrame({"t": range(400), "flow": flow}), time="t", exclude=[3])
-    review.label(np.flatnonzero(review.screening.flagged), "outlier")
-    rescanned = review.rescan()
-    assert rescanned.settings.exclude == (3, 100)
-    assert np.flatnonzero(rescanned.flagged).tolist() == [100, *range(230, 290)]

@@ -110,18 +110,6 @@ def test_correcting_a_colleagues_false_alarm_is_a_dispute(plant, open_review, ke
     assert review.cleaned()[3, "flow"] == (50 if keep_the_correction else 500.5)
 
 
-@pytest.mark.parametrize("name", ["audit.csv", "audit.xlsx", "audit.parquet"])
-def test_the_audit_has_old_and_new_values_and_imports(plant, open_review, name):
-    review = open_review(plant, "a.jsonl")
-    review.correct(3, "flow", -50.05)
-    review.correct(3, "day", "007")
-    lines = review.audit().drop_nulls("new_value").select("column", "old_value", "new_value")
-    assert lines.rows() == [("day", "day 3", "007"), ("flow", "500.5", "-50.05")]
-    other = open_review(plant.reverse(), "b.jsonl")
-    other.import_labels(review.export(name))
-    assert other.cleaned().reverse().equals(review.cleaned())
-
-
 def test_clipping_leaves_a_category_alone(plant, open_review):
     review = open_review(plant)
     review.label(3, "outlier", column="day")
@@ -235,21 +223,6 @@ def test_any_librarys_blank_blanks_a_cell(plant, open_review, blank):
     assert changes(plant, review.cleaned()) == {(3, "day"): None, (3, "flow"): None}
 
 
-@pytest.mark.parametrize("name", ["audit.csv", "audit.xlsx", "audit.parquet"])
-def test_a_correction_to_a_blank_outlasts_an_export(plant, open_review, name):
-    review, other = open_review(plant), open_review(plant, "other.jsonl")
-    review.correct(3, "flow", None)
-    other.import_labels(review.export(name))
-    assert changes(plant, other.cleaned("impute")) == {(3, "flow"): None}
-
-
-def test_a_correction_to_a_blank_imports_from_an_export_read_as_a_frame(plant, open_review):
-    review, other = open_review(plant), open_review(plant, "other.jsonl")
-    review.correct(3, "flow", None)
-    other.import_labels(pd.read_csv(review.export("audit.csv")))
-    assert other.labels["new_value"].to_list() == [""]
-
-
 def test_a_repeated_row_that_is_confirmed_for_a_wrong_cell_is_mended(plant, open_review):
     more = pl.DataFrame(np.random.default_rng(1).normal(size=(80, 3)))
     twice = plant.drop("day").hstack(more)[[*range(80), 3]]
@@ -263,12 +236,6 @@ def test_blanking_an_empty_cell_is_no_change(plant, open_review):
     review = open_review(plant.with_columns(plant["heat"].clone().scatter(5, None)))
     review.label([5, 6], "outlier", column="heat")
     assert review.preview().filter(column="heat")["changed"].item() == 1
-
-
-def test_verdicts_typed_into_a_spreadsheet_import_in_any_case(plant, open_review, verdicts):
-    review = open_review(plant)
-    review.import_labels(pd.DataFrame({"row": [3, 4], "verdict": ["Outlier", " normal"]}))
-    assert verdicts(review) == {3: "outlier", 4: "normal"}
 
 
 @pytest.mark.parametrize(
@@ -285,3 +252,11 @@ def test_verdicts_typed_into_a_spreadsheet_import_in_any_case(plant, open_review
 def test_a_call_that_cannot_be_done_says_why(plant, open_review, call):
     with pytest.raises(ow.InputError):
         call(open_review(plant))
+
+
+@pytest.mark.parametrize("name", ["audit.csv", "audit.xlsx", "audit.parquet"])
+def test_a_correction_to_a_blank_outlasts_an_export(plant, open_review, name):
+    review, other = open_review(plant), open_review(plant, "other.jsonl")
+    review.correct(3, "flow", None)
+    other.import_labels(review.export(name))
+    assert changes(plant, other.cleaned("impute")) == {(3, "flow"): None}

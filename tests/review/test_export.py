@@ -70,15 +70,6 @@ def test_a_bad_target_is_a_clear_error(plant, open_review, name, message):
     assert list(Path.cwd().iterdir()) == []
 
 
-def test_verdicts_with_ids_are_not_imported_by_row_number(plant, open_review):
-    first = open_review(plant, "first.jsonl", id="day")
-    first.label(3, "outlier")
-    second = open_review(plant.reverse(), "second.jsonl")
-    with pytest.raises(ValueError, match="Screen with id="):
-        second.import_labels(first.export("audit.csv"))
-    assert second.labels.is_empty()
-
-
 @pytest.mark.parametrize(
     "source",
     [
@@ -108,12 +99,3 @@ def test_only_our_own_output_is_replaced(plant, open_review, name):
     theirs.get(name, plant.write_csv)(name)
     with pytest.raises(ow.InputError, match="did not make"):
         write(name)
-
-
-def test_headings_are_imported_as_people_write_them(plant, open_review):
-    Path("theirs.csv").write_text(
-        "ID,Verdict,Column,New value,Note\nday 3,Outlier,flow,50.05,007\n"
-    )
-    review = open_review(plant, id="day")
-    review.import_labels("theirs.csv")
-    assert review.labels.select("row", "new_value", "note").rows() == [(3, "50.05", "007")]

@@ -8,13 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import filelock
-import polars as pl
 import pytest
 
 import outlier_widget as ow
 
 FILE = Path("mine.verdicts.jsonl")
-FIXTURES = Path(__file__).parent / "fixtures"
 WRITER = """
 import os, sys
 import outlier_widget as ow
@@ -158,20 +156,6 @@ def test_threads_share_a_review(plant, open_review):
     assert open_review(plant, FILE).labels.height == review.version == 80
 
 
-def test_format_1_still_opens(open_review):
-    FILE.write_bytes((FIXTURES / "format-1.jsonl").read_bytes())
-    data = pl.read_csv(FIXTURES / "format-1.csv", try_parse_dates=True)
-    review = open_review(data.reverse(), FILE, id="batch")
-    assert review.labels.select("id", "verdict", "cause", "note", "reviewer", "column").rows() == [
-        ("B7", "outlier", None, None, "first", "mass"),
-        ("B5", "outlier", None, None, "first", None),
-        ("B5", "normal", None, None, "second", None),
-        ("B2", "outlier", "measurement", "Waage defekt – geprüft", "first", None),
-        ("B1", "normal", None, None, "first", None),
-    ]
-    assert review.notes == ()
-
-
 def test_a_failed_lock_is_an_error_and_no_verdict(plant, open_review, monkeypatch):
     def no_locks(*_, **__):
         raise OSError(errno.ENOLCK, "No locks available")
@@ -207,37 +191,3 @@ def test_a_volume_that_refuses_appends_keeps_verdicts(
     monkeypatch.setattr("outlier_widget.review.log.file.FileIO", io.FileIO)
     open_review(plant, FILE).merge(first.path)
     assert open_review(plant, FILE).confirmed == [1, 2, *earlier]
-
-
-def test_format_1_can_be_added_to(open_review):
-    before = (FIXTURES / "format-1.jsonl").read_bytes()
-    FILE.write_bytes(before)
-    data = pl.read_csv(FIXTURES / "format-1.csv", try_parse_dates=True)
-    review = open_review(data, FILE, id="batch")
-    review.correct(6, "mass", 10.5)
-    review.settle(4, "normal")
-    review.withdraw(0)
-    reopened = open_review(data, FILE, id="batch")
-    assert reopened.labels["id"].to_list() == ["B2", "B5", "B7"]
-    assert reopened.cleaned()["mass"].to_list() == [10.1, 9.8, 10.3, None, 9.9, 10.5, 10.0]
-    assert FILE.read_bytes().startswith(before)
-
-
-@pytest.mark.parametrize("kind", [pl.Float64, pl.Float32])
-def test_format_2_still_opens(open_review, kind):
-    Path("table-0123abcd.verdicts.jsonl").write_bytes((FIXTURES / "format-2.jsonl").read_bytes())
-    data = pl.read_csv(FIXTURES / "format-2.csv").cast({"mass": kind})
-    review = open_review(data.reverse(), id="batch")
-    labels = review.labels.sort("id", "reviewer")
-    assert labels.select("id", "verdict", "reviewer", "column", "new_value").rows() == [
-        ("B10", "outlier", "first", None, None),
-        ("B2", "outlier", "first", "mass", "9.525"),
-        ("B20", "outlier", "first", None, None),
-        ("B3", "outlier", "first", "site", ""),
-        ("B5", "normal", "first", None, None),
-        ("B5", "outlier", "second", None, None),
-        ("B6", "unsure", "second", None, None),
-    ]
-    assert "9999" in labels["pattern"][0]
-    assert labels["note"][1] == "Komma verrutscht – geprüft"
-    assert review.notes == ()

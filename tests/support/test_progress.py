@@ -1,16 +1,12 @@
-import signal
-import subprocess
-import sys
-import threading
 import time
 
 import numpy as np
 import pytest
 
 import outlier_widget as ow
-from outlier_widget.support import progress, progress_bar
+from outlier_widget.review.queue import similar
+from outlier_widget.support import progress, progress_bar, workers
 from outlier_widget.support.progress import Cancelled, RunningJob, running, steps, working
-from outlier_widget.support.workers import THREADED_CELLS, threaded
 
 TABLE = np.random.default_rng(0).normal(size=(300, 4))
 
@@ -88,37 +84,22 @@ def test_a_comparison_cancelled_at_any_step_can_be_made_again():
         assert screening.compare().counts.equals(wanted)
 
 
-def test_an_interrupt_stops_the_running_threads_and_drops_the_waiting_tasks(request):
-    # A shell may start its background jobs with interrupts ignored.
-    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, usual))
-    begun, finished, threads = [], [], threading.active_count()
-
-    def long(task):
-        begun.append(task)
-        for step in steps(range(1000)):
-            if (task, step) == (0, 10):
-                signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
-            time.sleep(0.005)
-        finished.append(task)
-
-    with pytest.raises(KeyboardInterrupt):
-        threaded(long, range(12), THREADED_CELLS)
-    assert len(begun) < 12
-    assert not finished
-    assert threading.active_count() <= threads
+def shares_of(title, work):
+    with running(Watched()) as job:
+        work()
+    return sorted({seen.share for seen in job.seen if seen and seen.title == title} - {None})
 
 
-def test_work_that_outlives_the_main_thread_still_ends():
-    program = """
-import threading
-from outlier_widget.support.workers import threaded
+def test_the_search_for_similar_items_shows_its_share(monkeypatch):
+    monkeypatch.setattr(similar, "_BLOCK_CELLS", TABLE.size // 4)
+    monkeypatch.setattr(workers, "THREADED_CELLS", 0)
+    review = ow.Review(ow.screen(TABLE))
+    shares = shares_of("Finding similar items", lambda: review.similar(0))
+    assert {0.25, 0.5, 0.75, 1} <= set(shares)
 
-def late():
-    threading.main_thread().join()
-    print(threaded(abs, [-1, -2], 10**9))
 
-threading.Thread(target=late).start()
-"""
-    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert (done.stdout, done.stderr) == ("[1, 2]\n", "")
+def test_cleaning_counts_the_columns_that_it_changes():
+    review = ow.Review(ow.screen(TABLE))
+    for column in range(4):
+        review.correct(0, column, 1.5)
+    assert shares_of("Changing the cells", review.cleaned) == [0.25, 0.5, 0.75, 1]

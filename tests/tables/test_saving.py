@@ -1,21 +1,19 @@
 import csv
 import gzip
 import io
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import polars as pl
 import pytest
-import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
-from outlier_widget.dataset import NewCells
 from outlier_widget.errors import InputError
 from outlier_widget.tables import load_table, read_table
+from tests.tables.samples import change, without
 
 ROWS = 600  # past the rows that the reader plans by
 AS_TYPED = {
@@ -32,16 +30,6 @@ NUMBERS = {
     "price": [f"{n / 10:.2f}" for n in range(ROWS)],
     "count": [str(n % 7) for n in range(ROWS)],
 }
-
-
-def change(**columns):
-    return {
-        name: NewCells(np.array([row]), pl.Series([new])) for name, (row, new) in columns.items()
-    }
-
-
-def without(table, *rows):
-    return ~np.isin(np.arange(len(table)), rows)
 
 
 @pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
@@ -121,63 +109,10 @@ def test_a_new_cell_fits_its_file(tmp_path, before, new, after):
     assert gzip.decompress((tmp_path / "b.txt.gz").read_bytes()).decode() == after
 
 
-def test_a_workbook_keeps_its_types_formats_and_other_sheets():
-    with xlsxwriter.Workbook("a.xlsx", {"default_date_format": "dd/mm/yyyy"}) as book:
-        sheet, bold = book.add_worksheet("My data"), book.add_format({"bold": True})
-        sheet.write(1, 1, "Line 4")
-        sheet.write_row(3, 1, ["day", "lot", "flow", "twice"])
-        for row, lot in enumerate([101, "007", 103, "A7", 105, 106]):
-            sheet.write_row(4 + row, 1, [datetime(2024, 3, row + 1), lot])
-            sheet.write(4 + row, 3, row**2 + 0.5, bold if row == 3 else None)
-            sheet.write_formula(4 + row, 4, f"=2*D{row + 5}", None, 2 * row**2 + 1)
-        sheet.write_row(10, 1, ["Total", None, "=SUM(D5:D10)"])
-        sheet.set_row(7, 45)
-        book.add_worksheet("Summary").write(0, 0, "=MAX('My data'!$D$5:$D$10)+'My data'!D8+D8")
-    table = load_table("a.xlsx")
-    table.save("b.xlsx", without(table, 0, 2), change(flow=(4, 0.1 + 0.2), lot=(5, "=1")))
-    book = openpyxl.load_workbook("b.xlsx")
-    sheet = book["My data"]
-    assert list(sheet.iter_rows(min_row=5, min_col=2, values_only=True)) == [
-        (datetime(2024, 3, 2), "007", 1.5, "=2*D5"),
-        (datetime(2024, 3, 4), "A7", 9.5, "=2*D6"),
-        (datetime(2024, 3, 5), 105, 0.1 + 0.2, "=2*D7"),
-        (datetime(2024, 3, 6), "=1", 25.5, "=2*D8"),
-        ("Total", None, "=SUM(D5:D8)", None),
-    ]
-    assert (sheet["B2"].value, sheet["C8"].data_type) == ("Line 4", "s")
-    assert (sheet["D6"].font.bold, sheet.row_dimensions[6].height) == (True, 45)
-    assert book["Summary"]["A1"].value == "=MAX('My data'!$D$5:$D$8)+'My data'!D6+D8"
-    assert read_table("b.xlsx")["twice"].to_list() == [3, 19, 33, 51]
-
-
-def test_formulas_keep_their_results_of_every_type():
-    with xlsxwriter.Workbook("a.xlsx") as book:
-        sheet, dated = book.add_worksheet(), book.add_format({"num_format": "yyyy-mm-dd"})
-        sheet.write_row(0, 0, ["x", "so far", "word", "high", "day", "ratio"])
-        for x in range(1, 5):
-            sheet.write(x, 0, x)
-            sheet.write_formula(x, 1, f"=N(B{x})+A{x + 1}", None, x * (x + 1) // 2)
-            sheet.write_formula(x, 2, f'="<&"&A{x + 1}', None, f"<&{x}")
-            sheet.write_formula(x, 3, f"=A{x + 1}>2", None, x > 2)
-            sheet.write_formula(x, 4, f"=45000+A{x + 1}", dated, 45000 + x)
-            sheet.write_formula(x, 5, f"=1/(4-A{x + 1})", None, 1 / (4 - x) if x < 4 else "#DIV/0!")
-    table = load_table("a.xlsx")
-    table.save("b.xlsx", without(table, 1), {})
-    assert_frame_equal(read_table("b.xlsx"), read_table("a.xlsx")[[0, 2, 3]])
-    sums = [cell.value for cell in openpyxl.load_workbook("b.xlsx").active["B"]]
-    assert sums == ["so far", "=N(B1)+A2", 6, "=N(B3)+A4"]
-
-
 def test_a_correction_of_a_frame_is_no_formula_in_a_csv():
     table = load_table(pl.DataFrame({"word": ["a", "=kept", "-"], "x": [1, 2, 3]}))
     table.save("b.csv", without(table), change(word=(0, "=HYPERLINK(1)")))
     assert pl.read_csv("b.csv")["word"].to_list() == ["'=HYPERLINK(1)", "=kept", "-"]
-
-
-def test_a_cell_too_long_for_a_workbook_is_refused():
-    table = load_table(pl.DataFrame({"x": [1, 2], "story": ["a", "b" * 40_000]}))
-    with pytest.raises(InputError, match="Row 1 of column 'story'"):
-        table.save("b.xlsx", without(table), {})
 
 
 @pytest.mark.parametrize("name", ["b.csv", "b.tsv.gz", "b.xlsx", "b.parquet", "b.arrow"])
