@@ -164,7 +164,7 @@ def trimmed(cells: pl.Series) -> pl.Series:
     return cells.cast(pl.String).str.strip_chars()
 
 
-def folded(cells: pl.Series) -> pl.Series:
+def caseless(cells: pl.Series) -> pl.Series:
     return trimmed(cells).str.to_uppercase()
 
 
@@ -177,7 +177,7 @@ def value_words(columns: Sequence[pl.Series], missing: Words, *, fold: bool = Fa
     for kind, group in by_type.items():  # most verdicts are on one row, so calls are the cost
         cells = pl.concat([columns[at] for at in group])
         if fold and kind in TEXT_TYPES:
-            cells = folded(cells)
+            cells = caseless(cells)
         words[group] = _cell_words(cells, missing).reshape(len(group), -1)
     return _rounded(words, _SINGLE_BITS)
 

@@ -16,8 +16,8 @@ from ...identity.digests import (
     DigestIndex,
     Digests,
     Words,
+    caseless,
     column_digests,
-    folded,
     is_trivial,
     paired,
     row_digests,
@@ -350,4 +350,4 @@ class TableIdentity(Identity):
 
 
 def _id_words(ids: pl.Series | list[str]) -> Digests:
-    return row_digests(folded(pl.Series("id", ids, pl.String)).to_frame(), ["id"])
+    return row_digests(caseless(pl.Series("id", ids, pl.String)).to_frame(), ["id"])
