@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -15,11 +16,12 @@ class BoxChanges:
 
 @dataclass(frozen=True)
 class Changes:
-    """The images that stay, in order, and new classes and box changes by image."""
+    """The images that stay, in order, and by image: new classes, box changes and new paths."""
 
     images: Sequence[int]
     classes: Mapping[int, str]
     boxes: Mapping[int, BoxChanges]
+    moves: Mapping[int, Path] = field(default_factory=dict)
 
     @cached_property
     def kept(self) -> frozenset[int]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from numbers import Real
 from typing import Any
 
@@ -63,16 +63,12 @@ def issue_rows(items: Any, targets: Any, metric: str, values: Any) -> pl.DataFra
     return pl.DataFrame(columns).with_columns(metric_name=pl.lit(metric))
 
 
-def issue_table(parts: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    table = (
-        pl.concat([issue_rows([], -1, "", 0), *parts])
-        .sort("item_id", "target_id", "metric_name")
-        .select(
-            "item_id",
-            pl.when(pl.col("target_id") >= 0).then("target_id"),
-            pl.col("metric_name").cast(pl.Categorical),
-            "metric_value",
-        )
+def issue_table(rows: pl.DataFrame) -> pl.DataFrame:
+    table = rows.sort("item_id", "target_id", "metric_name").select(
+        "item_id",
+        pl.when(pl.col("target_id") >= 0).then("target_id"),
+        pl.col("metric_name").cast(pl.Categorical),
+        "metric_value",
     )
     return table.drop("target_id") if table["target_id"].null_count() == len(table) else table
 
@@ -101,7 +97,8 @@ def class_table(metadata: Any, count: int | None = None) -> pl.DataFrame:
 class Inspection:
     """What was measured of data sets of these `sizes`, whose images are numbered as one run.
 
-    `clustered` names the images of `clusters`. `faults` are issues under any threshold.
+    `clustered` names the images of `clusters`. `faults` are issues under any threshold. With
+    `metadata`, statistics are fenced class by class.
     """
 
     sizes: Sequence[int]
@@ -110,26 +107,28 @@ class Inspection:
     per_target: bool = True
     clusters: ClusterStats | None = None
     clustered: Ints | None = None
-    faults: Sequence[pl.DataFrame] = field(default_factory=list)
+    faults: Sequence[pl.DataFrame] = ()
+    outlier_threshold: MetricThresholds = None
+    cluster_threshold: Any = CLUSTER_CUT
+    metadata: Any = None
 
     @property
     def _starts(self) -> Ints:
         return np.cumsum([0, *self.sizes])
 
-    def issues(self, thresholds: MetricThresholds, cut: Any, metadata: Any) -> list[pl.DataFrame]:
-        """A table per data set. With `metadata`, statistics are fenced class by class."""
-        parts = [issue_rows([], -1, "", 0), *self.faults, *self._far_points(cluster_rule(cut))]
-        if self.results:
-            measured = (name for result in self.results for name in result["stats"])
-            parts += self._odd_statistics(metric_thresholds(thresholds, measured), metadata)
+    def issues(self) -> list[pl.DataFrame]:
+        """A table per data set."""
+        parts = [issue_rows([], -1, "", 0), *self.faults, *self._far_points()]
+        parts += self._odd_statistics() if self.results else []
         found, item = pl.concat(parts), pl.col("item_id")
         spans = zip(self._starts.tolist(), self._starts[1:].tolist(), strict=False)
         return [
-            issue_table([found.filter(item >= start, item < stop).with_columns(item - start)])
+            issue_table(found.filter(item >= start, item < stop).with_columns(item - start))
             for start, stop in spans
         ]
 
-    def _far_points(self, rule: float | Threshold) -> list[pl.DataFrame]:
+    def _far_points(self) -> list[pl.DataFrame]:
+        rule = cluster_rule(self.cluster_threshold)
         if self.clusters is None:
             return []
         scores = cluster_scores(self.clusters)
@@ -144,12 +143,13 @@ class Inspection:
         items = far if self.clustered is None else self.clustered[far]
         return [issue_rows(items, -1, "cluster_distance", scores[far])]
 
-    def _odd_statistics(self, rules: dict[str, Threshold], metadata: Any) -> list[pl.DataFrame]:
+    def _odd_statistics(self) -> list[pl.DataFrame]:
+        measured = (name for result in self.results for name in result["stats"])
         places = [_places(result["source_index"]) for result in self.results]
         items, targets, channels = np.concatenate(places).T
         items = items + np.repeat(self._starts[:-1], [len(place) for place in places])
         judged: Bools = (channels < 0) & np.where(targets < 0, self.per_image, self.per_target)
-        group = (targets >= 0) + 2 * self._classes(items, targets, metadata)
+        group = (targets >= 0) + 2 * self._classes(items, targets)
         groups = [np.flatnonzero(judged & (group == one)) for one in np.unique(group[judged])]
         parts = []
 
@@ -165,7 +165,7 @@ class Inspection:
                 parts.append(issue_rows(items[rows], targets[rows], metric, values[rows]))
 
         sharing = defaultdict(list)
-        for metric, threshold in rules.items():
+        for metric, threshold in metric_thresholds(self.outlier_threshold, measured).items():
             sharing[threshold].append(metric)
         for threshold, metrics in sharing.items():
             columns = np.array([pooled(metric) for metric in metrics])
@@ -180,9 +180,9 @@ class Inspection:
         report("invalid_box", invalid, np.flatnonzero((invalid == 1) & judged))
         return parts
 
-    def _classes(self, items: Ints, targets: Ints, metadata: Any) -> Ints:
+    def _classes(self, items: Ints, targets: Ints) -> Ints:
         """A number per class; 0 for no class, and for an image that holds several."""
-        if metadata is None:
+        if (metadata := self.metadata) is None:
             return np.zeros(len(items), np.int64)
         code = pl.col("class_name").rank("dense")
         labels = class_table(metadata, sum(self.sizes)).select("item_id", "target_id", code=code)

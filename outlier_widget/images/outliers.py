@@ -27,7 +27,7 @@ from .issues import (
     metric_thresholds,
 )
 from .neighbours import FOREIGN
-from .output import Criteria, ExecutionMetadata, OutliersOutput
+from .output import ExecutionMetadata, OutliersOutput, output_of
 from .sources import Source
 from .survey import survey
 
@@ -123,9 +123,8 @@ class Outliers:
                 faults.append(_faults(np.flatnonzero(lacking), "invalid_embedding", sum(sizes)))
                 vectors.append(points)
             sizes.append(len(source))
-        inspection = self._with_clusters(Inspection(sizes, results, faults=faults), vectors)
-        criteria = self._criteria(inspection, bool(others), metadata if per_class else None)
-        return criteria.output(self._meta("evaluate", start))
+        seen = Inspection(sizes, results, faults=faults, metadata=metadata if per_class else None)
+        return self._output(self._with_clusters(seen, vectors), bool(others), "evaluate", start)
 
     def _with_clusters(self, inspection: Inspection, vectors: list[Vectors]) -> Inspection:
         if not vectors:
@@ -166,7 +165,7 @@ class Outliers:
             for place, one in enumerate(results)
         ]
         inspection = Inspection(sizes, results, per_image, per_target, faults=faults)
-        return self._criteria(inspection, results is stats).output(self._meta("from_stats", start))
+        return self._output(inspection, results is stats, "from_stats", start)
 
     def from_clusters(
         self, embeddings: Any, cluster_result: Any, cluster_threshold: ThresholdLike = None
@@ -174,9 +173,9 @@ class Outliers:
         """Points more than `cluster_threshold` deviations beyond their cluster's mean distance."""
         start = time.time()
         found = compute_cluster_stats(embeddings, cluster_result["clusters"])
-        inspection = Inspection([len(found["distances"])], clusters=found)
-        criteria = Criteria(inspection, None, _either(cluster_threshold, self.cluster_threshold))
-        return criteria.output(self._meta("from_clusters", start))
+        cut = _either(cluster_threshold, self.cluster_threshold)
+        inspection = Inspection([len(found["distances"])], clusters=found, cluster_threshold=cut)
+        return output_of(inspection, False, self._meta("from_clusters", start))
 
     def from_neighbours(
         self, embeddings: Any, threshold: float = FOREIGN
@@ -185,13 +184,15 @@ class Outliers:
         start = time.time()
         scores = neighbour_scores(embeddings)
         far = np.flatnonzero(scores > checked_cut(threshold))
-        issues = issue_table([issue_rows(far, -1, "neighbour_distance", scores[far])])
+        issues = issue_table(issue_rows(far, -1, "neighbour_distance", scores[far]))
         return OutliersOutput(issues, self._meta("from_neighbours", start))
 
-    def _criteria(self, inspection: Inspection, several: bool, metadata: Any = None) -> Criteria:
-        return Criteria(
-            inspection, self.outlier_threshold, self.cluster_threshold, several, metadata
-        )
+    def _output(
+        self, seen: Inspection, several: bool, method: str, start: float
+    ) -> OutliersOutput[Any]:
+        seen = replace(seen, outlier_threshold=self.outlier_threshold)
+        seen = replace(seen, cluster_threshold=self.cluster_threshold)
+        return output_of(seen, several, self._meta(method, start))
 
     def _meta(self, method: str, start: float) -> ExecutionMetadata:
         return ExecutionMetadata(

@@ -39,24 +39,6 @@ def _count_metrics(issues: pl.DataFrame, by: list[str]) -> pl.DataFrame:
     return issues.group_by(by, maintain_order=True).agg(*counts, Total=pl.len())
 
 
-@dataclass(frozen=True)
-class Criteria:
-    """All that is needed to list the issues again. `metadata` has the classes, if they count."""
-
-    inspection: Inspection
-    outlier_threshold: Any
-    cluster_threshold: Any
-    several: bool = False
-    metadata: Any = None
-
-    def output(self, meta: ExecutionMetadata | None) -> "OutliersOutput[Any]":
-        found = self.inspection.issues(
-            self.outlier_threshold, self.cluster_threshold, self.metadata
-        )
-        issues: Any = found if self.several else found[0]
-        return OutliersOutput(issues, meta, self)
-
-
 class OutliersOutput(Generic[Issues]):
     """`issues` has a line per flagged image or box and metric; a list of such for several sets.
 
@@ -67,18 +49,18 @@ class OutliersOutput(Generic[Issues]):
         self,
         issues: Issues,
         meta: ExecutionMetadata | None = None,
-        criteria: Criteria | None = None,
+        inspection: Inspection | None = None,
     ) -> None:
         self.issues: Issues = issues
-        self._meta, self._criteria = meta, criteria
-        self.outlier_threshold = criteria and criteria.outlier_threshold
-        self.cluster_threshold = criteria and criteria.cluster_threshold
-        self.cluster_stats = criteria and criteria.inspection.clusters
+        self._meta, self._inspection = meta, inspection
+        self.outlier_threshold = inspection and inspection.outlier_threshold
+        self.cluster_threshold = inspection and inspection.cluster_threshold
+        self.cluster_stats = inspection and inspection.clusters
 
     @property
     def calculation_results(self) -> Any:
         """The statistics behind the issues, if any; a list of them for several data sets."""
-        results = list(self._criteria.inspection.results) if self._criteria else []
+        results = list(self._inspection.results) if self._inspection else []
         return results if isinstance(self.issues, list) else next(iter(results), None)
 
     def data(self) -> pl.DataFrame:
@@ -122,11 +104,12 @@ class OutliersOutput(Generic[Issues]):
         return dict(found) if isinstance(self.issues, list) else found[0]
 
     def _again(self, **changes: Any) -> "OutliersOutput[Issues]":
-        if self._criteria is None:
+        if self._inspection is None:
             raise InputError(
                 "Only an output of evaluate, from_stats or from_clusters can be redone."
             )
-        return replace(self._criteria, **changes).output(self._meta)
+        again = replace(self._inspection, **changes)
+        return output_of(again, isinstance(self.issues, list), self._meta)
 
     def with_threshold(
         self, outlier_threshold: Any = ..., cluster_threshold: Any = ...
@@ -140,7 +123,7 @@ class OutliersOutput(Generic[Issues]):
 
     def classwise(self, metadata: Any) -> "OutliersOutput[Issues]":
         """The issues when each image or box is held against its own class."""
-        if self._criteria and not self._criteria.inspection.results:
+        if self._inspection and not self._inspection.results:
             raise InputError("classwise needs statistics, from evaluate or from_stats.")
         return self._again(metadata=metadata)
 
@@ -199,3 +182,10 @@ class OutliersOutput(Generic[Issues]):
         table = table.sort("Total", "class_name", descending=[True, False])
         total = table.select(pl.lit("Total").alias("class_name"), pl.exclude("class_name").sum())
         return pl.concat([table, total]).cast({"class_name": pl.Categorical})
+
+
+def output_of(
+    inspection: Inspection, several: bool, meta: ExecutionMetadata | None
+) -> OutliersOutput[Any]:
+    issues: Any = inspection.issues()
+    return OutliersOutput(issues if several else issues[0], meta, inspection)

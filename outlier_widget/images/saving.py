@@ -6,7 +6,9 @@ import os
 import re
 import shutil
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import chain, count, filterfalse
 from pathlib import Path, PurePath
 
 import numpy as np
@@ -69,10 +71,10 @@ def write_set(
         _free(target / BOX_LIST).write_text(json.dumps(_as_coco(source, found, changes, names)))
 
 
-def _free(path: Path) -> Path:
-    """The path, numbered if a file is there already."""
-    taken = (path.with_stem(f"{path.stem}-{number}") for number in range(2, 1 << 30))
-    return next(one for one in taken if not one.exists()) if path.exists() else path
+def _free(path: Path, taken: Callable[[Path], bool] = Path.exists) -> Path:
+    """The path, numbered if it is taken."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(2))
+    return next(filterfalse(taken, chain([path], numbered)))
 
 
 def _write(path: Path, content: bytes) -> None:
@@ -86,7 +88,7 @@ class _FolderCopy:
     def __init__(
         self, target: Path, source: Source, labelling: Labelling, changes: Changes
     ) -> None:
-        self._target, self._source, self._changes = target, source, changes
+        self._target, self._source = target, source
         listing, self._labelling = source.listing, labelling
         self._paths = source.file_paths
         self._roots = self._find_roots()
@@ -100,9 +102,13 @@ class _FolderCopy:
             at: name for at, name in changes.classes.items() if self.moves and at in changes.kept
         }
         self._places |= {self._paths[at]: self._mirrored(self._paths[at]) for at in changes.images}
-        taken = {str(self._mirrored(path)).casefold() for path in self._paths} if moved else set()
-        for image, name in moved.items():
-            self._places[self._paths[image]] = self._moved(image, name, taken)
+        taken = {str(path).casefold() for path in self._paths} if moved else set()
+        moves = {image: self._moved(image, name, taken) for image, name in moved.items()}
+        for image, path in moves.items():
+            self._places[self._paths[image]] = (
+                self._mirrored(path) or target / moved[image] / path.name
+            )
+        self._changes = replace(changes, moves=moves)
 
     def _find_roots(self) -> dict[Path, PurePath]:
         """The input's folders, each with its place in the output."""
@@ -127,17 +133,16 @@ class _FolderCopy:
         root = max(inside, key=lambda root: len(root.parts), default=None)
         return None if root is None else self._target / self._roots[root] / path.relative_to(root)
 
-    def _moved(self, image: int, name: str, taken: set[str]) -> Path | None:
-        assert self._source.file_names is not None
-        assert self._source.folder_meanings is not None
-        written = self._source.file_names[image]
-        folder = self._source.folder_meanings.with_class(folder_of(written), name)
-        place = self._mirrored(self._source.resolved(folder / self._paths[image].name))
-        assert place is not None
-        number, stem = 1, place.stem
-        while str(place).casefold() in taken and place != self._mirrored(self._paths[image]):
-            number += 1
-            place = place.with_stem(f"{stem}-{number}")
+    def _moved(self, image: int, name: str, taken: set[str]) -> Path:
+        """Where the picture would lie in the input if it had this class, under a free name."""
+        source, old = self._source, self._paths[image]
+        assert source.file_names is not None
+        assert source.folder_meanings is not None
+        folder = source.folder_meanings.with_class(folder_of(source.file_names[image]), name)
+        place = _free(
+            source.resolved(folder / old.name),
+            lambda one: one != old and str(one).casefold() in taken,
+        )
         taken.add(str(place).casefold())
         return place
 
@@ -150,9 +155,8 @@ class _FolderCopy:
         done = set(self._places)
         if metadata := source.listing.metadata:
             classes = changes.classes if self._labelling.in_metadata else {}
-            own = Changes(
-                changes.images, classes, changes.boxes if source.boxes_in_metadata else {}
-            )
+            boxes = changes.boxes if source.boxes_in_metadata else {}
+            own = Changes(changes.images, classes, boxes)
             metadata.write(own, [self._places[path] for path in self._paths], self._mirrored)
             done.update(metadata.paths)
         done.update(source.annotations.checksums if source.annotations else ())

@@ -333,3 +333,22 @@ def test_hidden_files_are_kept_but_no_history_or_cache():
     out = save(ImageSet("set"))
     assert files_in(out) == {"cat/a.jpg", *kept}
     assert (out / ".env").stat().st_mode == Path("set/.env").stat().st_mode
+
+
+@pytest.mark.parametrize(("name", "category"), [("dog", 9), ("cow", 10)])
+def test_a_coco_list_of_class_folders_follows_a_corrected_picture(name, category):
+    def listing(*pictures):
+        return {
+            "images": [{"id": at, "file_name": one} for at, (one, _) in enumerate(pictures)],
+            "annotations": [
+                {"image_id": at, "category_id": one[1]} for at, one in enumerate(pictures)
+            ],
+            "categories": [{"id": 7, "name": "Felis"}, {"id": 9, "name": "Canis"}],
+        }
+
+    others = ("cat/b.jpg", 7), ("dog/c.jpg", 9)
+    put(**dict.fromkeys(["set/cat/a.jpg", "set/cat/b.jpg", "set/dog/c.jpg"]))
+    put(**{"set/train.json": listing(("cat/a.jpg", 7), *others)})
+    written = json.loads((save(ImageSet("set"), **{"cat/a.jpg": name}) / "train.json").read_text())
+    wanted = listing((f"{name}/a.jpg", category), *others)
+    assert (written["images"], written["annotations"]) == (wanted["images"], wanted["annotations"])

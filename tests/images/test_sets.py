@@ -1,7 +1,10 @@
 """Each kind of input, and the cleaned set that it gives back."""
 
 import shutil
+from collections import namedtuple
+from dataclasses import make_dataclass
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -204,6 +207,27 @@ def test_arrays_are_saved_as_files_with_their_classes_and_boxes(scenes):
     again = ImageSet(out, boxes=out / "annotations.json")
     assert again.classes.to_list() == ["b", "b", "0", "0", "1"]
     np.testing.assert_array_equal(Image.open(out / "b/1.png"), scenes(3)[1])
+
+
+FIELDS = ["boxes", "labels"]
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [SimpleNamespace, namedtuple("Target", FIELDS), make_dataclass("Target", FIELDS, frozen=True)],
+)
+def test_a_changed_target_keeps_its_type(scenes, kind):
+    target = kind(boxes=np.array([[1, 2, 9, 8], [3, 3, 20, 20]]), labels=np.array([0, 1]))
+    images = ImageSet([(picture, target) for picture in scenes(2)])
+    changed = images.cleaned(*changes(images, [2], {3: "0"}))[0][1]
+    assert (type(changed), changed.boxes.tolist()) == (kind, [[3, 3, 20, 20]])
+    assert (changed.labels.tolist(), target.labels.tolist()) == ([0], [0, 1])
+
+
+def test_statistics_take_a_table_of_paths(folder):
+    frame = pl.DataFrame({"file": sorted(map(str, folder.rglob("*.png")))})
+    means = [ow.images.calculate_stats(data)["stats"]["mean"] for data in (frame, folder)]
+    np.testing.assert_array_equal(*means)
 
 
 def test_classes_given_apart_come_back_corrected(scenes, folder):

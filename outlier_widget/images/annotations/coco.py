@@ -12,6 +12,7 @@ from ...errors import InputError
 from ...tables.names import counted
 from ..boxes import Boxes
 from ..changes import Changes
+from ..folder_names import shared_length
 from .base import NO_BOXES, Annotations, unmatched_note
 from .matching import match
 
@@ -28,6 +29,7 @@ class Coco(Annotations):
         self._categories: dict[str, Any] = (
             {**beside._categories} if isinstance(beside, Coco) else {}
         )
+        self._images = images
         # By file and image: the image's id there, and the places of its boxes in the file's list.
         self._entries: dict[Path, dict[int, tuple[str, list[int]]]] = {}
         for file in files:
@@ -101,6 +103,9 @@ class Coco(Annotations):
                         dropped.add(places[box])
                     else:
                         annotations[places[box]]["category_id"] = self._category(content, name)
+            if moved := {entries[at][0]: at for at in changes.moves.keys() & entries.keys()}:
+                folders = {key: self._images[at].parent for at, (key, _) in entries.items()}
+                self._follow(content, moved, folders, changes)
             kept = {key for image, (key, _) in entries.items() if image in changes.kept}
             content["images"] = [one for one in content["images"] if _key(one["id"]) in kept]
             annotations[:] = [
@@ -109,6 +114,26 @@ class Coco(Annotations):
                 if place not in dropped and _key(entry["image_id"]) in kept
             ]
             yield file, json.dumps(content).encode()
+
+    def _follow(
+        self, content: Any, moved: dict[str, int], folders: dict[str, Path], changes: Changes
+    ) -> None:
+        """By their ids, pictures that `moved` take their new paths, and their folder's category."""
+        for entry in content["images"]:
+            if (image := moved.get(_key(entry["id"]))) is not None:
+                steps = _file_name(entry).replace("\\", "/").split("/")
+                true = shared_length([steps[::-1], self._images[image].parts[::-1]])
+                entry["file_name"] = "/".join([*steps[:-true], *changes.moves[image].parts[-true:]])
+        labels = [one for one in content.get("annotations", []) if "category_id" in one]
+        usual = defaultdict(set)
+        for entry in labels:
+            usual[folders.get(_key(entry["image_id"]))].add(entry["category_id"])
+        for entry in labels:
+            if (key := _key(entry["image_id"])) in moved and len(usual[folders[key]]) == 1:
+                there, name = usual[changes.moves[moved[key]].parent], changes.classes[moved[key]]
+                entry["category_id"] = (
+                    min(there) if len(there) == 1 else self._category(content, name)
+                )
 
     def _category(self, content: dict[str, Any], name: str) -> Any:
         """The id of the category, which is added if the file lacks it."""

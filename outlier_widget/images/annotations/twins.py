@@ -7,6 +7,7 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -75,7 +76,7 @@ def carried_over(
                     change.classes[theirs] = new
                 else:
                     change.dropped.add(theirs)
-    return Changes(changes.images, {}, carried)
+    return replace(changes, boxes=carried)
 
 
 def _pairs(ours: Boxes, theirs: Boxes, size: Floats, dropped: set[int]) -> dict[int, int]:
