@@ -83,13 +83,14 @@ function Loading() {
 
 function Screen({ root }: { root: HTMLElement }) {
   const { overview } = useStore();
+  const listed = overview.flaggedItems.length || overview.size;
   return (
     <div class="ow-screen">
       <Header root={root} />
       <Work />
       <Trouble />
       <Notices />
-      <div class="ow-panels" data-pictures={overview.pictures}>
+      <div class="ow-panels" data-pictures={overview.pictures} style={{ "--listed": listed }}>
         <Findings />
         <ReviewQueue />
         <LargePlot />

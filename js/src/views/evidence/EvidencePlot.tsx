@@ -27,9 +27,16 @@ export function EvidencePlot({ evidence }: { evidence: Evidence }) {
         return <LevelBars evidence={evidence} />;
     }
   };
+  const lines = evidence.kind === "levels" ? evidence.levels.length : undefined;
   return (
     <>
-      <figure class="ow-evidence" data-kind={evidence.kind} aria-label="Evidence" ref={ref}>
+      <figure
+        class="ow-evidence"
+        data-kind={evidence.kind}
+        aria-label="Evidence"
+        style={{ "--lines": lines }}
+        ref={ref}
+      >
         {width > 0 && drawing()}
       </figure>
       {"note" in evidence && evidence.note && <div class="ow-facts">{evidence.note}</div>}
