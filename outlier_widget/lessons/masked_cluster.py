@@ -12,7 +12,8 @@ from ..figures.drawings import jitter
 from ..support.arrays import Floats
 from .box_parts import BOX_RULE, box_fences
 from .lesson import Lesson, Tile
-from .samples import STARTS, bell, take, take_plane
+from .picking import STARTS
+from .samples import bell, take, take_plane
 from .sliders import counter
 
 TURN = np.linspace(0, 2 * np.pi, 91)

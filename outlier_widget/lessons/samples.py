@@ -9,23 +9,13 @@ import polars as pl
 from scipy import special
 
 from ..errors import InputError
-from ..stats import mahalanobis, mcd
-from ..stats.arrays import NotApplicable
 from ..support.arrays import Bools, Floats
 from ..tables import find_codes, load_table, numeric_columns
 from .lesson import DIGITS
+from .picking import MOST_TIED_DRAWN, beyond_ellipse, picked, tied_rows, ties
 
 MOST_POINTS = 2000  # what SVG redraws without lag
-FULL_ENOUGH = 0.8  # the share of cells present, in a column that a lesson picks for itself
-# The share of a picked column that one value may take: little where the column is drawn, and
-# otherwise less than would leave it no MAD.
-MOST_TIED_DRAWN, MOST_TIED = 0.2, 0.5
-MANY_VALUES = 60  # more than a column of months, days, hours or minutes has
-PAIRED_COLUMNS, TRIED_PAIRS = 200, 60  # how many are compared for a slant, and then fitted
-PLAIN_SLANT = 0.8  # a rank correlation that is plain to see, and still far from a line
-MOST_OUTSIDE_CLOUD = 0.25  # the share of a pair's rows beyond its robust ellipse
 LEAST_UNTIED = 12  # rows a column: fewer would be too thin a picture to give up the rest for
-STARTS = 100  # of a robust fit: plenty for two columns, and quick enough to follow a drag
 
 
 @dataclass(frozen=True)
@@ -76,7 +66,8 @@ def take(
             f"has {len(names)}. {reasons}"
         )
     usable = _without_codes(usable)
-    names = names[:width] if named else _picked(usable, width)
+    probed = {name: values[:: -(-len(table) // MOST_POINTS)] for name, values in usable.items()}
+    names = names[:width] if named else picked(probed, width)
     rows = np.column_stack([usable[name] for name in names])
     rows = rows[np.isfinite(rows).all(axis=1)]
     if len(rows) < least:
@@ -92,7 +83,7 @@ def take(
         )
     if len(rows) < len(table):
         notes.append(f"Rows with a missing value are left out ({len(table) - len(rows):,}).")
-    tied = _tied_rows(rows, width)
+    tied = tied_rows(rows, width)
     if not keep_ties and tied.any() and np.sum(~tied) >= max(least, LEAST_UNTIED * (width or 2)):
         notes.append(f"Rows that pile up on one value are left out ({tied.sum():,}).")
         rows = rows[~tied]
@@ -118,72 +109,6 @@ def _without_codes(columns: dict[str, Floats]) -> dict[str, Floats]:
     return columns
 
 
-def _ties(values: Floats, most_tied: float) -> Bools:
-    """Where a column has its commonest value, if that takes more than this share of it."""
-    distinct, counts = np.unique(values, return_counts=True)
-    too_many = counts.max() > max(most_tied * len(values), 2)
-    return np.asarray((values == distinct[counts.argmax()]) & too_many)
-
-
-def _tied_rows(rows: Floats, width: int | None) -> Bools:
-    """The rows whose ties, such as zeros, leave the others no spread to be measured by."""
-    share = MOST_TIED_DRAWN if width == 2 else MOST_TIED  # an ellipse shrinks round far fewer
-    ties = np.array([_ties(values, share) for values in rows.T])
-    tied = np.asarray(ties.any(axis=0) if width else ties.all(axis=0))
-    if width and not tied.all() and any(_ties(values, share).any() for values in rows[~tied].T):
-        return np.zeros_like(tied)  # small counts, whose ones would take the place of the zeros
-    return tied
-
-
-def apt_columns(frame: pl.DataFrame, most_tied: float = MOST_TIED_DRAWN) -> list[str]:
-    """The columns that are mostly filled in and have few ties, the finely measured ones first."""
-    is_coarse = {}
-    for cells in frame:
-        counts = cells.filter(cells.is_finite()).unique_counts().to_numpy()
-        filled = counts.sum()
-        if filled >= FULL_ENOUGH * len(cells) and counts.max() <= max(most_tied * filled, 2):
-            is_coarse[cells.name] = len(counts) <= min(filled / 2, MANY_VALUES)
-    return sorted(is_coarse, key=is_coarse.__getitem__)
-
-
-def _picked(columns: dict[str, Floats], width: int | None) -> list[str]:
-    """Apt columns: the first, all of them, or a pair with a plain slant."""
-    stride = -(-len(next(iter(columns.values()))) // MOST_POINTS)
-    frame = pl.DataFrame({name: values[::stride] for name, values in columns.items()})
-    frame = frame.select(pl.when(pl.all().is_finite()).then(pl.all()))
-    good = apt_columns(frame, MOST_TIED_DRAWN if width else MOST_TIED)
-    if len(good) < (width or 2):
-        untied = {each.name: each.count() - (each == each.median()).sum() for each in frame}
-        return sorted(columns, key=lambda name: (name not in good, -untied[name]))[:width]
-    return _slanted_pair(frame[good[:PAIRED_COLUMNS]]) if width == 2 else good[:width]
-
-
-def _slanted_pair(frame: pl.DataFrame) -> list[str]:
-    """Of the pairs with the plainest slant, the first that is mostly one cloud."""
-    ranks = frame.select(pl.all().rank().fill_null(strategy="mean")).to_numpy()
-    pairs = np.triu_indices(frame.width, 1)
-    # On Fisher's scale, where a line lies much further from a plain slant than a round cloud does.
-    slants = np.arctanh(np.minimum(np.abs(np.corrcoef(ranks.T)[pairs]), 1 - 1e-9))
-    order = np.abs(slants - np.arctanh(PLAIN_SLANT)).argsort()[:TRIED_PAIRS]
-    names = np.array(frame.columns)[np.transpose(pairs)[order]].tolist()
-    clouds = (pair for pair in names if _is_cloud(frame[pair].drop_nulls().to_numpy()))
-    return list(next(clouds, names[0]))
-
-
-def _beyond_ellipse(rows: Floats) -> Bools | None:
-    """The rows that a robust fit flags, or None if most lie on one straight line."""
-    try:
-        fit = mcd(rows, starts=STARTS)
-    except NotApplicable:
-        return None
-    return fit.flags if np.isfinite(fit.log_det) and mahalanobis(rows).rank == 2 else None
-
-
-def _is_cloud(rows: Floats) -> bool:
-    odd = _beyond_ellipse(rows)
-    return odd is not None and bool(odd.mean() <= MOST_OUTSIDE_CLOUD)
-
-
 def without_outliers(sample: Sample, odd: Bools) -> Sample:
     """For a lesson that plants an effect, which the data's own outliers would drown."""
     if not odd.any():
@@ -195,7 +120,7 @@ def without_outliers(sample: Sample, odd: Bools) -> Sample:
 def take_plane(data: Any, columns: Sequence[str] | None) -> Sample:
     """The bulk of two columns, which must not lie on one line."""
     sample = _with_ties_broken(take(data, columns, 2, least=20, most=500))
-    if (odd := _beyond_ellipse(sample.rows)) is None:
+    if (odd := beyond_ellipse(sample.rows)) is None:
         raise InputError(
             f"Most rows of {' and '.join(sample.names)} lie on one straight line. "
             "Choose two other columns."
@@ -207,7 +132,7 @@ def _with_ties_broken(sample: Sample) -> Sample:
     """A column of few values, such as a count or a rating, is given by its normal scores."""
     names, rows, rng = list(sample.names), sample.rows.copy(), np.random.default_rng(0)
     for at, values in enumerate(sample.rows.T):
-        if _ties(values, MOST_TIED_DRAWN).any():
+        if ties(values, MOST_TIED_DRAWN).any():
             ranks = np.lexsort((rng.random(len(values)), values)).argsort()
             rows[:, at] = special.ndtri((ranks + 0.5) / len(values))
             names[at] += " (normal score)"

@@ -14,7 +14,8 @@ from ..errors import InputError
 from ..screening import Screening
 from ..screening.tables import screen
 from ..support.arrays import Floats
-from .samples import Sample, apt_columns, bell, take, without_outliers
+from .picking import apt_columns
+from .samples import Sample, bell, take, without_outliers
 
 LEAST_READINGS, MOST_READINGS = 24, 300  # more would not show one by one
 MOST_TRIED = 12  # columns
@@ -82,21 +83,21 @@ def temperatures() -> Series:
 
 def take_series(data: Any, column: str | None, time: Any) -> Series:
     """The column named, or the first that follows its time. Failing that, a cycle is planted."""
-    frame, times, note = _first_readings(data, time)
-    if not frame.width:
+    columns, times, note = _first_readings(data, time)
+    if not columns:
         raise InputError("This lesson needs 1 numeric column that varies, and the data has none.")
-    apt = apt_columns(frame)[:MOST_TRIED]
+    apt = apt_columns(columns)[:MOST_TRIED]
     tried = []
-    for name in [column] if column else apt or frame.columns[:1]:
-        sample = take(frame, name, 1, least=LEAST_READINGS, keep_ties=True)
-        kept = times.filter(frame[name].is_finite())
+    for name in [column] if column else apt or list(columns)[:1]:
+        sample = take(columns, name, 1, least=LEAST_READINGS, keep_ties=True)
+        kept = times.filter(np.isfinite(columns[name]))
         tried.append(Series(sample.names, sample.rows, f"{note} {sample.note}".strip(), kept))
         if tried[-1].misfit.distance >= PLAIN_MISFIT:
             return tried[-1]
     return _with_cycle(tried[0])
 
 
-def _first_readings(data: Any, time: Any) -> tuple[pl.DataFrame, pl.Series, str]:
+def _first_readings(data: Any, time: Any) -> tuple[dict[str, Floats], pl.Series, str]:
     """The start of the table's longest series in time order, its times, and what was left out."""
     found = screen(data, time=time, methods=[FENCES])
     if found.time_candidate:
@@ -109,7 +110,7 @@ def _first_readings(data: Any, time: Any) -> tuple[pl.DataFrame, pl.Series, str]
         notes.append(f"The lesson uses the first {MOST_READINGS} of {len(items):,} rows.")
     items = items[times[items].rank("ordinal").arg_sort()[:MOST_READINGS]]
     columns = {name: cells[items] for name, cells in zip(found.names, found.numbers, strict=True)}
-    return pl.DataFrame(columns), times[items], " ".join(notes)
+    return columns, times[items], " ".join(notes)
 
 
 def _with_cycle(series: Series) -> Series:

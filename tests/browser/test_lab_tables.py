@@ -352,3 +352,21 @@ def test_it_follows_the_theme(lab, show):
     finally:
         lab.set_theme(dark=False)
     expect(widget.root).to_have_attribute("data-theme", "light")
+
+
+def test_a_narrow_gallery_fits_its_list_and_stays_still_under_a_brush(show, lab):
+    size = lab.page.viewport_size
+    lab.page.set_viewport_size(size | {"width": 900})
+    try:
+        widget = show()
+        gallery = widget.region("Gallery")
+        expect(gallery.locator("[data-item]")).to_have_count(
+            lab.value("w.screening.counts.flagged")
+        )
+        box, last = gallery.bounding_box(), gallery.locator("[data-item]").last.bounding_box()
+        assert 0 <= box["y"] + box["height"] - last["y"] - last["height"] < last["height"]
+        lab.run("w.selection = range(200)")
+        expect(widget.listing).to_contain_text("200")
+        assert gallery.bounding_box() == box
+    finally:
+        lab.page.set_viewport_size(size)

@@ -316,3 +316,14 @@ def test_a_patterns_examples_come_oddest_first(open_page, plant):
         ranks = page.widget.screening.rank[[each["item"] for each in card["pattern"]["examples"]]]
         assert len(ranks) == 3
         assert ranks.tolist() == sorted(ranks)
+
+
+def test_a_category_out_of_place_is_counted_among_the_rows_like_it(open_page, plant):
+    line = np.resize(["A", "B"], 300)
+    heat = plant["heat"].clip(55) + 30 * (line == "B") * (np.arange(300) != 101)
+    fuel = np.where((line == "A") | (np.arange(300) == 151), "gas", "oil")
+    page = open_page(plant.with_columns(heat=heat, line=line, fuel=fuel))
+    (card,) = page.ask("cards", items=[151])
+    assert (card["kind"], card["column"]) == ("unexpected category", "fuel")
+    assert card["evidence"]["caption"].startswith("fuel where ")
+    assert [each["name"] for each in card["evidence"]["levels"]] == ["oil", "gas"]
