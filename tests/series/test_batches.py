@@ -8,7 +8,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import outlier_widget as ow
-from benchmarks.planted_series import CLEAN, hourly, planted
+from benchmarks.planted_series import CLEAN, FAULTS, hourly, planted
 from outlier_widget.tables import scan
 
 FITTED = 2000
@@ -46,6 +46,69 @@ def test_an_episode_that_a_batch_cuts_is_flagged_on_both_sides(fault):
     for size in (600, 200):
         parts = [limits.apply(batch).flagged for batch in table[FITTED:].iter_slices(size)]
         assert (np.concatenate(parts) != whole).sum() <= whole.sum() / 20
+
+
+def _sites(lines):
+    """In time order, each with a second column of plain noise."""
+    heat = np.random.default_rng(0).normal(size=len(lines[0]))
+    sites = [
+        hourly(line).with_columns(heat=heat, site=pl.lit(f"S{at}")) for at, line in enumerate(lines)
+    ]
+    return pl.concat(sites).sort("at", "site")
+
+
+def _cuts(rng, length, size, most):
+    """Some of the batches of about `size` readings that cuts at random places leave."""
+    edges = np.unique(np.r_[0, rng.choice(length, length // size, replace=False), length])
+    return rng.permutation(np.column_stack([edges[:-1], edges[1:]]))[:most]
+
+
+def _is_knowable(name, fault, part, batch):
+    """Whether a batch that holds a `part` of a fault shows it, as the manual says."""
+    kind = FAULTS[fault][0]
+    if kind in ("spike", "level shift"):
+        return name != "random walk" and (name != "drifting" or batch >= 20)
+    return part >= (20 if kind == "change in noise" else 3)
+
+
+@pytest.mark.parametrize("sites", [1, 2])
+@pytest.mark.parametrize("name", ["noise", "daily", "trend", "drifting", "random walk"])
+def test_batches_cut_anywhere_flag_what_one_call_does(name, sites):
+    rng, later = np.random.default_rng(sites), 400
+    lines = [CLEAN[name](np.arange(FITTED + later), rng) * (1 + at) for at in range(sites)]
+    by = "site" if sites > 1 else None
+    limits = ow.screen(_sites(lines)[: sites * FITTED], time="at", by=by).limits()
+
+    def flags(table, start, stop):
+        batch = table[sites * (FITTED + start) : sites * (FITTED + stop)]
+        first, *others = limits.apply(batch).flagged.reshape(-1, sites).T
+        assert not np.any(others)
+        return first
+
+    table = _sites(lines)
+    for size in (100, 24, 10, 1):
+        assert not any(flags(table, *cut).any() for cut in _cuts(rng, later, size, 6))
+
+    for fault, (kind, length) in FAULTS.items():
+        start = int(rng.integers(30, 150))
+        table = _sites([planted(lines[0], fault, FITTED + start, rng), *lines[1:]])
+        whole, found, shown, extra = flags(table, 0, later), 0, 0, 0
+        assert whole[: start - 12].sum() == 0
+        for size in (100, 24, 10, 1):
+            cuts = _cuts(rng, later, size, later)
+            cuts = cuts[(cuts[:, 1] > start) & (cuts[:, 0] < start + (length or later))]
+            for first, stop in cuts[:4]:
+                part, wanted = flags(table, first, stop), whole[first:stop]
+                if _is_knowable(name, fault, wanted.sum(), stop - first):
+                    found, shown = found + (part & wanted).sum(), shown + wanted.sum()
+                    extra += (part & ~wanted).sum()
+        exact = kind in ("spike", "stuck", "no readings")
+        assert shown - found + extra <= (0 if exact else shown / 10), fault
+
+
+def test_a_curved_trend_may_go_on():
+    table = hourly(CLEAN["growth"](np.arange(2300), np.random.default_rng(0)))
+    assert not ow.screen(table[:FITTED], time="at").limits().apply(table[FITTED:]).flagged.any()
 
 
 def test_limits_give_the_fitted_table_its_own_findings(plant):

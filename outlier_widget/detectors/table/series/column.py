@@ -62,12 +62,14 @@ class ColumnRule(Stored):
     stuck_limit: Floats
     blank_limit: Floats
     idles: Bools | None = None
+    never_repeats: Bools | None = None
+    never_blank: Bools | None = None
 
     @classmethod
     def fit(cls, name: str, follows: Bools, lanes: Lanes, readings: Floats) -> "ColumnRule":
         read = _read(lanes, readings, np.isfinite(readings))
         limit = runs.stuck_limit(*read, idles := runs.idling(*read))
-        sound = _read(lanes, readings, _sound(lanes, readings, limit, idles)[0])
+        sound = _read(lanes, readings, _sound(lanes, readings, limit, idles, None)[0])
         blank = runs.blank_limit(lanes, np.isnan(readings))
         limits = np.where(follows, [limit, blank], np.inf)
         return cls(
@@ -79,6 +81,8 @@ class ColumnRule(Stored):
             limits[0],
             limits[1],
             idles,
+            runs.never(read[0], read[1][1:] == read[1][:-1]),
+            runs.never(lanes, np.isnan(readings[1:]) & np.isnan(readings[:-1])),
         )
 
     def precision(self, lane: int) -> float:
@@ -87,7 +91,7 @@ class ColumnRule(Stored):
 
     def _sweep(self, lanes: Lanes, readings: Floats) -> tuple[Sweep, Ints | None, list[Span]]:
         """The sweep of the sound readings, their places if they are not all, and the stuck runs."""
-        sound, stuck = _sound(lanes, readings, self.stuck_limit, self.idles)
+        sound, stuck = _sound(lanes, readings, self.stuck_limit, self.idles, self.never_repeats)
         if not self.follows.all():
             sound &= lanes.spread(self.follows)
         read, values = _read(lanes, readings, sound)
@@ -105,7 +109,7 @@ class ColumnRule(Stored):
         moves = spans_of(swept, sound, self.resets)
         _weigh(swept, moves)
         moves = prolonged(swept, moves)
-        idle = stuck + runs.blanks(lanes, np.isnan(readings), self.blank_limit)
+        idle = stuck + runs.blanks(lanes, np.isnan(readings), self.blank_limit, self.never_blank)
         if not moves and not idle:
             return [], oddness * novelty
         places = np.arange(len(lanes)) if places is None else places
@@ -126,11 +130,11 @@ class ColumnRule(Stored):
 
 
 def _sound(
-    lanes: Lanes, readings: Floats, limit: Floats, idles: Bools | None
+    lanes: Lanes, readings: Floats, limit: Floats, idles: Bools | None, never: Bools | None
 ) -> tuple[Bools, list[Span]]:
     """Which readings say anything of the series, and the stuck runs, which do not."""
     sound = np.isfinite(readings)
-    stuck = runs.stuck(*_read(lanes, readings, sound), limit, idles)
+    stuck = runs.stuck(*_read(lanes, readings, sound), limit, idles, never)
     places = np.flatnonzero(sound if stuck else [])
     for span in stuck:
         span.start, span.stop = int(places[span.start]), int(places[span.stop - 1]) + 1

@@ -114,6 +114,16 @@ class Lanes:
         wall = at if self.wall is self.at else self.wall[places]
         return Lanes(self.items[places], np.searchsorted(places, self.bounds), at, wall, self.dated)
 
+    def around(self, place: int) -> tuple[int, int]:
+        """The start and stop of a place's series."""
+        lane = self.lane[place]
+        return int(self.bounds[lane]), int(self.bounds[lane + 1])
+
+    def clusters(self, places: Ints, apart: int) -> list[Ints]:
+        """Ascending places, cut where they are more than `apart` or in different series."""
+        cuts = (np.diff(places) > apart) | (np.diff(self.lane[places]) != 0)
+        return np.split(places, np.flatnonzero(cuts) + 1) if len(places) else []
+
     def runs(self, linked: Bools) -> tuple[Ints, Ints]:
         """The starts and stops of runs of two or more places, each `linked` to the one before."""
         padded = np.append(linked, False)

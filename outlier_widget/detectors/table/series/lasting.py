@@ -81,7 +81,8 @@ def _opens_wrong(swept: Sweep, shift: Span) -> bool:
     if swept.lanes.ends[0, lane] > ended:
         usual = swept.habits.levels[:, lane].mean()
         before = middle(sides(swept, shift.start, shift.start, FIRST_READINGS)[0])
-        return bool(abs(before + shift.size - usual) < abs(before - usual) / 2)
+        nearer = abs(before + shift.size - usual) < abs(before - usual) / 2
+        return bool(nearer and swept.habits.drift[lane] < abs(shift.size))
     early = 0 < swept.lanes.at[shift.start] - began < OPENING * (ended - began)
     return bool(early and shift.ongoing)
 

@@ -103,10 +103,14 @@ def fit_habits(lanes: Lanes, readings: Floats) -> Habits:
         less = own if rest is values else rest[some.sheet.source]
         _learn_noise(habits, seen, some, own, less)
         _learn_reaches(habits, seen, some, habits.measured(some.sheet, own, less), less)
-    rise = np.abs(units.slope * np.ptp(lanes.ends, axis=0) / units.size)
-    habits.drift[:] += UNSURE_TREND * rise
     _set_reaches(habits, seen)
     _set_limits(habits, seen)
+    # A level that moved no more than its noise allows is going nowhere.
+    noise = habits.limit[Measure.AWAY].min(axis=0) / 2
+    rise = np.abs(units.slope * np.ptp(lanes.ends, axis=0) / units.size)
+    habits.drift[:] = np.maximum(habits.drift - noise, 0) + np.minimum(
+        UNSURE_TREND * rise, habits.drift
+    )
     return habits
 
 

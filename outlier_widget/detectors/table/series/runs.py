@@ -13,6 +13,7 @@ READINGS_PER_RECURRENCE = 2000  # in a long series it must happen more often,
 MOST_WEEKS, LEAST_BETWEEN = 0.7, 20  # or with dates in most weeks, if they hold so many readings
 TIMES_USUAL = 2.5
 LEAST_RUN = 6  # readings, or usual steps
+LEAST_CUT_RUN = 3  # at the edge of a batch, of a series that never had a run of 2
 ODDS = 1000  # against a run of equal readings by chance, in a whole series
 OFTEN_FLAT = 0.5  # the share of readings that repeat the one before
 LEAST_RESTS, IDLE_SHARE = 3, 0.1  # runs of 0, and their share of the readings: a machine is off
@@ -29,12 +30,27 @@ def _usual_longest(lanes: Lanes, places: Ints, lengths: Floats) -> Floats:
     return TIMES_USUAL * nth_largest_by(lanes.lane[places], lengths, nth)
 
 
-def _too_long(kind: str, lanes: Lanes, starts: Ints, stops: Ints, limit: Floats) -> list[Span]:
-    excess = (stops - starts) / limit[lanes.lane[starts]]
+def _too_long(
+    kind: str, lanes: Lanes, starts: Ints, stops: Ints, limit: Floats, never: Bools | None
+) -> list[Span]:
+    """In a series that `never` had such a run, one that a batch's edge may have cut counts."""
+    lane = lanes.lane[starts]
+    limit = limit[lane]
+    if never is not None:
+        cut = (starts == lanes.bounds[lane]) | (stops == lanes.bounds[lane + 1])
+        limit = np.where(cut & never[lane] & np.isfinite(limit), LEAST_CUT_RUN, limit)
+    excess = (stops - starts) / limit
     return [
         Span(kind, int(starts[at]), int(stops[at]), float(excess[at]))
         for at in np.flatnonzero(excess >= 1)
     ]
+
+
+def never(lanes: Lanes, linked: Bools) -> Bools:
+    """Whether each series is long enough to show that none of its readings is so to the next."""
+    return np.asarray(
+        (lanes.total(np.r_[linked, False][: len(lanes)]) == 0) & (lanes.counts >= SHORT)
+    )
 
 
 def _flat_runs(lanes: Lanes, readings: Floats, idles: Bools | None) -> tuple[Ints, Ints]:
@@ -75,8 +91,10 @@ def stuck_limit(lanes: Lanes, readings: Floats, idles: Bools) -> Floats:
     return np.where(often, np.inf, limit)
 
 
-def stuck(lanes: Lanes, readings: Floats, limit: Floats, idles: Bools | None) -> list[Span]:
-    return _too_long(STUCK, lanes, *_flat_runs(lanes, readings, idles), limit)
+def stuck(
+    lanes: Lanes, readings: Floats, limit: Floats, idles: Bools | None, never: Bools | None
+) -> list[Span]:
+    return _too_long(STUCK, lanes, *_flat_runs(lanes, readings, idles), limit, never)
 
 
 def _blank_runs(lanes: Lanes, blank: Bools) -> tuple[Ints, Ints]:
@@ -93,8 +111,8 @@ def blank_limit(lanes: Lanes, blank: Bools) -> Floats:
     return np.where(sparse, np.inf, np.maximum(_usual_longest(lanes, starts, lengths), LEAST_RUN))
 
 
-def blanks(lanes: Lanes, blank: Bools, limit: Floats) -> list[Span]:
-    return _too_long(NO_READINGS, lanes, *_blank_runs(lanes, blank), limit)
+def blanks(lanes: Lanes, blank: Bools, limit: Floats, never: Bools | None) -> list[Span]:
+    return _too_long(NO_READINGS, lanes, *_blank_runs(lanes, blank), limit, never)
 
 
 def gap_limit(lanes: Lanes) -> Floats:

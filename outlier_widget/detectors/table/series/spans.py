@@ -10,8 +10,8 @@ from .excursions import spikes, stretches
 from .kinds import LEVEL_SHIFT, NOISE_CHANGE, SPIKE, UNTIMELY, UNUSUAL_STRETCH, Span
 from .measures import changes
 from .steps import is_leap, level_shifts, middle, noise_changes, sides
-from .strayings import strayings
 from .sweep import Sweep
+from .unlike_the_fit import far_levels, is_as_fitted, rough_ends
 
 LONGEST_SPIKE = 4  # readings
 LONGEST_BURST = 12  # readings: a peaked excursion up to this long is still a spike
@@ -31,7 +31,7 @@ def spans_of(swept: Sweep, readings: Floats, resets: Ints) -> list[Span]:
     """Where two tests speak of the same readings, the one that says more is kept."""
     shifts, noises, lone = level_shifts(swept), noise_changes(swept), spikes(swept)
     rougher = [span for span in noises if not span.lasting]
-    strayed = strayings(swept)
+    strayed = far_levels(swept) + rough_ends(swept)
     loud = [span for span in noises + strayed if span.size > 1]
     shifts = [span for span in shifts if not any(_drowns(swept, each, span) for each in loud)]
     long = [span for span in shifts if span.lasting or _is_long_shift(span)]
@@ -40,6 +40,7 @@ def spans_of(swept: Sweep, readings: Floats, resets: Ints) -> list[Span]:
     ordered = [*(span for span in strayed if span.kind == LEVEL_SHIFT), *long, *rougher]
     ordered += [span for span in strayed if span.kind == NOISE_CHANGE]
     ordered += [*stretches(swept), *brief, *(span for span in noises if span.lasting)]
+    ordered, lone = ([s for s in each if not is_as_fitted(swept, s)] for each in (ordered, lone))
     if not ordered and not lone:
         return []
 
@@ -78,6 +79,8 @@ def _drowns(swept: Sweep, noise: Span, shift: Span) -> bool:
     if not (noise.start - TOUCHING <= shift.start <= stop and shift.excess < noise.size):
         return False
     before, after = sides(swept, shift.start, shift.start, LONGEST_PAUSE)
+    if not len(before):
+        return True
     rough = max(changes(side).mean() for side in (before, after))
     return bool(abs(middle(after) - middle(before)) < STANDS_OUT * rough)
 

@@ -136,7 +136,7 @@ def _what_happened(name: str, facts: Facts, dial: Dial, start: Any, end: Any) ->
         left = f"left its usual relation with {in_prose(facts.partners)}"
         return f"{name} {left} {when}: it was {value} where about {expected} was expected"
     if span.strayed:
-        return f"{name} was about {value} {when}, far from any level when the limits were fitted"
+        return f"{name} was about {value} {when}, far from its course when the limits were fitted"
     instead = f"where about {expected} was expected"
     high = facts.value > facts.expected
     if span.kind == kinds.LEVEL_SHIFT:
