@@ -16,7 +16,11 @@ LARGEST_DOWNLOAD = 100_000_000
 
 
 def _stem(dataset: Dataset, otherwise: str) -> str:
-    return Path(dataset.path.name.removesuffix(".gz")).stem if dataset.path else otherwise
+    if dataset.path is None:
+        return otherwise
+    file = Path(dataset.path.name.removesuffix(".gz"))
+    # Every YOLO set has a data.yaml, and goes by its folder.
+    return dataset.path.parent.name if file.name == "data.yaml" else file.stem
 
 
 @working("Exporting")

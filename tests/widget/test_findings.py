@@ -161,6 +161,17 @@ def test_an_image_set_shows_no_constant_statistic_and_exports_a_folder(open_page
     assert (len([*saved.glob("cat/*")]), (saved / "dog/00.png").exists()) == (13, True)
 
 
+def test_a_yolo_set_is_exported_under_its_folders_name(open_page):
+    Path("shop/images").mkdir(parents=True)
+    for number, pixels in enumerate(np.random.default_rng(0).integers(0, 255, (5, 24, 24), "u1")):
+        Image.fromarray(pixels).save(f"shop/images/{number}.png")
+    Path("shop/labels").mkdir()
+    Path("shop/labels/0.txt").write_text("0 0.5 0.5 0.4 0.4\n")
+    Path("shop/data.yaml").write_text("train: images\nnames: [hat]\n")
+    page = open_page("shop/data.yaml", ow.explore_images)
+    assert page.ask("cleaned", how="drop")["savedAt"] == "shop-cleaned"
+
+
 def test_an_image_set_speaks_of_no_fences_and_no_infinite_variance(open_page):
     images = np.random.default_rng(0).integers(0, 255, (60, 16, 16), np.uint8)
     page = open_page(images, ow.explore_images)
