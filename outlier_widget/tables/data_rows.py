@@ -7,7 +7,7 @@ import polars as pl
 
 from ..errors import InputError
 from .layout import HEAD_ROWS
-from .names import counted, listed, unnamed
+from .names import counted, listed, unnamed, unpatterned
 from .numbers import holds_numbers, is_missing, is_number
 from .options import Options
 
@@ -21,13 +21,19 @@ _SUMMARY = re.compile(rf"(?:{_TOTAL}|{_STATISTIC})\.?\s*:?(?:\s*\(.*\))?", re.IG
 _FOOTER_ROWS = 12
 
 
+def text_columns(frame: pl.DataFrame, options: Options) -> dict[str, pl.Series]:
+    """Those that may turn out to hold something else, by name."""
+    text = (cells for cells in frame if cells.dtype == pl.String)
+    return {cells.name: unpatterned(cells) for cells in text if cells.name not in options.as_text}
+
+
 def _footer_label(frame: pl.DataFrame, row: int) -> str | None:
     """The text that shows a last row to be a total or a remark, if it is one."""
     cells = {name: cell for name, cell in frame.row(row, named=True).items() if cell is not None}
     name, word = next(iter(cells.items()), ("", None))
     if not isinstance(word, str) or word[0].isdigit():
         return None
-    above = frame[name].slice(max(0, row - 200), min(row, 200)).drop_nulls()
+    above = unpatterned(frame[name]).slice(max(0, row - 200), min(row, 200)).drop_nulls()
     if _SUMMARY.fullmatch(word):
         # Under a column of such words ("min", "max", "mean") it is a label like the others.
         labels = sum(bool(_SUMMARY.fullmatch(cell)) for cell in above)
@@ -86,13 +92,8 @@ def _repeated_headers(frame: pl.DataFrame) -> pl.Series | None:
 
 def _refuse_second_table(frame: pl.DataFrame, options: Options) -> None:
     """Below a second header with other names, the values would fall into the wrong columns."""
-    measured = [
-        cells
-        for cells in frame
-        if cells.dtype.is_numeric()
-        or (cells.dtype == pl.String and cells.name not in options.as_text and holds_numbers(cells))
-    ]
-    if len(measured) < 2 or any(cells.dtype != pl.String for cells in measured):
+    measured = [cells for cells in text_columns(frame, options).values() if holds_numbers(cells)]
+    if len(measured) < 2 or any(kind.is_numeric() for kind in frame.dtypes):
         return
     names = pl.Series(frame.columns)
     names = names.filter(~is_number(names))

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from .data_rows import data_rows, ends_in_sums
+from .data_rows import data_rows, ends_in_sums, text_columns
 from .dates import holds_clock_times, holds_dates, parse_dates
-from .names import unnamed
+from .names import unnamed, unpatterned
 from .numbers import (
     EXACT_INTEGERS,
     Mark,
@@ -48,10 +48,11 @@ class FileTable:
     def retyped(self, cleaned: pl.DataFrame) -> pl.DataFrame:
         """Cleaned rows, with numbers again in those columns from which the last text has gone."""
         for name, mark in self.spoilt.items():
-            numbers, says_all = _numbers(cleaned[name].str.strip_chars(), mark, labels=False)
+            cells = unpatterned(cleaned[name]).str.strip_chars()
+            numbers, says_all = _numbers(cells, mark, labels=False)
             # Long whole numbers are accounts, which would not outlast a float.
             if says_all and (numbers.dtype.is_float() or (numbers.abs() < EXACT_INTEGERS).all()):
-                cleaned = cleaned.with_columns(numbers)
+                cleaned = cleaned.with_columns(numbers.alias(name))
         return cleaned
 
 
@@ -127,15 +128,12 @@ def _typed_columns(
     frame: pl.DataFrame, options: Options, notes: list[str], parsed_with: Mark, separator: str
 ) -> tuple[list[pl.Series], set[str], Mark, dict[str, Mark]]:
     """The text columns in new types, those that lose nothing by it, `decimal` and `spoilt`."""
-    text = [
-        cells for cells in frame if cells.dtype == pl.String and cells.name not in options.as_text
-    ]
-    numeric = {cells.name: cells for cells in text if holds_numbers(cells)}
+    text = text_columns(frame, options)
+    numeric = {name: cells for name, cells in text.items() if holds_numbers(cells)}
     has_floats = any(dtype.is_float() for dtype in frame.dtypes)
     usual = options.decimal or decimal_mark(numeric.values(), parsed_with if has_floats else None)
     columns, whole, marks, spoilt = [], set(), set(), {}
-    for cells in text:
-        name = cells.name
+    for name, cells in text.items():
         if name in numeric and not _are_codes(cells):
             mark = options.decimal or column_mark(cells, usual, points_may_group=separator == ";")
             marks.add(mark)
@@ -156,7 +154,7 @@ def _typed_columns(
             column, says_all = parse_dates(cells, options.date_order), True
         else:
             continue
-        columns.append(column)
+        columns.append(column.alias(name))
         whole |= {name} if says_all else set()
     return columns, whole, usual or ("," if "," in marks else "."), spoilt
 
@@ -184,9 +182,7 @@ def file_table(
         notes.append("Skipped the last row, which holds the sums of the rows above it.")
         frame, rows = frame.head(-1), rows.head(-1)
     text = [cells for cells in raw if cells.dtype == pl.String and cells.name not in whole]
-    typed = frame.with_columns(
-        cells if len(rows) == raw.height else cells.gather(rows) for cells in text
-    )
+    typed = frame.with_columns(cells if len(rows) == raw.height else cells[rows] for cells in text)
     unused = [
         cells.name
         for at, cells in enumerate(frame)

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from ..errors import InputError
+from .data_rows import text_columns
 from .file_table import file_table
 from .layout import HEAD_ROWS, FileLayout, find_layout
-from .names import listed
+from .names import listed, unpatterned
 from .numbers import (
     EXACT_INTEGERS,
     MISSING_WORDS,
@@ -108,21 +109,17 @@ def _read_body(
     loaded = load()
     frame = loaded.to_polars()
     frame.columns = layout.names
-    mixed = [
-        position
-        for position, cells in enumerate(frame)
-        if cells.dtype == pl.String
-        and cells.name not in options.as_text
-        and holds_numbers(cells)
-        and not is_padded(cells)
-    ]
+    text = text_columns(frame, options)
+    mixed = [name for name, cells in text.items() if holds_numbers(cells) and not is_padded(cells)]
     if mixed:
         # Numbers among text cells come back as text rounded to nine decimals, so read them again.
         # Read as booleans, only the number cells are filled.
         exact, truths = (load(dtypes=kind).to_polars() for kind in ("float", "boolean"))
-        for position in mixed:
-            cells, rows = frame.to_series(position), truths.to_series(position).is_not_null()
-            frame.replace_column(position, _with_numbers(cells, exact.to_series(position), rows))
+        for name in mixed:
+            at = frame.get_column_index(name)
+            numbers, rows = (unpatterned(each.to_series(at)) for each in (exact, truths))
+            cells = _with_numbers(text[name], numbers, rows.is_not_null())
+            frame.replace_column(at, cells.alias(name))
     frame = pl.DataFrame([_as_typed(cells, options) for cells in frame])
     return frame, loaded.selected_columns[0].absolute_index
 
@@ -134,7 +131,7 @@ def _with_numbers(cells: pl.Series, numbers: pl.Series, stored: pl.Series) -> pl
     texts = cells.zip_with(read.eq_missing(numbers), plain_text(numbers))
     if decimal_mark([cells.filter(~stored)]) == ",":
         texts = texts.str.replace(".", ",", literal=True)
-    return texts.zip_with(stored, cells).alias(cells.name)
+    return texts.zip_with(stored, cells)
 
 
 def _has_error_cells(path: Path) -> bool:
@@ -168,7 +165,8 @@ def _as_typed(cells: pl.Series, options: Options) -> pl.Series:
     """Excel holds every number as a float; give whole ones back as the user sees them."""
     if cells.dtype == pl.Null:
         return cells.cast(pl.String)
-    if cells.dtype.is_float() and ((cells == cells.floor()) & (cells.abs() < EXACT_INTEGERS)).all():
+    own = unpatterned(cells)
+    if cells.dtype.is_float() and ((own == own.floor()) & (own.abs() < EXACT_INTEGERS)).all():
         cells = cells.cast(pl.Int64)
     return cells.cast(pl.String) if cells.name in options.as_text else cells
 

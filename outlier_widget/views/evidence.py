@@ -165,9 +165,8 @@ def _stretch(subject: Subject) -> Payload | None:
 
 
 def _relation(subject: Subject) -> Payload | None:
-    if (y := numbers_of(subject.screening, subject.column)) is None or (
-        other := subject.predictor
-    ) is None:
+    y = numbers_of(subject.screening, subject.column)
+    if y is None or (other := subject.predictor) is None:
         return None
     crowd = subject.others(CROWD)
     odd = subject.items[:MOST_ODD]

@@ -187,6 +187,21 @@ def test_names_that_look_like_patterns_take_verdicts(plant, open_review, id):
     assert review.audit()["old_value"].count() == 3
 
 
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_a_file_with_names_that_look_like_patterns_reads_as_any_other(plant, open_review, suffix):
+    flow = plant["flow"].round(2).cast(str).scatter(3, "see note")
+    data = plant.with_columns(flow, site=pl.Series(["north", "south"] * 40)).to_pandas()
+    cleaned = []
+    for name, table in {"plain": data, "odd": data.rename(columns="^{}$".format)}.items():
+        write = table.to_csv if suffix == "csv" else table.to_excel
+        write(f"{name}.{suffix}", index=False)
+        review = open_review(f"{name}.{suffix}")
+        review.label(3, "outlier")
+        cleaned.append(review.cleaned())
+    assert cleaned[1].columns == [f"^{name}$" for name in data.columns]
+    assert cleaned[1].rows() == cleaned[0].rows()
+
+
 def test_calling_a_corrected_row_normal_takes_the_correction_back(plant, open_review):
     review = open_review(plant)
     review.correct(3, "flow", 50.05)
