@@ -10,7 +10,7 @@ from ...stored import Stored
 from . import runs
 from .counters import resets_seen
 from .habits import Habits
-from .kinds import FIRST_READINGS, Span
+from .kinds import FIRST_READINGS, NO_READINGS, STUCK, Span, uncovered
 from .lanes import Lanes
 from .lasting import prolonged
 from .learning import fit_habits
@@ -67,84 +67,60 @@ class ColumnRule(Stored):
 
     @classmethod
     def fit(cls, name: str, follows: Bools, lanes: Lanes, readings: Floats) -> "ColumnRule":
-        read = _read(lanes, readings, np.isfinite(readings))
-        limit = runs.stuck_limit(*read, idles := runs.idling(*read))
-        sound = _read(lanes, readings, _sound(lanes, readings, limit, idles, None)[0])
-        blank = runs.blank_limit(lanes, np.isnan(readings))
-        limits = np.where(follows, [limit, blank], np.inf)
+        read, values = lanes.read(readings, np.isfinite(readings))
+        flat = runs.flat_runs(read, values, idles := runs.idling(read, values))
+        limit, empty = runs.stuck_limit(flat), runs.blank_runs(lanes, blank := np.isnan(readings))
+        sound = read.read(values, uncovered(flat.too_long(STUCK, limit, None), len(values)))
+        stuck, outage = np.where(
+            follows, [limit, runs.blank_limit(empty, lanes.count(blank))], np.inf
+        )
+        learnt = fit_habits(*sound), resets_seen(*sound)
         return cls(
-            name,
-            follows,
-            follows,
-            fit_habits(*sound),
-            resets_seen(*sound),
-            limits[0],
-            limits[1],
-            idles,
-            runs.never(read[0], read[1][1:] == read[1][:-1]),
-            runs.never(lanes, np.isnan(readings[1:]) & np.isnan(readings[:-1])),
+            name, follows, follows, *learnt, stuck, outage, idles, flat.never(), empty.never()
         )
 
     def precision(self, lane: int) -> float:
         """About the noise of a series, in the user's units."""
         return float(self.habits.floor[lane] * self.habits.units.size[lane])
 
-    def _sweep(self, lanes: Lanes, readings: Floats) -> tuple[Sweep, Ints | None, list[Span]]:
-        """The sweep of the sound readings, their places if they are not all, and the stuck runs."""
-        sound, stuck = _sound(lanes, readings, self.stuck_limit, self.idles, self.never_repeats)
+    def _sweep(self, lanes: Lanes, readings: Floats) -> tuple[Sweep, Bools, list[Span]]:
+        """The sweep of the sound readings, which those are, and the stuck runs, which are not."""
+        flat = runs.flat_runs(*lanes.read(readings, sound := np.isfinite(readings)), self.idles)
+        stuck = flat.too_long(STUCK, self.stuck_limit, self.never_repeats)
+        places = np.flatnonzero(sound if stuck else [])
+        for span in stuck:
+            span.start, span.stop = int(places[span.start]), int(places[span.stop - 1]) + 1
+            sound[span.inside] = False
         if not self.follows.all():
             sound &= lanes.spread(self.follows)
-        read, values = _read(lanes, readings, sound)
-        places = None if read is lanes else np.flatnonzero(sound)
-        return sweep(read, values, self.habits), places, stuck
+        return sweep(*lanes.read(readings, sound), self.habits), sound, stuck
 
     def judge(self, lanes: Lanes, readings: Floats) -> tuple[list[Episode], Floats]:
         """The episodes, and each place's oddness."""
-        swept, places, stuck = self._sweep(lanes, readings)
-        sound, oddness = readings, swept.oddness
-        if places is not None:
-            sound, oddness = readings[places], np.zeros(len(lanes), np.float32)
-            oddness[places] = swept.oddness
-        novelty = self.habits.records.novelty_at(lanes)
-        moves = spans_of(swept, sound, self.resets)
+        swept, sound, stuck = self._sweep(lanes, readings)
+        oddness, novelty = swept.oddness, self.habits.records.novelty_at(lanes)
+        if len(oddness) < len(lanes):
+            oddness = np.zeros(len(lanes), np.float32)
+            oddness[sound] = swept.oddness
+        moves = spans_of(swept, self.resets)
         _weigh(swept, moves)
         moves = prolonged(swept, moves)
-        idle = stuck + runs.blanks(lanes, np.isnan(readings), self.blank_limit, self.never_blank)
-        if not moves and not idle:
-            return [], oddness * novelty
-        places = np.arange(len(lanes)) if places is None else places
-        found = mended(swept, lanes, readings, places, moves, idle)
+        empty = runs.blank_runs(lanes, np.isnan(readings))
+        idle = stuck + empty.too_long(NO_READINGS, self.blank_limit, self.never_blank)
+        found = mended(swept, lanes, readings, sound, moves, idle) if moves or idle else ()
         return [
             Episode(span, self.name, at, readings[at], instead, oddness[at], novelty[at])
             for span, at, instead in found
         ], oddness * novelty
 
     def band(self, lanes: Lanes, readings: Floats) -> Band:
-        swept, places, _ = self._sweep(lanes, readings)
+        swept, sound, _ = self._sweep(lanes, readings)
         lines = [swept.near, *swept.spike_limits()]
-        if places is not None:
-            lines = [_bridged(lanes, places, line) for line in lines]
+        if not sound.all():
+            lines = [_bridged(lanes, np.flatnonzero(sound), line) for line in lines]
         expected = self.habits.restored(lanes, np.arange(len(lanes)), lines[0])
         below, above = (line * lanes.spread(self.habits.units.size) for line in lines[1:])
         return Band(expected, expected - below, expected + above)
-
-
-def _sound(
-    lanes: Lanes, readings: Floats, limit: Floats, idles: Bools | None, never: Bools | None
-) -> tuple[Bools, list[Span]]:
-    """Which readings say anything of the series, and the stuck runs, which do not."""
-    sound = np.isfinite(readings)
-    stuck = runs.stuck(*_read(lanes, readings, sound), limit, idles, never)
-    places = np.flatnonzero(sound if stuck else [])
-    for span in stuck:
-        span.start, span.stop = int(places[span.start]), int(places[span.stop - 1]) + 1
-        sound[span.start : span.stop] = False
-    return sound, stuck
-
-
-def _read(lanes: Lanes, readings: Floats, usable: Bools) -> tuple[Lanes, Floats]:
-    read = lanes.only(usable)
-    return read, readings if read is lanes else readings[usable]
 
 
 def _bridged(lanes: Lanes, places: Ints, line: Floats) -> Floats:

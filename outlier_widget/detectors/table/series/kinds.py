@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from ....support.arrays import Bools
 from ...findings import LEVEL_SHIFT as LEVEL_SHIFT
 from ...findings import NO_READINGS as NO_READINGS
 
@@ -55,3 +58,15 @@ class Span:
 
     def __len__(self) -> int:
         return self.stop - self.start
+
+    @property
+    def inside(self) -> slice:
+        return slice(self.start, self.stop)
+
+
+def uncovered(spans: list[Span], count: int) -> Bools:
+    """Which of so many places are in no span."""
+    free = np.ones(count, np.bool_)
+    for span in spans:
+        free[span.inside] = False
+    return free

@@ -105,10 +105,12 @@ class Lanes:
     def count(self, chosen: Bools) -> Floats:
         return self.counts if chosen.all() else self.total(chosen)
 
+    def read(self, readings: Floats, usable: Bools) -> tuple["Lanes", Floats]:
+        """The same series with only the usable readings, and those."""
+        return (self, readings) if usable.all() else (self.only(usable), readings[usable])
+
     def only(self, kept: Bools | Ints) -> "Lanes":
         """The same series with only some places: a mask, or ascending places."""
-        if kept.dtype == np.bool_ and kept.all():
-            return self
         places = np.flatnonzero(kept) if kept.dtype == np.bool_ else kept
         at = self.at[places]
         wall = at if self.wall is self.at else self.wall[places]
@@ -124,29 +126,29 @@ class Lanes:
         cuts = (np.diff(places) > apart) | (np.diff(self.lane[places]) != 0)
         return np.split(places, np.flatnonzero(cuts) + 1) if len(places) else []
 
-    def runs(self, linked: Bools) -> tuple[Ints, Ints]:
-        """The starts and stops of runs of two or more places, each `linked` to the one before."""
-        padded = np.append(linked, False)
-        padded[self.firsts] = False
-        edges = np.flatnonzero(padded[1:] != padded[:-1])
-        return edges[::2], edges[1::2] + 1
 
-
-def _packed_in_order(codes: Ints, values: Floats) -> Ints:
-    """The values in 32 bits, by code and then ascending. One packed sort beats a lexsort."""
-    bits = values.astype(np.float32).view(np.uint32)
+def _sorted_by(codes: Ints, values: Floats, sizes: Ints) -> tuple[Ints, Callable[[Ints], Floats]]:
+    """Where each code starts among the values sorted by code, and what gives those at places."""
+    width, values = int(sizes.max()), values.astype(np.float32)
+    if len(sizes) * width <= 2 * len(values) and (codes[1:] >= codes[:-1]).all():
+        lines = np.full((len(sizes), width), np.nan, np.float32)
+        lines[np.arange(width, dtype=np.int32) < sizes[:, None].astype(np.int32)] = values
+        lines.sort()
+        return width * np.arange(len(sizes)), lines.take
+    # One sort of both, packed into 64 bits, beats a lexsort.
+    bits = values.view(np.uint32)
     bits ^= (bits.view(np.int32) >> 31).view(np.uint32) | SIGN_BIT
     packed = codes.astype(np.uint64)
     packed <<= np.uint64(32)
     packed |= bits
     packed.sort()
-    return packed
 
+    def unpacked(places: Ints) -> Floats:
+        bits = packed[places].astype(np.uint32)
+        bits ^= (~bits.view(np.int32) >> 31).view(np.uint32) | SIGN_BIT
+        return bits.view(np.float32)
 
-def _unpacked(packed: Ints) -> Floats:
-    bits = packed.astype(np.uint32)
-    bits ^= (~bits.view(np.int32) >> 31).view(np.uint32) | SIGN_BIT
-    return bits.view(np.float32)
+    return np.cumsum(sizes) - sizes, unpacked
 
 
 def quantiles_by(codes: Ints, values: Floats, count: int | Ints, *shares: float | Floats) -> Floats:
@@ -157,15 +159,8 @@ def quantiles_by(codes: Ints, values: Floats, count: int | Ints, *shares: float 
     sizes = np.bincount(codes, minlength=count) if isinstance(count, int) else count
     if not len(values):
         return np.full((len(shares), len(sizes)), np.nan)
-    packed, starts = _packed_in_order(codes, values), np.cumsum(sizes) - sizes
+    starts, ordered = _sorted_by(codes, values, sizes)
     places = np.array([starts + share * (sizes - 1) for share in shares]) * (sizes > 0)
     below = places.astype(np.intp)
-    low, high = (_unpacked(packed[at]) for at in (below, below + (places > below)))
+    low, high = ordered(below), ordered(below + (places > below))
     return np.where(sizes > 0, low + (high - low.astype(np.float64)) * (places - below), np.nan)
-
-
-def nth_largest_by(codes: Ints, values: Floats, nth: Ints) -> Floats:
-    """Each code's `nth` largest value, from 1; 0 where it has fewer."""
-    sizes = np.bincount(codes, minlength=len(nth))
-    ordered = np.append(_unpacked(_packed_in_order(codes, values)), 0)
-    return np.asarray(ordered[np.where(sizes >= nth, np.cumsum(sizes) - nth, len(values))])

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ....support.arrays import Floats, Ints, places_within
-from .kinds import LEVEL_SHIFT, NOISE_CHANGE, STUCK, UNTIMELY, UNUSUAL_STRETCH, Span
+from ....support.arrays import Bools, Floats, Ints, places_within
+from .kinds import LEVEL_SHIFT, NOISE_CHANGE, STUCK, UNTIMELY, UNUSUAL_STRETCH, Span, uncovered
 from .lanes import Lanes
 from .steps import LASTS, middle, sides
 from .sweep import Sweep
@@ -14,13 +14,14 @@ NEIGHBOURS = 12  # on each side, averaged for an expected value; in a smooth ser
 
 
 def mended(
-    swept: Sweep, lanes: Lanes, readings: Floats, sound: Ints, moves: list[Span], idle: list[Span]
+    swept: Sweep, lanes: Lanes, readings: Floats, read: Bools, moves: list[Span], idle: list[Span]
 ) -> Iterator[tuple[Span, Ints, Floats]]:
     """Each span, its places on `lanes`, and the values expected there.
 
-    `moves` are of the `sound` places, which were swept. The `idle` runs are of all places.
+    `moves` are of the `read` places, which were swept. The `idle` runs are of all places.
     """
     habits, brief = swept.habits, [span for span in moves if not span.lasting]
+    sound = np.flatnonzero(read)
     members = [sound[span.start : span.stop] for span in brief]
     for span in idle:
         part = readings[span.start : span.stop]
@@ -80,10 +81,7 @@ def _neighbours(swept: Sweep, lane: Ints, starts: Ints, stops: Ints, odd: list[S
     usual = habits.levels[:, lane].mean(axis=0)
     if not len(lane) or not len(swept.rest):
         return np.array([usual, usual], dtype=np.float64)
-    sound = np.ones(len(swept.rest), np.bool_)
-    for span in odd:
-        sound[span.start : span.stop] = False
-    away = np.arange(NEIGHBOURS)
+    sound, away = uncovered(odd, len(swept.rest)), np.arange(NEIGHBOURS)
     places = np.array([starts[:, None] - 1 - away, stops[:, None] + away])
     taken = (places >= bounds[lane, None]) & (places < bounds[lane + 1, None])
     places = np.clip(places, 0, len(sound) - 1)

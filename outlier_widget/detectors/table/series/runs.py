@@ -1,11 +1,13 @@
 """Runs that are too long: of one value, of missing cells, and of time with no rows at all."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import polars as pl
 
 from ....support.arrays import Bools, Floats, Ints
-from .kinds import NO_READINGS, STUCK, Span
-from .lanes import Lanes, nth_largest_by
+from .kinds import Span
+from .lanes import Lanes, quantiles_by
 from .periods import HOUR, WEEK
 
 RECURS = 5  # what happens this many times in a series is usual for it
@@ -21,98 +23,105 @@ SHORT = 50  # readings, too few to show how often a series repeats itself
 UNEVEN = 10  # times the spread of a series' steps: beyond what random arrivals leave
 
 
-def _usual_longest(lanes: Lanes, places: Ints, lengths: Floats) -> Floats:
-    nth = lanes.counts // READINGS_PER_RECURRENCE
-    if lanes.dated:
-        weeks = (lanes.ends[1] - lanes.ends[0]) / WEEK
-        nth = np.minimum(MOST_WEEKS * weeks, lanes.counts // LEAST_BETWEEN).astype(np.int64)
-    nth = np.maximum(nth, RECURS)
-    return TIMES_USUAL * nth_largest_by(lanes.lane[places], lengths, nth)
+@dataclass(frozen=True)
+class Runs:
+    """Runs of two or more places: where each starts, and how long it is."""
+
+    lanes: Lanes
+    starts: Ints
+    lengths: Floats
+
+    @classmethod
+    def of(cls, lanes: Lanes, linked: Bools) -> "Runs":
+        """`linked` says of each place but the last whether it is in one run with the next."""
+        padded = np.r_[False, linked, False]
+        padded[lanes.firsts] = False
+        edges = np.flatnonzero(padded[1:] != padded[:-1])
+        return cls(lanes, edges[::2], edges[1::2] + 1 - edges[::2])
+
+    @property
+    def lane(self) -> Ints:
+        return np.asarray(self.lanes.lane[self.starts])
+
+    def only(self, kept: Bools) -> "Runs":
+        return Runs(self.lanes, self.starts[kept], self.lengths[kept])
+
+    def total(self, weights: Floats | None = None) -> Floats:
+        return np.bincount(self.lane, weights, len(self.lanes.counts))
+
+    def longest(self, nth: Ints | int = 1) -> Floats:
+        """The length of each series' `nth` longest; 0 where it has fewer."""
+        sizes = self.total()
+        share = np.clip((sizes - nth) / np.maximum(sizes - 1, 1), 0, 1)
+        found = quantiles_by(self.lane, self.lengths, sizes, share)[0]
+        return np.where(sizes >= nth, found.astype(np.float32), 0)
+
+    def beyond_usual(self) -> Floats:
+        """The length from which a run is more than its series' habit."""
+        lanes = self.lanes
+        nth = lanes.counts // READINGS_PER_RECURRENCE
+        if lanes.dated:
+            weeks = (lanes.ends[1] - lanes.ends[0]) / WEEK
+            nth = np.minimum(MOST_WEEKS * weeks, lanes.counts // LEAST_BETWEEN).astype(np.int64)
+        return TIMES_USUAL * self.longest(np.maximum(nth, RECURS))
+
+    def never(self) -> Bools:
+        """Whether each series is long enough to show that it has none."""
+        return np.asarray((self.total() == 0) & (self.lanes.counts >= SHORT))
+
+    def too_long(self, kind: str, limit: Floats, never: Bools | None) -> list[Span]:
+        """In a series that `never` had such a run, one that a batch's edge may have cut counts."""
+        starts, stops, lane = self.starts, self.starts + self.lengths, self.lane
+        limit = limit[lane]
+        if never is not None:
+            cut = (starts == self.lanes.bounds[lane]) | (stops == self.lanes.bounds[lane + 1])
+            limit = np.where(cut & never[lane] & np.isfinite(limit), LEAST_CUT_RUN, limit)
+        excess = self.lengths / limit
+        return [
+            Span(kind, int(starts[at]), int(stops[at]), float(excess[at]))
+            for at in np.flatnonzero(excess >= 1)
+        ]
 
 
-def _too_long(
-    kind: str, lanes: Lanes, starts: Ints, stops: Ints, limit: Floats, never: Bools | None
-) -> list[Span]:
-    """In a series that `never` had such a run, one that a batch's edge may have cut counts."""
-    lane = lanes.lane[starts]
-    limit = limit[lane]
-    if never is not None:
-        cut = (starts == lanes.bounds[lane]) | (stops == lanes.bounds[lane + 1])
-        limit = np.where(cut & never[lane] & np.isfinite(limit), LEAST_CUT_RUN, limit)
-    excess = (stops - starts) / limit
-    return [
-        Span(kind, int(starts[at]), int(stops[at]), float(excess[at]))
-        for at in np.flatnonzero(excess >= 1)
-    ]
+def flat_runs(lanes: Lanes, readings: Floats, idles: Bools | None = None) -> Runs:
+    """Of one value, other than the 0 of a series that `idles`."""
+    flat = Runs.of(lanes, readings[1:] == readings[:-1])
+    return flat if idles is None else flat.only((readings[flat.starts] != 0) | ~idles[flat.lane])
 
 
-def never(lanes: Lanes, linked: Bools) -> Bools:
-    """Whether each series is long enough to show that none of its readings is so to the next."""
-    return np.asarray(
-        (lanes.total(np.r_[linked, False][: len(lanes)]) == 0) & (lanes.counts >= SHORT)
-    )
-
-
-def _flat_runs(lanes: Lanes, readings: Floats, idles: Bools | None) -> tuple[Ints, Ints]:
-    starts, stops = lanes.runs(np.r_[False, readings[1:] == readings[:-1]][: len(readings)])
-    if idles is None:
-        return starts, stops
-    working = (readings[starts] != 0) | ~idles[lanes.lane[starts]]
-    return starts[working], stops[working]
+def blank_runs(lanes: Lanes, blank: Bools) -> Runs:
+    return Runs.of(lanes, blank[1:] & blank[:-1])
 
 
 def idling(lanes: Lanes, readings: Floats) -> Bools:
     """Whether each series rests at 0 by habit, its own or that of all the series."""
-    starts, stops = _flat_runs(lanes, readings, None)
-    off = (readings[starts] == 0) & (stops - starts >= LEAST_RUN)
-    lane, count = lanes.lane[starts[off]], len(lanes.counts)
-    rests, rested = (
-        np.bincount(lane, minlength=count),
-        np.bincount(lane, (stops - starts)[off], count),
-    )
+    flat = flat_runs(lanes, readings)
+    off = flat.only((readings[flat.starts] == 0) & (flat.lengths >= LEAST_RUN))
+    rests, rested = off.total(), off.total(off.lengths)
     own = (rests >= LEAST_RESTS) & (rested >= IDLE_SHARE * lanes.counts)
-    return np.asarray(own | (len(lane) >= RECURS and rested.sum() >= IDLE_SHARE * len(lanes)))
+    return np.asarray(own | (rests.sum() >= RECURS and rested.sum() >= IDLE_SHARE * len(lanes)))
 
 
-def stuck_limit(lanes: Lanes, readings: Floats, idles: Bools) -> Floats:
+def stuck_limit(flat: Runs) -> Floats:
     """The shortest run of one value that is stuck; none is, in a series that is often flat."""
-    starts, stops = _flat_runs(lanes, readings, idles)
-    lengths, lane, count = stops - starts, lanes.lane[starts], len(lanes.counts)
-    repeats = np.bincount(lane, lengths - 1, count)
+    counts, repeats, longest = flat.lanes.counts, flat.total(flat.lengths - 1), flat.longest()
     # Counted by runs and not by readings, the chance of a repeat is blind to one long run.
-    chance = np.bincount(lane, minlength=count) / np.maximum(lanes.counts - repeats, 1)
+    chance = flat.total() / np.maximum(counts - repeats, 1)
     # A short series borrows from the others.
-    shared = repeats.sum() / max(len(lanes), 1) if count >= RECURS else 0
-    chance = np.maximum(chance, shared * np.minimum(SHORT / np.maximum(lanes.counts, 1), 1) ** 2)
-    by_chance = 1 + np.log(ODDS * (lanes.counts + 1)) / -np.log(np.clip(chance, 0.01, 1 - 1e-9))
-    longest = nth_largest_by(lane, lengths, np.ones(count, np.int64))
-    often = repeats - longest >= OFTEN_FLAT * (lanes.counts - longest) - 1
-    limit = np.maximum(np.maximum(by_chance, LEAST_RUN), _usual_longest(lanes, starts, lengths))
+    shared = repeats.sum() / max(counts.sum(), 1) if len(counts) >= RECURS else 0
+    chance = np.maximum(chance, shared * np.minimum(SHORT / np.maximum(counts, 1), 1) ** 2)
+    by_chance = 1 + np.log(ODDS * (counts + 1)) / -np.log(np.clip(chance, 0.01, 1 - 1e-9))
+    often = repeats - longest >= OFTEN_FLAT * (counts - longest) - 1
+    limit = np.maximum(np.maximum(by_chance, LEAST_RUN), flat.beyond_usual())
     return np.where(often, np.inf, limit)
 
 
-def stuck(
-    lanes: Lanes, readings: Floats, limit: Floats, idles: Bools | None, never: Bools | None
-) -> list[Span]:
-    return _too_long(STUCK, lanes, *_flat_runs(lanes, readings, idles), limit, never)
-
-
-def _blank_runs(lanes: Lanes, blank: Bools) -> tuple[Ints, Ints]:
-    return lanes.runs(np.r_[False, blank[1:] & blank[:-1]][: len(blank)])
-
-
-def blank_limit(lanes: Lanes, blank: Bools) -> Floats:
+def blank_limit(empty: Runs, blanks: Floats) -> Floats:
     """The shortest run of missing cells that is an outage; none is, in a mostly empty series."""
-    starts, stops = _blank_runs(lanes, blank)
-    lengths, ones = stops - starts, np.ones(len(lanes.counts), np.int64)
-    longest = nth_largest_by(lanes.lane[starts], lengths, ones)
-    sparse = lanes.total(blank) - longest >= (lanes.counts - longest) / 2
-    sparse |= len(lanes.counts) >= RECURS and 2 * blank.sum() >= len(lanes)
-    return np.where(sparse, np.inf, np.maximum(_usual_longest(lanes, starts, lengths), LEAST_RUN))
-
-
-def blanks(lanes: Lanes, blank: Bools, limit: Floats, never: Bools | None) -> list[Span]:
-    return _too_long(NO_READINGS, lanes, *_blank_runs(lanes, blank), limit, never)
+    counts, longest = empty.lanes.counts, empty.longest()
+    sparse = blanks - longest >= (counts - longest) / 2
+    sparse |= len(counts) >= RECURS and 2 * blanks.sum() >= counts.sum()
+    return np.where(sparse, np.inf, np.maximum(empty.beyond_usual(), LEAST_RUN))
 
 
 def gap_limit(lanes: Lanes) -> Floats:
@@ -120,7 +129,7 @@ def gap_limit(lanes: Lanes) -> Floats:
     usual, longer = lanes.gap_quantiles(0.5, 0.75)
     least = np.nan_to_num((LEAST_RUN - 0.5) * usual + UNEVEN * (longer - usual), nan=np.inf)
     places = np.flatnonzero(lanes.gaps > lanes.spread(least / TIMES_USUAL))
-    limit = np.maximum(least, _usual_longest(lanes, places, lanes.gaps[places]))
+    limit = np.maximum(least, Runs(lanes, places, lanes.gaps[places]).beyond_usual())
     if lanes.dated:
         weekly = places[_comes_weekly(lanes, places)]
         np.maximum.at(limit, lanes.lane[weekly], TIMES_USUAL * lanes.gaps[weekly])

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ....support.arrays import Floats, Ints
+from ....support.arrays import Ints
 from .counters import with_resets
 from .excursions import spikes, stretches
 from .kinds import LEVEL_SHIFT, NOISE_CHANGE, SPIKE, UNTIMELY, UNUSUAL_STRETCH, Span
@@ -27,7 +27,7 @@ CYCLE_LEFT = 0.8  # readings so much calmer than their errors have only lost the
 EDGE = 3  # readings on each side that show whether a span began abruptly
 
 
-def spans_of(swept: Sweep, readings: Floats, resets: Ints) -> list[Span]:
+def spans_of(swept: Sweep, resets: Ints) -> list[Span]:
     """Where two tests speak of the same readings, the one that says more is kept."""
     shifts, noises, lone = level_shifts(swept), noise_changes(swept), spikes(swept)
     rougher = [span for span in noises if not span.lasting]
@@ -69,7 +69,7 @@ def spans_of(swept: Sweep, readings: Floats, resets: Ints) -> list[Span]:
     for span in named:
         alone = swept.habits.glitches[swept.lanes.lane[span.start]]
         span.frequent = span.kind == SPIKE and len(span) <= LONGEST_SPIKE and span.excess < alone
-    found = with_resets(swept.lanes, readings, resets, named + inner)
+    found = with_resets(swept.lanes, swept.readings, resets, named + inner)
     return [span for span in found if not _is_across_a_gap(swept, span)]
 
 

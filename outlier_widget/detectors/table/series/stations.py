@@ -36,11 +36,8 @@ def has_memory(lanes: Lanes, readings: Floats) -> Bools:
     some = lanes.kept("pairs", pair)
     now, then = readings[some], readings[some + 1]
     read = np.isfinite(now) & np.isfinite(then)
-    pairs, now, then = (
-        lanes.kept("paired", lambda: lanes.only(some)).only(read),
-        now[read],
-        then[read],
-    )
+    pairs, then = lanes.kept("paired", lambda: lanes.only(some)).read(then, read)
+    now = now if len(now) == len(then) else now[read]
     sizes = pairs.counts
     # Which fifth a reading is in stands for its rank. Taking one off first keeps 32 bits precise.
     origin = pairs.spread(np.append(now, 0)[pairs.bounds[:-1]])

@@ -32,6 +32,7 @@ class Sweep:
 
     lanes: Lanes
     habits: Habits
+    readings: Floats
     values: Floats
     rest: Floats
     near: Floats
@@ -76,7 +77,7 @@ def sweep(lanes: Lanes, readings: Floats, habits: Habits) -> Sweep:
     sharp = np.abs(rest[at] - near[at]) / habits.reach[Measure.SPIKE, 0, lane]
     sharp = np.minimum(SHARP * sharp, np.abs(hits_of[Measure.SPIKE].excess))
     oddness[at] = np.maximum(oddness[at], sharp * calm[lane])
-    return Sweep(lanes, habits, values, rest, near, base, scale, oddness, hits_of)
+    return Sweep(lanes, habits, readings, values, rest, near, base, scale, oddness, hits_of)
 
 
 def _joined(parts: list[Hits]) -> Hits:
