@@ -8,10 +8,9 @@ import numpy as np
 from ....support.arrays import Bools, Floats, Ints
 from ...stored import Stored
 from .lanes import Lanes
-from .measures import Measured, measure_sheet
 from .records import Records
 from .season import Season
-from .sheets import Sheet, depth_for
+from .sheets import depth_for
 from .tails import chance_for
 from .units import Units
 
@@ -62,10 +61,6 @@ class Habits(Stored):
     @cached_property
     def chance(self) -> Floats:
         return chance_for(self.count)
-
-    def measured(self, sheet: Sheet, values: Floats, rest: Floats) -> Measured:
-        per_cell = map(sheet.spread, (self.smooth, self.floor, self.rough))
-        return measure_sheet(values, rest, sheet.depth, *per_cell)
 
     def split(self, lanes: Lanes, readings: Floats) -> tuple[Floats, Floats]:
         """The readings in units, and those less their season."""

@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 
 from ....support.arrays import Bools, Floats
-from .sheets import FAN, mean_of_five, median_of_five, rise
+from .sheets import FAN, Sheet, mean_of_five, median_of_five, rise
 
 PRECISION = 2e-5  # of a series' size: less is the rounding of 32-bit sums
 SD_PER_SIZE = float(np.sqrt(np.pi / 2))  # of normal noise, per mean distance from its centre
@@ -62,21 +62,25 @@ def tamed(sizes: Floats, floor: Floats) -> Floats:
 
 
 def measure_sheet(
-    values: Floats, rest: Floats, depth: int, smooth: Bools, floor: Floats, usual: Floats
+    sheet: Sheet, values: Floats, rest: Floats, smooth: Bools, floor: Floats, usual: Floats
 ) -> Measured:
     """`rest` is the values less their season. Roughness below `floor` is as good as none.
 
-    The `usual` roughness stands for that nearby in a series too short to have its own.
+    The last three are per span. The `usual` roughness stands in for a short series' nearby.
     """
-    medians = [rest]
+    depth, medians, floor = sheet.depth, [rest], sheet.spread(floor)
     for power in range(depth):
         medians.append(median_of_five(medians[-1], FAN**power))
     median, base = medians[1], medians[-1]
     near = medians[min(2, depth)]
     if smooth.any():
-        near = median if smooth.all() else np.where(smooth, median, near)
+        near = median if smooth.all() else np.where(sheet.spread(smooth), median, near)
     rough = mean_of_five(mean_of_five(tamed(changes(rest), floor), 1), FAN)
-    wide = mean_of_five(rough, FAN**2) if depth >= 3 else np.broadcast_to(usual, rough.shape)
+    wide = (
+        mean_of_five(rough, FAN**2)
+        if depth >= 3
+        else np.broadcast_to(sheet.spread(usual), rough.shape)
+    )
     scale = np.maximum(wide, NARROW_ROUGH * rough) + floor
     away, level = rest - base, median
     found = {

@@ -117,7 +117,7 @@ class Relation(Stored):
             sd = usual / np.sqrt(len(self.weights))
             by_chance = usual + chance_for(count) * sd, usual + 2 * sd
             for at, line in enumerate((distance, _held(distance))):
-                highest = some.cells(line).max(axis=0)
+                highest = some.reduce(np.maximum, some.cells(line))
                 low, high = block_quantiles(highest, *TAIL_SHARES)
                 high = np.minimum(high, APART * low)
                 usually = np.maximum(beyond_usual(count, low, high), 2 * high)

@@ -15,6 +15,7 @@ FAN = 5  # each window is this many times as wide as the one before: 5, 25, 125 
 MARGINS = {1: 18, 2: 24, 3: 76, 4: 324}  # by depth: how far the widest windows look
 SHEET_PLACES = 1 << 16  # a sheet's arrays stay in a core's cache
 BLOCKS = 64  # the stretches of a series that show what it usually reaches
+LEAST_REDUCED = 16  # readings in a block, from which it is quicker to reduce it where it lies
 LONGEST_BLOCK = 256  # readings; in longer ones, rare events would pass for usual
 
 
@@ -47,9 +48,7 @@ class Sheet:
         offsets = (source[rims] - first[:, None]) % lap
         source[rims] = first[:, None] + np.minimum(offsets, lap - offsets)
         if len(lane) == 1:
-            return cls(
-                depth, lane, lengths, source, slice(margin, -margin), slice(starts[0], stops[0])
-            )
+            return cls(depth, lane, lengths, source, slice(margin, -margin), slice(*starts, *stops))
         core = spanned(heads + margin, heads + lengths - margin)
         return cls(depth, lane, lengths, source, core, _as_slice(source[core]))
 
@@ -67,10 +66,9 @@ class Sheet:
     def over_core(self, per_span: Floats) -> Floats:
         return per_span if len(per_span) == 1 else per_span.repeat(self._core_lengths)
 
-    def spread(self, per_lane: Floats) -> Floats:
-        """A value per series as one per cell; a lone span is left to broadcast."""
-        per_span = per_lane[self.lanes]
-        return per_span if len(per_span) == 1 else np.repeat(per_span, self.lengths)
+    def spread(self, per_span: Floats) -> Floats:
+        """A value per span as one per cell; a lone value is left to broadcast."""
+        return per_span if len(per_span) == 1 else per_span.repeat(self.lengths)
 
 
 def _as_slice(places: Ints) -> Ints | slice:
@@ -102,18 +100,32 @@ class Blocks:
     lengths: Ints
 
     @cached_property
-    def _taps(self) -> tuple[Ints, Floats]:
-        """A layer for each cell of the longest block, and its weight in each mean."""
+    def _layers(self) -> tuple[Ints, Floats] | None:
+        """For short blocks: a layer for each cell of the longest, and its weight in each mean."""
+        if self.lengths.min() >= LEAST_REDUCED:
+            return None
         along = np.arange(self.lengths.max())[:, None, None]
         cells = self.starts + np.minimum(along, self.lengths - 1)
         return cells, ((along < self.lengths) / self.lengths).astype(np.float32)
 
     def cells(self, line: Floats) -> Floats:
-        """By cell, series and block."""
-        return line.take(self._taps[0])
+        """A line of the sheet, laid out for `reduce` and `means`."""
+        return line.take(self._layers[0]) if self._layers else line
+
+    def reduce(self, how: np.ufunc, cells: Floats) -> Floats:
+        if self._layers:
+            return np.asarray(how.reduce(cells))
+        ends = np.stack([self.starts, self.starts + self.lengths], axis=2)
+        return np.asarray(how.reduceat(cells, ends.ravel(), dtype="f4").reshape(ends.shape)[..., 0])
 
     def means(self, cells: Floats | Bools) -> Floats:
-        return np.asarray(np.einsum("ijk,ijk->jk", cells, self._taps[1]))
+        if self._layers:
+            return np.asarray(np.einsum("ijk,ijk->jk", cells, self._layers[1]))
+        return self.reduce(np.add, cells) / self.lengths.astype(np.float32)
+
+    def spread(self, per_series: Floats) -> Floats:
+        """To go with `cells`."""
+        return per_series[:, None] if self._layers else self.sheet.spread(per_series)
 
 
 def block_length(counts: Ints) -> Ints:

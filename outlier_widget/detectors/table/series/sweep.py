@@ -7,7 +7,7 @@ import numpy as np
 from ....support.arrays import Floats, Ints
 from .habits import Habits
 from .lanes import Lanes
-from .measures import NOISE_LEFT, Measure, Measured
+from .measures import NOISE_LEFT, Measure, Measured, measure_sheet
 from .sheets import Sheet, sheets
 from .units import WILDEST
 
@@ -55,7 +55,8 @@ def sweep(lanes: Lanes, readings: Floats, habits: Habits) -> Sweep:
     found: dict[Measure, list[Hits]] = {name: [] for name in Measure}
     for sheet in sheets(lanes, habits.depth):
         own = values[sheet.source]
-        measured = habits.measured(sheet, own, own if rest is values else rest[sheet.source])
+        noise = (each[sheet.lanes] for each in (habits.smooth, habits.floor, habits.rough))
+        measured = measure_sheet(sheet, own, own if rest is values else rest[sheet.source], *noise)
         lines = measured.near, measured.base, measured.scale
         for whole, line in zip((near, base, scale), lines, strict=True):
             whole[sheet.places] = sheet.inner(line)

@@ -29,9 +29,6 @@ class Units(Stored):
     @classmethod
     @np.errstate(over="ignore", invalid="ignore")
     def fit(cls, lanes: Lanes, readings: Floats) -> "Units":
-        count = len(lanes.counts)
-        if not len(lanes):
-            return cls(np.zeros(count), np.ones(count), np.zeros(count), np.zeros(count))
         slope, pivot = _slope(lanes, readings), lanes.ends.mean(axis=0)
         places = lanes.bounds[:-1, None] + lanes.counts[:, None] * np.arange(FEW) // FEW
         places = np.minimum(places, len(lanes) - 1)
