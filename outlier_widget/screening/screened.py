@@ -222,7 +222,7 @@ class ScreenedData:
         """Per item, what time expects of a column; None if time does not judge that column."""
         rule = time_rule(self._analysis)
         part = rule.part(self._analysis) if rule else None
-        if part is None or name not in part.whole.rules:
+        if part is None or name not in part.rules:
             return None
         return self._analysis.kept((Band, name), lambda: part.band(name, np.arange(self.size)))
 

@@ -3,7 +3,7 @@
 from .column import Band
 from .course import Course
 from .detector import TimeSeries, time_rule
-from .following import Part
+from .expectations import Part
 from .offer import plain_time_axis
 from .stations import could_name_stations
 

@@ -1,17 +1,17 @@
 """All that time has to say about a table, as plain data that can be cut into batches."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 import polars as pl
 
-from ....support.arrays import Bools, Floats, Ints
+from ....support.arrays import Bools, Floats, Ints, Selection
 from ...columns.data import Data
 from ...findings import Findings, Outcome, Pattern, squash
 from ...wording import written_cells
-from .kinds import KINDS, WRONG_TIME
+from .kinds import KINDS
 
 METHOD = "time_series"  # in a comparison of methods, and as a column of `rows`
 LINES = pl.Schema(
@@ -30,6 +30,7 @@ LINES = pl.Schema(
         "expected": pl.String,
     }
 )
+RANKED = ["item", "score", "strong", "pattern"]
 
 
 @dataclass(frozen=True)
@@ -46,59 +47,34 @@ class Course:
         items = self.lines["item"].to_numpy()
         first, last = items.searchsorted([rows[0], rows[-1] + 1])
         places = rows.searchsorted(items[first:last])
-        lines = (
-            self.lines[first:last]
-            .with_columns(item=places)
-            .filter(rows[places] == items[first:last])
-        )
+        lines = self.lines[first:last].with_columns(item=places)
+        lines = lines.filter(rows[places] == items[first:last])
         used, pattern = np.unique(np.r_[-1, lines["pattern"].to_numpy()], return_inverse=True)
         lines = lines.with_columns(pattern=pattern[1:] - 1)
         patterns = [self.patterns[at] for at in used[1:]]
-        return replace(
-            self, lines=lines, patterns=patterns, lane=self.lane[rows], level=self.level[rows]
-        )
+        return Course(lines, patterns, self.lane[rows], self.level[rows])
 
     def has(self, kind: str, items: Ints) -> Bools:
         return np.isin(items, self.lines.filter(kind=kind)["item"].to_numpy())
 
     def outcome(self, data: Data) -> Outcome:
-        kinds = self.lines.partition_by("kind", as_dict=True)
-        found = [
-            Findings(
-                str(kind),
-                lines["item"].to_numpy(),
-                lines["score"].to_numpy(),
-                lines["strong"].to_numpy(),
-                partial(self._describe_some, data, lines),
-                lines["pattern"].to_numpy(),
-                self.patterns,
-                wish=None if kind == WRONG_TIME else "in time",
-            )
-            for (kind,), lines in sorted(
-                kinds.items(), key=lambda each: KINDS.index(str(each[0][0]))
-            )
-        ]
+        found = []
+        for kind in sorted(self.lines["kind"].unique(), key=KINDS.index):
+            lines = self.lines.filter(kind=kind)
+            items, scores, strong, pattern = map(pl.Series.to_numpy, lines[RANKED])
+            describe = partial(described, data, lines)
+            found.append(Findings(kind, items, scores, strong, describe, pattern, self.patterns))
         flagged = np.zeros(len(self.level), np.bool_)
         flagged[self.lines["item"].to_numpy()] = True
         return Outcome(found, np.where(self.level > 0, squash(self.level), 0), {METHOD: flagged})
 
-    def _describe_some(self, data: Data, lines: pl.DataFrame, some: Ints) -> pl.DataFrame:
-        return self.describe(data, lines[some])
 
-    @staticmethod
-    def describe(data: Data, lines: pl.DataFrame) -> pl.DataFrame:
-        """Some `lines` as a finding's description."""
-        columns = lines["column"].replace_strict(
-            data.names, range(len(data.names)), default=0, return_dtype=pl.Int64
-        )
-        write = partial(written_cells, data, data.names or ("",), columns.to_numpy())
-        expected = lines["expected_number"].to_numpy()
-        expected = np.where(np.isfinite(expected), expected, np.nan)
-        return lines.select(
-            "column",
-            "reason",
-            value=pl.coalesce("value", write(lines["number"].to_numpy())),
-            expected=pl.coalesce(
-                "expected", write(expected, lines["step"].fill_null(1).to_numpy())
-            ),
-        )
+def described(data: Data, lines: pl.DataFrame, some: Selection = slice(None)) -> pl.DataFrame:
+    """Some `lines` as a finding's description."""
+    lines, places = lines[some], range(len(data.names))
+    columns = lines["column"].replace_strict(data.names, places, default=0, return_dtype=pl.Int64)
+    write = partial(written_cells, data, data.names or ("",), columns.to_numpy())
+    numbers, steps = lines["expected_number"].to_numpy(), lines["step"].fill_null(1).to_numpy()
+    expected = write(np.where(np.isfinite(numbers), numbers, np.nan), steps)
+    value = pl.coalesce("value", write(lines["number"].to_numpy()))
+    return lines.select("column", "reason", value=value, expected=pl.coalesce("expected", expected))

@@ -1,13 +1,16 @@
 """Under `time=`, judges each reading by its neighbours in time and by its season."""
 
 from dataclasses import dataclass, replace
+from threading import Lock
 from typing import Self
 
 import numpy as np
 
 from ....support.arrays import Floats
+from ....support.workers import threaded
 from ....tables.labels import places_among
 from ...analysis import Analysis
+from ...columns.data import Data
 from ...columns.groups import Groups
 from ...detector import Detector
 from ...findings import Outcome
@@ -16,14 +19,17 @@ from . import runs
 from .axis import TimeAxis
 from .calendar_parts import restates_the_time
 from .clock import Clock
-from .column import ColumnRule
+from .column import ColumnRule, Episode
 from .course import Course
-from .expectations import Expectations
-from .following import Following, Part, column_of, each_column
+from .episodes import Writer
+from .expectations import Expectations, Part, column_of
+from .lanes import Lanes
 from .relation import Relation
 from .row_wise import ChosenFences, without_what_time_explains
 from .stations import LEAST_READINGS, goes_round, has_memory, is_steady, series_of, station_column
 from .words import Dial
+
+MOST_THREADED = 4_000_000  # readings; longer columns take turns, to keep the memory down
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,11 +72,8 @@ class TimeSeries(Stored, Expectations):
         if not len(lanes):
             return None
         steady = is_steady(lanes)
-        calendar = tuple(
-            name
-            for name in data.names
-            if clock.dated and restates_the_time(lanes, column_of(data, name))
-        )
+        dated = data.names if clock.dated else ()
+        calendar = tuple(name for name in dated if restates_the_time(lanes, column_of(data, name)))
         names = [name for name in data.names if name not in (station, *calendar, *data.wraps)]
         names = [name for name in names if not goes_round(lanes, column_of(data, name))]
 
@@ -86,7 +89,9 @@ class TimeSeries(Stored, Expectations):
             governs = remembers | (rule.habits.season.period > 0) | (len(names) == 1)
             return replace(rule, governs=follows & governs)
 
-        columns = tuple(filter(None, each_column(fit_column, names, lanes)))
+        columns = tuple(
+            filter(None, threaded(fit_column, names, _threaded_cells(lanes, len(names))))
+        )
         governed = {rule.name: column_of(data, rule.name) for rule in columns if rule.governs.any()}
         followed = np.any([np.zeros_like(steady), *(rule.follows for rule in columns)], axis=0)
         return cls(
@@ -127,19 +132,37 @@ class TimeSeries(Stored, Expectations):
             codes = np.array([places.get(label, -1) for label in series.labels], np.int32)
             return TimeAxis.of(Clock.of(time), codes[series.codes], len(self.labels), self.span)
 
-        names = analysis.settings.names("time")
-        whole = Following(
-            data,
-            time,
-            str(names[0]) if len(names) == 1 else None,
-            analysis.kept(TimeAxis, lay_out),
-            self.labels if len(self.labels) > 1 else [None],
-            Dial(float(np.fmin.reduce(self.step)), self.span),
-            self.gap_limit,
-            {rule.name: rule for rule in self.columns},
-            self.relation,
-        )
-        return Part(whole)
+        axis, names = analysis.kept(TimeAxis, lay_out), analysis.settings.names("time")
+        lanes, rules = axis.lanes, {rule.name: rule for rule in self.columns}
+        labels = self.labels if len(self.labels) > 1 else [None]
+        dial = Dial(float(np.fmin.reduce(self.step)), self.span)
+        writer, oddness = Writer(time, lanes, labels, dial), np.zeros(len(lanes), np.float32)
+        if len(lanes) and (episodes := self._episodes(data, lanes, oddness)):
+            writer.add_episodes(
+                episodes, rules, self.relation.names if self.relation else (), data.durations
+            )
+        writer.add_gaps(axis.clock, self.gap_limit)
+        writer.add_wrong_times(axis.wrong, axis.instead, str(names[0]) if len(names) == 1 else None)
+        return Part(data, axis, rules, writer.course(oddness))
+
+    def _episodes(self, data: Data, lanes: Lanes, oddness: Floats) -> list[Episode]:
+        """Also raises each place's `oddness` to that of its oddest governed reading."""
+        lock = Lock()
+
+        def follow(rule: ColumnRule) -> list[Episode]:
+            episodes, own = rule.judge(lanes, lanes.ordered(column_of(data, rule.name)))
+            if rule.governs.any():
+                own = own if rule.governs.all() else own * lanes.spread(rule.governs)
+                with lock:
+                    np.maximum(oddness, own, out=oddness)
+            return episodes
+
+        judged = threaded(follow, self.columns, _threaded_cells(lanes, len(self.columns)))
+        episodes = [episode for each in judged for episode in each]
+        if not self.relation:
+            return episodes
+        lines = [column_of(data, name) for name in self.relation.names]
+        return self.relation.judge(lanes, lines, episodes, oddness)
 
     def course(self, analysis: Analysis) -> Course | None:
         """A batch of a stream is sent only this."""
@@ -166,6 +189,10 @@ class TimeSeries(Stored, Expectations):
         if self.station in analysis.data.screened:
             governed[self.station] = anywhere
         return without_what_time_explains(analysis, other, outcome, governed, course.lane)
+
+
+def _threaded_cells(lanes: Lanes, columns: int) -> int:
+    return len(lanes) * columns if len(lanes) <= MOST_THREADED else 0
 
 
 def time_rule(analysis: Analysis) -> TimeSeries | None:

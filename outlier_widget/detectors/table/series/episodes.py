@@ -11,13 +11,11 @@ from ....support.arrays import Floats, Ints
 from ...findings import CERTAIN_LEVEL, Pattern
 from .clock import Clock, as_times
 from .column import ColumnRule, Episode
-from .course import LINES
+from .course import LINES, Course
 from .events import events, is_patchy, recurring
-from .kinds import BROKEN_RELATION, FIRST_READINGS, LEVEL_SHIFT, NO_READINGS, STUCK, WRONG_TIME
+from .kinds import BROKEN_RELATION, NO_READINGS, STUCK, WRONG_TIME
 from .lanes import Lanes
-from .spans import EDGE
-from .steps import middle
-from .words import Dial, Facts, in_prose, sentence
+from .words import Dial, Wording, in_prose
 
 SD_PER_ODDNESS = 4.0  # about what normal noise reaches where all measures are at their reach
 FLAGGED_LEVEL, LEVEL_PER_DOUBLING = 1.0, 0.5  # what a limit passed adds to the oddness, in SDs
@@ -26,7 +24,7 @@ STRONG_LEVEL = 6.0
 LEAST_LEVELS = {STUCK: 5.0, BROKEN_RELATION: STRONG_LEVEL}
 LEAST_LEVEL_POWER = 0.15  # of its excess, so that a run 3.4 times too long is strong
 ABSENCE_LEVEL = 2.0  # an absence is worth knowing, but is no wrong value
-BOTH_WAYS = 0.25  # of an episode's largest error, on its other side
+HIGHEST_LEVEL = 1e30  # fits in 32 bits
 
 
 def _levels(episode: Episode) -> Floats:
@@ -50,15 +48,21 @@ class Writer:
     lanes: Lanes
     labels: Sequence[str | None]
     dial: Dial
-    durations: Collection[str]
     patterns: list[Pattern] = field(default_factory=list)
     _shared: dict[str, int] = field(default_factory=dict)
     _outages: dict[tuple[object, ...], tuple[int, str, list[str]]] = field(default_factory=dict)
     _parts: list[pl.DataFrame] = field(default_factory=list)
 
-    def lines(self) -> pl.DataFrame:
+    def course(self, oddness: Floats) -> Course:
+        """An item that has no line is as odd as its place."""
         lines = pl.concat([LINES.to_frame(), *self._parts], how="diagonal_relaxed")
-        return lines.sort("item", maintain_order=True)
+        lines, lanes, count = lines.sort("item", maintain_order=True), self.lanes, len(self.time)
+        lane, level = np.full(count, -1, np.int32), np.zeros(count, np.float32)
+        items, found = slice(None) if lanes.in_order else lanes.items, lines["item"].to_numpy()
+        lane[items], level[items] = lanes.lane, SD_PER_ODDNESS * oddness
+        level[found] = 0
+        np.maximum.at(level, found, lines["score"].to_numpy().clip(max=HIGHEST_LEVEL).astype("f4"))
+        return Course(lines, self.patterns, lane, level)
 
     def _times(self, places: Sequence[int] | Ints) -> list[Any]:
         return self.time.gather(self.lanes.items[np.asarray(places, dtype=np.int64)]).to_list()
@@ -67,11 +71,13 @@ class Writer:
         label = self.labels[self.lanes.lane[place]]
         return words if label is None else f"{words} ({label})"
 
-    def _pattern(self, words: str, names: Sequence[str], place: int, start: Any, end: Any) -> int:
-        key = self._placed(f"{', '.join(names)} from {start}", place)
-        column = names[0] if len(names) == 1 else None
-        self.patterns.append(Pattern(key, words, column, counted=False, start=start, end=end))
+    def _pattern(self, key: str, words: str, names: Sequence[str], **details: Any) -> int:
+        self.patterns.append(Pattern(key, words, names[0] if len(names) == 1 else None, **details))
         return len(self.patterns) - 1
+
+    def _episode(self, words: str, names: Sequence[str], place: int, start: Any, end: Any) -> int:
+        key = self._placed(f"{', '.join(names)} from {start}", place)
+        return self._pattern(key, words, names, counted=False, start=start, end=end)
 
     def _outage(self, words: str, names: Sequence[str], first: int, last: int, *times: Any) -> int:
         """Series that fell silent over the same steps share a pattern, which names them all."""
@@ -79,7 +85,7 @@ class Writer:
         key = (*names, *np.rint(lanes.at[[first, last]] / self.dial.step).tolist())
         label = self.labels[lanes.lane[first]]
         if key not in self._outages:
-            self._outages[key] = self._pattern(words, names, first, *times), words, []
+            self._outages[key] = self._episode(words, names, first, *times), words, []
         at, words, labels = self._outages[key]
         if label is not None:
             labels.append(label)
@@ -88,8 +94,7 @@ class Writer:
 
     def _habit(self, words: str, names: Sequence[str]) -> int:
         if words not in self._shared:
-            self._shared[words] = len(self.patterns)
-            self.patterns.append(Pattern(words, words, names[0] if len(names) == 1 else None))
+            self._shared[words] = self._pattern(words, words, names)
         return self._shared[words]
 
     def add_episodes(
@@ -97,9 +102,8 @@ class Writer:
         episodes: list[Episode],
         rules: Mapping[str, ColumnRule],
         related: Sequence[str],
+        durations: Collection[str],
     ) -> None:
-        if not episodes:
-            return
         lanes, found = self.lanes, events(episodes)
         firsts = [event.first for event in found]
         starts, ends = self._times(firsts), self._times([event.last for event in found])
@@ -113,11 +117,9 @@ class Writer:
             lead, first, last = event.lead, event.first, event.last
             lane, partners = lanes.lane[first], [name for name in related if name != lead.column]
             period = float(rules[lead.column].habits.season.period[lane])
-            facts = Facts(
-                lead.span, *_telling(lead), period, partners, " s" * (lead.column in self.durations)
-            )
             names = [name for name in rules if name in event.names]
-            words = sentence(lead.column, names, facts, self.dial, start, end)
+            unit = " s" * (lead.column in durations)
+            words = Wording(lead, self.dial, start, end, period, partners, unit).sentence(names)
             reason = self._placed(words, first)
             # An outage or a lasting change would account for a weak spike in no pattern.
             alone = first == last and not lead.span.lasting
@@ -127,7 +129,7 @@ class Writer:
             elif lead.span.kind == NO_READINGS:
                 pattern = self._outage(words, names, first, last, start, end)
             else:
-                pattern = -1 if alone else self._pattern(reason, names, first, start, end)
+                pattern = -1 if alone else self._episode(reason, names, first, start, end)
             each_line += [
                 (lead.span.kind, each.column, pattern, reason, rules[each.column].precision(lane))
                 for each in event.episodes
@@ -186,46 +188,16 @@ class Writer:
         pattern = np.full(len(items), -1)
         for side, beyond in (("before", times < body.min()), ("after", times > body.max())):
             if beyond.sum() > 1:
-                pattern[beyond.to_numpy()] = len(self.patterns)
                 start, end = times.filter(beyond).min(), times.filter(beyond).max()
-                self.patterns.append(
-                    Pattern(
-                        side,
-                        f"a time long {side} the others, {dial.during(start, end)}",
-                        column,
-                        start=start,
-                        end=end,
-                    )
-                )
-        lines = {
-            "item": items,
-            "pattern": pattern,
-            "reason": reasons,
-            "value": times.cast(pl.String),
-            "expected": instead.cast(pl.String),
-        }
-        self._parts.append(
-            pl.DataFrame(lines).with_columns(
-                kind=pl.lit(WRONG_TIME),
-                column=pl.lit(column, pl.String),
-                score=CERTAIN_LEVEL,
-                strong=True,
-            )
+                words = f"a time long {side} the others, {dial.during(start, end)}"
+                names = [column] if column else []
+                pattern[beyond.to_numpy()] = self._pattern(side, words, names, start=start, end=end)
+        lines = pl.DataFrame({"item": items, "pattern": pattern, "reason": reasons}).with_columns(
+            value=times.cast(pl.String),
+            expected=instead.cast(pl.String),
+            kind=pl.lit(WRONG_TIME),
+            column=pl.lit(column, pl.String),
+            score=CERTAIN_LEVEL,
+            strong=True,
         )
-
-
-def _telling(episode: Episode) -> tuple[float, float, bool]:
-    """The value to quote, what was expected of it, and whether others err far the other way.
-
-    It is a level's middle, or else the farthest.
-    """
-    values, expected = episode.values[episode.shown], episode.expected[episode.shown]
-    if episode.span.kind == LEVEL_SHIFT:
-        first = max(EDGE, min(len(episode.places) // 4, FIRST_READINGS))  # it may drift later
-        values, expected = values[:first], expected[:first]
-        return middle(values), middle(values) - middle(values - expected), False
-    with np.errstate(over="ignore", invalid="ignore"):
-        errors = values - expected
-        at = int(np.abs(errors).argmax())
-        both_ways = bool((errors * np.sign(errors[at]) < -BOTH_WAYS * abs(errors[at])).any())
-    return float(values[at]), float(expected[at]), both_ways
+        self._parts.append(lines)

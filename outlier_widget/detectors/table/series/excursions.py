@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....support.arrays import Floats, Ints
+from ....support.arrays import Floats
 from .kinds import SPIKE, UNUSUAL_STRETCH, Span
 from .measures import SD_PER_CHANGE, Measure
 from .sheets import FAN
@@ -18,42 +18,25 @@ WALK = 3  # times the usual change and the root of a length: about what a random
 
 def spikes(swept: Sweep) -> list[Span]:
     """Single readings far from their neighbours. Those in a row are joined later."""
-    near, away = swept.hits[Measure.SPIKE], swept.hits[Measure.AWAY]
-    rest, lone = swept.rest[away.places], swept.near[away.places]
-    lone = np.abs(rest - lone) > np.abs(lone - swept.base[away.places])
-    places = np.r_[near.places, away.places[lone]]
-    excess = np.abs(np.r_[near.excess, away.excess[lone]])
-    order = np.lexsort((-excess, places))
-    order = order[np.diff(places[order], prepend=-1) > 0]
-    pairs = zip(places[order].tolist(), excess[order].tolist(), strict=True)
-    return [Span(SPIKE, place, place + 1, size) for place, size in pairs]
+    near, (places, excess) = swept.hits[Measure.SPIKE], swept.hits[Measure.AWAY]
+    level = swept.near[places]
+    lone = np.abs(swept.rest[places] - level) > np.abs(level - swept.base[places])
+    places, excess = np.r_[near.places, places[lone]], np.abs(np.r_[near.excess, excess[lone]])
+    highest = dict(sorted(zip(places.tolist(), excess.tolist(), strict=True)))
+    return [Span(SPIKE, place, place + 1, size) for place, size in highest.items()]
 
 
 def stretches(swept: Sweep) -> list[Span]:
     """Runs of readings far from the level of the widest window, strongest first."""
-    away = swept.hits[Measure.AWAY]
-    rest, near = swept.rest[away.places], swept.near[away.places]
-    held = np.abs(rest - near) <= np.abs(near - swept.base[away.places])
-    peaks = _peaks(away.places[held], away.excess[held], Measure.AWAY)
-    for name in (Measure.AWAY_5, Measure.AWAY_25):
-        peaks += _peaks(swept.hits[name].places, swept.hits[name].excess, name)
+    peaks = swept.peaks((Measure.AWAY_5, Measure.AWAY_25), apart=1)
     spans, done = [], np.zeros(len(swept.lanes) if peaks else 0, np.bool_)
-    for excess, place, name in sorted(peaks, key=lambda peak: -abs(peak[0])):
+    for name, place, excess in peaks:
         if not done[place]:
             span = _around(swept, place, excess, name)
-            done[span.start : span.stop] = True
+            done[span.inside] = True
             if _stands_clear(swept, span) and not _is_on_a_curve(swept, span):
                 spans.append(span)
     return spans
-
-
-def _peaks(places: Ints, excess: Floats, name: Measure) -> list[tuple[float, int, Measure]]:
-    fresh = np.diff(places, prepend=-2) > 1
-    best = np.lexsort((-np.abs(excess), np.cumsum(fresh)))[fresh]
-    return [
-        (size, at, name)
-        for size, at in zip(excess[best].tolist(), places[best].tolist(), strict=True)
-    ]
 
 
 def extent(gains: Floats, peak: int) -> tuple[int, int]:
@@ -77,16 +60,13 @@ def _around(swept: Sweep, peak: int, excess: float, name: Measure) -> Span:
 
 def _stands_clear(swept: Sweep, span: Span) -> bool:
     """Whether it leaves both its sides. A running median lags a trend at its ends and steps."""
-    inside = slice(span.start, span.stop)
-    level = middle(swept.rest[inside])
-    height = level - middle(swept.base[inside])
+    level = middle(swept.rest[span.inside])
+    height = level - middle(swept.base[span.inside])
     around = levelled_sides(swept, span.start, span.stop, max(len(span), LASTS))
-    lane = swept.lanes.lane[span.start]
-    by_chance = (
-        swept.habits.chance[lane] * SD_PER_CHANGE * swept.habits.rough[lane] / len(span) ** 0.5
-    )
-    if swept.habits.walks[lane] and span.excess < BEYOND_A_WALK:
-        by_chance = max(by_chance, WALK * swept.habits.rough[lane] * len(span) ** 0.5)
+    habits, lane = swept.habits, swept.lanes.lane[span.start]
+    by_chance = habits.chance[lane] * SD_PER_CHANGE * habits.rough[lane] / len(span) ** 0.5
+    if habits.walks[lane] and span.excess < BEYOND_A_WALK:
+        by_chance = max(by_chance, WALK * habits.rough[lane] * len(span) ** 0.5)
     least = max(CLEAR * abs(height), by_chance)
     return all((level - middle(side)) * np.sign(height) > least for side in around if len(side))
 
@@ -95,7 +75,7 @@ def _is_on_a_curve(swept: Sweep, span: Span) -> bool:
     """At the turn or the end of a slow curve, the readings around were already on their way."""
     lane = swept.lanes.lane[span.start]
     reach = max(len(span), min(FAN ** int(swept.habits.depth[lane]) // FAN, LASTS), FAN)
-    level, rising = middle(swept.rest[span.start : span.stop]), []
+    level, rising = middle(swept.rest[span.inside]), []
     for side in sides(swept, span.start, span.stop, 2 * reach):
         if len(side) > reach:
             near, far = middle(side[: len(side) // 2]), middle(side[len(side) // 2 :])

@@ -26,7 +26,7 @@ def prolonged(swept: Sweep, spans: list[Span]) -> list[Span]:
     lost = np.zeros(len(swept.lanes) if found else 0, np.bool_)
     for span in found:
         if span.kind == LEVEL_SHIFT and (span.opening or not span.offset):
-            lost[span.start : span.stop] = True
+            lost[span.inside] = True
     brief = (span for span in spans if not span.lasting)
     return [s for s in brief if not lost[s.start : s.stop].any() or _is_plain(swept, s)] + found
 
@@ -45,7 +45,7 @@ def _chained(swept: Sweep, spans: list[Span], kind: str) -> Iterator[Span]:
     lanes, carried, reached = swept.lanes, 0.0, -1
     heads = sorted((s for s in spans if s.lasting and s.kind == kind), key=lambda s: s.start)
     for head, following in zip_longest(heads, heads[1:]):
-        first, end = lanes.bounds[lanes.lane[head.start] :][:2].tolist()
+        first, end = lanes.around(head.start)
         if head.start < reached - WALKED:
             continue
         offset = kind == LEVEL_SHIFT and _keeps_its_noise(swept, head.start, end)
@@ -69,7 +69,7 @@ def _chained(swept: Sweep, spans: list[Span], kind: str) -> Iterator[Span]:
 
 
 def _keeps_its_noise(swept: Sweep, place: int, limit: int) -> bool:
-    before = swept.values[max(place - LASTS, swept.lanes.bounds[swept.lanes.lane[place]]) : place]
+    before = swept.values[max(place - LASTS, swept.lanes.around(place)[0]) : place]
     rough = [changes(side).mean() for side in (before, swept.values[place:limit][:LASTS])]
     return bool(max(rough) <= SAME_NOISE * min(rough))
 

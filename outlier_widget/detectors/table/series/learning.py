@@ -45,7 +45,6 @@ VALLEY, EMPTY_VALLEY = 0.7, 0.3  # from this share of a limit up to it, few read
 LEAST_NOISE_CHANGE = np.log(2)
 UNSURE = 5  # a limit from n independent windows is widened by this over n
 UNSURE_TREND = 0.5  # of its rise: a trend may slacken or quicken after the fit
-CENTRED = (Measure.VALUE, Measure.STEP_5, Measure.STEP_25)
 LEVELS, NOISES = slice(Measure.NOISE_25), slice(Measure.NOISE_25, None)
 
 
@@ -133,9 +132,8 @@ class _Learner:
         sides = {}
         for name, line in found.measures.items():
             cells = some.cells(line)
-            if name in CENTRED:
+            if name == Measure.VALUE:
                 (middle[name],) = block_quantiles(some.means(cells), 0.5)
-                middle[name] *= (name == Measure.VALUE) | (count >= BRIEF)
                 cells = cells - some.spread(middle[name])
             sides[name] = np.array(
                 [-some.reduce(np.minimum, cells), some.reduce(np.maximum, cells)]
@@ -212,7 +210,7 @@ class _Learner:
         )
 
     def _fit_steps(self, limit: Floats, steps: Floats, rare: Floats) -> None:
-        """Narrower limits for a brief series, and wider for one that switches between two states."""
+        """Narrower limits for a brief series, and wider for one that switches between states."""
         clear = CLEAR_STEP * (self.rough + self.floor) + JUMPS_ALLOWED * self.grain
         np.minimum(
             limit[Measure.STEP_5], clear, out=limit[Measure.STEP_5], where=self.count < BRIEF

@@ -17,7 +17,7 @@ SPIKE_IN_NOISE = 4  # times the changes around it: a larger change counts as no 
 
 
 class Measure(IntEnum):
-    VALUE = 0  # the reading itself, which ranks and never flags
+    VALUE = 0  # the reading itself, which only ranks
     SPIKE = 1  # less its nearest neighbours' median, over the roughness nearby
     AWAY = 2  # less the median of the widest window
     AWAY_5 = 3  # the mean of that over 5 readings

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ....support.arrays import Bools, Floats, Ints, places_within
-from .kinds import LEVEL_SHIFT, NOISE_CHANGE, STUCK, UNTIMELY, UNUSUAL_STRETCH, Span, uncovered
+from .kinds import LEVEL_SHIFT, NOISE_CHANGE, STUCK, Span, uncovered
 from .lanes import Lanes
 from .steps import LASTS, middle, sides
 from .sweep import Sweep
@@ -22,9 +22,9 @@ def mended(
     """
     habits, brief = swept.habits, [span for span in moves if not span.lasting]
     sound = np.flatnonzero(read)
-    members = [sound[span.start : span.stop] for span in brief]
+    members = [sound[span.inside] for span in brief]
     for span in idle:
-        part = readings[span.start : span.stop]
+        part = readings[span.inside]
         members.append(span.start + np.flatnonzero(np.isfinite(part) | (span.kind != STUCK)))
     starts = [span.start for span in idle]
     edges = sound.searchsorted(starts)
@@ -66,12 +66,8 @@ def _levels_beside(swept: Sweep, spans: list[Span]) -> Floats:
     ends = _neighbours(swept, swept.lanes.lane[starts], starts, stops, spans)
     for at, span in enumerate(spans):
         if span.strayed and span.kind == LEVEL_SHIFT:
-            ends[:, at] = np.clip(
-                swept.base[span.start], *swept.habits.levels[:, swept.lanes.lane[span.start]]
-            )
-        elif span.kind in (UNTIMELY, UNUSUAL_STRETCH):
-            # It may rise gradually, so its nearest neighbours are already on their way.
-            ends[:, at] = swept.base[[span.start, span.stop - 1]]
+            fitted = swept.habits.levels[:, swept.lanes.lane[span.start]]
+            ends[:, at] = np.clip(swept.base[span.start], *fitted)
     return ends
 
 
@@ -86,11 +82,7 @@ def _neighbours(swept: Sweep, lane: Ints, starts: Ints, stops: Ints, odd: list[S
     taken = (places >= bounds[lane, None]) & (places < bounds[lane + 1, None])
     places = np.clip(places, 0, len(sound) - 1)
     taken &= sound[places]
-    # As many from each side, so that a trend cancels.
-    most = np.where(habits.smooth[lane], 1, np.maximum(taken.sum(axis=2).min(axis=0), 1))
-    taken &= np.cumsum(taken, axis=2) <= most[:, None]
+    taken &= (np.cumsum(taken, axis=2) == 1) | ~habits.smooth[lane, None]
     counts = taken.sum(axis=2)
-    means = np.where(taken, swept.rest[places], 0).sum(axis=2, dtype=np.float64) / np.maximum(
-        counts, 1
-    )
+    means = swept.rest[places].sum(axis=2, dtype=np.float64, where=taken) / np.maximum(counts, 1)
     return np.asarray(np.where(counts > 0, means, np.where(counts[::-1] > 0, means[::-1], usual)))

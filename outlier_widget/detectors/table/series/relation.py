@@ -33,7 +33,7 @@ EXPLAINED = 0.8  # of a departure, by the columns that are named for it
 FLANK = 0.75  # of the limit of a stretch, down to which its readings belong to it
 MOVED, SUSPECT = 0.01, 2  # extra blame: a tie-break, and for a column with an episode of its own
 DECILES_APART = 2.56  # standard deviations from the first to the ninth, in normal data
-NEARBY = 25  # readings between the starts of two episodes that are one event
+NEARBY = 12  # readings between two hits of one break
 POOLED_ROOM = 1.5  # times what many series reach: one relation fits no series exactly
 LONGEST_SEARCH = 300  # readings beyond a run of hits
 
@@ -68,15 +68,9 @@ class Relation(Stored):
         if len(names) < 2:
             return None
         centre, scale = np.stack([_place(lanes.lane[places], lines[n], count) for n in names], 1)
+        whole_lines, every = [columns[name] for name in names], -(-len(places) // FITTED_ROWS)
         now, then = (
-            _standardised(
-                [columns[name] for name in names],
-                lanes,
-                at[:: -(-len(at) // FITTED_ROWS)],
-                centre,
-                scale,
-            )
-            for at in (places, later)
+            _standardised(whole_lines, lanes, at[::every], centre, scale) for at in (places, later)
         )
         whole = np.isfinite(now + then).all(axis=0)
         if whole.sum() < max(LEAST_ROWS, ROWS_PER_COLUMN * len(names) / 2):
@@ -137,69 +131,47 @@ class Relation(Stored):
         held = np.zeros_like(distance)
         for sheet in sheets(lanes, np.maximum(depth_for(lanes.counts), 2)):
             held[sheet.places] = _held(distance[sheet.source])[sheet.core]
-        excess = np.maximum(
-            distance / lanes.spread(self.limit[0]), held / lanes.spread(self.limit[1])
-        )
+        one, many = map(lanes.spread, self.limit)
+        excess = np.maximum(distance / one, held / many)
         theirs = [each for each in own if each.column in self.names]
         begins = np.array([each.places[0] for each in theirs], dtype=np.int64)
         ends = np.array([each.places[-1] for each in theirs], dtype=np.int64)
         # One reading that is already an episode of its own needs no second look.
         excess[begins[(begins == ends) & (held[begins] <= self.limit[1, lanes.lane[begins]])]] = 0
-        found: list[Episode] = []
-        absorbed: set[Episode] = set()
+        found, absorbed = list[Episode](), set[Episode]()
+        least = dict(zip(self.names, self.least, strict=True))
         for span in self._spans(lanes, distance, excess):
             shared = np.minimum(ends + 1, span.stop) - np.maximum(begins, span.start)
-            alike = (shared >= len(span) / 3) | (
-                (np.abs(begins - span.start) <= NEARBY) & (ends - begins > 3)
-            )
-            rivals = [theirs[at] for at in np.flatnonzero(alike)]
+            rivals = [theirs[at] for at in np.flatnonzero(shared >= len(span) / 3)]
             episodes = self._blame(lanes, lines, span, {each.column for each in rivals}, oddness)
             blamed = {each.column for each in episodes}
             named = [each for each in rivals if each.column in blamed]
             # A relation that asks for a negative humidity is a curve, here taken for a line.
-            if any(
-                np.median(e.expected) <= self.least[self.names.index(e.column)] for e in episodes
-            ):
+            if any(np.median(each.expected) <= least[each.column] for each in episodes):
                 continue
-            if any(_says_more(each, span, alone=len(blamed) == 1) for each in named):
-                continue
-            found += episodes
-            absorbed |= {
-                theirs[at]
-                for at in np.flatnonzero(shared > (ends - begins) / 2)
-                if theirs[at].column in blamed
-            }
+            if not any(_says_more(each, span, alone=len(blamed) == 1) for each in named):
+                found += episodes
+                within = (theirs[at] for at in np.flatnonzero(shared > (ends - begins) / 2))
+                absorbed |= {each for each in within if each.column in blamed}
         return [each for each in own if each not in absorbed] + found
 
     def _spans(self, lanes: Lanes, distance: Floats, excess: Floats) -> list[Span]:
-        hits = np.flatnonzero(excess > 1)
-        fresh = (np.diff(hits, prepend=-NEARBY - 1) > NEARBY // 2) | (
-            np.diff(lanes.lane[hits], prepend=-1) != 0
-        )
         spans: list[Span] = []
-        for run in np.split(hits, np.flatnonzero(fresh)[1:]) if len(hits) else ():
+        for run in lanes.clusters(np.flatnonzero(excess > 1), NEARBY):
             lane, worst = lanes.lane[run[0]], float(excess[run].max())
             first = max(lanes.bounds[lane], run[0] - LONGEST_SEARCH)
             line = distance[first : min(lanes.bounds[lane + 1], run[-1] + LONGEST_SEARCH)]
-            enough = max(
-                self.limit[1, lane] * FLANK, min(np.median(distance[run]) / 3, self.limit[0, lane])
-            )
-            far = run[distance[run] > enough] - first
-            if not len(far):
+            flank = min(np.median(distance[run]) / 3, self.limit[0, lane])
+            enough = max(self.limit[1, lane] * FLANK, flank)
+            if not len(far := run[distance[run] > enough] - first):
                 continue
             gains = np.clip(line - enough, -enough, enough / 2)
-            start, stop = (
-                int(first + extent(gains, far[0])[0]),
-                int(first + extent(gains, far[-1])[1]),
-            )
+            start, stop = first + extent(gains, far[0])[0], first + extent(gains, far[-1])[1]
             if spans and start < spans[-1].stop:
                 last = spans.pop()
-                start, stop, worst = (
-                    min(start, last.start),
-                    max(stop, last.stop),
-                    max(worst, last.excess),
-                )
-            spans.append(Span(BROKEN_RELATION, start, stop, worst))
+                start, stop = min(start, last.start), max(stop, last.stop)
+                worst = max(worst, last.excess)
+            spans.append(Span(BROKEN_RELATION, int(start), int(stop), worst))
         return spans
 
     def _blame(
@@ -212,20 +184,14 @@ class Relation(Stored):
         places, departures = places[whole], departures[:, whole]
         lane = lanes.lane[span.start]
         # Between columns that explain it equally, the one that moved is to blame.
-        earlier = np.arange(
-            max(lanes.bounds[lane], span.start - LAG),
-            span.start + (span.start == lanes.bounds[lane]),
-        )
+        first = lanes.around(span.start)[0]
+        earlier = np.arange(max(first, span.start - LAG), max(first + 1, span.start))
         before, during = (
-            np.nan_to_num(_standardised(lines, lanes, at, self.centre, self.scale))
+            np.nan_to_num(_standardised(lines, lanes, at, self.centre, self.scale)).mean(axis=1)
             for at in (earlier, places[:LAG])
         )
-        moved = np.abs(during.mean(axis=1) - before.mean(axis=1))
-        favour = (
-            1
-            + MOVED * moved / (moved.max() + 1e-30)
-            + SUSPECT * np.isin(self.names, list(suspects))
-        )
+        moved, suspect = np.abs(during - before), np.isin(self.names, list(suspects))
+        favour = 1 + MOVED * moved / (moved.max() + 1e-30) + SUSPECT * suspect
         left, weights, blamed = departures, self.weights, list[int]()
         usual = len(self.weights) * len(places)
         while not blamed or (left**2).sum() - 2 * usual > (1 - EXPLAINED) * (departures**2).sum():
@@ -237,18 +203,12 @@ class Relation(Stored):
             unit = weights[:, at, None] / np.sqrt(sizes[at])
             left, weights = left - unit @ (unit.T @ left), weights - unit @ (unit.T @ weights)
         errors = np.linalg.lstsq(self.weights[:, blamed], departures)[0]
-        values = [lines[at][lanes.items[places]] for at in blamed]
-        return [
-            Episode(
-                span,
-                self.names[at],
-                places,
-                own,
-                np.maximum(own - error * self.scale[at, lane], self.least[at]),
-                oddness[places],
-            )
-            for at, own, error in zip(blamed, values, errors, strict=True)
-        ]
+        episodes = []
+        for at, error in zip(blamed, errors, strict=True):
+            own = lines[at][lanes.items[places]]
+            expected = np.maximum(own - error * self.scale[at, lane], self.least[at])
+            episodes.append(Episode(span, self.names[at], places, own, expected, oddness[places]))
+        return episodes
 
 
 def _says_more(own: Episode, span: Span, alone: bool) -> bool:
@@ -300,14 +260,12 @@ def _tight(moves: Floats, unit: bool = True) -> Floats:
 def _whitened(departures: Floats) -> tuple[Floats, Floats]:
     """What makes the usual rows' departures uncorrelated and of unit size, and their centre."""
     centre = np.median(departures, axis=1)
-    whitening = np.diag(
-        1 / np.maximum(np.median(np.abs(departures - centre[:, None]), axis=1), EXACT)
-    )
+    sizes = np.median(np.abs(departures - centre[:, None]), axis=1)
+    whitening = np.diag(1 / np.maximum(sizes, EXACT))
     for _ in range(ROUNDS):
         distance = ((whitening @ (departures - centre[:, None])) ** 2).sum(axis=0)
-        near = departures[
-            :, distance <= min(np.quantile(distance, KEPT), APART**2 * np.median(distance))
-        ]
+        farthest = min(np.quantile(distance, KEPT), APART**2 * np.median(distance))
+        near = departures[:, distance <= farthest]
         centre = near.mean(axis=1)
         variances, directions = np.linalg.eigh(np.atleast_2d(np.cov(near)))
         whitening = directions.T / np.sqrt(np.maximum(variances, EXACT))[:, None]

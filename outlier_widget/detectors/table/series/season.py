@@ -16,8 +16,9 @@ FITTED_READINGS = 12 * MOST_SLOTS  # of one series
 FINER = 8  # slots per step, for a cycle that is no whole number of steps
 JITTER = 0.05  # of a step: a day that is so nearly a whole number of them is one
 WORTHWHILE = 0.9  # a profile must leave less than this share of the scatter
-PROMISING = 0.08  # of the variance, which the means of slots must explain for it to be tried
-ROUGHER = 1.2  # nor make the squared changes more than this many times as large
+PROMISING = (
+    0.08  # of the variance at least, which the means of slots must explain for it to be tried
+)
 KNOTS = 4  # stretches of a series, each with its own height of cycle
 LEAST_GROWING = 10  # cycles, to tell a change of height from one odd cycle
 LEAST_GROWTH = 1.03  # times, from its least height to its greatest
@@ -155,44 +156,31 @@ def _challenge(best: Season, rival: Season, lanes: Lanes, values: Floats, tame: 
     sizes = rival.sizes(lanes)
     filled = np.bincount(owner, sizes > 0)
     repeats = lanes.counts / np.maximum(filled, 1)
-    level = _cycle_level(lanes, tame, period)
-    before = tame - level
-    levelled = before
-    if (earlier := best.at(lanes)) is not None:
-        before = np.clip(values, tame - np.abs(earlier), tame + np.abs(earlier)) - earlier
-        before -= _cycle_level(lanes, before, period)
-    if not _may_recur(lanes, cells, owner, sizes, before):
-        return best
-    first = _medians(cells, levelled, sizes).take(cells)
-    after, some = levelled - first, lanes.thinned()
-    before = before - lanes.spread(quantiles_by(lanes.lane[some], before[some], len(slots), 0.5)[0])
     # A median fits the readings that made it better than it will fit others.
-    flattery = np.sqrt((repeats + np.pi / 2) / np.maximum(repeats - 1, 1e-9))
+    flattery = (repeats + np.pi / 2) / np.maximum(repeats - 1, 1e-9)
+    level = _cycle_level(lanes, tame, period)
+    before = levelled = tame - level
+    if (earlier := best.at(lanes)) is not None:
+        before = tame - earlier
+        before -= _cycle_level(lanes, before, period)
+
+    def differs(line: Floats) -> bool:
+        between = np.bincount(cells, line, len(owner)) ** 2 / np.maximum(sizes, 1)
+        least = (1 - (1 - PROMISING) / flattery) * lanes.total(line * line)
+        return bool((np.bincount(owner, between) > least).any())
+
+    # Slots that differ by no more than chance, in size and in sign, are spared the sorting.
+    if not (differs(before) or differs(np.sign(before))):
+        return best
+    profile = _medians(cells, values - level, sizes)
+    after, some = levelled - profile.take(cells), lanes.thinned()
+    before = before - lanes.spread(quantiles_by(lanes.lane[some], before[some], len(slots), 0.5)[0])
     better = np.zeros(len(slots), dtype=np.bool_)
     for power in (1, 2):  # the first sees a gentle cycle among bursts, the second a brief peak
         old, new = (lanes.total(np.abs(part) ** power) ** (1 / power) for part in (before, after))
-        better |= new * flattery < WORTHWHILE * old
-    # Where a cycle's leaps do not keep time, taking its profile away doubles them.
-    old, new = (lanes.total(np.diff(part, prepend=part[:1]) ** 2.0) for part in (before, after))
-    better &= new <= ROUGHER * old
+        better |= new * np.sqrt(flattery) < WORTHWHILE * old
     better &= (period > 0) & (repeats >= LEAST_IN_SLOT)
-    if not better.any():
-        return best
-    # With the first profile gone, the level no longer wavers where a cycle is incomplete.
-    profile = _medians(cells, values - _cycle_level(lanes, tame - first, period), sizes)
     return _either(better, replace(rival, profile=profile, scatter=np.zeros_like(profile)), best)
-
-
-def _may_recur(lanes: Lanes, cells: Ints, owner: Ints, sizes: Ints, line: Floats) -> bool:
-    """Whether the slots differ by more than chance in size or in sign. This spares the sorting."""
-    by_chance = np.bincount(owner, sizes > 0) / np.maximum(lanes.counts, 1)
-    least = by_chance + (1 - by_chance) * PROMISING
-
-    def differs(each: Floats) -> bool:
-        between = np.bincount(cells, each, len(owner)) ** 2 / np.maximum(sizes, 1)
-        return bool((np.bincount(owner, between) > least * lanes.total(each * each)).any())
-
-    return differs(line) or differs(np.sign(line))
 
 
 def _either(chosen: Bools, first: Season, second: Season) -> Season:

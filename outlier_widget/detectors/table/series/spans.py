@@ -9,7 +9,7 @@ from .counters import with_resets
 from .excursions import spikes, stretches
 from .kinds import LEVEL_SHIFT, NOISE_CHANGE, SPIKE, UNTIMELY, UNUSUAL_STRETCH, Span
 from .measures import changes
-from .steps import is_leap, level_shifts, middle, noise_changes, sides
+from .steps import changes_of, is_leap, middle, sides
 from .sweep import Sweep
 from .unlike_the_fit import far_levels, is_as_fitted, rough_ends
 
@@ -29,30 +29,28 @@ EDGE = 3  # readings on each side that show whether a span began abruptly
 
 def spans_of(swept: Sweep, resets: Ints) -> list[Span]:
     """Where two tests speak of the same readings, the one that says more is kept."""
-    shifts, noises, lone = level_shifts(swept), noise_changes(swept), spikes(swept)
-    rougher = [span for span in noises if not span.lasting]
-    strayed = far_levels(swept) + rough_ends(swept)
-    loud = [span for span in noises + strayed if span.size > 1]
+    shifts, noises = (changes_of(swept, kind) for kind in (LEVEL_SHIFT, NOISE_CHANGE))
+    far, rough = far_levels(swept), rough_ends(swept)
+    loud = [span for span in noises + rough if span.size > 1]
     shifts = [span for span in shifts if not any(_drowns(swept, each, span) for each in loud)]
     long = [span for span in shifts if span.lasting or _is_long_shift(span)]
-    long.sort(key=lambda span: -span.excess)
     brief = [span for span in shifts if not span.lasting and not _is_long_shift(span)]
-    ordered = [*(span for span in strayed if span.kind == LEVEL_SHIFT), *long, *rougher]
-    ordered += [span for span in strayed if span.kind == NOISE_CHANGE]
-    ordered += [*stretches(swept), *brief, *(span for span in noises if span.lasting)]
-    ordered, lone = ([s for s in each if not is_as_fitted(swept, s)] for each in (ordered, lone))
-    if not ordered and not lone:
-        return []
-
+    passing, lasting = ([s for s in noises if s.lasting is each] for each in (False, True))
+    ordered, lone = (
+        [span for span in spans if not is_as_fitted(swept, span)]
+        for spans in (
+            far + long + passing + rough + stretches(swept) + brief + lasting,
+            spikes(swept),
+        )
+    )
     kept: list[Span] = []
     owner = np.full(len(swept.lanes) if ordered else 0, -1, np.int32)
     for span in ordered:
-        lane = swept.lanes.lane[span.start]
-        first, last = swept.lanes.bounds[lane : lane + 2]
+        first, last = swept.lanes.around(span.start)
         slack = TOUCHING if span.lasting else 0
         others = owner[max(span.start - slack, first) : min(span.stop + slack, last)]
         if (at := int(others.max())) < 0:
-            owner[span.start : span.stop] = len(kept)
+            owner[span.inside] = len(kept)
             kept.append(span)
         else:
             kept[at].excess = max(kept[at].excess, span.excess)
@@ -69,13 +67,13 @@ def spans_of(swept: Sweep, resets: Ints) -> list[Span]:
     for span in named:
         alone = swept.habits.glitches[swept.lanes.lane[span.start]]
         span.frequent = span.kind == SPIKE and len(span) <= LONGEST_SPIKE and span.excess < alone
-    found = with_resets(swept.lanes, swept.readings, resets, named + inner)
+    found = with_resets(swept.lanes, swept.readings, resets, named + inner) if kept else []
     return [span for span in found if not _is_across_a_gap(swept, span)]
 
 
 def _drowns(swept: Sweep, noise: Span, shift: Span) -> bool:
     """Whether a shift is no more than the chance of a noisy stretch."""
-    stop = swept.lanes.bounds[swept.lanes.lane[noise.start] + 1] if noise.lasting else noise.stop
+    stop = swept.lanes.around(noise.start)[1] if noise.lasting else noise.stop
     if not (noise.start - TOUCHING <= shift.start <= stop and shift.excess < noise.size):
         return False
     before, after = sides(swept, shift.start, shift.start, LONGEST_PAUSE)
@@ -108,8 +106,8 @@ def _is_on_its_way(swept: Sweep, span: Span) -> bool:
         return span.excess < BEYOND_A_FRONT and not is_leap(swept, span.start)
     if span.kind != SPIKE or not swept.habits.moves[lane]:
         return False
-    inside = swept.rest[span.start : span.stop]
-    errors = inside - swept.near[span.start : span.stop]
+    inside = swept.rest[span.inside]
+    errors = inside - swept.near[span.inside]
     peak = int(np.abs(errors).argmax())
     around = [side for side in sides(swept, span.start, span.stop, 2) if len(side)]
     guesses = [side[0] for side in around]
@@ -123,7 +121,7 @@ def _is_on_its_way(swept: Sweep, span: Span) -> bool:
 def _stands_out(swept: Sweep, spike: Span, span: Span) -> bool:
     if len(span) <= LONGEST_BURST:
         return False
-    away = np.abs(swept.rest[span.start : span.stop] - swept.near[span.start : span.stop])
+    away = np.abs(swept.rest[span.inside] - swept.near[span.inside])
     height = abs(swept.near[spike.start] - swept.base[spike.start])
     usual = max(np.quantile(away, REST_SHARE), height)
     return bool(away[spike.start - span.start] > STANDS_OUT * usual) and spike.excess > CLEAR_SPIKE
@@ -160,7 +158,7 @@ def _continues(swept: Sweep, last: Span, span: Span) -> bool:
 def _named(swept: Sweep, span: Span) -> Span:
     if span.kind == NOISE_CHANGE and span.size > 1 and not (span.lasting or span.strayed):
         lines = swept.values, swept.rest
-        seen, left = (changes(line[span.start : span.stop]).sum() for line in lines)
+        seen, left = (changes(line[span.inside]).sum() for line in lines)
         if seen < CYCLE_LEFT * left:
             return replace(span, kind=UNTIMELY)
     if span.kind == NOISE_CHANGE or span.strayed:
@@ -172,7 +170,7 @@ def _named(swept: Sweep, span: Span) -> Span:
     before, after = sides(swept, span.start, span.stop, EDGE)
     if not len(before):
         return replace(span, kind=UNTIMELY if seasonal else UNUSUAL_STRETCH)
-    inside, rough = swept.rest[span.start : span.stop], swept.habits.rough[lane]
+    inside, rough = swept.rest[span.inside], swept.habits.rough[lane]
     jump = middle(inside[:EDGE]) - middle(before)
     if span.lasting:
         unmoved = _only_season_moved(swept, span, jump)

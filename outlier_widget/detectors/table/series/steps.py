@@ -11,8 +11,8 @@ from .measures import PRECISION, WIDTHS, Measure, changes, tamed
 from .sheets import FAN
 from .sweep import PARTNER, Sweep
 
-LASTS = 100  # readings on each side, most of which must differ as those at the step do
-WANDERING = 40  # or this many, since a series that wanders soon forgets its level
+LASTS = 100  # readings on each side, which show what a series was before a step and after it
+WANDERING = 40  # of them must differ, since a series that wanders soon forgets its level
 NOISE_LASTS = 600  # readings; a busy afternoon is no lasting change
 LEAST_SLOPED = 10  # readings in each half of a side, to tell its slope
 MOST_PASSED = 8  # unsure steps between a step and its undoing
@@ -23,6 +23,10 @@ HELD = 0.5  # of a step: while more is left, it still holds
 UNDOES = 2  # times: a step and its undoing differ less in size
 LEAP = 0.7  # of a step, between two readings
 LONG_GAP = 5  # usual steps: across a longer gap, a series may have moved at its usual pace
+MEASURES = {
+    LEVEL_SHIFT: (Measure.STEP_25, Measure.STEP_5),
+    NOISE_CHANGE: (Measure.NOISE_125, Measure.NOISE_25),
+}
 
 
 @dataclass(frozen=True)
@@ -34,26 +38,15 @@ class Jump:
     excess: float
 
 
-def level_shifts(swept: Sweep) -> list[Span]:
-    return _spans(swept, LEVEL_SHIFT, (Measure.STEP_25, Measure.STEP_5))
-
-
-def noise_changes(swept: Sweep) -> list[Span]:
-    return _spans(swept, NOISE_CHANGE, (Measure.NOISE_125, Measure.NOISE_25))
-
-
-def _spans(swept: Sweep, kind: str, names: tuple[Measure, ...]) -> list[Span]:
-    lanes = swept.lanes
-    peaks = [(name, *peak) for name in names for peak in _peaks(swept, name)]
+def changes_of(swept: Sweep, kind: str) -> list[Span]:
+    """The level shifts, or the changes in noise."""
+    lanes, peaks = swept.lanes, swept.peaks(MEASURES[kind], apart=2)
     sure = np.sort([place for _, place, excess in peaks if abs(excess) > 1]).astype(np.int64)
-    if not len(sure):
-        return []
     steps: dict[int, Jump] = {}
-    for name, place, excess in sorted(peaks, key=lambda peak: -abs(peak[2])):
+    for name, place, excess in peaks if len(sure) else ():
         near = sure[slice(*sure.searchsorted([place - FARTHEST_RETURN, place + FARTHEST_RETURN]))]
-        if (lanes.lane[near] == lanes.lane[place]).any() and (
-            step := _located(swept, name, place, excess)
-        ):
+        accompanied = (lanes.lane[near] == lanes.lane[place]).any()
+        if accompanied and (step := _located(swept, name, place, excess)):
             around = range(step.place - WIDTHS[name] // 2 - 1, step.place + WIDTHS[name] // 2 + 2)
             if not any(steps[at].size * step.size > 0 for at in around if at in steps):
                 steps.setdefault(step.place, step)
@@ -63,14 +56,16 @@ def _spans(swept: Sweep, kind: str, names: tuple[Measure, ...]) -> list[Span]:
         step = waiting.pop()
         if back := _undoing(swept, kind, step, waiting):
             del waiting[waiting.index(back) :]
-            size = _noise_ratio(swept, step.place, back.place) if kind == NOISE_CHANGE else 0
+            size = (
+                _noise_ratio(swept, step.place, back.place - step.place)
+                if kind == NOISE_CHANGE
+                else 0
+            )
             excess = max(step.excess, back.excess)
             spans.append(Span(kind, step.place, back.place, excess, size=size))
         elif step.excess > 1 and _lasts(swept, kind, step):
-            stop = min(int(lanes.bounds[lanes.lane[step.place] + 1]), step.place + FIRST_READINGS)
-            size = (
-                _noise_ratio(swept, step.place, step.place + LASTS) if kind == NOISE_CHANGE else 0
-            )
+            stop = min(lanes.around(step.place)[1], step.place + FIRST_READINGS)
+            size = _noise_ratio(swept, step.place, LASTS) if kind == NOISE_CHANGE else 0
             spans.append(Span(kind, step.place, stop, step.excess, lasting=True, size=size))
         elif step.excess > 1 and kind == LEVEL_SHIFT and (span := _fading(swept, step)):
             spans.append(span)
@@ -79,8 +74,7 @@ def _spans(swept: Sweep, kind: str, names: tuple[Measure, ...]) -> list[Span]:
 
 def sides(swept: Sweep, start: int, stop: int, reach: int) -> tuple[Floats, Floats]:
     """A series' readings before `start`, nearest first, and those from `stop` on."""
-    lane = swept.lanes.lane[start]
-    first, last = swept.lanes.bounds[lane : lane + 2]
+    first, last = swept.lanes.around(start)
     before = swept.rest[max(first, start - reach) : start][::-1]
     return before, swept.rest[stop : min(last, stop + reach)]
 
@@ -106,42 +100,32 @@ def levelled_sides(swept: Sweep, start: int, stop: int, reach: int) -> tuple[Flo
     """`sides`, each carried along their common slope to halfway between them."""
     before, after = sides(swept, start, stop, reach)
     slope, half = _slope(before, after), (stop - start) / 2
-    return before + slope * (half + np.arange(len(before))), after - slope * (
-        half + np.arange(len(after))
-    )
+    before = before + slope * (half + np.arange(len(before)))
+    return before, after - slope * (half + np.arange(len(after)))
 
 
-def _roughness(swept: Sweep, place: int, readings: Floats) -> float:
-    """The log of the size of most changes, which bursts do not move."""
-    sizes = np.sort(changes(readings))
-    return float(np.log(sizes[len(sizes) * 2 // 3] + swept.habits.floor[swept.lanes.lane[place]]))
-
-
-def _noise_ratio(swept: Sweep, start: int, stop: int) -> float:
+def _noise_ratio(swept: Sweep, start: int, length: int) -> float:
     """The mean change between these readings, over that of those before."""
-    before, inside = sides(swept, start, start, max(stop - start, LASTS))
-    sizes = [np.abs(np.diff(part)).mean() for part in (inside[: stop - start], before)]
+    before, inside = sides(swept, start, start, max(length, LASTS))
+    sizes = [np.abs(np.diff(part)).mean() for part in (inside[:length], before)]
     return float((sizes[0] + PRECISION) / (sizes[1] + PRECISION))
 
 
 def _held(swept: Sweep, kind: str, step: Jump, earlier: int, later: int) -> float:
     """How much of a step is left between this many readings before it and after it."""
     before, after = levelled_sides(swept, step.place, step.place, max(earlier, later))
-    before, after = before[:earlier], after[:later]
+    both = before[:earlier], after[:later]
     if kind == LEVEL_SHIFT:
-        return (middle(after) - middle(before)) / step.size
-    return (
-        _roughness(swept, step.place, after) - _roughness(swept, step.place, before)
-    ) / step.size
+        return (middle(both[1]) - middle(both[0])) / step.size
+    # The size of most changes, which bursts do not move.
+    old, new = (np.sort(changes(side))[len(side) * 2 // 3] for side in both)
+    floor = swept.habits.floor[swept.lanes.lane[step.place]]
+    return float(np.log((new + floor) / (old + floor)) / step.size)
 
 
 def _lasts(swept: Sweep, kind: str, step: Jump) -> bool:
-    def holds(reach: int) -> bool:
-        return _held(swept, kind, step, reach, reach) > HELD
-
-    if kind == NOISE_CHANGE:
-        return holds(LASTS) and holds(NOISE_LASTS)
-    return holds(FIRST_READINGS) and (holds(LASTS) or holds(WANDERING))
+    reaches = (NOISE_LASTS,) if kind == NOISE_CHANGE else (FIRST_READINGS, WANDERING)
+    return all(_held(swept, kind, step, reach, reach) > HELD for reach in reaches)
 
 
 def _fading(swept: Sweep, step: Jump) -> Span | None:
@@ -179,17 +163,8 @@ def _differs_between(swept: Sweep, kind: str, step: Jump, back: Jump) -> bool:
     length = back.place - step.place
     inner = min(length, WANDERING) if kind == LEVEL_SHIFT and length < NOISE_LASTS else length
     outer = max(inner, LASTS if kind == NOISE_CHANGE else FIRST_READINGS)
-    return (
-        min(_held(swept, kind, step, outer, inner), _held(swept, kind, back, inner, outer)) > HELD
-    )
-
-
-def _peaks(swept: Sweep, name: Measure) -> list[tuple[int, float]]:
-    """The highest place of each run of hits, and its excess."""
-    places, excess = swept.hits[name].places, swept.hits[name].excess
-    fresh = np.r_[True, (np.diff(places) > 2) | (excess[1:] * excess[:-1] < 0)][: len(places)]
-    order = np.lexsort((-np.abs(excess), np.cumsum(fresh)))[fresh]
-    return list(zip(places[order].tolist(), excess[order].tolist(), strict=True))
+    held = _held(swept, kind, step, outer, inner), _held(swept, kind, back, inner, outer)
+    return min(held) > HELD
 
 
 def middle(values: Floats) -> float:
@@ -222,14 +197,13 @@ def _located(swept: Sweep, name: Measure, peak: int, excess: float) -> Jump | No
 
     moves = sign * np.diff([level(at + turn * width) for turn in (-2, -1, 0, 1)])
     # What the series was doing anyway, just before or just after, is no part of the step.
-    size = moves[1] - np.fmax(np.fmax(moves[0], moves[2]), min(sign * habits.middle[name, lane], 0))
+    size = moves[1] - np.fmax(np.fmax(moves[0], moves[2]), 0)
     limit = habits.limit[name, int(sign > 0), lane]
     if not noise and (skipped := lanes.gaps[first + at] / lanes.step[lane]) > LONG_GAP:
         size -= max(sign * _slope(*sides(swept, first + at, first + at, LASTS)), 0) * skipped
         limit *= np.sqrt(skipped) if habits.smooth[lane] else 1
-    if not size > PARTNER * limit or (
-        habits.count[lane] < BRIEF and not is_leap(swept, first + at)
-    ):
+    brief = habits.count[lane] < BRIEF
+    if not size > PARTNER * limit or (brief and not is_leap(swept, first + at)):
         return None
     return Jump(first + at, float(sign * size), float(min(abs(excess), size / (SURE * limit))))
 

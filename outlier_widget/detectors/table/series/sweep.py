@@ -1,6 +1,7 @@
 """One pass over a column: how odd each reading is, and where a measure passes its limit."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +19,7 @@ CONFIRMED = 0.75  # of a mean's limit, which the medians under it must reach too
 PARTNER = 0.6  # of its limit: a step this large can end what a larger one began
 
 
-@dataclass(frozen=True)
-class Hits:
+class Hits(NamedTuple):
     """Places in ascending order, and the measure there in signed units of its limit."""
 
     places: Ints
@@ -41,6 +41,17 @@ class Sweep:
     oddness: Floats
     hits: dict[Measure, Hits]
 
+    def peaks(self, names: tuple[Measure, ...], apart: int) -> list[tuple[Measure, int, float]]:
+        """The measure, place and excess of the highest in each run of hits, strongest first."""
+        peaks = []
+        for name in names:
+            places, excess = self.hits[name]
+            fresh = np.r_[True, (np.diff(places) > apart) | (excess[1:] * excess[:-1] < 0)]
+            fresh = fresh[: len(places)]
+            best = np.lexsort((-np.abs(excess), np.cumsum(fresh)))[fresh]
+            peaks += [(name, int(places[at]), float(excess[at])) for at in best]
+        return sorted(peaks, key=lambda peak: -abs(peak[2]))
+
     def spike_limits(self) -> list[Floats]:
         """How far below and above its neighbours each reading may be."""
         lanes, habits = self.lanes, self.habits
@@ -52,7 +63,7 @@ class Sweep:
 def sweep(lanes: Lanes, readings: Floats, habits: Habits) -> Sweep:
     values, rest = habits.split(lanes, readings)
     near, base, scale, oddness = np.empty((4, len(lanes)), np.float32)
-    found: dict[Measure, list[Hits]] = {name: [] for name in Measure}
+    found = {name: [Hits(np.zeros(0, np.int64), np.zeros(0))] for name in Measure}
     for sheet in sheets(lanes, habits.depth):
         own = values[sheet.source]
         noise = (each[sheet.lanes] for each in (habits.smooth, habits.floor, habits.rough))
@@ -64,26 +75,22 @@ def sweep(lanes: Lanes, readings: Floats, habits: Habits) -> Sweep:
         total = np.zeros(sheet.size, np.float32)
         for name, line in measured.measures.items():
             sizes = _in_reaches(name, sheet, sheet.inner(line), habits)
-            if name != Measure.VALUE and (
-                hits := _hits(name, lanes, sheet, sizes, measured, habits)
-            ):
-                found[name].append(hits)
+            if name != Measure.VALUE:
+                found[name] += _hits(name, lanes, sheet, sizes, measured, habits)
             if name != Measure.SPIKE:  # which in a lull is odd there, but no larger for that
                 total += np.square(np.minimum(sizes, np.float32(WILDEST), out=sizes), out=sizes)
         oddness[sheet.places] = np.sqrt(total / (len(measured.measures) - 1))
     hits_of = {name: _joined(parts) for name, parts in found.items()}
     # In a smooth series that seldom leaps, far from both neighbours is the mark of a wrong value.
     calm = habits.smooth & (habits.limit[Measure.SPIKE].max(axis=0) < CALM * habits.chance)
-    at, lane = hits_of[Measure.SPIKE].places, lanes.lane[hits_of[Measure.SPIKE].places]
-    sharp = np.abs(rest[at] - near[at]) / habits.reach[Measure.SPIKE, 0, lane]
-    sharp = np.minimum(SHARP * sharp, np.abs(hits_of[Measure.SPIKE].excess))
-    oddness[at] = np.maximum(oddness[at], sharp * calm[lane])
+    at, excess = hits_of[Measure.SPIKE]
+    sharp = SHARP * np.abs(rest[at] - near[at]) / habits.reach[Measure.SPIKE, 0, lanes.lane[at]]
+    oddness[at] = np.maximum(oddness[at], np.minimum(sharp, np.abs(excess)) * calm[lanes.lane[at]])
     return Sweep(lanes, habits, readings, values, rest, near, base, scale, oddness, hits_of)
 
 
 def _joined(parts: list[Hits]) -> Hits:
-    places = np.concatenate([np.zeros(0, np.int64), *(part.places for part in parts)])
-    excess = np.concatenate([np.zeros(0), *(part.excess for part in parts)])
+    places, excess = map(np.concatenate, zip(*parts, strict=True))
     order = np.argsort(places, kind="stable")
     return Hits(places[order], excess[order])
 
@@ -100,21 +107,17 @@ def _in_reaches(name: Measure, sheet: Sheet, line: Floats, habits: Habits) -> Fl
 
 def _hits(
     name: Measure, lanes: Lanes, sheet: Sheet, sizes: Floats, measured: Measured, habits: Habits
-) -> Hits | None:
+) -> list[Hits]:
     share = PARTNER if name in STEPS else 1
     limits = habits.limit[name][:, sheet.lanes]
     if name != Measure.SPIKE:
         limits = limits / habits.reach[name][:, sheet.lanes]
     cells = np.flatnonzero(sizes > sheet.over_core(share * limits.min(axis=0)))
     if not len(cells):
-        return None
+        return []
     cells = cells + sheet.core.start if isinstance(sheet.core, slice) else sheet.core[cells]
-    line, middle, lane = (
-        measured.measures[name],
-        habits.middle[name],
-        lanes.lane[sheet.source[cells]],
-    )
-    size = line[cells] - middle[lane]
+    lane = lanes.lane[sheet.source[cells]]
+    size = measured.measures[name][cells] - habits.middle[name, lane]
     limit = habits.limit[name][(size > 0).astype(np.intp), lane]
     if name < Measure.NOISE_25:
         sd = habits.season.scatter_at(lanes, sheet.source[cells])
@@ -125,4 +128,4 @@ def _hits(
         # One spike lifts the means around it, but not the medians.
         median = (measured.median if name == Measure.AWAY_5 else measured.level)[cells]
         kept &= (median - measured.base[cells]) * np.sign(size) > CONFIRMED * limit
-    return Hits(sheet.source[cells[kept]], (size / limit)[kept])
+    return [Hits(sheet.source[cells[kept]], (size / limit)[kept])]

@@ -52,6 +52,8 @@ def far_levels(swept: Sweep) -> list[Span]:
         enough = min(middle(narrow[run]) / 2, drift[run[0]] + one[lane])
         start, stop = (first + at for at in _best_run(np.clip(line - enough, -enough, enough)))
         allowed = drift[start:stop] + (many if stop - start >= SURE_LEVEL else one)[lane]
+        noisier = max(middle(changes(swept.rest[start:stop])) - habits.rough[lane], 0)
+        allowed += habits.chance[lane] * noisier / np.sqrt(stop - start)
         excess = min((wide[start:stop] / allowed).max(), middle(own[start:stop] / allowed))
         if excess > 1:
             spans.append(Span(LEVEL_SHIFT, int(start), int(stop), float(excess), strayed=True))

@@ -6,13 +6,19 @@ from datetime import date, datetime
 from math import floor, isfinite, log10
 from typing import Any
 
+import numpy as np
+
 from ...wording import LEAST_DIGITS, MOST_DIGITS
 from . import kinds
+from .column import Episode
 from .periods import DAY, HOUR, WEEK, YEAR
+from .spans import EDGE
+from .steps import middle
 
 MOST_NAMED = 6
 MOST_TIMES = 50  # a larger ratio of noises means that one of them is next to nothing
 STUCK_DIGITS = 6
+BOTH_WAYS = 0.25  # of an episode's largest error, on its other side
 CYCLES = {
     HOUR: "that time of the hour",
     DAY: "that time of day",
@@ -55,19 +61,6 @@ class Dial:
         return (same_day and self._clock(end)) or self.one(end)
 
 
-@dataclass(frozen=True)
-class Facts:
-    """What a sentence on one column needs: a telling `value`, and what was `expected` there."""
-
-    span: kinds.Span
-    value: float
-    expected: float
-    both_ways: bool
-    period: float
-    partners: Sequence[str]
-    unit: str
-
-
 def number(value: float, beside: float, read: bool = False) -> str:
     """Three digits, or as many more as tell it from `beside`. A `read` value keeps its units."""
     digits, apart = LEAST_DIGITS, abs(value - beside)
@@ -91,72 +84,91 @@ def in_prose(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
-def sentence(
-    name: str, names: Sequence[str], facts: Facts, dial: Dial, start: Any, end: Any
-) -> str:
-    """Of an episode in the columns `names`. `facts` describe the one called `name`."""
-    span, when = facts.span, dial.during(start, end)
-    others = [each for each in names if each != name]
-    if others and span.kind == kinds.BROKEN_RELATION:
-        rest = [each for each in facts.partners if each not in names]
-        partners = f" with {in_prose(rest)}" if rest else ""
-        return f"{in_prose(names)} left their usual relation{partners} {when}"
-    if others and not span.is_movement:
-        did = "were stuck" if span.kind == kinds.STUCK else "had no readings"
-        return f"{in_prose(names)} {did} {when}"
-    words = _what_happened(name, facts, dial, start, end)
-    return f"{words}; {in_prose(others)} changed with it" if others else words
+@dataclass(frozen=True)
+class Wording:
+    """Of an event, by its `lead` episode. That column has a cycle's `period`, and `partners`."""
 
+    lead: Episode
+    dial: Dial
+    start: Any
+    end: Any
+    period: float
+    partners: Sequence[str]
+    unit: str
 
-def _what_happened(name: str, facts: Facts, dial: Dial, start: Any, end: Any) -> str:
-    span, when = facts.span, dial.during(start, end)
-    if span.kind == kinds.STUCK:
-        value = _rounded(facts.value, STUCK_DIGITS, read=True)
-        return f"{name} was stuck at {value}{facts.unit} {when}"
-    if span.kind == kinds.NO_READINGS:
-        return f"{name} had no readings {when}"
-    if span.kind == kinds.NOISE_CHANGE:
+    def sentence(self, names: Sequence[str]) -> str:
+        span, when = self.lead.span, self.dial.during(self.start, self.end)
+        others = [each for each in names if each != self.lead.column]
+        if others and span.kind == kinds.BROKEN_RELATION:
+            rest = [each for each in self.partners if each not in names]
+            partners = f" with {in_prose(rest)}" if rest else ""
+            return f"{in_prose(names)} left their usual relation{partners} {when}"
+        if span.kind == kinds.NO_READINGS:
+            return f"{in_prose(names)} had no readings {when}"
+        if others and span.kind == kinds.STUCK:
+            return f"{in_prose(names)} were stuck {when}"
+        words = self._noise(when) if span.kind == kinds.NOISE_CHANGE else self._level(when)
+        return f"{self.lead.column} {words}" + (
+            f"; {in_prose(others)} changed with it" if others else ""
+        )
+
+    def _noise(self, when: str) -> str:
+        span = self.lead.span
         times = float(f"{max(span.size, 1 / span.size):.2g}")
         how = "far" if times > MOST_TIMES else f"about {times:g} times"
         how += " noisier" if span.size > 1 else " quieter"
         if span.strayed:
-            return f"{name} was {how} {when} than when the limits were fitted"
+            return f"was {how} {when} than when the limits were fitted"
         if span.ongoing:
-            return f"{name} became {how} {dial.at(start)}" + " and stayed so" * (span.size > 1)
-        return f"{name} was {how} than before {when}"
-    if span.reset:
-        before, after = (
-            _rounded(each, STUCK_DIGITS, True) for each in (facts.expected, facts.value)
-        )
-        return f"{name} was reset from {before}{facts.unit} to {after}{facts.unit} {when}"
-    read = span.kind != kinds.LEVEL_SHIFT
-    value, expected = number(facts.value, facts.expected, read), number(facts.expected, facts.value)
-    value, expected = value + facts.unit, expected + facts.unit
-    if span.kind == kinds.BROKEN_RELATION:
-        left = f"left its usual relation with {in_prose(facts.partners)}"
-        return f"{name} {left} {when}: it was {value} where about {expected} was expected"
-    if span.strayed:
-        return f"{name} was about {value} {when}, far from its course when the limits were fitted"
-    instead = f"where about {expected} was expected"
-    high = facts.value > facts.expected
-    if span.kind == kinds.LEVEL_SHIFT:
-        size = _rounded(abs(facts.value - facts.expected), LEAST_DIGITS, read=False) + facts.unit
-        apart = f"about {size} {'above' if high else 'below'}"
-        if span.opening:
-            return f"{name} began {apart} its later level, {when}"
-        moved = f"from about {expected} to about {value}"
-        if span.again:
-            moved = f"again, to {apart} its first level,"
-        elif facts.period:  # which leaves no one level to name
-            moved = f"{'up' if high else 'down'} by about {size}"
-        until = "" if span.ongoing else f" until {dial.end(start, end)}"
-        return f"{name} shifted {moved} {dial.at(start)} and stayed there{until}"
-    if span.kind == kinds.SPIKE:
-        return f"{name} {'spiked' if high else 'dipped'} to {value} {when}, {instead}"
-    how = "high" if high else "low"
-    if facts.both_ways:
-        course = "cycle" if span.kind == kinds.UNTIMELY else "course"
-        return f"{name} left its usual {course} {when}: it was {value} {instead}"
-    if span.kind == kinds.UNTIMELY:
-        how += f" for {CYCLES.get(facts.period, 'that point in its cycle')}"
-    return f"{name} was unusually {how} {when}: it reached {value} {instead}"
+            return f"became {how} {self.dial.at(self.start)}" + " and stayed so" * (span.size > 1)
+        return f"was {how} than before {when}"
+
+    def _level(self, when: str) -> str:
+        span, (seen, usual, both_ways) = self.lead.span, _telling(self.lead)
+        now, before = (_rounded(each, STUCK_DIGITS, True) + self.unit for each in (seen, usual))
+        if span.kind == kinds.STUCK:
+            return f"was stuck at {now} {when}"
+        if span.reset:
+            return f"was reset from {before} to {now} {when}"
+        value = number(seen, usual, span.kind != kinds.LEVEL_SHIFT) + self.unit
+        expected, high = number(usual, seen) + self.unit, seen > usual
+        instead = f"where about {expected} was expected"
+        if span.kind == kinds.BROKEN_RELATION:
+            left = f"left its usual relation with {in_prose(self.partners)}"
+            return f"{left} {when}: it was {value} {instead}"
+        if span.strayed:
+            return f"was about {value} {when}, far from its course when the limits were fitted"
+        if span.kind == kinds.LEVEL_SHIFT:
+            size = _rounded(abs(seen - usual), LEAST_DIGITS, read=False) + self.unit
+            apart = f"about {size} {'above' if high else 'below'}"
+            if span.opening:
+                return f"began {apart} its later level, {when}"
+            moved = f"from about {expected} to about {value}"
+            if span.again:
+                moved = f"again, to {apart} its first level,"
+            elif self.period:  # which leaves no one level to name
+                moved = f"{'up' if high else 'down'} by about {size}"
+            until = "" if span.ongoing else f" until {self.dial.end(self.start, self.end)}"
+            return f"shifted {moved} {self.dial.at(self.start)} and stayed there{until}"
+        if span.kind == kinds.SPIKE:
+            return f"{'spiked' if high else 'dipped'} to {value} {when}, {instead}"
+        how = "high" if high else "low"
+        if both_ways:
+            course = "cycle" if span.kind == kinds.UNTIMELY else "course"
+            return f"left its usual {course} {when}: it was {value} {instead}"
+        if span.kind == kinds.UNTIMELY:
+            how += f" for {CYCLES.get(self.period, 'that point in its cycle')}"
+        return f"was unusually {how} {when}: it reached {value} {instead}"
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _telling(episode: Episode) -> tuple[float, float, bool]:
+    """A level's middle or the farthest value, what was expected, and if others err far back."""
+    values, expected = episode.values[episode.shown], episode.expected[episode.shown]
+    errors = values - expected
+    if episode.span.kind == kinds.LEVEL_SHIFT:
+        first = max(EDGE, min(len(episode.places) // 4, kinds.FIRST_READINGS))  # it may drift later
+        return middle(values[:first]), middle(values[:first]) - middle(errors[:first]), False
+    at = int(np.abs(errors).argmax())
+    both_ways = bool((errors * np.sign(errors[at]) < -BOTH_WAYS * abs(errors[at])).any())
+    return float(values[at]), float(expected[at]), both_ways
