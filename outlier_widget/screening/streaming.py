@@ -13,7 +13,7 @@ from ..detectors.analysis import Analysis, Rule
 from ..detectors.findings import DUPLICATE
 from ..detectors.settings import Settings
 from ..detectors.table.repeats import RepeatedRows, Repeats, fingerprints
-from ..detectors.table.series import Course, Part
+from ..detectors.table.series import Part, TimeFindings
 from ..errors import InputError
 from ..stats.selection import ranked
 from ..support.arrays import Ints
@@ -60,13 +60,13 @@ class BatchJudge:
     def __call__(
         self,
         batch: pl.DataFrame,
-        course: Course | None,
+        findings: TimeFindings | None,
         numbers: Mapping[PatternName, int] | None = None,
     ) -> Screening:
-        """`course` is what time says of these rows. Ids, times and pictures are not parsed."""
+        """`findings` are what time says of these rows. Ids, times and pictures are not parsed."""
         bare = replace(self, settings=replace(self.settings, id=None, time=None, image=None))
         analysis = bare.analysis(Table(batch, batch))
-        analysis.kept(Course, lambda: course)
+        analysis.kept(TimeFindings, lambda: findings)
         return Screening(analysis, self.origin, self.accepted, numbers)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -78,11 +78,11 @@ Scored = tuple[Ints, Totals, Ints]
 
 
 def _scored(
-    judge: BatchJudge, compared: bool, task: tuple[pl.DataFrame | pl.LazyFrame, Course | None]
+    judge: BatchJudge, compared: bool, task: tuple[pl.DataFrame | pl.LazyFrame, TimeFindings | None]
 ) -> Scored:
-    batch, course = task
+    batch, findings = task
     with working("Scoring", show=False):  # a worker of the user's has nobody to show it to
-        one = judge(batch.lazy().collect(), course)
+        one = judge(batch.lazy().collect(), findings)
     return one.sort_keys, one.totals(), fingerprints(one._data, slice(None if compared else 0))
 
 
@@ -154,7 +154,7 @@ class StreamedScreening(Screening):
         return judged.explain(0)
 
     def _judged(self, start: int, batch: pl.DataFrame) -> Screening:
-        return self._judge(batch, _course(self._timed, start, batch.height), self._found.numbers)
+        return self._judge(batch, _in_time(self._timed, start, batch.height), self._found.numbers)
 
     @property
     def counts(self) -> Counts:
@@ -249,8 +249,8 @@ class StreamedScreening(Screening):
         return summed_sentinels([self._totals.sentinels, *self._suspects])
 
 
-def _course(timed: Part | None, start: int, length: int) -> Course | None:
-    return timed.of_rows(np.arange(start, start + length)).course if timed else None
+def _in_time(timed: Part | None, start: int, length: int) -> TimeFindings | None:
+    return timed.of_rows(np.arange(start, start + length)).findings if timed else None
 
 
 def _joined(scan: Scan, judge: BatchJudge, timed: Part | None, executor: Any) -> Scored:
@@ -271,11 +271,11 @@ def _scored_batches(
     score = partial(_scored, judge, judge.compares_batches(scan))
     if executor is None:
         for start, batch in scan.batches(len(judge.schema.codes), "Scoring"):
-            yield score((batch, _course(timed, start, batch.height)))
+            yield score((batch, _in_time(timed, start, batch.height)))
         return
     # A worker is sent the query for its rows, and reads them itself.
     queries = (
-        (scan.query.slice(*span), _course(timed, *span))
+        (scan.query.slice(*span), _in_time(timed, *span))
         for span in scan.spans(len(judge.schema.codes))
     )
     with reading(scan.path), progress_meter(True, scan.height, "Scoring", "rows") as advance:

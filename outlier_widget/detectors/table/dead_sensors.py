@@ -82,8 +82,8 @@ class DeadSensors(Stored, Detector):
         found = [rows, *self._in_columns(analysis, empty)]
         # An episode says the same, with its start and end.
         timed = time_rule(analysis)
-        if course := timed and timed.course(analysis):
-            found = [each.only(~course.has(each.kind, each.items)) for each in found]
+        if findings := timed and timed.findings(analysis):
+            found = [each.only(~findings.has(each.kind, each.items)) for each in found]
         return Outcome(found)
 
     def _in_columns(self, analysis: Analysis, empty: Bools) -> Iterator[Findings]:

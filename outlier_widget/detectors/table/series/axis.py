@@ -7,7 +7,7 @@ import numpy as np
 
 from ....support.arrays import Floats, Ints
 from .clock import Clock
-from .lanes import Lanes
+from .layout import Lanes
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from ....support.arrays import Floats
-from .lanes import Lanes
+from .layout import Lanes
 from .periods import HOUR
 
 TRIED_ROWS = 200

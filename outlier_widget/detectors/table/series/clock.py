@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from ....support.arrays import Bools, Floats, Ints
-from .lanes import Lanes
+from .layout import Lanes
 from .periods import DAY, HOUR
 
 PER_SECOND = {"ms": 1e3, "us": 1e6, "ns": 1e9}

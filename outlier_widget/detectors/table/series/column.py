@@ -1,6 +1,6 @@
 """One column followed through time: what is learnt of it, and its episodes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +8,13 @@ import numpy as np
 from ....support.arrays import Bools, Floats, Ints
 from ...stored import Stored
 from . import runs
+from .baseline import Baseline
 from .counters import resets_seen
-from .habits import Habits
+from .expected_values import mended
 from .kinds import FIRST_READINGS, NO_READINGS, STUCK, Span, uncovered
-from .lanes import Lanes
 from .lasting import prolonged
-from .learning import fit_habits
-from .mending import mended
+from .layout import Lanes
+from .learning import fit_baseline
 from .spans import spans_of
 from .sweep import Sweep, sweep
 
@@ -57,7 +57,7 @@ class ColumnRule(Stored):
     name: str
     follows: Bools
     governs: Bools
-    habits: Habits
+    baseline: Baseline = field(metadata={"key": "habits"})
     resets: Ints
     stuck_limit: Floats
     blank_limit: Floats
@@ -74,14 +74,14 @@ class ColumnRule(Stored):
         stuck, outage = np.where(
             follows, [limit, runs.blank_limit(empty, lanes.count(blank))], np.inf
         )
-        learnt = fit_habits(*sound), resets_seen(*sound)
+        learnt = fit_baseline(*sound), resets_seen(*sound)
         return cls(
             name, follows, follows, *learnt, stuck, outage, idles, flat.never(), empty.never()
         )
 
     def precision(self, lane: int) -> float:
         """About the noise of a series, in the user's units."""
-        return float(self.habits.floor[lane] * self.habits.units.size[lane])
+        return float(self.baseline.floor[lane] * self.baseline.units.size[lane])
 
     def _sweep(self, lanes: Lanes, readings: Floats) -> tuple[Sweep, Bools, list[Span]]:
         """The sweep of the sound readings, which those are, and the stuck runs, which are not."""
@@ -93,12 +93,12 @@ class ColumnRule(Stored):
             sound[span.inside] = False
         if not self.follows.all():
             sound &= lanes.spread(self.follows)
-        return sweep(*lanes.read(readings, sound), self.habits), sound, stuck
+        return sweep(*lanes.read(readings, sound), self.baseline), sound, stuck
 
     def judge(self, lanes: Lanes, readings: Floats) -> tuple[list[Episode], Floats]:
         """The episodes, and each place's oddness."""
         swept, sound, stuck = self._sweep(lanes, readings)
-        oddness, novelty = swept.oddness, self.habits.records.novelty_at(lanes)
+        oddness, novelty = swept.oddness, self.baseline.records.novelty_at(lanes)
         if len(oddness) < len(lanes):
             oddness = np.zeros(len(lanes), np.float32)
             oddness[sound] = swept.oddness
@@ -118,8 +118,8 @@ class ColumnRule(Stored):
         lines = [swept.near, *swept.spike_limits()]
         if not sound.all():
             lines = [_bridged(lanes, np.flatnonzero(sound), line) for line in lines]
-        expected = self.habits.restored(lanes, np.arange(len(lanes)), lines[0])
-        below, above = (line * lanes.spread(self.habits.units.size) for line in lines[1:])
+        expected = self.baseline.restored(lanes, np.arange(len(lanes)), lines[0])
+        below, above = (line * lanes.spread(self.baseline.units.size) for line in lines[1:])
         return Band(expected, expected - below, expected + above)
 
 
@@ -136,7 +136,7 @@ def _bridged(lanes: Lanes, places: Ints, line: Floats) -> Floats:
 def _weigh(swept: Sweep, spans: list[Span]) -> None:
     if spans:
         places = np.concatenate([np.arange(span.start, span.stop) for span in spans])
-        news = swept.habits.records.news(swept.lanes, places, swept.rest)
+        news = swept.baseline.records.news(swept.lanes, places, swept.rest)
         starts = np.cumsum([0, *map(len, spans[:-1])])
         for span, most in zip(spans, np.maximum.reduceat(news, starts).tolist(), strict=True):
             span.news = most

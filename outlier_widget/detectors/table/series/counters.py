@@ -4,7 +4,7 @@ import numpy as np
 
 from ....support.arrays import Floats, Ints
 from .kinds import LEVEL_SHIFT, Span
-from .lanes import Lanes
+from .layout import Lanes
 
 MOST_FALLS = 0.05  # per rise; a total that restarts daily and is read hourly has fewer
 RESTART = 0.25  # of the reading before, at most, is left after a reset

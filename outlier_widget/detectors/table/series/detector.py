@@ -20,14 +20,14 @@ from .axis import TimeAxis
 from .calendar_parts import restates_the_time
 from .clock import Clock
 from .column import ColumnRule, Episode
-from .course import Course
-from .episodes import Writer
 from .expectations import Expectations, Part, column_of
-from .lanes import Lanes
+from .layout import Lanes
 from .relation import Relation
 from .row_wise import ChosenFences, without_what_time_explains
+from .sentences import Dial
 from .stations import LEAST_READINGS, goes_round, has_memory, is_steady, series_of, station_column
-from .words import Dial
+from .time_findings import TimeFindings
+from .writer import Writer
 
 MOST_THREADED = 4_000_000  # readings; longer columns take turns, to keep the memory down
 
@@ -86,12 +86,11 @@ class TimeSeries(Stored, Expectations):
                 return None
             rule = ColumnRule.fit(name, follows, lanes, readings)
             # A lone column has no others to be judged by.
-            governs = remembers | (rule.habits.season.period > 0) | (len(names) == 1)
+            governs = remembers | (rule.baseline.season.period > 0) | (len(names) == 1)
             return replace(rule, governs=follows & governs)
 
-        columns = tuple(
-            filter(None, threaded(fit_column, names, _threaded_cells(lanes, len(names))))
-        )
+        fitted = threaded(fit_column, names, _threaded_cells(lanes, len(names)))
+        columns = tuple(filter(None, fitted))
         governed = {rule.name: column_of(data, rule.name) for rule in columns if rule.governs.any()}
         followed = np.any([np.zeros_like(steady), *(rule.follows for rule in columns)], axis=0)
         return cls(
@@ -138,12 +137,11 @@ class TimeSeries(Stored, Expectations):
         dial = Dial(float(np.fmin.reduce(self.step)), self.span)
         writer, oddness = Writer(time, lanes, labels, dial), np.zeros(len(lanes), np.float32)
         if len(lanes) and (episodes := self._episodes(data, lanes, oddness)):
-            writer.add_episodes(
-                episodes, rules, self.relation.names if self.relation else (), data.durations
-            )
+            related = self.relation.names if self.relation else ()
+            writer.add_episodes(episodes, rules, related, data.durations)
         writer.add_gaps(axis.clock, self.gap_limit)
         writer.add_wrong_times(axis.wrong, axis.instead, str(names[0]) if len(names) == 1 else None)
-        return Part(data, axis, rules, writer.course(oddness))
+        return Part(data, axis, rules, writer.findings(oddness))
 
     def _episodes(self, data: Data, lanes: Lanes, oddness: Floats) -> list[Episode]:
         """Also raises each place's `oddness` to that of its oddest governed reading."""
@@ -164,31 +162,33 @@ class TimeSeries(Stored, Expectations):
         lines = [column_of(data, name) for name in self.relation.names]
         return self.relation.judge(lanes, lines, episodes, oddness)
 
-    def course(self, analysis: Analysis) -> Course | None:
+    def findings(self, analysis: Analysis) -> TimeFindings | None:
         """A batch of a stream is sent only this."""
-        return analysis.kept(Course, lambda: part.course if (part := self.part(analysis)) else None)
+        return analysis.kept(
+            TimeFindings, lambda: part.findings if (part := self.part(analysis)) else None
+        )
 
     def judge(self, analysis: Analysis) -> Outcome:
-        course, notes = self.course(analysis), []
+        findings, notes = self.findings(analysis), []
         if not self.columns:
             notes = ["No column follows on from its earlier values, so time plays no part."]
-        elif course is None:
+        elif findings is None:
             lacking = "times" if self.station is None else f"times or its {self.station}"
             notes = [f"Without its {lacking}, this batch is judged in no order."]
         elif self.station:
             notes = [f"Each value of {self.station} is followed as a series of its own."]
-        return replace(course.outcome(analysis.data) if course else Outcome(), notes=notes)
+        return replace(findings.outcome(analysis.data) if findings else Outcome(), notes=notes)
 
     def amends(self, analysis: Analysis, other: Detector, outcome: Outcome) -> Outcome:
-        course = self.course(analysis)
+        findings = self.findings(analysis)
         governed = {rule.name: rule.governs for rule in self.columns if rule.governs.any()}
-        if course is None or not governed:
+        if findings is None or not governed:
             return outcome
         anywhere = np.array(list(governed.values())).max(axis=0)
         governed |= dict.fromkeys(self.calendar, anywhere)
         if self.station in analysis.data.screened:
             governed[self.station] = anywhere
-        return without_what_time_explains(analysis, other, outcome, governed, course.lane)
+        return without_what_time_explains(analysis, other, outcome, governed, findings.lane)
 
 
 def _threaded_cells(lanes: Lanes, columns: int) -> int:

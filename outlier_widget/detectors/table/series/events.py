@@ -10,7 +10,7 @@ from typing import Any
 from ....support.arrays import Ints
 from .column import Episode
 from .kinds import BROKEN_RELATION, NO_READINGS, SPIKE
-from .words import in_prose
+from .sentences import in_prose
 
 SAME_EVENT = 0.5  # the share of their joint length for which two columns' episodes must overlap
 MILD, MANY_MILD = 2, 6  # so many spikes within so many times their limit are a long tail

@@ -5,9 +5,9 @@ import numpy as np
 from ....support.arrays import Floats
 from .kinds import SPIKE, UNUSUAL_STRETCH, Span
 from .measures import SD_PER_CHANGE, Measure
-from .sheets import FAN
 from .steps import LASTS, levelled_sides, middle, sides
 from .sweep import Sweep
+from .windows import FAN
 
 OUTLOOK = {1: 16, 2: 48, 3: 200, 4: 320}  # by depth: how far a stretch may reach from its peak
 TRENDING = 0.3  # of a stretch's height: a level that moved this much just before it is a trend
@@ -47,13 +47,13 @@ def extent(gains: Floats, peak: int) -> tuple[int, int]:
 
 def _around(swept: Sweep, peak: int, excess: float, name: Measure) -> Span:
     """The readings about a peak that are on the whole nearer its height than the level."""
-    lanes, habits = swept.lanes, swept.habits
+    lanes, baseline = swept.lanes, swept.baseline
     lane, side = lanes.lane[peak], int(excess > 0)
-    reach = OUTLOOK[int(habits.depth[lane])]
+    reach = OUTLOOK[int(baseline.depth[lane])]
     first, last = max(lanes.bounds[lane], peak - reach), min(lanes.bounds[lane + 1], peak + reach)
     away = np.sign(excess) * (swept.rest[first:last] - swept.base[first:last])
-    height = abs(excess) * habits.limit[name, side, lane]
-    enough = min(height / 2, habits.limit[Measure.AWAY, side, lane])
+    height = abs(excess) * baseline.limit[name, side, lane]
+    enough = min(height / 2, baseline.limit[Measure.AWAY, side, lane])
     start, stop = extent(np.clip(away - enough, -2 * enough, enough), peak - first)
     return Span(UNUSUAL_STRETCH, int(first + start), int(first + stop), abs(excess))
 
@@ -63,10 +63,10 @@ def _stands_clear(swept: Sweep, span: Span) -> bool:
     level = middle(swept.rest[span.inside])
     height = level - middle(swept.base[span.inside])
     around = levelled_sides(swept, span.start, span.stop, max(len(span), LASTS))
-    habits, lane = swept.habits, swept.lanes.lane[span.start]
-    by_chance = habits.chance[lane] * SD_PER_CHANGE * habits.rough[lane] / len(span) ** 0.5
-    if habits.walks[lane] and span.excess < BEYOND_A_WALK:
-        by_chance = max(by_chance, WALK * habits.rough[lane] * len(span) ** 0.5)
+    baseline, lane = swept.baseline, swept.lanes.lane[span.start]
+    by_chance = baseline.chance[lane] * SD_PER_CHANGE * baseline.rough[lane] / len(span) ** 0.5
+    if baseline.walks[lane] and span.excess < BEYOND_A_WALK:
+        by_chance = max(by_chance, WALK * baseline.rough[lane] * len(span) ** 0.5)
     least = max(CLEAR * abs(height), by_chance)
     return all((level - middle(side)) * np.sign(height) > least for side in around if len(side))
 
@@ -74,7 +74,7 @@ def _stands_clear(swept: Sweep, span: Span) -> bool:
 def _is_on_a_curve(swept: Sweep, span: Span) -> bool:
     """At the turn or the end of a slow curve, the readings around were already on their way."""
     lane = swept.lanes.lane[span.start]
-    reach = max(len(span), min(FAN ** int(swept.habits.depth[lane]) // FAN, LASTS), FAN)
+    reach = max(len(span), min(FAN ** int(swept.baseline.depth[lane]) // FAN, LASTS), FAN)
     level, rising = middle(swept.rest[span.inside]), []
     for side in sides(swept, span.start, span.stop, 2 * reach):
         if len(side) > reach:

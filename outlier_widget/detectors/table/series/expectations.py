@@ -14,8 +14,8 @@ from ...detector import Restater
 from ...wording import written
 from .axis import TimeAxis
 from .column import Band, ColumnRule
-from .course import Course, described
-from .sheets import MARGINS
+from .time_findings import TimeFindings, described
+from .windows import MARGINS
 
 PRECISION = 0.1  # of the band's width, to which an expected value is given
 PIECE = 2 * max(MARGINS.values())  # readings: more than any window sees to one side
@@ -32,11 +32,11 @@ class Part:
     data: Data
     axis: TimeAxis
     rules: dict[str, ColumnRule]
-    whole: Course
+    whole: TimeFindings
     rows: Ints | None = None
 
     @property
-    def course(self) -> Course:
+    def findings(self) -> TimeFindings:
         return self.whole if self.rows is None else self.whole.of_rows(self.rows)
 
     def of_rows(self, rows: Ints) -> "Part":
@@ -76,7 +76,7 @@ class Expectations(Restater):
     def part(self, analysis: Analysis) -> Part | None: ...
 
     @abstractmethod
-    def course(self, analysis: Analysis) -> Course | None: ...
+    def findings(self, analysis: Analysis) -> TimeFindings | None: ...
 
     def _bands(
         self, analysis: Analysis, items: Ints, only: str | None = None
@@ -85,16 +85,16 @@ class Expectations(Restater):
 
         The cells of an `only` column have no say in their own band.
         """
-        part, course = self.part(analysis), self.course(analysis)
-        if part is None or course is None:
+        part, findings = self.part(analysis), self.findings(analysis)
+        if part is None or findings is None:
             return
-        lane = course.lane[items]
+        lane = findings.lane[items]
         for name, column in part.rules.items():
             if only in (None, name) and len(
                 some := np.flatnonzero((lane >= 0) & column.governs[lane])
             ):
                 band = part.band(name, items[some], blind=only is not None)
-                yield name, some, band, column.habits.chance[lane[some]]
+                yield name, some, band, column.baseline.chance[lane[some]]
 
     def restate_expected(
         self, analysis: Analysis, items: Ints, column: str, texts: pl.Series
@@ -121,10 +121,10 @@ class Expectations(Restater):
 
     def restate_explanation(self, analysis: Analysis, shares: pl.DataFrame) -> pl.DataFrame:
         """Lines of `explain` by `item`. Where time found a cell wrong, it has the whole blame."""
-        if (course := self.course(analysis)) is None:
+        if (findings := self.findings(analysis)) is None:
             return shares
         data, items = analysis.data, shares["item"].cast(pl.Int64).unique().to_numpy()
-        found = course.lines.filter(pl.col("item").is_in(items.tolist()))
+        found = findings.lines.filter(pl.col("item").is_in(items.tolist()))
         found = found.drop_nulls("expected_number")
         texts = described(data, found)["expected"]
         parts = [found.select("item", "column", "score", "expected_number", instead=texts)]

@@ -77,12 +77,12 @@ def _keeps_its_noise(swept: Sweep, place: int, limit: int) -> bool:
 def _opens_wrong(swept: Sweep, shift: Span) -> bool:
     """Whether a shift comes very early, or takes a later batch back to the fitted levels."""
     lane = swept.lanes.lane[shift.start]
-    began, ended = swept.habits.records.times[:, lane]
+    began, ended = swept.baseline.records.times[:, lane]
     if swept.lanes.ends[0, lane] > ended:
-        usual = swept.habits.levels[:, lane].mean()
+        usual = swept.baseline.levels[:, lane].mean()
         before = middle(sides(swept, shift.start, shift.start, FIRST_READINGS)[0])
         nearer = abs(before + shift.size - usual) < abs(before - usual) / 2
-        return bool(nearer and swept.habits.drift[lane] < abs(shift.size))
+        return bool(nearer and swept.baseline.drift[lane] < abs(shift.size))
     early = 0 < swept.lanes.at[shift.start] - began < OPENING * (ended - began)
     return bool(early and shift.ongoing)
 
@@ -92,8 +92,8 @@ def _step(swept: Sweep, head: Span, limit: int) -> float:
     if head.kind == NOISE_CHANGE:
         return float(np.log(head.size))
     lane = swept.lanes.lane[head.start]
-    reach = WALKED if swept.habits.walks[lane] else FIRST_READINGS
-    reach = reach if swept.habits.smooth[lane] else min(LASTS, limit - head.start)
+    reach = WALKED if swept.baseline.walks[lane] else FIRST_READINGS
+    reach = reach if swept.baseline.smooth[lane] else min(LASTS, limit - head.start)
     before, after = levelled_sides(swept, head.start, head.start, reach)
     return middle(after) - middle(before)
 
@@ -104,7 +104,7 @@ def _held_for(swept: Sweep, head: Span, limit: int, step: float) -> int:
     before = sides(swept, head.start, head.start, LASTS if noise else FIRST_READINGS)[0]
     after = swept.rest[head.start : limit]
     if noise:
-        floor = swept.habits.floor[swept.lanes.lane[head.start]]
+        floor = swept.baseline.floor[swept.lanes.lane[head.start]]
         before, after = (np.log(changes(side) + floor) for side in (before, after))
         step = middle(after[:LASTS]) - middle(before)
     lead = np.cumsum(np.where((after - middle(before) - step / 2) * step >= 0, 1, -1))

@@ -1,11 +1,10 @@
-"""Learns a column's habits: what blocks of each series reach, and from that its limits."""
+"""Learns a column's baseline: what blocks of each series reach, and from that its limits."""
 
 import numpy as np
 
 from ....support.arrays import Floats
-from .grain import JUMPS_ALLOWED, grain_of
-from .habits import BRIEF, SMOOTH, WALKING, Habits
-from .lanes import Lanes
+from .baseline import BRIEF, SMOOTH, WALKING, Baseline
+from .layout import Lanes
 from .measures import (
     NOISE_LEFT,
     PRECISION,
@@ -18,9 +17,9 @@ from .measures import (
     measure_sheet,
     tamed,
 )
-from .records import Records
+from .novelty import Records
+from .resolution import JUMPS_ALLOWED, grain_of
 from .season import fit_season
-from .sheets import Blocks, blocks
 from .tails import (
     HEAVIEST_TAIL,
     MIDDLING_SHARE,
@@ -31,6 +30,7 @@ from .tails import (
     pooled,
 )
 from .units import WILDEST, Units
+from .windows import Blocks, blocks
 
 USUAL_SHARE = 0.8  # what more than a fifth of a series' stretches reach is usual
 NOISIER_HOURS = 0.85  # of the roughness of a series' rougher stretches, which counts as usual
@@ -48,7 +48,7 @@ UNSURE_TREND = 0.5  # of its rise: a trend may slacken or quicken after the fit
 LEVELS, NOISES = slice(Measure.NOISE_25), slice(Measure.NOISE_25, None)
 
 
-def fit_habits(lanes: Lanes, readings: Floats) -> Habits:
+def fit_baseline(lanes: Lanes, readings: Floats) -> Baseline:
     units = Units.fit(lanes, readings)
     values = units.of(lanes, readings)
     season = fit_season(lanes, values)
@@ -70,7 +70,7 @@ def fit_habits(lanes: Lanes, readings: Floats) -> Habits:
     moved = np.maximum(drift - limit[Measure.AWAY].min(axis=0) / 2, 0)
     rise = np.abs(units.slope * np.ptp(lanes.ends, axis=0) / units.size)
     drift[:] = moved + np.minimum(UNSURE_TREND * rise, drift)
-    return Habits(lanes.counts, units, season, records=Records.fit(lanes, rest), **learnt)
+    return Baseline(lanes.counts, units, season, records=Records.fit(lanes, rest), **learnt)
 
 
 class _Learner:
@@ -125,7 +125,7 @@ class _Learner:
         return block_quantiles(self.some.reduce(np.maximum, self.some.cells(line)), USUAL_SHARE)[0]
 
     def learnt(self) -> dict[str, Floats]:
-        """Fields of `Habits`, and how far each series `reached`, for pooling."""
+        """Fields of `Baseline`, and how far each series `reached`, for pooling."""
         some, count, found = self.some, self.count, self.found
         middle, sd = np.zeros((2, len(Measure), len(count)), np.float32)
         usual, *tails = reaches = np.zeros((3, len(Measure), 2, len(count)), np.float32)

@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 
 from ....support.arrays import Bools, Floats
-from .sheets import FAN, Sheet, mean_of_five, median_of_five, rise
+from .windows import FAN, Sheet, mean_of_five, median_of_five, rise
 
 PRECISION = 2e-5  # of a series' size: less is the rounding of 32-bit sums
 SD_PER_SIZE = float(np.sqrt(np.pi / 2))  # of normal noise, per mean distance from its centre

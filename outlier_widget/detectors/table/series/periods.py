@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....support.arrays import Floats
-from .lanes import Lanes
+from .layout import Lanes
 
 HOUR, DAY, WEEK, YEAR = 3600.0, 86400.0, 604800.0, 31556952.0
 CALENDAR = (HOUR, DAY, WEEK, YEAR)

@@ -10,10 +10,10 @@ from ...stored import Stored
 from .column import Episode
 from .excursions import extent
 from .kinds import BROKEN_RELATION, Span
-from .lanes import Lanes, quantiles_by
+from .layout import Lanes, quantiles_by
 from .measures import SD_PER_SIZE
-from .sheets import FAN, blocks, depth_for, median_of_five, sheets
 from .tails import MIDDLING_SHARE, TAIL_SHARES, beyond_usual, block_quantiles, chance_for, pooled
+from .windows import FAN, blocks, depth_for, median_of_five, sheets
 
 MOST_COLUMNS = 64
 ROWS_PER_COLUMN = 20

@@ -7,7 +7,7 @@ import polars as pl
 
 from ....support.arrays import Bools, Floats, Ints
 from .kinds import Span
-from .lanes import Lanes, quantiles_by
+from .layout import Lanes, quantiles_by
 from .periods import HOUR, WEEK
 
 RECURS = 5  # what happens this many times in a series is usual for it

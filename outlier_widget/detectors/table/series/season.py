@@ -7,7 +7,7 @@ import numpy as np
 
 from ....support.arrays import Bools, Floats, Ints, Selection, spanned
 from ...stored import Stored
-from .lanes import Lanes, quantiles_by
+from .layout import Lanes, quantiles_by
 from .periods import CALENDAR, DAY, HOUR, LEAST_CYCLES, YEAR, own_period
 
 LEAST_IN_SLOT = 3  # readings, so that one odd reading is not the median

@@ -65,7 +65,7 @@ def spans_of(swept: Sweep, resets: Ints) -> list[Span]:
     named = [_named(swept, span) for span in _joined(swept, kept)]
     named = [span for span in named if not _is_on_its_way(swept, span)]
     for span in named:
-        alone = swept.habits.glitches[swept.lanes.lane[span.start]]
+        alone = swept.baseline.glitches[swept.lanes.lane[span.start]]
         span.frequent = span.kind == SPIKE and len(span) <= LONGEST_SPIKE and span.excess < alone
     found = with_resets(swept.lanes, swept.readings, resets, named + inner) if kept else []
     return [span for span in found if not _is_across_a_gap(swept, span)]
@@ -85,26 +85,26 @@ def _drowns(swept: Sweep, noise: Span, shift: Span) -> bool:
 
 def _is_across_a_gap(swept: Sweep, span: Span) -> bool:
     """Readings are no neighbours if the series had the time to move that far between them."""
-    lanes, habits, lane = swept.lanes, swept.habits, swept.lanes.lane[span.start]
+    lanes, baseline, lane = swept.lanes, swept.baseline, swept.lanes.lane[span.start]
     first, stop = lanes.bounds[lane : lane + 2]
     if span.strayed:
         return False
-    if len(span) <= LONGEST_SPIKE and habits.moves[lane]:
+    if len(span) <= LONGEST_SPIKE and baseline.moves[lane]:
         beside = [lanes.gaps[at] for at in (span.start, span.stop) if first < at < stop]
         if min(beside, default=0) > max(span.excess, TOUCHING) * lanes.step[lane]:
             return True
     if len(span) == 1 and span.excess > STANDS_OUT:
         return False
     gaps = lanes.gaps[max(span.start - TOUCHING, first) : min(span.stop + TOUCHING + 1, stop)]
-    return bool(gaps.max() > habits.count[lane] * lanes.step[lane])
+    return bool(gaps.max() > baseline.count[lane] * lanes.step[lane])
 
 
 def _is_on_its_way(swept: Sweep, span: Span) -> bool:
     """Whether a series that is on the move anyway only turned, or gathered pace."""
     lane = swept.lanes.lane[span.start]
-    if span.kind == LEVEL_SHIFT and swept.habits.smooth[lane] and not span.strayed:
+    if span.kind == LEVEL_SHIFT and swept.baseline.smooth[lane] and not span.strayed:
         return span.excess < BEYOND_A_FRONT and not is_leap(swept, span.start)
-    if span.kind != SPIKE or not swept.habits.moves[lane]:
+    if span.kind != SPIKE or not swept.baseline.moves[lane]:
         return False
     inside = swept.rest[span.inside]
     errors = inside - swept.near[span.inside]
@@ -166,11 +166,11 @@ def _named(swept: Sweep, span: Span) -> Span:
     if len(span) <= LONGEST_SPIKE and not span.lasting:
         return replace(span, kind=SPIKE)
     lane = swept.lanes.lane[span.start]
-    seasonal = swept.habits.season.period[lane] > 0
+    seasonal = swept.baseline.season.period[lane] > 0
     before, after = sides(swept, span.start, span.stop, EDGE)
     if not len(before):
         return replace(span, kind=UNTIMELY if seasonal else UNUSUAL_STRETCH)
-    inside, rough = swept.rest[span.inside], swept.habits.rough[lane]
+    inside, rough = swept.rest[span.inside], swept.baseline.rough[lane]
     jump = middle(inside[:EDGE]) - middle(before)
     if span.lasting:
         unmoved = _only_season_moved(swept, span, jump)

@@ -6,7 +6,7 @@ import polars as pl
 from ....support.arrays import Bools, Floats, Ints
 from ...columns.data import Data
 from ...columns.groups import Groups
-from .lanes import Lanes, quantiles_by
+from .layout import Lanes, quantiles_by
 
 LEAST_READINGS = 8  # in a series; fewer are judged as rows
 STEADY_SHARE = 0.6  # of a series' steps, within a quarter of the usual one: a clock made them

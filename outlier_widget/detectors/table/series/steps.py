@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....support.arrays import Floats
-from .habits import BRIEF
+from .baseline import BRIEF
 from .kinds import FIRST_READINGS, LEVEL_SHIFT, NOISE_CHANGE, UNUSUAL_STRETCH, Span
 from .measures import PRECISION, WIDTHS, Measure, changes, tamed
-from .sheets import FAN
 from .sweep import PARTNER, Sweep
+from .windows import FAN
 
 LASTS = 100  # readings on each side, which show what a series was before a step and after it
 WANDERING = 40  # of them must differ, since a series that wanders soon forgets its level
@@ -119,7 +119,7 @@ def _held(swept: Sweep, kind: str, step: Jump, earlier: int, later: int) -> floa
         return (middle(both[1]) - middle(both[0])) / step.size
     # The size of most changes, which bursts do not move.
     old, new = (np.sort(changes(side))[len(side) * 2 // 3] for side in both)
-    floor = swept.habits.floor[swept.lanes.lane[step.place]]
+    floor = swept.baseline.floor[swept.lanes.lane[step.place]]
     return float(np.log((new + floor) / (old + floor)) / step.size)
 
 
@@ -145,7 +145,7 @@ def _undoing(swept: Sweep, kind: str, step: Jump, waiting: list[Jump]) -> Jump |
     """The later step that undoes this one, if no sure step comes between."""
     lane = swept.lanes.lane[step.place]
     # What fills most of a series is not an episode of it.
-    farthest = min(FARTHEST_RETURN, swept.habits.count[lane] / 2)
+    farthest = min(FARTHEST_RETURN, swept.baseline.count[lane] / 2)
     for back in waiting[: -1 - MOST_PASSED : -1]:
         length = back.place - step.place
         if length > farthest or swept.lanes.lane[back.place] != lane:
@@ -175,7 +175,7 @@ def middle(values: Floats) -> float:
 
 def _located(swept: Sweep, name: Measure, peak: int, excess: float) -> Jump | None:
     """The step near `peak`, unless it is a trend, a brief excursion or the far side of a gap."""
-    lanes, habits, width = swept.lanes, swept.habits, int(WIDTHS[name])
+    lanes, baseline, width = swept.lanes, swept.baseline, int(WIDTHS[name])
     lane = lanes.lane[peak]
     first = max(int(lanes.bounds[lane]), peak - 3 * width)
     line = swept.rest[first : min(lanes.bounds[lane + 1], peak + 3 * width)]
@@ -184,7 +184,7 @@ def _located(swept: Sweep, name: Measure, peak: int, excess: float) -> Jump | No
         return None
     noise, sign = name >= Measure.NOISE_25, np.sign(excess)
     if noise:
-        line = tamed(changes(line), habits.floor[lane]) + habits.floor[lane]
+        line = tamed(changes(line), baseline.floor[lane]) + baseline.floor[lane]
     at = low + (_noise_split if noise else _level_split)(line[low:high], sign)
     if min(at, len(line) - at) < LEAST_SIDE[width]:
         return None
@@ -198,11 +198,11 @@ def _located(swept: Sweep, name: Measure, peak: int, excess: float) -> Jump | No
     moves = sign * np.diff([level(at + turn * width) for turn in (-2, -1, 0, 1)])
     # What the series was doing anyway, just before or just after, is no part of the step.
     size = moves[1] - np.fmax(np.fmax(moves[0], moves[2]), 0)
-    limit = habits.limit[name, int(sign > 0), lane]
+    limit = baseline.limit[name, int(sign > 0), lane]
     if not noise and (skipped := lanes.gaps[first + at] / lanes.step[lane]) > LONG_GAP:
         size -= max(sign * _slope(*sides(swept, first + at, first + at, LASTS)), 0) * skipped
-        limit *= np.sqrt(skipped) if habits.smooth[lane] else 1
-    brief = habits.count[lane] < BRIEF
+        limit *= np.sqrt(skipped) if baseline.smooth[lane] else 1
+    brief = baseline.count[lane] < BRIEF
     if not size > PARTNER * limit or (brief and not is_leap(swept, first + at)):
         return None
     return Jump(first + at, float(sign * size), float(min(abs(excess), size / (SURE * limit))))

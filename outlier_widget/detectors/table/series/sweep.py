@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ....support.arrays import Floats, Ints
-from .habits import Habits
-from .lanes import Lanes
+from .baseline import Baseline
+from .layout import Lanes
 from .measures import NOISE_LEFT, Measure, Measured, measure_sheet
-from .sheets import Sheet, sheets
 from .units import WILDEST
+from .windows import Sheet, sheets
 
 STEPS = (Measure.STEP_5, Measure.STEP_25, Measure.NOISE_25, Measure.NOISE_125)
 SHARP = 0.35  # the oddness of a spike as high as many stretches have
@@ -31,7 +31,7 @@ class Sweep:
     """Arrays with a value per place. An `oddness` of 1 is what many stretches of a series reach."""
 
     lanes: Lanes
-    habits: Habits
+    baseline: Baseline
     readings: Floats
     values: Floats
     rest: Floats
@@ -54,19 +54,19 @@ class Sweep:
 
     def spike_limits(self) -> list[Floats]:
         """How far below and above its neighbours each reading may be."""
-        lanes, habits = self.lanes, self.habits
-        scattered = lanes.spread(habits.chance) * habits.season.scatter_at(lanes, slice(None))
-        sides = habits.limit[Measure.SPIKE]
+        lanes, baseline = self.lanes, self.baseline
+        scattered = lanes.spread(baseline.chance) * baseline.season.scatter_at(lanes, slice(None))
+        sides = baseline.limit[Measure.SPIKE]
         return [np.maximum(lanes.spread(side) * self.scale, scattered) for side in sides]
 
 
-def sweep(lanes: Lanes, readings: Floats, habits: Habits) -> Sweep:
-    values, rest = habits.split(lanes, readings)
+def sweep(lanes: Lanes, readings: Floats, baseline: Baseline) -> Sweep:
+    values, rest = baseline.split(lanes, readings)
     near, base, scale, oddness = np.empty((4, len(lanes)), np.float32)
     found = {name: [Hits(np.zeros(0, np.int64), np.zeros(0))] for name in Measure}
-    for sheet in sheets(lanes, habits.depth):
+    for sheet in sheets(lanes, baseline.depth):
         own = values[sheet.source]
-        noise = (each[sheet.lanes] for each in (habits.smooth, habits.floor, habits.rough))
+        noise = (each[sheet.lanes] for each in (baseline.smooth, baseline.floor, baseline.rough))
         measured = measure_sheet(sheet, own, own if rest is values else rest[sheet.source], *noise)
         lines = measured.near, measured.base, measured.scale
         for whole, line in zip((near, base, scale), lines, strict=True):
@@ -74,19 +74,19 @@ def sweep(lanes: Lanes, readings: Floats, habits: Habits) -> Sweep:
         # The root mean square of the measures, each over what other stretches of the series reach.
         total = np.zeros(sheet.size, np.float32)
         for name, line in measured.measures.items():
-            sizes = _in_reaches(name, sheet, sheet.inner(line), habits)
+            sizes = _in_reaches(name, sheet, sheet.inner(line), baseline)
             if name != Measure.VALUE:
-                found[name] += _hits(name, lanes, sheet, sizes, measured, habits)
+                found[name] += _hits(name, lanes, sheet, sizes, measured, baseline)
             if name != Measure.SPIKE:  # which in a lull is odd there, but no larger for that
                 total += np.square(np.minimum(sizes, np.float32(WILDEST), out=sizes), out=sizes)
         oddness[sheet.places] = np.sqrt(total / (len(measured.measures) - 1))
     hits_of = {name: _joined(parts) for name, parts in found.items()}
     # In a smooth series that seldom leaps, far from both neighbours is the mark of a wrong value.
-    calm = habits.smooth & (habits.limit[Measure.SPIKE].max(axis=0) < CALM * habits.chance)
+    calm = baseline.smooth & (baseline.limit[Measure.SPIKE].max(axis=0) < CALM * baseline.chance)
     at, excess = hits_of[Measure.SPIKE]
-    sharp = SHARP * np.abs(rest[at] - near[at]) / habits.reach[Measure.SPIKE, 0, lanes.lane[at]]
+    sharp = SHARP * np.abs(rest[at] - near[at]) / baseline.reach[Measure.SPIKE, 0, lanes.lane[at]]
     oddness[at] = np.maximum(oddness[at], np.minimum(sharp, np.abs(excess)) * calm[lanes.lane[at]])
-    return Sweep(lanes, habits, readings, values, rest, near, base, scale, oddness, hits_of)
+    return Sweep(lanes, baseline, readings, values, rest, near, base, scale, oddness, hits_of)
 
 
 def _joined(parts: list[Hits]) -> Hits:
@@ -95,34 +95,34 @@ def _joined(parts: list[Hits]) -> Hits:
     return Hits(places[order], excess[order])
 
 
-def _in_reaches(name: Measure, sheet: Sheet, line: Floats, habits: Habits) -> Floats:
+def _in_reaches(name: Measure, sheet: Sheet, line: Floats, baseline: Baseline) -> Floats:
     if name == Measure.SPIKE:
         return np.abs(line)
-    if (middle := habits.middle[name][sheet.lanes]).any():
+    if (middle := baseline.middle[name][sheet.lanes]).any():
         line = line - sheet.over_core(middle)
-    down, up = 1 / habits.reach[name][:, sheet.lanes]
+    down, up = 1 / baseline.reach[name][:, sheet.lanes]
     sizes = line * sheet.over_core(up)
     return np.asarray(np.maximum(sizes, line * sheet.over_core(-down), out=sizes))
 
 
 def _hits(
-    name: Measure, lanes: Lanes, sheet: Sheet, sizes: Floats, measured: Measured, habits: Habits
+    name: Measure, lanes: Lanes, sheet: Sheet, sizes: Floats, measured: Measured, baseline: Baseline
 ) -> list[Hits]:
     share = PARTNER if name in STEPS else 1
-    limits = habits.limit[name][:, sheet.lanes]
+    limits = baseline.limit[name][:, sheet.lanes]
     if name != Measure.SPIKE:
-        limits = limits / habits.reach[name][:, sheet.lanes]
+        limits = limits / baseline.reach[name][:, sheet.lanes]
     cells = np.flatnonzero(sizes > sheet.over_core(share * limits.min(axis=0)))
     if not len(cells):
         return []
     cells = cells + sheet.core.start if isinstance(sheet.core, slice) else sheet.core[cells]
     lane = lanes.lane[sheet.source[cells]]
-    size = measured.measures[name][cells] - habits.middle[name, lane]
-    limit = habits.limit[name][(size > 0).astype(np.intp), lane]
+    size = measured.measures[name][cells] - baseline.middle[name, lane]
+    limit = baseline.limit[name][(size > 0).astype(np.intp), lane]
     if name < Measure.NOISE_25:
-        sd = habits.season.scatter_at(lanes, sheet.source[cells])
+        sd = baseline.season.scatter_at(lanes, sheet.source[cells])
         sd = sd / measured.scale[cells] if name == Measure.SPIKE else sd
-        limit = np.maximum(limit, habits.chance[lane] * NOISE_LEFT[name] * sd)
+        limit = np.maximum(limit, baseline.chance[lane] * NOISE_LEFT[name] * sd)
     kept = np.abs(size) > share * limit
     if name in (Measure.AWAY_5, Measure.AWAY_25):
         # One spike lifts the means around it, but not the medians.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....support.arrays import Floats, Ints
-from .sheets import block_length
+from .windows import block_length
 
 MIDDLING_SHARE = 0.6  # a little over the median, so that a series that is half flat has a scatter
 TAIL_SHARES = (0.3, 0.7)  # of the blocks: between what these reach, a tail shows its weight

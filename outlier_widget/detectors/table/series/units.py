@@ -6,7 +6,7 @@ import numpy as np
 
 from ....support.arrays import Floats, Ints
 from ...stored import Stored
-from .lanes import Lanes, quantiles_by
+from .layout import Lanes, quantiles_by
 
 WILDEST = 1e15  # in units; squares of it fit in 32 bits
 FEW = 9  # readings that place a series well enough for this

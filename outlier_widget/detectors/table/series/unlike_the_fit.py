@@ -22,20 +22,20 @@ CALMER, OVER = 4, 10
 
 def far_levels(swept: Sweep) -> list[Span]:
     """Levels that the series could not have come to. The widest window finds, the readings end."""
-    lanes, habits = swept.lanes, swept.habits
-    low, high = habits.levels
+    lanes, baseline = swept.lanes, swept.baseline
+    low, high = baseline.levels
     # The level of many readings is surer than that of one.
-    one, many = habits.limit[[Measure.AWAY, Measure.AWAY_25]].max(axis=1)
-    margins = np.array([one, np.where(habits.depth >= 3, np.minimum(one, many), one)])
+    one, many = baseline.limit[[Measure.AWAY, Measure.AWAY_25]].max(axis=1)
+    margins = np.array([one, np.where(baseline.depth >= 3, np.minimum(one, many), one)])
     one, many = margins - np.minimum((high - low) / 2, WANDERED * margins)
     if not (_outside(swept.base, lanes.spread(low - many), lanes.spread(high + many)) > 0).any():
         return []
-    began, ended = map(lanes.spread, habits.records.times)
+    began, ended = map(lanes.spread, baseline.records.times)
     elapsed = np.maximum(_outside(lanes.at, began, ended), 0) / np.maximum(ended - began, 1e-300)
     # A curve may go on as a parabola does, and a random walk as far as the root of the time.
-    walked = np.sqrt(elapsed) / 3 * lanes.spread(habits.walks)
+    walked = np.sqrt(elapsed) / 3 * lanes.spread(baseline.walks)
     ranges = RANGES_PER_SPAN * (LAG + np.maximum(elapsed * (1 + elapsed), walked))
-    drift = ranges * lanes.spread(habits.drift)
+    drift = ranges * lanes.spread(baseline.drift)
     wide, narrow, own = (
         _outside(level, lanes.spread(low), lanes.spread(high))
         for level in (swept.base, swept.near, swept.rest)
@@ -52,8 +52,8 @@ def far_levels(swept: Sweep) -> list[Span]:
         enough = min(middle(narrow[run]) / 2, drift[run[0]] + one[lane])
         start, stop = (first + at for at in _best_run(np.clip(line - enough, -enough, enough)))
         allowed = drift[start:stop] + (many if stop - start >= SURE_LEVEL else one)[lane]
-        noisier = max(middle(changes(swept.rest[start:stop])) - habits.rough[lane], 0)
-        allowed += habits.chance[lane] * noisier / np.sqrt(stop - start)
+        noisier = max(middle(changes(swept.rest[start:stop])) - baseline.rough[lane], 0)
+        allowed += baseline.chance[lane] * noisier / np.sqrt(stop - start)
         excess = min((wide[start:stop] / allowed).max(), middle(own[start:stop] / allowed))
         if excess > 1:
             spans.append(Span(LEVEL_SHIFT, int(start), int(stop), float(excess), strayed=True))
@@ -72,33 +72,33 @@ def _outside(values: Floats | float, low: Floats, high: Floats) -> Floats:
 
 def is_as_fitted(swept: Sweep, span: Span) -> bool:
     """Whether a span of a later batch left only neighbours that were themselves unlike the fit."""
-    habits, lane = swept.habits, swept.lanes.lane[span.start]
-    if span.strayed or swept.lanes.ends[0, lane] <= habits.records.times[1, lane]:
+    baseline, lane = swept.baseline, swept.lanes.lane[span.start]
+    if span.strayed or swept.lanes.ends[0, lane] <= baseline.records.times[1, lane]:
         return False
     inside = slice(span.start, span.stop)
     if span.kind == NOISE_CHANGE:
-        own = np.abs(np.diff(swept.rest[inside])).mean() + habits.floor[lane]
-        quieter = np.log((habits.rough[lane] + habits.floor[lane]) / own)
-        return bool(span.size < 1 and quieter < habits.limit[Measure.NOISE_25, 0, lane])
+        own = np.abs(np.diff(swept.rest[inside])).mean() + baseline.floor[lane]
+        quieter = np.log((baseline.rough[lane] + baseline.floor[lane]) / own)
+        return bool(span.size < 1 and quieter < baseline.limit[Measure.NOISE_25, 0, lane])
     level, base = (middle(line[inside]) for line in (swept.rest, swept.base))
     first, last = swept.lanes.around(span.start)
     # At a batch's edge, a curve that has grown steeper leaves the middle of the batch behind.
     at_edge = span.kind == UNUSUAL_STRETCH and (span.start == first or span.stop == last)
-    if at_edge and abs(level - base) < habits.drift[lane] / 2:
+    if at_edge and abs(level - base) < baseline.drift[lane] / 2:
         return True
-    own, around = (_outside(each, *habits.levels[:, lane]) for each in (level, base))
+    own, around = (_outside(each, *baseline.levels[:, lane]) for each in (level, base))
     return bool(np.maximum(own, 0) < around / 2)
 
 
 def rough_ends(swept: Sweep) -> list[Span]:
     """Noise that began before the batch, or so near its end that no step shows."""
-    lanes, habits, spans = swept.lanes, swept.habits, list[Span]()
-    later = (lanes.ends[0] > habits.records.times[1]) & (lanes.counts >= LEAST_ROUGH)
-    if not (later := later & (habits.depth >= 3)).any():
+    lanes, baseline, spans = swept.lanes, swept.baseline, list[Span]()
+    later = (lanes.ends[0] > baseline.records.times[1]) & (lanes.counts >= LEAST_ROUGH)
+    if not (later := later & (baseline.depth >= 3)).any():
         return []
-    usual, sizes = habits.rough + habits.floor, changes(swept.rest)
-    narrow, wide = np.minimum(habits.limit[Measure.NOISE_25 :, 1], WIDEST_RATIO)
-    ratio = np.exp(np.where(habits.depth >= 4, (narrow + np.minimum(narrow, wide)) / 2, narrow))
+    usual, sizes = baseline.rough + baseline.floor, changes(swept.rest)
+    narrow, wide = np.minimum(baseline.limit[Measure.NOISE_25 :, 1], WIDEST_RATIO)
+    ratio = np.exp(np.where(baseline.depth >= 4, (narrow + np.minimum(narrow, wide)) / 2, narrow))
     least = usual * ratio
     sizes[lanes.firsts] = 0
     for lane in np.flatnonzero(later & (lanes.total(sizes > lanes.spread(least)) > 1)).tolist():
@@ -113,7 +113,7 @@ def rough_ends(swept: Sweep) -> list[Span]:
             if len(inside) < LEAST_ROUGH - 1:
                 continue
             size = np.minimum(inside, SPIKE_IN_NOISE * middle(inside) / 2).mean()
-            if (excess := (size + habits.floor[lane]) / least[lane]) > 1:
+            if (excess := (size + baseline.floor[lane]) / least[lane]) > 1:
                 span = Span(NOISE_CHANGE, first + start + (start > 0), first + end + 1, excess)
                 spans.append(replace(span, strayed=True, size=inside.mean() / usual[lane]))
     return sorted(spans, key=len, reverse=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....support.arrays import Floats, Ints, slices
 from ...stored import Stored
-from .lanes import Lanes
+from .layout import Lanes
 
 ERAS = 32  # equal parts of the fitted time; a new record counts from the next on
 LEAST_NEWS, MOST_NEWS = 0.6, 1.25  # so that a record only reorders episodes of about one size

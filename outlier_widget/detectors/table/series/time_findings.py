@@ -34,7 +34,7 @@ RANKED = ["item", "score", "strong", "pattern"]
 
 
 @dataclass(frozen=True)
-class Course:
+class TimeFindings:
     """`lines` are the findings, by item. Per item: its series or -1, and how odd it is."""
 
     lines: pl.DataFrame
@@ -42,7 +42,7 @@ class Course:
     lane: Ints
     level: Floats
 
-    def of_rows(self, rows: Ints) -> "Course":
+    def of_rows(self, rows: Ints) -> "TimeFindings":
         """Of some rows, in ascending order, as the items of a table of their own."""
         items = self.lines["item"].to_numpy()
         first, last = items.searchsorted([rows[0], rows[-1] + 1])
@@ -52,7 +52,7 @@ class Course:
         used, pattern = np.unique(np.r_[-1, lines["pattern"].to_numpy()], return_inverse=True)
         lines = lines.with_columns(pattern=pattern[1:] - 1)
         patterns = [self.patterns[at] for at in used[1:]]
-        return Course(lines, patterns, self.lane[rows], self.level[rows])
+        return TimeFindings(lines, patterns, self.lane[rows], self.level[rows])
 
     def has(self, kind: str, items: Ints) -> Bools:
         return np.isin(items, self.lines.filter(kind=kind)["item"].to_numpy())

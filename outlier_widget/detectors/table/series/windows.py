@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from ....support.arrays import Bools, Floats, Ints, places_within, spanned
-from .lanes import Lanes
+from .layout import Lanes
 
 FAN = 5  # each window is this many times as wide as the one before: 5, 25, 125 and 625 readings
 MARGINS = {1: 18, 2: 24, 3: 76, 4: 324}  # by depth: how far the widest windows look

@@ -7,12 +7,12 @@ import numpy as np
 
 from ....support.arrays import Bools, Floats, Ints
 from ...stored import Stored
-from .lanes import Lanes
-from .records import Records
+from .layout import Lanes
+from .novelty import Records
 from .season import Season
-from .sheets import depth_for
 from .tails import chance_for
 from .units import Units
+from .windows import depth_for
 
 SMOOTH = 1.3  # times its change over one reading, that a wandering series changes over 8
 WALKING = 2.4  # a random walk changes 2.8 times as much
@@ -20,7 +20,7 @@ BRIEF = 50  # readings, of which one step fills so many that it would pass for u
 
 
 @dataclass(frozen=True)
-class Habits(Stored):
+class Baseline(Stored):
     """Arrays with a value per series, last.
 
     `reach` and `limit` are distances from `middle`, by measure and then side: down, up.

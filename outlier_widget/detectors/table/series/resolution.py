@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....support.arrays import Floats, Ints
-from .lanes import Lanes
+from .layout import Lanes
 from .measures import PRECISION, changes
 from .units import WILDEST
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ....support.arrays import Bools, Floats, Ints, places_within
 from .kinds import LEVEL_SHIFT, NOISE_CHANGE, STUCK, Span, uncovered
-from .lanes import Lanes
+from .layout import Lanes
 from .steps import LASTS, middle, sides
 from .sweep import Sweep
 
@@ -20,7 +20,7 @@ def mended(
 
     `moves` are of the `read` places, which were swept. The `idle` runs are of all places.
     """
-    habits, brief = swept.habits, [span for span in moves if not span.lasting]
+    baseline, brief = swept.baseline, [span for span in moves if not span.lasting]
     sound = np.flatnonzero(read)
     members = [sound[span.inside] for span in brief]
     for span in idle:
@@ -35,7 +35,7 @@ def mended(
     along = (places_within(counts) + 1) / np.repeat(counts + 1, counts)
     levels = np.repeat(first, counts) * (1 - along) + np.repeat(last, counts) * along
     odd, values = np.concatenate([sound[:0], *members]), readings.astype(np.float64)
-    values[odd] = habits.restored(lanes, odd, levels)
+    values[odd] = baseline.restored(lanes, odd, levels)
     for span, at in zip(brief + idle, members, strict=True):
         if span.reset:
             values[at] = readings[sound[span.start - 1]]
@@ -45,10 +45,10 @@ def mended(
         at = np.arange(sound[span.start], sound[span.stop - 1] + 1)
         at = at[np.isfinite(values[at])]
         if span.offset:
-            yield span, at, values[at] - span.size * habits.units.size[lanes.lane[at[0]]]
+            yield span, at, values[at] - span.size * baseline.units.size[lanes.lane[at[0]]]
         else:
             levels = _levels_in(swept, span, sound.searchsorted(at))
-            yield span, at, habits.restored(lanes, at, levels)
+            yield span, at, baseline.restored(lanes, at, levels)
 
 
 def _levels_in(swept: Sweep, span: Span, places: Ints) -> Floats:
@@ -66,15 +66,15 @@ def _levels_beside(swept: Sweep, spans: list[Span]) -> Floats:
     ends = _neighbours(swept, swept.lanes.lane[starts], starts, stops, spans)
     for at, span in enumerate(spans):
         if span.strayed and span.kind == LEVEL_SHIFT:
-            fitted = swept.habits.levels[:, swept.lanes.lane[span.start]]
+            fitted = swept.baseline.levels[:, swept.lanes.lane[span.start]]
             ends[:, at] = np.clip(swept.base[span.start], *fitted)
     return ends
 
 
 def _neighbours(swept: Sweep, lane: Ints, starts: Ints, stops: Ints, odd: list[Span]) -> Floats:
     """The mean of the sound readings just before each start, and from each stop on."""
-    habits, bounds = swept.habits, swept.lanes.bounds
-    usual = habits.levels[:, lane].mean(axis=0)
+    baseline, bounds = swept.baseline, swept.lanes.bounds
+    usual = baseline.levels[:, lane].mean(axis=0)
     if not len(lane) or not len(swept.rest):
         return np.array([usual, usual], dtype=np.float64)
     sound, away = uncovered(odd, len(swept.rest)), np.arange(NEIGHBOURS)
@@ -82,7 +82,7 @@ def _neighbours(swept: Sweep, lane: Ints, starts: Ints, stops: Ints, odd: list[S
     taken = (places >= bounds[lane, None]) & (places < bounds[lane + 1, None])
     places = np.clip(places, 0, len(sound) - 1)
     taken &= sound[places]
-    taken &= (np.cumsum(taken, axis=2) == 1) | ~habits.smooth[lane, None]
+    taken &= (np.cumsum(taken, axis=2) == 1) | ~baseline.smooth[lane, None]
     counts = taken.sum(axis=2)
     means = swept.rest[places].sum(axis=2, dtype=np.float64, where=taken) / np.maximum(counts, 1)
     return np.asarray(np.where(counts > 0, means, np.where(counts[::-1] > 0, means[::-1], usual)))

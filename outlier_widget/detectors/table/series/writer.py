@@ -11,11 +11,11 @@ from ....support.arrays import Floats, Ints
 from ...findings import CERTAIN_LEVEL, Pattern
 from .clock import Clock, as_times
 from .column import ColumnRule, Episode
-from .course import LINES, Course
 from .events import events, is_patchy, recurring
 from .kinds import BROKEN_RELATION, NO_READINGS, STUCK, WRONG_TIME
-from .lanes import Lanes
-from .words import Dial, Wording, in_prose
+from .layout import Lanes
+from .sentences import Dial, Wording, in_prose
+from .time_findings import LINES, TimeFindings
 
 SD_PER_ODDNESS = 4.0  # about what normal noise reaches where all measures are at their reach
 FLAGGED_LEVEL, LEVEL_PER_DOUBLING = 1.0, 0.5  # what a limit passed adds to the oddness, in SDs
@@ -42,7 +42,7 @@ def _levels(episode: Episode) -> Floats:
 
 @dataclass
 class Writer:
-    """Collects the lines and patterns of a `Course`. `labels` name the series, if several."""
+    """Collects the lines and patterns of a `TimeFindings`. `labels` name the series, if several."""
 
     time: pl.Series
     lanes: Lanes
@@ -53,7 +53,7 @@ class Writer:
     _outages: dict[tuple[object, ...], tuple[int, str, list[str]]] = field(default_factory=dict)
     _parts: list[pl.DataFrame] = field(default_factory=list)
 
-    def course(self, oddness: Floats) -> Course:
+    def findings(self, oddness: Floats) -> TimeFindings:
         """An item that has no line is as odd as its place."""
         lines = pl.concat([LINES.to_frame(), *self._parts], how="diagonal_relaxed")
         lines, lanes, count = lines.sort("item", maintain_order=True), self.lanes, len(self.time)
@@ -62,7 +62,7 @@ class Writer:
         lane[items], level[items] = lanes.lane, SD_PER_ODDNESS * oddness
         level[found] = 0
         np.maximum.at(level, found, lines["score"].to_numpy().clip(max=HIGHEST_LEVEL).astype("f4"))
-        return Course(lines, self.patterns, lane, level)
+        return TimeFindings(lines, self.patterns, lane, level)
 
     def _times(self, places: Sequence[int] | Ints) -> list[Any]:
         return self.time.gather(self.lanes.items[np.asarray(places, dtype=np.int64)]).to_list()
@@ -116,7 +116,7 @@ class Writer:
         for event, start, end in zip(found, starts, ends, strict=True):
             lead, first, last = event.lead, event.first, event.last
             lane, partners = lanes.lane[first], [name for name in related if name != lead.column]
-            period = float(rules[lead.column].habits.season.period[lane])
+            period = float(rules[lead.column].baseline.season.period[lane])
             names = [name for name in rules if name in event.names]
             unit = " s" * (lead.column in durations)
             words = Wording(lead, self.dial, start, end, period, partners, unit).sentence(names)
