@@ -106,6 +106,16 @@ def test_batches_cut_anywhere_flag_what_one_call_does(name, sites):
         assert shown - found + extra <= (0 if exact else shown / 10), fault
 
 
+@pytest.mark.parametrize("value", [None, 50.0])
+def test_a_short_run_counts_only_at_an_edge(value):
+    table = _sites([CLEAN["noise"](np.arange(2050), np.random.default_rng(0))])
+    limits = ow.screen(table[:FITTED], time="at").limits()
+    batch = table[FITTED:].with_columns(
+        table["flow"][FITTED:].scatter([20, 21, 22, 47, 48, 49], value)
+    )
+    assert np.flatnonzero(limits.apply(batch).flagged).tolist() == [47, 48, 49]
+
+
 def test_a_curved_trend_may_go_on():
     table = hourly(CLEAN["growth"](np.arange(2300), np.random.default_rng(0)))
     assert not ow.screen(table[:FITTED], time="at").limits().apply(table[FITTED:]).flagged.any()

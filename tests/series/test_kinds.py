@@ -86,6 +86,18 @@ def test_a_fault_is_one_decision_of_its_kind(name, fault):
     assert found["row"].max() == pytest.approx(899 + (length or 1100), abs=slack)
 
 
+@pytest.mark.parametrize("length", [40, 300, 5000, 70_000])
+def test_series_of_any_length_are_judged_alike_alone_and_together(length):
+    lines = [made("daily", seed, np.arange(length + 7 * seed)) for seed in range(3)]
+    for line in lines:
+        line[length // 2] += 200
+    sites = [hourly(line).with_columns(site=pl.lit(f"S{at}")) for at, line in enumerate(lines)]
+    together = ow.screen(pl.concat(sites), time="at", by="site").flagged
+    assert together.tolist() == [each for line in lines for each in screened(line).flagged]
+    assert np.flatnonzero(together)[0] == length // 2
+    assert together.sum() == 3
+
+
 def test_a_holiday_is_unusual_for_its_time():
     values = made("office hours")
     values[24 * 50 + 8 : 24 * 50 + 16] -= 30

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from ....support.arrays import Bools, Floats, Ints
-from ...stored import Stored
 from .layout import Lanes
 from .novelty import Records
 from .season import Season
@@ -20,7 +19,7 @@ BRIEF = 50  # readings, of which one step fills so many that it would pass for u
 
 
 @dataclass(frozen=True)
-class Baseline(Stored):
+class Baseline:
     """Arrays with a value per series, last.
 
     `reach` and `limit` are distances from `middle`, by measure and then side: down, up.

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ....support.arrays import Bools, Floats, Ints
-from ...stored import Stored
 from . import runs
 from .baseline import Baseline
 from .counters import resets_seen
@@ -48,7 +47,7 @@ class Episode:
 
 
 @dataclass(frozen=True)
-class ColumnRule(Stored):
+class ColumnRule:
     """It `follows` some series, and `governs` those that nothing else need judge.
 
     The limits are lengths of runs. A series that `idles` is off, and not stuck, while it reads 0.

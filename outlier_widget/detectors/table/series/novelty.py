@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....support.arrays import Floats, Ints, slices
-from ...stored import Stored
 from .layout import Lanes
 
 ERAS = 32  # equal parts of the fitted time; a new record counts from the next on
@@ -18,7 +17,7 @@ ALIKE = 0.05  # of a series' spread: highs that differ by less are alike, howeve
 
 
 @dataclass(frozen=True)
-class Records(Stored):
+class Records:
     """Per series: its `middle`, its first and last `times`, a record by era, and `novelty`.
 
     The first era has no past, and so is held to the whole series, as times outside the fit are.
@@ -90,10 +89,11 @@ def _novelty(extremes: Floats) -> Floats:
     points = (known / spread[..., None]).filled(0).astype(np.float32)
     earlier = np.tri(count, k=-1, dtype=np.bool_)
     earlier[: round(NO_PAST * count)] = ~np.eye(round(NO_PAST * count), count, dtype=np.bool_)
+    barred, unread = (np.where(each, 0, np.inf).astype(np.float32) for each in (earlier, read))
     nearest = np.empty(read.shape, np.float32)
     for some in slices(len(read), count**2):
-        apart = np.square(points[:, some, :, None] - points[:, some, None]).sum(axis=0)
-        nearest[some] = apart.min(axis=2, where=earlier & read[some, None], initial=np.inf)
+        high, low = np.square(points[:, some, :, None] - points[:, some, None])
+        nearest[some] = (high + low + barred + unread[some, None]).min(axis=2)
     read &= np.isfinite(nearest)
     nearest = np.sqrt(np.where(read, nearest, 0))
     usual = np.maximum(np.quantile(nearest, NOVEL_SHARE, axis=1, keepdims=True), LEAST_NOVELTY)

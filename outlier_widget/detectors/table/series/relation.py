@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....support.arrays import Floats, Ints, slices
-from ...stored import Stored
 from .column import Episode
 from .excursions import extent
 from .kinds import BROKEN_RELATION, Span
@@ -39,7 +38,7 @@ LONGEST_SEARCH = 300  # readings beyond a run of hits
 
 
 @dataclass(frozen=True)
-class Relation(Stored):
+class Relation:
     """`weights` turn standardised readings into departures, each about a standard normal.
 
     `centre` and `scale` are by column and series; `limit` is for one reading and for 25, by series.

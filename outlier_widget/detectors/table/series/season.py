@@ -6,7 +6,6 @@ from functools import cached_property, partial
 import numpy as np
 
 from ....support.arrays import Bools, Floats, Ints, Selection, spanned
-from ...stored import Stored
 from .layout import Lanes, quantiles_by
 from .periods import CALENDAR, DAY, HOUR, LEAST_CYCLES, YEAR, own_period
 
@@ -33,7 +32,7 @@ SURELY_NOISIER = 1.5  # standard errors by which a slot's scatter must pass the 
 
 
 @dataclass(frozen=True)
-class Season(Stored):
+class Season:
     """Per series: a `period` (0 for none), cut into `slots` from `origin`.
 
     The slots of all series lie end to end in `profile`, and in `scatter`, which is the standard
@@ -276,8 +275,8 @@ def _with_wandering_peaks(season: Season, lanes: Lanes, nearby: Floats) -> Seaso
 
 def _cycle_starts(lanes: Lanes, period: Floats) -> Ints:
     def find() -> Ints:
-        since = lanes.at - lanes.spread(lanes.ends[0])
-        fresh = np.diff(since // lanes.spread(np.where(period > 0, period, np.inf)), prepend=-1)
+        since, length = lanes.at - lanes.spread(lanes.ends[0]), np.where(period > 0, period, np.inf)
+        fresh = np.diff(np.floor(since / lanes.spread(length)), prepend=-1)
         fresh[lanes.firsts] = 1
         return np.flatnonzero(fresh)
 

@@ -70,11 +70,11 @@ def sweep(lanes: Lanes, readings: Floats, baseline: Baseline) -> Sweep:
         measured = measure_sheet(sheet, own, own if rest is values else rest[sheet.source], *noise)
         lines = measured.near, measured.base, measured.scale
         for whole, line in zip((near, base, scale), lines, strict=True):
-            whole[sheet.places] = sheet.inner(line)
+            whole[sheet.places] = line[sheet.core]
         # The root mean square of the measures, each over what other stretches of the series reach.
-        total = np.zeros(sheet.size, np.float32)
+        total = np.zeros_like(own[sheet.core])
         for name, line in measured.measures.items():
-            sizes = _in_reaches(name, sheet, sheet.inner(line), baseline)
+            sizes = _in_reaches(name, sheet, line[sheet.core], baseline)
             if name != Measure.VALUE:
                 found[name] += _hits(name, lanes, sheet, sizes, measured, baseline)
             if name != Measure.SPIKE:  # which in a lull is odd there, but no larger for that
@@ -115,7 +115,7 @@ def _hits(
     cells = np.flatnonzero(sizes > sheet.over_core(share * limits.min(axis=0)))
     if not len(cells):
         return []
-    cells = cells + sheet.core.start if isinstance(sheet.core, slice) else sheet.core[cells]
+    cells = cells + sheet.core.start if isinstance(sheet.core, slice) else sheet.core_cells[cells]
     lane = lanes.lane[sheet.source[cells]]
     size = measured.measures[name][cells] - baseline.middle[name, lane]
     limit = baseline.limit[name][(size > 0).astype(np.intp), lane]

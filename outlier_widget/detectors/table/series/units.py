@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....support.arrays import Floats, Ints
-from ...stored import Stored
 from .layout import Lanes, quantiles_by
 
 WILDEST = 1e15  # in units; squares of it fit in 32 bits
@@ -18,7 +17,7 @@ AGREEING, STEADY = 0.65, 0.5  # most rises must be within half their size of a s
 
 
 @dataclass(frozen=True)
-class Units(Stored):
+class Units:
     """A value per series. The `slope` is per unit of time, and counts from the time `pivot`."""
 
     centre: Floats

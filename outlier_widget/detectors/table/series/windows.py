@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ....support.arrays import Bools, Floats, Ints, places_within, spanned
+from ....support.arrays import Bools, Floats, Ints, places_within
 from .layout import Lanes
 
 FAN = 5  # each window is this many times as wide as the one before: 5, 25, 125 and 625 readings
@@ -32,7 +32,7 @@ class Sheet:
     lanes: Ints  # of each span
     lengths: Ints  # of each span, with its margins
     source: Ints  # the place that each cell reads
-    core: Ints | slice  # the cells outside the margins
+    core: Bools | slice  # the cells outside the margins
     places: Ints | slice  # theirs
 
     @classmethod
@@ -49,19 +49,17 @@ class Sheet:
         source[rims] = first[:, None] + np.minimum(offsets, lap - offsets)
         if len(lane) == 1:
             return cls(depth, lane, lengths, source, slice(margin, -margin), slice(*starts, *stops))
-        core = spanned(heads + margin, heads + lengths - margin)
+        core = np.ones(len(source), np.bool_)
+        core[rims] = False
         return cls(depth, lane, lengths, source, core, _as_slice(source[core]))
 
     @cached_property
     def _core_lengths(self) -> Ints:
         return self.lengths - 2 * MARGINS[self.depth]
 
-    @property
-    def size(self) -> int:
-        return int(self._core_lengths.sum())
-
-    def inner(self, line: Floats) -> Floats:
-        return line[self.core] if isinstance(self.core, slice) else line.take(self.core)
+    @cached_property
+    def core_cells(self) -> Ints:
+        return np.arange(len(self.source), dtype=np.int32)[self.core]
 
     def over_core(self, per_span: Floats) -> Floats:
         return per_span if len(per_span) == 1 else per_span.repeat(self._core_lengths)
