@@ -108,12 +108,21 @@ def test_batches_cut_anywhere_flag_what_one_call_does(name, sites):
 
 @pytest.mark.parametrize("value", [None, 50.0])
 def test_a_short_run_counts_only_at_an_edge(value):
-    table = _sites([CLEAN["noise"](np.arange(2050), np.random.default_rng(0))])
+    table = _sites([CLEAN["noise"](np.arange(2050), np.random.default_rng(1))])
     limits = ow.screen(table[:FITTED], time="at").limits()
     batch = table[FITTED:].with_columns(
         table["flow"][FITTED:].scatter([20, 21, 22, 47, 48, 49], value)
     )
     assert np.flatnonzero(limits.apply(batch).flagged).tolist() == [47, 48, 49]
+
+
+@pytest.mark.parametrize("seed", [18, 49])
+def test_a_batch_that_is_noisy_from_its_first_row_is_one_episode(seed):
+    """With these seeds the noise also looks like a step that fades towards the first row."""
+    rng = np.random.default_rng(seed)
+    table = hourly(planted(CLEAN["noise"](np.arange(2100), rng), "noisy from then on", FITTED, rng))
+    patterns = ow.screen(table[:FITTED], time="at").limits().apply(table[FITTED:]).patterns
+    assert patterns.select("kind", "count").rows() == [("change in noise", 100)]
 
 
 def test_a_curved_trend_may_go_on():
