@@ -1,7 +1,7 @@
 """All that time has to say about a table, as plain data that can be cut into batches."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -11,7 +11,7 @@ from ....support.arrays import Bools, Floats, Ints, Selection
 from ...columns.data import Data
 from ...findings import Findings, Outcome, Pattern, squash
 from ...wording import written_cells
-from .kinds import KINDS
+from .kinds import KINDS, WRONG_TIME
 
 METHOD = "time_series"  # in a comparison of methods, and as a column of `rows`
 LINES = pl.Schema(
@@ -63,7 +63,8 @@ class TimeFindings:
             lines = self.lines.filter(kind=kind)
             items, scores, strong, pattern = map(pl.Series.to_numpy, lines[RANKED])
             describe = partial(described, data, lines)
-            found.append(Findings(kind, items, scores, strong, describe, pattern, self.patterns))
+            each = Findings(kind, items, scores, strong, describe, pattern, self.patterns)
+            found.append(each if kind == WRONG_TIME else replace(each, wish="in time"))
         flagged = np.zeros(len(self.level), np.bool_)
         flagged[self.lines["item"].to_numpy()] = True
         return Outcome(found, np.where(self.level > 0, squash(self.level), 0), {METHOD: flagged})
