@@ -6,8 +6,8 @@ from .errors import OutlierWidgetError as OutlierWidgetError
 from .report import Review as Review
 from .screening.estimator import OutlierDetector as OutlierDetector
 from .screening.images import screen_images as screen_images
-from .screening.limits import Limits as Limits
-from .screening.result import Screening as Screening
+from .screening.limits.frozen import Limits as Limits
+from .screening.results.result import Screening as Screening
 from .screening.tables import screen as screen
 from .stats import AdaptiveThreshold as AdaptiveThreshold
 from .stats import ConstantThreshold as ConstantThreshold

@@ -11,7 +11,7 @@ from ..errors import InputError
 
 if TYPE_CHECKING:
     from ..screening import Screening
-    from ..screening.limits import Limits
+    from ..screening.limits.frozen import Limits
 
 Given = dict[str, Any]
 

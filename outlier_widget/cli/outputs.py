@@ -13,7 +13,7 @@ from ..review.handover.targets import checked_target
 from ..support.arrays import slices
 from ..support.files import drafted, new_place
 from ..support.progress import steps
-from ..tables.writing import EXCEL_ROWS, table_bytes
+from ..tables.files.writing import EXCEL_ROWS, table_bytes
 from .job import Job
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from .options import is_pattern, matches
 
 if TYPE_CHECKING:
     from ..screening import Screening
-    from ..screening.limits import Limits
+    from ..screening.limits.frozen import Limits
 
 _FENCES = ("threshold", "tail", "q")
 _READING = ("sheet", "separator", "decimal", "encoding", "header", "date_order")
@@ -37,8 +37,8 @@ def job_of(source: Path, limits: Path | None, labels: Path | None, **options: An
 
 def _is_mostly_pictures(folder: Path) -> bool:
     """A folder is a table if it has more Parquet files than pictures."""
-    from ..images.folders import list_images
-    from ..tables.parquet import parquet_parts
+    from ..images.inputs.folders import list_images
+    from ..tables.files.parquet import parquet_parts
 
     if not (parts := len(parquet_parts(folder))):
         return True

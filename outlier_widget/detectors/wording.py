@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from ..support.arrays import Floats, Ints
-from ..tables.durations import duration_text
-from ..tables.moments import moment_text
+from ..tables.values.durations import duration_text
+from ..tables.values.moments import moment_text
 from .columns.data import Data
 
 LEAST_DIGITS, MOST_DIGITS = 3, 15

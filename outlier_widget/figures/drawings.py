@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..screening.projections import Biplot
+from ..screening.results.projections import Biplot
 from ..stats import quantiles
 from ..stats.order import BoxSummary
 from ..support.arrays import Floats, Ints

@@ -17,20 +17,20 @@ from ..identity import Identity
 from ..support.files import PathLike, drafted, new_place
 from ..support.progress import ShowProgress
 from ..tables.names import counted
-from .annotations import Yolo
-from .boxes import plain
-from .calculate import statistics_of
-from .changes import BoxChanges, Changes
-from .flags import METRICS
-from .folders import printable
+from .cleaning.saving import write_set
+from .cleaning.subsets import subset
 from .identity import ImageIdentity
+from .inputs.annotations import Yolo
+from .inputs.boxes import plain
+from .inputs.changes import BoxChanges, Changes
+from .inputs.folders import printable
+from .inputs.sources import Source
 from .labelling import Labelling
-from .ranges import EIGHT_BIT, Range
-from .saving import write_set
-from .sources import Source
-from .subsets import subset
-from .survey import survey
-from .thumbnails import BoxOutline, display_range, thumbnail_file
+from .measuring.calculate import statistics_of
+from .measuring.flags import METRICS
+from .measuring.survey import survey
+from .pixels.ranges import EIGHT_BIT, Range
+from .pixels.thumbnails import BoxOutline, display_range, thumbnail_file
 
 CLASS, SPLIT = "class", "split"
 

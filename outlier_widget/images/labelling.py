@@ -6,12 +6,12 @@ from typing import Any
 import polars as pl
 
 from ..errors import InputError
-from .boxes import class_number, plain
-from .changes import Changes
-from .folder_names import folder_of
-from .hub import HubSet
-from .sources import Source
-from .survey import Measurements
+from .inputs.boxes import class_number, plain
+from .inputs.changes import Changes
+from .inputs.folder_names import folder_of
+from .inputs.hub import HubSet
+from .inputs.sources import Source
+from .measuring.survey import Measurements
 
 _SHOWN = 10
 _PLAIN = (str, int)  # labels that need no reading

@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..figures.charts import Chart, held_inside, put
 from ..figures.colours import BLUE, GREY, INK, ORANGE
 from ..figures.drawings import Arrows, BoxMarks, dot_size, jitter
-from ..screening.compare import compare_methods
+from ..screening.results.compare import compare_methods
 from ..screening.tables import screen
 from ..stats.order import box_summary, sorted_block
 from ..stats.principal_components import WEIGHT_FLOOR

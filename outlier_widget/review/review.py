@@ -11,11 +11,11 @@ from ..detectors.findings import LEVEL_SHIFT
 from ..errors import InputError
 from ..identity import Identity
 from ..screening import Screening
-from ..screening.result import FrozenFit
+from ..screening.results.result import FrozenFit
 from ..support.arrays import Bools, Ints
 from ..support.files import PathLike, write_whole
 from ..support.progress import working
-from ..tables.writing import table_bytes
+from ..tables.files.writing import table_bytes
 from . import cleaning
 from .arguments import count, items_given
 from .handover import frames, targets

@@ -5,11 +5,11 @@ from typing import Any
 
 from ..detectors.common.fences.fitting import resolved
 from ..detectors.settings import Settings, usual_flag_rule
-from ..images.issues import require_metrics
+from ..images.dataeval.issues import require_metrics
 from ..support.progress import ShowProgress, working
-from .image_input import ImageInput
-from .limits import Fitted
-from .result import Screening
+from .inputs.image_input import ImageInput
+from .limits.frozen import Fitted
+from .results.result import Screening
 
 
 def screen_images(

@@ -12,14 +12,14 @@ from ..detectors.settings import MissingCodes, Settings, usual_flag_rule
 from ..support.progress import working
 from ..tables import Table
 from ..tables.scan import Scan
-from .limits import Fitted, Limits
-from .merging import PatternName
-from .result import Screening
-from .screened import checked_rows
-from .stream_sample import counters, sample_rows, telling_rows
-from .stream_times import fit_in_time
-from .streaming import StreamedScreening
-from .table_input import TableInput, open_table, table_line
+from .inputs.table_input import TableInput, open_table, table_line
+from .limits.frozen import Fitted, Limits
+from .results.merging import PatternName
+from .results.result import Screening
+from .results.screened import checked_rows
+from .streams.sample import counters, sample_rows, telling_rows
+from .streams.streaming import StreamedScreening
+from .streams.times import fit_in_time
 
 
 @working("Screening")

@@ -1,8 +1,8 @@
 """Frames and files in, numeric columns out."""
 
-from .codes import find_codes, may_hold_code
 from .columns import Column, numeric_columns
-from .files import read_table
+from .files.reading import read_table
+from .kinds.codes import find_codes, may_hold_code
 from .table import Table, load_table
 
 __all__ = [

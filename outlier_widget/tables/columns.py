@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..support.arrays import Floats
-from .categories import repeats_enough
-from .counters import label_note
-from .dates import holds_dates
-from .durations import holds_durations, parse_durations
+from .kinds.categories import repeats_enough
+from .kinds.counters import label_note
 from .names import name_of, unpatterned
-from .numbers import (
+from .table import Table
+from .values.dates import holds_dates
+from .values.durations import holds_durations, parse_durations
+from .values.numbers import (
     MISSING_WORDS,
     PROBE_CELLS,
     column_mark,
@@ -25,7 +26,6 @@ from .numbers import (
     parse_numbers,
     probe,
 )
-from .table import Table
 
 Kind = Literal["number", "duration", "category", "date"]
 

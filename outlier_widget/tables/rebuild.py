@@ -10,9 +10,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ..support.arrays import Bools
-from .corrections import as_type_of
 from .frames import from_pandas_column, is_from
 from .names import name_of, unpatterned
+from .values.corrections import as_type_of
 
 # Rows, and their new values in the type that the table's frame gives the column.
 Edit = tuple[NDArray[np.int64], pl.Series]

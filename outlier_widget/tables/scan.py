@@ -18,12 +18,12 @@ from ..errors import InputError
 from ..support.arrays import Bools, Ints, rows_per_chunk, slices
 from ..support.files import PathLike
 from ..support.progress import progress_meter
+from .files.origins import files_of_query
+from .files.parquet import scan_parquet, scan_parts
+from .files.writing import PARQUET_SUFFIXES
 from .names import name_of
-from .origins import files_of_query
-from .parquet import scan_parquet, scan_parts
 from .size import check_size
 from .table import Table
-from .writing import PARQUET_SUFFIXES
 
 CELLS_HELD_WHOLE = 30_000_000
 CELLS_PER_BATCH = 5_000_000

@@ -19,20 +19,20 @@ from ..identity import Identity
 from ..support.arrays import Bools
 from ..support.files import PathLike, new_place
 from ..support.progress import steps, working
-from .corrections import as_type_of, checked_value
-from .counters import as_dates
-from .dates import holds_clock_times, parse_clock, parse_dates
-from .files import read_file
+from .files.options import Options
+from .files.origins import SourceFile, files_of_query, note_output, recall
+from .files.parquet import parquet_style
+from .files.reading import read_file
+from .files.writing import ARROW_SUFFIXES, SEPARATORS, format_suffix, guarded, write_query
 from .frames import from_pandas_column, is_from, nested_columns, pandas_columns, snapshot
 from .identity import TableIdentity
+from .kinds.counters import as_dates
 from .names import listed, name_of, no_such_column, unnamed, unpatterned
-from .numbers import column_mark, holds_numbers, parse_numbers
-from .options import Options
-from .origins import SourceFile, files_of_query, note_output, recall
-from .parquet import parquet_style
 from .rebuild import EditsByPosition, rebuild
-from .spelling import plain_text, spelt_like
-from .writing import ARROW_SUFFIXES, SEPARATORS, format_suffix, guarded, write_query
+from .values.corrections import as_type_of, checked_value
+from .values.dates import holds_clock_times, parse_clock, parse_dates
+from .values.numbers import column_mark, holds_numbers, parse_numbers
+from .values.spelling import plain_text, spelt_like
 
 # Excel's day zero, on which it also puts a time of day that has no date.
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..detectors.columns.transforms import Transform
-from ..screening.projections import TAIL_SHARE, WILD_VALUES
+from ..screening.results.projections import TAIL_SHARE, WILD_VALUES
 from ..support.arrays import Floats
 from .common import Payload
 

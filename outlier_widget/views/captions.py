@@ -6,7 +6,7 @@ import polars as pl
 from ..screening import Screening
 from ..support.arrays import Floats, Ints
 from ..tables.names import unpatterned
-from ..tables.spelling import plain_text
+from ..tables.values.spelling import plain_text
 from .common import Payload
 
 PROBED_ROWS = 400

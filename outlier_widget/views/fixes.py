@@ -3,7 +3,7 @@
 import polars as pl
 
 from ..screening import Screening
-from ..tables.numbers import probe
+from ..tables.values.numbers import probe
 from .captions import as_text, cells_of, commonest
 from .common import Payload
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..screening import Screening
 from ..support.arrays import Ints
-from ..tables.numbers import probe
+from ..tables.values.numbers import probe
 from .captions import as_text, captions, cells_of, names_of, naming_columns, read_cells, shown_names
 from .common import Payload, item_list
 from .flags import most_blamed_first

@@ -7,7 +7,7 @@ from ..screening import FENCES, METHODS, Screening
 from ..screening.missing_codes import code_notes
 from ..stats import quantiles
 from ..tables.names import counted
-from ..tables.numbers import probe
+from ..tables.values.numbers import probe
 from .captions import cells_of, own_names, plotted_names, time_label
 from .common import Payload, choices, item_list, label_of
 from .flags import oddest_flagged, outside_counts

@@ -32,7 +32,7 @@ def folder(tmp_path, scenes):
 @pytest.fixture
 def decoded(monkeypatch):
     """The names of the files decoded so far."""
-    from outlier_widget.images import decode
+    from outlier_widget.images.pixels import decode
 
     names, read = [], decode.read_pixels
 

@@ -13,7 +13,7 @@ from PIL import Image
 import outlier_widget as ow
 from outlier_widget.dataset import NewCells
 from outlier_widget.images import ImageSet
-from outlier_widget.images.annotations.yolo_lines import corners_of
+from outlier_widget.images.inputs.annotations.yolo_lines import corners_of
 
 
 def put(**files):

@@ -9,8 +9,8 @@ from PIL import Image
 
 import outlier_widget as ow
 from outlier_widget.images import ImageSet
-from outlier_widget.images.cache import Cache, cache_file
-from outlier_widget.images.measure import Plan
+from outlier_widget.images.measuring.batch import Plan
+from outlier_widget.images.measuring.cache import Cache, cache_file
 
 
 def test_reopening_reads_only_what_changed(folder, decoded):

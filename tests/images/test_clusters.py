@@ -6,8 +6,9 @@ from sklearn.cluster import HDBSCAN
 from sklearn.datasets import make_blobs
 from sklearn.metrics import adjusted_rand_score
 
-from outlier_widget.images import Outliers, cluster, clusters, compute_cluster_stats
-from outlier_widget.images.hdbscan import hdbscan, spanning_tree
+from outlier_widget.images import Outliers, cluster, compute_cluster_stats
+from outlier_widget.images.embeddings import clusters
+from outlier_widget.images.embeddings.hdbscan import hdbscan, spanning_tree
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -14,7 +14,9 @@ import pytest
 from PIL import Image
 
 import outlier_widget as ow
-from outlier_widget.images import ImageSet, neighbours, survey
+from outlier_widget.images import ImageSet
+from outlier_widget.images.embeddings import neighbours
+from outlier_widget.images.measuring import survey
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import outlier_widget as ow
-from outlier_widget.tables.writing import table_bytes
+from outlier_widget.tables.files.writing import table_bytes
 
 FORMULAS = ["=1+1", "+A1", "-1+A1", "@SUM(A1)", "\t=1", " =1"]
 OTHER_TEXT = ["{=1+1}", "https://example.org", "<r><t>x</t></r>", "007", "-5", "a;=1", "Köln"]

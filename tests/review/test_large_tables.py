@@ -4,7 +4,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from outlier_widget.screening import stream_sample, streaming
+from outlier_widget.screening.streams import sample as stream_sample
+from outlier_widget.screening.streams import streaming
 from outlier_widget.tables import scan as lazy
 
 

@@ -10,7 +10,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import outlier_widget as ow
-from outlier_widget.screening import stream_sample, streaming
+from outlier_widget.screening.streams import sample as stream_sample
+from outlier_widget.screening.streams import streaming
 from outlier_widget.tables import scan as lazy
 from tests.screening.samples import plant
 

@@ -172,8 +172,8 @@ def test_a_stream_gives_the_episodes_of_the_whole_table(
     assert whole.counts.flagged == 4 * (len(FAULTY) + 100)
     monkeypatch.setattr(scan, "CELLS_HELD_WHOLE", 1000)
     monkeypatch.setattr(scan, "CELLS_PER_BATCH", cells)
-    monkeypatch.setattr("outlier_widget.screening.stream_sample.SAMPLE_CELLS", 1000)
-    monkeypatch.setattr("outlier_widget.screening.streaming.WORST_CELLS", 1000)
+    monkeypatch.setattr("outlier_widget.screening.streams.sample.SAMPLE_CELLS", 1000)
+    monkeypatch.setattr("outlier_widget.screening.streams.streaming.WORST_CELLS", 1000)
     with ThreadPoolExecutor(2) as pool:
         executor = pool if spread else None
         streams = (

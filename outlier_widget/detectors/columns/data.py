@@ -12,9 +12,9 @@ from outlier_widget.dataset import Dataset
 from outlier_widget.stats import Threshold
 from outlier_widget.stats.quantile_fences import ColumnFences
 from outlier_widget.support.arrays import TALL, Floats, Ints, Selection
-from outlier_widget.tables.angles import Wrap
-from outlier_widget.tables.categories import Category
-from outlier_widget.tables.durations import DAY
+from outlier_widget.tables.kinds.angles import Wrap
+from outlier_widget.tables.kinds.categories import Category
+from outlier_widget.tables.values.durations import DAY
 
 from .content import by_hash, row_hashes
 from .embeddings import Embeddings

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from outlier_widget.support.arrays import Floats, Ints, Selection
-from outlier_widget.tables.labels import BETWEEN_KEYS, NO_KEY
+from outlier_widget.tables.values.labels import BETWEEN_KEYS, NO_KEY
 
 
 @dataclass(frozen=True)

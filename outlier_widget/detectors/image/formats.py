@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from outlier_widget.images.measure import Records
+from outlier_widget.images.measuring.batch import Records
 from outlier_widget.support.arrays import Bools, Ints
 
 from ..analysis import Analysis

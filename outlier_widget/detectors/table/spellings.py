@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from ...support.arrays import Ints
-from ...tables.categories import Category
+from ...tables.kinds.categories import Category
 from ..analysis import Analysis
 from ..detector import Detector
 from ..findings import CERTAIN_LEVEL, Findings, Outcome, Pattern

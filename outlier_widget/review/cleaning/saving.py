@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ...errors import InputError
 from ...support.files import PathLike, new_place
-from ...tables.origins import stamp_of
+from ...tables.files.origins import stamp_of
 from .repairs import Repair
 
 # Cleaned data bears no mark of ours, so only what this process wrote is known to be replaceable.

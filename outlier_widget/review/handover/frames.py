@@ -11,7 +11,7 @@ from ...identity import Identity
 from ...screening import Screening
 from ...support.arrays import Ints
 from ...tables.names import unpatterned
-from ...tables.spelling import plain_text
+from ...tables.values.spelling import plain_text
 from ..log import Marks, Snapshot
 from ..verdict import VERDICTS
 

@@ -14,8 +14,8 @@ from ...identity import Identity
 from ...screening import Screening
 from ...support.arrays import Ints
 from ...tables import Table, load_table
+from ...tables.files.writing import as_typed
 from ...tables.names import listed
-from ...tables.writing import as_typed
 from ..arguments import checked, correction_text, items_with_ids
 from ..log import Journal, Ruling, Snapshot
 from ..verdict import Verdict

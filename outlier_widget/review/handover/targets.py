@@ -7,9 +7,9 @@ from pathlib import Path
 import polars as pl
 
 from ...errors import InputError
-from ...screening.limits_file import holds_limits
+from ...screening.limits.file import holds_limits
 from ...support.files import PathLike, path_to_write
-from ...tables.writing import PARQUET_SUFFIXES
+from ...tables.files.writing import PARQUET_SUFFIXES
 from ..log.file import is_verdict_log
 
 #: Every audit and every file of flags has these columns.

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from ...identity.digests import Digests, Words, paired, value_words
-from ..counters import is_whole
+from ..kinds.counters import is_whole
 
 WATCHED_ROWS = 256  # enough to see a calendar repeat
 EQUAL_STEPS = 0.7  # the share that working days reach; a yes-or-no column has a half

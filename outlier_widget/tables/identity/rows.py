@@ -35,9 +35,9 @@ from ...identity.overlap import (
     shares_runs,
 )
 from ...support.arrays import Bools, Ints
-from ..durations import holds_durations, parse_durations
 from ..names import unpatterned
-from ..numbers import MISSING_WORDS
+from ..values.durations import holds_durations, parse_durations
+from ..values.numbers import MISSING_WORDS
 from .by_id import ColumnsById
 from .observed import agreement, meter_overlap, observed
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from outlier_widget.images.measure import Records
-from outlier_widget.images.spectra import WAVES, centres, waves_at
+from outlier_widget.images.measuring.batch import Records
+from outlier_widget.images.pixels.spectra import WAVES, centres, waves_at
 from outlier_widget.support.arrays import Floats, Ints
 
 from ..quality.features import feature_matrix

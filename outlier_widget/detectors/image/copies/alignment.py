@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from outlier_widget.images.spectra import WAVES, centres, waves_at
+from outlier_widget.images.pixels.spectra import WAVES, centres, waves_at
 from outlier_widget.support.arrays import Floats, Ints
 
 WIDEST_MARGIN = 0.15  # past this a picture is no longer slightly cropped

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from outlier_widget.images import ImageSet
-from outlier_widget.images.cache import file_stamp
+from outlier_widget.images.measuring.cache import file_stamp
 from outlier_widget.support.arrays import Bools, Ints
 from outlier_widget.tables.names import listed
 

@@ -7,8 +7,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from outlier_widget.images import ImageSet
-from outlier_widget.images.measure import Records
-from outlier_widget.images.spectra import WAVES, mirrored
+from outlier_widget.images.measuring.batch import Records
+from outlier_widget.images.pixels.spectra import WAVES, mirrored
 from outlier_widget.stats.search import nearest_within
 from outlier_widget.support.arrays import Bools, Floats, Ints, slices
 from outlier_widget.support.workers import threaded

@@ -10,8 +10,8 @@ import polars as pl
 
 from outlier_widget.errors import InputError
 from outlier_widget.images import ImageSet
-from outlier_widget.images.measure import Records
-from outlier_widget.images.spectra import coarse_shapes
+from outlier_widget.images.measuring.batch import Records
+from outlier_widget.images.pixels.spectra import coarse_shapes
 from outlier_widget.support.arrays import Bools, Floats, Ints
 
 from ...analysis import Analysis

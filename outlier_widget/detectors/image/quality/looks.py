@@ -5,8 +5,8 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from outlier_widget.images.edges import GRID
-from outlier_widget.images.measure import Records
+from outlier_widget.images.measuring.batch import Records
+from outlier_widget.images.pixels.edges import GRID
 from outlier_widget.support.arrays import Bools, Floats, Ints
 
 HALF_LEVEL = 0.5 / 255

@@ -7,14 +7,14 @@ from statistics import NormalDist
 
 import numpy as np
 
-from outlier_widget.images.measure import Records
-from outlier_widget.images.neighbours import (
+from outlier_widget.images.embeddings.neighbours import (
     FOREIGN,
     NeighbourRule,
     fit_neighbours,
     foreignness,
     isolation,
 )
+from outlier_widget.images.measuring.batch import Records
 from outlier_widget.stats.order import sorted_block, sorted_quantiles
 from outlier_widget.support.arrays import Bools, Floats, Ints, sample_of
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from outlier_widget.support.arrays import Bools, Floats, Ints, chunks
-from outlier_widget.tables.durations import DAY
+from outlier_widget.tables.values.durations import DAY
 
 from .predictor import Predictor
 from .reader import Reader

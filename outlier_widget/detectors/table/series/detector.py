@@ -6,9 +6,10 @@ from typing import Self
 
 import numpy as np
 
+from outlier_widget.tables.values.labels import places_among
+
 from ....support.arrays import Floats
 from ....support.workers import threaded
-from ....tables.labels import places_among
 from ...analysis import Analysis
 from ...columns.data import Data
 from ...columns.groups import Groups

@@ -3,10 +3,11 @@
 import numpy as np
 import polars as pl
 
+from outlier_widget.tables.kinds.counters import as_dates
+from outlier_widget.tables.values.dates import holds_clock_times, holds_dates
+
 from ....errors import InputError
 from ....tables import Table
-from ....tables.counters import as_dates
-from ....tables.dates import holds_clock_times, holds_dates
 from ....tables.names import unpatterned
 from ...columns.data import Data
 from .clock import IN_ORDER, Clock

@@ -1,0 +1,1 @@
+"""DataEval's `Outliers` and `compute_stats`, on our own measurements."""

@@ -1,0 +1,1 @@
+"""Vectors that stand for pictures, and their neighbours and clusters."""

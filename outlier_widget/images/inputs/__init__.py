@@ -1,0 +1,1 @@
+"""Every kind of image set, with its names, classes, splits and boxes."""

@@ -1,0 +1,1 @@
+"""Measures whole sets, in batches and through the cache."""

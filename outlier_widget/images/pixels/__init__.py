@@ -1,0 +1,1 @@
+"""Pictures as arrays, and what is measured on their pixels."""

@@ -1,0 +1,1 @@
+"""A fit that is frozen to judge later batches, and its file."""

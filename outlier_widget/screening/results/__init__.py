@@ -1,0 +1,1 @@
+"""What a screening holds: findings, ranks, patterns and views of its data."""

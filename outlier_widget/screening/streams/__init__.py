@@ -1,0 +1,1 @@
+"""Tables too large for memory, judged a batch at a time."""

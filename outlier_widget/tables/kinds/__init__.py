@@ -1,0 +1,1 @@
+"""Columns that are no plain measurements: ids, categories, angles and codes for missing."""

@@ -1,0 +1,1 @@
+"""Numbers, dates and durations as people write them, and back again."""
