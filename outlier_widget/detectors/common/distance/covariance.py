@@ -54,17 +54,21 @@ class Covariance:
         spread: Floats = np.sqrt(np.concatenate(variances))
         return spread
 
-    def offsets(self, block: Floats, *, rough: bool = False) -> tuple[Floats, Floats]:
+    def offsets(
+        self, block: Floats, *, rough: bool = False, guessed: Bools | None = None
+    ) -> tuple[Floats, Floats]:
         """x - μ with each missing cell at its expected value, and Σ⁻¹(x - μ).
 
-        If `rough` they have five digits or more, which for most tables 32 bits can give.
+        If `rough` they have five digits or more, which for most tables 32 bits can give. Where
+        the missing cells already hold a guess, `guessed` marks them, and they are found sooner.
         """
         kind = np.float32 if rough and self.conditional_spread.min() > STIFF else np.float64
         offset: Floats = block.astype(kind, order="C")
         offset -= self.centre.astype(kind)[:, None]
         pull = np.empty_like(offset)
         for part, precision in self.parts():
-            _fill(offset[part], precision.astype(kind, copy=False), pull[part])
+            gaps = zero_gaps(offset[part]) if guessed is None else guessed[part]
+            _fill(offset[part], gaps, precision.astype(kind, copy=False), pull[part])
         return offset, pull
 
     def expected(self, block: Floats) -> Floats:
@@ -121,12 +125,13 @@ class Covariance:
 def _further(scatter: Floats, earlier: Floats, missing: Floats) -> Floats:
     """A covariance taken on in the way that it went from the `earlier` precision.
 
-    A step of EM falls short by each column's `missing` share. This is at most twice as long, which
-    is as far as is stable, and stays positive definite.
+    A step of EM falls short by each column's `missing` share. This is at most about twice as long,
+    which is as far as is stable, and stays positive definite.
     """
-    gain = np.minimum(missing, 0.5)
-    gain /= 2 * (1 - gain)
-    stretch = np.diag(1 - gain) + gain[:, None] * (scatter @ earlier)
+    share, same = np.minimum(missing, 0.5)[:, None], np.eye(len(scatter))
+    # For a ratio r of variances this is (r − 1) / (r + 1), so no leap is taken far further.
+    change = same - 2 * np.linalg.inv(scatter @ earlier + same)
+    stretch = same + share / (1 - share) * change
     return np.asarray(stretch @ scatter @ stretch.T)
 
 
@@ -216,9 +221,9 @@ def _without(missing: Bools, rows: Ints) -> Bools:
     return missing & others
 
 
-def _fill(offset: Floats, precision: Floats, pull: Floats) -> None:
+def _fill(offset: Floats, gaps: Bools, precision: Floats, pull: Floats) -> None:
     """Both blocks are contiguous, and are written in place."""
-    gaps, cells = zero_gaps(offset), offset.reshape(-1)
+    cells = offset.reshape(-1)
     np.matmul(precision, offset, out=pull)
     if not gaps.any():
         return
@@ -229,7 +234,7 @@ def _fill(offset: Floats, precision: Floats, pull: Floats) -> None:
     for rows, columns in _patterns(np.flatnonzero(gaps), offset.shape):
         places = columns * offset.shape[1] + rows
         corners = precision.take(_corner_places(len(precision), columns))
-        cells[places] = -_solve(corners, pull.take(places)[:, None])[:, 0]
+        cells[places] -= _solve(corners, pull.take(places)[:, None])[:, 0]
     np.matmul(precision, offset, out=pull)
 
 

@@ -12,6 +12,7 @@ MANY = 16  # gaps in a row; up to here its own system is quicker
 MOST_STEPS = 40
 LEAST_RESIDUAL = 0.02  # a row's sum of squares, in conditional variances
 MOST_ERROR = 1.0  # in a squared distance: what one ordinary cell adds
+ROOM = 16  # times less than that error is aimed at in a second try
 
 
 @np.errstate(over="ignore", invalid="ignore", divide="ignore")  # such rows count as unsolved
@@ -29,7 +30,15 @@ def solve_gaps(precision: Floats, missing: Bools, sides: Floats) -> tuple[Floats
         gaps = missing[:, part].astype(np.float32)
         x, residual = _descend(narrow, gaps, (sides[:, part] * unit).astype(np.float32) * gaps)
         # No row's own inverse exceeds the whole one, so this bounds the error in its distance.
-        solved[part] = _dots(residual, inverse @ residual) <= MOST_ERROR
+        error = _dots(residual, inverse @ residual)
+        if len(rows := np.flatnonzero(error > MOST_ERROR)):
+            # That bound is loose where columns are closely related, and a few more steps meet it.
+            left = residual[:, rows]
+            gain = np.sqrt(ROOM * LEAST_RESIDUAL * error[rows] / _dots(left, left))
+            more, left = _descend(narrow, gaps[:, rows], left * gain)
+            x[:, rows] += more / gain
+            error[rows] = _dots(left, inverse @ left) / np.square(gain)
+        solved[part] = error <= MOST_ERROR
         np.multiply(x, unit, out=found[:, part])
     found[:, ~solved] = 0
     return found, solved

@@ -103,8 +103,8 @@ class _Trial(NamedTuple):
     surprise: Floats
 
     @classmethod
-    def of(cls, covariance: Covariance, core: Bools, block: Floats) -> "_Trial":
-        offset, pull = covariance.offsets(block, rough=True)
+    def of(cls, covariance: Covariance, core: Bools, filled: Floats, missing: Bools) -> "_Trial":
+        offset, pull = covariance.offsets(filled, rough=True, guessed=missing)
         fitted = _squares(offset, pull)
         covariance.hold_out(offset, pull, core)
         measures = _measures(covariance, offset, pull)
@@ -147,7 +147,7 @@ def _robust_fit(block: Floats, noise: Floats, rng: np.random.Generator) -> tuple
         if trial and not gappy and np.mean(trial.core != core) <= settled:
             continue
         covariance = refit(core, hasty=hurried and step <= core_steps)
-        trial = _Trial.of(covariance, core, block)
+        trial = _Trial.of(covariance, core, filled, missing)
         distance, filled = trial.distance, trial.filled if gappy else filled
     assert trial
     return trial, unclustered
