@@ -30,7 +30,7 @@ DUPLICATE = "duplicate"
 LEVEL_SHIFT, NO_READINGS = "level shift", "no readings"
 
 #: What a card needs beyond its cell: the readings around it, the rows like it, or a correction.
-Wish = Literal["in time", "among its like", "correction"]
+CardHint = Literal["in time", "among its like", "correction"]
 
 BELOW_ONE = np.nextafter(np.float32(1), np.float32(0))
 HALFWAY_LEVEL = 4  # robust standard deviations, at which `squash` is halfway from usual to worst
@@ -87,7 +87,7 @@ class Findings:
     telling: bool = False
     copies: Ints | None = None
     spare: Bools | None = None
-    wish: Wish | None = None
+    card_hint: CardHint | None = None
 
     def only(self, chosen: Bools) -> "Findings":
         lines = np.flatnonzero(chosen)

@@ -10,7 +10,7 @@ from ..figures.colours import BLUE, GREEN, INK, ORANGE
 from ..figures.drawings import BoxMarks, jitter, titled
 from ..stats.order import box_summary, sorted_block
 from ..support.arrays import Floats
-from .lesson import Lesson, Tile, term, written
+from .lesson import Lesson, Tile, numeral, term
 from .samples import take
 from .sliders import counter
 
@@ -106,7 +106,7 @@ class BoxPlot(Lesson):
             Tile("Median", median, INK),
             Tile("Outliers", int(outside.sum())),
         ]
-        top, gap, fence = (written(each, self._digits) for each in (q3, q3 - q1, upper))
+        top, gap, fence = (numeral(each, self._digits) for each in (q3, q3 - q1, upper))
         working = [
             f"IQR = Q3 − Q1 = {top} − {term(q1, self._digits)} = {gap}",
             f"upper fence = Q3 + 1.5 × IQR = {top} + 1.5 × {gap} = {fence}"

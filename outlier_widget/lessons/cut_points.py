@@ -10,7 +10,7 @@ from ..figures.colours import BLUE, GREY, ORANGE, PURPLE
 from ..figures.drawings import bulk_span, dot_size, titled
 from ..stats.order import QuantileRule, quantile_positions
 from ..support.arrays import Floats
-from .lesson import Lesson, Tile, term, written
+from .lesson import Lesson, Tile, numeral, term
 from .samples import take
 from .sliders import Slider
 
@@ -98,9 +98,9 @@ class Quantiles(Lesson):
         held = rule == "jmp" and not 1 <= round((n + 1) * p, 9) <= n
         working = f"{formula} {'is held at' if held else '='} position {index + 1:.2f}"
         if index % 1:
-            gap = f"{written(above, digits)} − {term(below, digits)}"
-            working += f", so {written(below, digits)} + {index % 1:.2f} × ({gap})"
-        return index + 1, value, f"{working} {'=' if index % 1 else '→'} {written(value, digits)}"
+            gap = f"{numeral(above, digits)} − {term(below, digits)}"
+            working += f", so {numeral(below, digits)} + {index % 1:.2f} × ({gap})"
+        return index + 1, value, f"{working} {'=' if index % 1 else '→'} {numeral(value, digits)}"
 
 
 def _telling_cut(values: Floats) -> float:
@@ -129,7 +129,7 @@ class _Points:
         put(self._all, places, heights)
         put(self._below, places[values <= cut], heights[values <= cut])
         if len(values) <= MOST_LABELLED:
-            texts = [written(value, digits) for value in values]
+            texts = [numeral(value, digits) for value in values]
             every = -(-len(texts) * max(map(len, texts)) // LETTERS_ACROSS)
             named = slice((len(texts) - 1) % every, None, every)
             put(self._names, places[named], heights[named], text=texts[named])

@@ -16,7 +16,7 @@ from ..images import ImageSet, calculate_stats
 from ..stats.order import box_summary, sorted_block
 from ..support.arrays import Floats
 from .box_parts import BOX_RULE
-from .lesson import Lesson, Tile, written
+from .lesson import Lesson, Tile, numeral
 from .sliders import Slider, counter
 
 METRICS = ("brightness", "darkness", "contrast", "sharpness", "entropy", "zeros")
@@ -137,8 +137,8 @@ class ImageStatistics(Lesson):
             for name, value, odd in zip(METRICS, table[-1], outside, strict=True)
         ]
         reasons = [
-            f"{name} is {written(value)}, "
-            + (f"below {written(low)}" if value < low else f"above {written(high)}")
+            f"{name} is {numeral(value)}, "
+            + (f"below {numeral(low)}" if value < low else f"above {numeral(high)}")
             for name, value, low, high in zip(
                 METRICS, table[-1], found.lower, found.upper, strict=True
             )

@@ -23,7 +23,7 @@ class Tile(NamedTuple):
     colour: str | None = None
 
 
-def written(value: float | str, digits: int = DIGITS) -> str:
+def numeral(value: float | str, digits: int = DIGITS) -> str:
     """So many significant digits, or all the whole ones, with a true minus sign."""
     if isinstance(value, str):
         return value
@@ -33,7 +33,7 @@ def written(value: float | str, digits: int = DIGITS) -> str:
 
 def term(value: float, digits: int = DIGITS) -> str:
     """A number as it stands after a sign in a sum."""
-    return f"({written(value, digits)})" if value < 0 else written(value, digits)
+    return f"({numeral(value, digits)})" if value < 0 else numeral(value, digits)
 
 
 def choice(options: Iterable[str]) -> Any:
@@ -50,7 +50,7 @@ def html_table(
     """A table of escaped text, with the cell at `current` marked."""
 
     def cell(value: float | str, place: tuple[int, int]) -> str:
-        return f"<td{' class=lesson-current' * (place == current)}>{escape(written(value))}</td>"
+        return f"<td{' class=lesson-current' * (place == current)}>{escape(numeral(value))}</td>"
 
     head = "".join(f"<th>{escape(name)}</th>" for name in header)
     body = "".join(
@@ -110,7 +110,7 @@ class Lesson(widgets.VBox):  # type: ignore[misc]
         shown = "".join(
             f'<div class=lesson-tile style="--lesson-accent: {colour or "var(--lesson-line)"}">'
             f'<span>{escape(name)}</span><b data-number="{escape(name)}">'
-            f"{escape(written(value, self._digits))}</b></div>"
+            f"{escape(numeral(value, self._digits))}</b></div>"
             for name, value, colour in tiles
         )
         sums = escape("\n".join(working))

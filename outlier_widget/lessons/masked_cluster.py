@@ -29,7 +29,7 @@ def people() -> dict[str, Floats]:
     return {"height (cm)": 172 + 8 * height, "arm span (cm)": 173 + 8 * height + 2.8 * build}
 
 
-def outline(rule: stats.DistanceRule) -> Floats:
+def ellipse(rule: stats.DistanceRule) -> Floats:
     """The x and y of the ellipse on which the rule starts to flag."""
     circle = np.sqrt(rule.cutoff) * np.array([np.cos(TURN), np.sin(TURN)])
     offsets = np.linalg.solve(rule.ellipsoid.whitening, circle) / rule.scaling.factor[:, None]
@@ -56,7 +56,7 @@ class Masking(Lesson):
         plane = Chart("Two columns", sample.names[0], sample.names[1], 380)
         opening = np.vstack([self._rows, self._cloud[: self.size.value] + np.r_[x, y]])
         fences = list(map(box_fences, opening.T))
-        seen = np.c_[opening.T, outline(stats.mahalanobis(opening).rule), fences]
+        seen = np.c_[opening.T, ellipse(stats.mahalanobis(opening).rule), fences]
         plane.frame(*(padded(axis, 0.05) for axis in seen))
         self._fences = plane.line(GREY, 2, "dotted")
         self._classical, self._robust = plane.line(PURPLE, 2.2, "dashed"), plane.area(GREEN, 0.1, 2)
@@ -92,8 +92,8 @@ class Masking(Lesson):
 
         put(self._members, *table[members].T)
         put(self._names, *np.c_[handle, lone], text=["cluster", "lone point"])
-        put(self._classical, *outline(classical.rule))
-        put(self._robust, *outline(robust.rule))
+        put(self._classical, *ellipse(classical.rule))
+        put(self._robust, *ellipse(robust.rule))
         corners = np.array([columns.lower, columns.upper])
         put(self._fences, corners[[0, 1, 1, 0, 0], 0], corners[[0, 0, 1, 1, 0], 1])
 

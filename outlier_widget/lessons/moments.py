@@ -8,7 +8,7 @@ from ..figures.charts import Chart, held_inside, padded, put, put_segments
 from ..figures.colours import BLUE, GREEN, GREY, INK, ORANGE, PURPLE
 from ..figures.drawings import bulk_span, jitter
 from .box_parts import box_fences
-from .lesson import Lesson, Tile, written
+from .lesson import Lesson, Tile, numeral
 from .series import take_series, temperatures
 from .sliders import counter
 
@@ -72,7 +72,7 @@ class InTime(Lesson):
         put(self._twin, 0, value)
 
         reading, usual, *ends = (
-            written(each, self._digits - 1) for each in (value, expected, low, high, lower, upper)
+            numeral(each, self._digits - 1) for each in (value, expected, low, high, lower, upper)
         )
         tiles = [
             Tile("The reading", reading, ORANGE),

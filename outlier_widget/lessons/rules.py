@@ -10,7 +10,7 @@ from ..figures.colours import BLUE, GREEN, GREY, INK, ORANGE, PURPLE
 from ..figures.drawings import jitter
 from ..stats.order import sorted_block
 from ..support.arrays import Floats
-from .lesson import Lesson, Tile, written
+from .lesson import Lesson, Tile, numeral
 from .samples import take, without_outliers
 from .sliders import Slider, counter
 
@@ -129,7 +129,7 @@ class ThreeRules(Lesson):
             return f"{near}, yet {flag}." if robust else f"{near}, and no rule flags it."
         hides = (
             "The outlier hides from the z-score: it drags the mean towards it, and swells the "
-            f"standard deviation from {written(others.std(), 3)} to {written(everyone.std(), 3)}."
+            f"standard deviation from {numeral(others.std(), 3)} to {numeral(everyone.std(), 3)}."
         )
         if robust:
             return f"{hides} Built on the middle of the sorted values, {flag}."

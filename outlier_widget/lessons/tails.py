@@ -11,7 +11,7 @@ from ..figures.charts import Chart, held_inside, padded, put, put_histogram, put
 from ..figures.colours import BLUE, INK, ORANGE
 from ..figures.drawings import bulk_span, dot_size, jitter, titled
 from ..support.arrays import Floats
-from .lesson import Lesson, Tile, choice, html_table, term, written
+from .lesson import Lesson, Tile, choice, html_table, numeral, term
 from .samples import MOST_POINTS, take
 from .sliders import Slider
 
@@ -142,7 +142,7 @@ class TailAndQ(Lesson):
         ]
         reach = q * (high - low)
         a, b, gap, below, above = (
-            written(each, self._digits)
+            numeral(each, self._digits)
             for each in (low, high, high - low, low - reach, high + reach)
         )
         working = [

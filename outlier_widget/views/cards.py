@@ -117,7 +117,7 @@ def _offer(screening: Screening, line: Payload) -> Payload:
     # A long tail or a separate group is no heap of mistakes, so nothing is offered in its place.
     mistaken = (
         screening.strong[members].mean() > 0.5
-        or subject.wish == "correction"
+        or subject.card_hint == "correction"
         or (column not in screening.names and value)
     )
     fixes = pattern_fixes(screening, found) if mistaken else []

@@ -42,8 +42,8 @@ class Subject:
     pattern: int | None = None
 
     @cached_property
-    def wish(self) -> str | None:
-        return self.screening.wish_of(int(self.items[0]), self.kind)
+    def card_hint(self) -> str | None:
+        return self.screening.card_hint_of(int(self.items[0]), self.kind)
 
     @cached_property
     def peers(self) -> Ints:
@@ -148,7 +148,7 @@ def _repeated_rows(subject: Subject) -> Payload | None:
 
 def _stretch(subject: Subject) -> Payload | None:
     screening, some = subject.screening, subject.items[:MOST_ODD]
-    if subject.wish != "in time":
+    if subject.card_hint != "in time":
         return None
     own = {"kind": subject.kind} if subject.pattern is None else {"pattern": subject.pattern}
     found = screening.findings_of(np.sort(some)).filter(**own)
@@ -281,7 +281,7 @@ def level_counts(subject: Subject) -> Payload | None:
 def _comparable(subject: Subject) -> tuple[Ints, str]:
     """The rows among which a category is out of place, and those rows in words."""
     peers, other, noun = subject.peers, subject.predictor, subject.screening.dataset.noun
-    if other is not None and subject.wish == "among its like":
+    if other is not None and subject.card_hint == "among its like":
         if (values := numbers_of(subject.screening, other)) is None:
             if len(own := subject.texts(other, subject.items).unique()) == 1 and own[0]:
                 alike = (subject.texts(other, peers) == own[0]).fill_null(False).to_numpy()

@@ -3,7 +3,7 @@ import pytest
 
 import outlier_widget as ow
 from outlier_widget.detectors.common.distance.covariance import Covariance
-from outlier_widget.detectors.common.distance.many_gaps import MOST_ERROR
+from outlier_widget.detectors.common.distance.many_gaps import MOST_ERROR, solve_gaps
 
 WIDTH = 60
 
@@ -33,6 +33,14 @@ def test_a_rows_distance_is_that_of_the_cells_it_has(kind):
         for row, has in zip(block.T, ~np.isnan(block.T), strict=True)
     ]
     np.testing.assert_allclose((offset * pull).sum(axis=0), exact, rtol=1e-5, atol=MOST_ERROR)
+
+
+def test_closely_related_columns_need_no_direct_solve():
+    rng = np.random.default_rng(0)
+    mixed = np.hstack([rng.normal(size=(200, 5)), np.eye(200) / 5])
+    precision, missing = np.linalg.inv(mixed @ mixed.T), rng.random((200, 100)) < 0.5
+    block = mixed @ rng.normal(size=(205, 100))
+    assert solve_gaps(precision, missing, precision @ (block * ~missing))[1].all()
 
 
 def test_a_step_of_em_keeps_the_true_covariance():

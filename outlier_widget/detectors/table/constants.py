@@ -37,7 +37,7 @@ class Constants(Detector):
         data = analysis.data
         names = [name for name, note in data.column_notes.items() if note == "constant"]
         values = {}
-        for name, numbers in numbers_of(analysis, names).items():
+        for name, numbers in unscreened_numbers(analysis, names).items():
             if np.isnan(value := float(np.fmax.reduce(numbers))):
                 continue
             may_be_label = value > 0 and data.source.frame.schema[name].is_integer()
@@ -45,7 +45,7 @@ class Constants(Detector):
         return cls(values) if values else None
 
     def judge(self, analysis: Analysis) -> Outcome:
-        batch = numbers_of(analysis, self.values)
+        batch = unscreened_numbers(analysis, self.values)
         return Outcome([self._changed(name, numbers) for name, numbers in batch.items()])
 
     def _changed(self, name: str, numbers: np.ndarray) -> Findings:
@@ -74,7 +74,7 @@ class Constants(Detector):
         return cls({name: itemgetter(*_KEYS)(each) for name, each in content.items()})
 
 
-def numbers_of(analysis: Analysis, names: Iterable[str]) -> dict[str, np.ndarray]:
+def unscreened_numbers(analysis: Analysis, names: Iterable[str]) -> dict[str, np.ndarray]:
     """Those of these unscreened columns that the data has; all NaN where one holds no number."""
     whole = analysis.data.source.frame
     frame = framed(whole.get_column(name) for name in names if name in whole.schema)

@@ -14,7 +14,7 @@ from ..detector import Detector
 from ..findings import CERTAIN_LEVEL, Findings, Outcome, Pattern, alike_cells
 from ..stored import Stored
 from .cells.later_dates import year_and_month
-from .constants import Constants, numbers_of
+from .constants import Constants, unscreened_numbers
 from .series import time_rule
 
 RARELY_EMPTY = 0.01  # the share of wholly empty rows at the fit, below which more are flagged
@@ -123,7 +123,8 @@ class DeadSensors(Stored, Detector):
 def _watched(analysis: Analysis, constants: tuple[str, ...]) -> list[tuple[int, str, Floats]]:
     """The place, name and values of each column that the data has."""
     data = analysis.data
-    lines = dict(zip(data.names, data.columns, strict=True)) | numbers_of(analysis, constants)
+    lines = dict(zip(data.names, data.columns, strict=True))
+    lines |= unscreened_numbers(analysis, constants)
     names = (*data.names, *constants)
     return [(place, name, lines[name]) for place, name in enumerate(names) if name in lines]
 

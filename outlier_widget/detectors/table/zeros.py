@@ -179,5 +179,5 @@ def _findings(name: str, items: Ints, strong: bool, repeated: bool) -> Findings:
         np.full(len(items), 0 if repeated or len(items) > 1 else -1),
         [Pattern(name, f"{name} of 0, {remark}", name)],
         telling=True,
-        wish="correction",
+        card_hint="correction",
     )

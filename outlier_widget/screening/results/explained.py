@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ...detectors.analysis import Analysis
 from ...detectors.catalogue import explainer, outcomes, restaters
-from ...detectors.findings import Wish
+from ...detectors.findings import CardHint
 from ...support.arrays import Floats, Ints, chunks
 from . import frames
 from .merging import MergedFindings, PatternName
@@ -50,10 +50,10 @@ class ExplainedData(ScreenedData):
         block = self._found.block_with(item, kind)
         return block.related(item, count) if block and block.related else {}
 
-    def wish_of(self, item: int, kind: str | None) -> Wish | None:
+    def card_hint_of(self, item: int, kind: str | None) -> CardHint | None:
         """What an item's finding of one kind asks of its card."""
         block = self._found.block_with(item, kind)
-        return None if block is None else block.wish
+        return None if block is None else block.card_hint
 
     def findings_of(self, items: ArrayLike) -> pl.DataFrame:
         """The lines of `findings` for some items, by `item`, with the bounds that a cell broke."""

@@ -156,7 +156,7 @@ class Cells(Stored, Explainer):
         parts = [
             replace(found, telling=True).only(slipped),
             found.only(numeric & ~slipped),
-            replace(found, kind=UNEXPECTED_CATEGORY, wish="among its like").only(~numeric),
+            replace(found, kind=UNEXPECTED_CATEGORY, card_hint="among its like").only(~numeric),
         ]
         return Outcome(parts, self.strictness.oddness(analysis, margins))
 

@@ -90,9 +90,8 @@ class Expectations(Restater):
             return
         lane = findings.lane[items]
         for name, column in part.rules.items():
-            if only in (None, name) and len(
-                some := np.flatnonzero((lane >= 0) & column.governs[lane])
-            ):
+            some = np.flatnonzero((lane >= 0) & column.governs[lane])
+            if only in (None, name) and len(some):
                 band = part.band(name, items[some], blind=only is not None)
                 yield name, some, band, column.baseline.chance[lane[some]]
 

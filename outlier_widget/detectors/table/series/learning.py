@@ -93,22 +93,16 @@ class _Learner:
         self.tiny = PRECISION * np.maximum(self._usual_highest(np.abs(values)), 1)
         (rough,) = block_quantiles(self._means(sizes), MIDDLING_SHARE)
         # Frequent spikes must not pass for noise, so the roughness is measured again without them.
-        floor, lines = (
-            some.sheet.spread(self._floor(rough)),
-            (sizes, np.abs(rest - np.roll(rest, SLOWER))),
-        )
+        floor = some.sheet.spread(self._floor(rough))
+        lines = sizes, np.abs(rest - np.roll(rest, SLOWER))
         means = np.array([self._means(tamed(line, floor)) for line in lines])
         rough, slower = block_quantiles(means, MIDDLING_SHARE)[0]
         if some.sheet.depth < 3:  # blocks of one or two readings show no mean
             rough = np.maximum(rough, means[0].mean(axis=1))
-        self.wander, self.rough, self.floor = (
-            slower / (rough + self.tiny),
-            rough,
-            self._floor(rough),
-        )
-        self.found = measure_sheet(
-            some.sheet, values, rest, self.wander > SMOOTH, self.floor, rough
-        )
+        self.rough, self.floor = rough, self._floor(rough)
+        self.wander = slower / (rough + self.tiny)
+        smooth = self.wander > SMOOTH
+        self.found = measure_sheet(some.sheet, values, rest, smooth, self.floor, rough)
         (rougher,) = block_quantiles(self._means(self.found.rough), USUAL_SHARE)
         self.rougher = np.maximum(rough, NOISIER_HOURS * rougher)
         self.least_jump = np.maximum(JUMPS_ALLOWED * grain + self.tiny, self.rougher)
@@ -135,19 +129,15 @@ class _Learner:
             if name == Measure.VALUE:
                 (middle[name],) = block_quantiles(some.means(cells), 0.5)
                 cells = cells - some.spread(middle[name])
-            sides[name] = np.array(
-                [-some.reduce(np.minimum, cells), some.reduce(np.maximum, cells)]
-            )
+            lowest, highest = (some.reduce(how, cells) for how in (np.minimum, np.maximum))
+            sides[name] = np.array([-lowest, highest])
             reaches[:, name] = block_quantiles(sides[name], USUAL_SHARE, *TAIL_SHARES)
             if name == Measure.SPIKE:  # whose reach is in units, as the others are
-                spikes, usual[name] = (
-                    np.abs(cells),
-                    self._usual_highest(np.abs(self.rest - found.near)),
-                )
+                spikes = np.abs(cells)
+                usual[name] = self._usual_highest(np.abs(self.rest - found.near))
             else:
-                sd[name] = (
-                    SD_PER_SIZE * block_quantiles(some.means(np.abs(cells)), MIDDLING_SHARE)[0]
-                )
+                (size,) = block_quantiles(some.means(np.abs(cells)), MIDDLING_SHARE)
+                sd[name] = SD_PER_SIZE * size
         heaviest = HEAVIEST_TAIL * (np.arange(len(Measure)) < Measure.NOISE_25)[:, None, None]
         limit = beyond_usual(count, *tails, heaviest=heaviest)
         rare = np.maximum(limit[Measure.STEP_5].max(axis=0), chance_for(count) * sd[Measure.STEP_5])
@@ -183,9 +173,8 @@ class _Learner:
         reach = np.maximum(usual, OTHER_SIDE * usual.max(axis=1, keepdims=True))
         # A steep trend is its own running median, and leaves nothing.
         reach[LEVELS] = np.maximum(reach[LEVELS], self.rougher * NOISE_LEFT[:, None, None])
-        return np.asarray(
-            reach + REACH_IN_SD * sd[:, None] + REACH_IN_GRAIN * self.grain + self.tiny
-        )
+        least = REACH_IN_GRAIN * self.grain + self.tiny
+        return np.asarray(reach + REACH_IN_SD * sd[:, None] + least)
 
     def _least_limits(self, sd: Floats) -> Floats:
         """What normal noise and the last digit would reach."""
@@ -202,25 +191,20 @@ class _Learner:
         beyond, near = (
             (some.means(spikes > share * least) * some.lengths).sum(axis=1) for share in (1, VALLEY)
         )
-        many = (beyond.round() >= LEAST_GLITCHES) & (
-            beyond <= MOST_GLITCHES * some.lengths.sum(axis=1)
-        )
-        return np.asarray(
-            many & (near - beyond < EMPTY_VALLEY * beyond) & (self.grain < self.rough)
-        )
+        most = MOST_GLITCHES * some.lengths.sum(axis=1)
+        many = (beyond.round() >= LEAST_GLITCHES) & (beyond <= most)
+        apart = near - beyond < EMPTY_VALLEY * beyond
+        return np.asarray(many & apart & (self.grain < self.rough))
 
     def _fit_steps(self, limit: Floats, steps: Floats, rare: Floats) -> None:
         """Narrower limits for a brief series, and wider for one that switches between states."""
         clear = CLEAR_STEP * (self.rough + self.floor) + JUMPS_ALLOWED * self.grain
-        np.minimum(
-            limit[Measure.STEP_5], clear, out=limit[Measure.STEP_5], where=self.count < BRIEF
-        )
+        step = limit[Measure.STEP_5]
+        np.minimum(step, clear, out=step, where=self.count < BRIEF)
         low, high = block_quantiles(self._means(self.found.median), EACH_STATE, 1 - EACH_STATE)
         made = steps > np.maximum(rare, (high - low) / 2)[:, None]
         times = (made[..., 1:] > made[..., :-1]).sum(axis=2).min(axis=0)
-        switches, moves = (
-            (times >= SWITCHES) & (high - low > rare),
-            slice(Measure.AWAY, Measure.NOISE_25),
-        )
+        switches = (times >= SWITCHES) & (high - low > rare)
+        moves = slice(Measure.AWAY, Measure.NOISE_25)
         limit[moves] = np.maximum(limit[moves], SWITCH_ROOM * (high - low) * switches)
         limit[NOISES, :, switches] = WILDEST  # each state has its own noise

@@ -15,9 +15,7 @@ FITTED_READINGS = 12 * MOST_SLOTS  # of one series
 FINER = 8  # slots per step, for a cycle that is no whole number of steps
 JITTER = 0.05  # of a step: a day that is so nearly a whole number of them is one
 WORTHWHILE = 0.9  # a profile must leave less than this share of the scatter
-PROMISING = (
-    0.08  # of the variance at least, which the means of slots must explain for it to be tried
-)
+PROMISING = 0.08  # of the variance, which the means of slots must explain for it to be tried
 KNOTS = 4  # stretches of a series, each with its own height of cycle
 LEAST_GROWING = 10  # cycles, to tell a change of height from one odd cycle
 LEAST_GROWTH = 1.03  # times, from its least height to its greatest

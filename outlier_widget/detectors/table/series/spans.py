@@ -36,13 +36,9 @@ def spans_of(swept: Sweep, resets: Ints) -> list[Span]:
     long = [span for span in shifts if span.lasting or _is_long_shift(span)]
     brief = [span for span in shifts if not span.lasting and not _is_long_shift(span)]
     passing, lasting = ([s for s in noises if s.lasting is each] for each in (False, True))
-    ordered, lone = (
-        [span for span in spans if not is_as_fitted(swept, span)]
-        for spans in (
-            far + long + passing + rough + stretches(swept) + brief + lasting,
-            spikes(swept),
-        )
-    )
+    ordered = far + long + passing + rough + stretches(swept) + brief + lasting
+    ordered = [span for span in ordered if not is_as_fitted(swept, span)]
+    lone = [span for span in spikes(swept) if not is_as_fitted(swept, span)]
     kept: list[Span] = []
     owner = np.full(len(swept.lanes) if ordered else 0, -1, np.int32)
     for span in ordered:

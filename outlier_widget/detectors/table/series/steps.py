@@ -56,11 +56,8 @@ def changes_of(swept: Sweep, kind: str) -> list[Span]:
         step = waiting.pop()
         if back := _undoing(swept, kind, step, waiting):
             del waiting[waiting.index(back) :]
-            size = (
-                _noise_ratio(swept, step.place, back.place - step.place)
-                if kind == NOISE_CHANGE
-                else 0
-            )
+            length = back.place - step.place
+            size = _noise_ratio(swept, step.place, length) if kind == NOISE_CHANGE else 0
             excess = max(step.excess, back.excess)
             spans.append(Span(kind, step.place, back.place, excess, size=size))
         elif step.excess > 1 and _lasts(swept, kind, step):

@@ -64,7 +64,7 @@ class TimeFindings:
             items, scores, strong, pattern = map(pl.Series.to_numpy, lines[RANKED])
             describe = partial(described, data, lines)
             each = Findings(kind, items, scores, strong, describe, pattern, self.patterns)
-            found.append(each if kind == WRONG_TIME else replace(each, wish="in time"))
+            found.append(each if kind == WRONG_TIME else replace(each, card_hint="in time"))
         flagged = np.zeros(len(self.level), np.bool_)
         flagged[self.lines["item"].to_numpy()] = True
         return Outcome(found, np.where(self.level > 0, squash(self.level), 0), {METHOD: flagged})

@@ -41,9 +41,8 @@ def far_levels(swept: Sweep) -> list[Span]:
         for level in (swept.base, swept.near, swept.rest)
     )
     spans: list[Span] = []
-    for run in lanes.clusters(
-        np.flatnonzero(2 * narrow > drift + lanes.spread(many)), FIRST_READINGS
-    ):
+    halfway = np.flatnonzero(2 * narrow > drift + lanes.spread(many))
+    for run in lanes.clusters(halfway, FIRST_READINGS):
         first, last = lanes.around(run[0])
         first = max(first, run[0] - FIRST_READINGS, spans[-1].stop if spans else 0)
         if first > run[-1]:
@@ -75,7 +74,7 @@ def is_as_fitted(swept: Sweep, span: Span) -> bool:
     baseline, lane = swept.baseline, swept.lanes.lane[span.start]
     if span.strayed or swept.lanes.ends[0, lane] <= baseline.records.times[1, lane]:
         return False
-    inside = slice(span.start, span.stop)
+    inside = span.inside
     if span.kind == NOISE_CHANGE:
         own = np.abs(np.diff(swept.rest[inside])).mean() + baseline.floor[lane]
         quieter = np.log((baseline.rough[lane] + baseline.floor[lane]) / own)
@@ -124,10 +123,8 @@ def _noisy_start(odds: Floats) -> tuple[int, int]:
     lead = np.r_[0, np.cumsum(odds)]
     lost = np.maximum.accumulate(lead) - lead
     over = np.flatnonzero(lost >= OVER)
-    stop = (
-        len(odds)
-        if not len(over) and lost[-1] < CALMER
-        else int(lead[: over[0] if len(over) else None].argmax())
-    )
+    stop = int(lead[: over[0] if len(over) else None].argmax())
+    if not len(over) and lost[-1] < CALMER:
+        stop = len(odds)
     start = int(lead[: stop + 1].argmin())
     return start * int(lead[start] < -CALMER), stop
