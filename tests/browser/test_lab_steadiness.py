@@ -138,8 +138,8 @@ data = pl.DataFrame(np.random.default_rng(0).normal(size=(300_000, 2)))
 data[299_990, 0] = 500.0
 for limit in (
     "tables.scan.CELLS_HELD_WHOLE",
-    "screening.stream_sample.SAMPLE_CELLS",
-    "screening.streaming.WORST_CELLS",
+    "screening.streams.sample.SAMPLE_CELLS",
+    "screening.streams.streaming.WORST_CELLS",
 ):
     mock.patch(f"outlier_widget.{limit}", 1000).start()""",
     )

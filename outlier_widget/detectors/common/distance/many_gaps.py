@@ -28,16 +28,18 @@ def solve_gaps(precision: Floats, missing: Bools, sides: Floats) -> tuple[Floats
     unit = unit.astype(sides.dtype)
     for part in slices(sides.shape[1], len(sides)):
         gaps = missing[:, part].astype(np.float32)
-        x, residual = _descend(narrow, gaps, (sides[:, part] * unit).astype(np.float32) * gaps)
+        wanted = (sides[:, part] * unit).astype(np.float32) * gaps
+        x, residual = _descend(narrow, gaps, wanted.copy())
         # No row's own inverse exceeds the whole one, so this bounds the error in its distance.
         error = _dots(residual, inverse @ residual)
         if len(rows := np.flatnonzero(error > MOST_ERROR)):
             # That bound is loose where columns are closely related, and a few more steps meet it.
             left = residual[:, rows]
             gain = np.sqrt(ROOM * LEAST_RESIDUAL * error[rows] / _dots(left, left))
-            more, left = _descend(narrow, gaps[:, rows], left * gain)
-            x[:, rows] += more / gain
-            error[rows] = _dots(left, inverse @ left) / np.square(gain)
+            x[:, rows] += _descend(narrow, gaps[:, rows], left * gain)[0] / gain
+            # Worked out afresh, it shows a wild row for which 32 bits are too few.
+            left = wanted[:, rows] - narrow @ x[:, rows] * gaps[:, rows]
+            error[rows] = _dots(left, inverse @ left)
         solved[part] = error <= MOST_ERROR
         np.multiply(x, unit, out=found[:, part])
     found[:, ~solved] = 0
