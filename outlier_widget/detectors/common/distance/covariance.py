@@ -8,12 +8,12 @@ import numpy as np
 
 from outlier_widget.support.arrays import Bools, Floats, Ints, slices, zero_gaps
 
+from .inversion import inverse
 from .many_gaps import MANY, solve_gaps
 
 # Wider tables are split into runs of neighbouring columns, so that cost stays linear in width.
 WIDEST_PART = 256  # a power of two
 LARGEST_BY_HAND = 8  # unknowns; LAPACK is quicker on each larger system
-LARGEST_UNSPLIT = 40  # columns; it inverts so small a matrix as quickly as its halves
 SOLVED_CELLS = 2_000_000  # of the systems for missing cells that are held at a time
 STIFF = 0.07  # in scales; a column that the others predict this well needs 64 bits
 MOST_LEVERAGE = 0.999  # a row that alone spans a direction would be infinitely far without itself
@@ -50,7 +50,7 @@ class Covariance:
     @cached_property
     def marginal_spread(self) -> Floats:
         """Each column's standard deviation when none of the others is known."""
-        variances = [np.diag(_inverse(part)) for part in self.precisions]
+        variances = [np.diag(inverse(part)) for part in self.precisions]
         spread: Floats = np.sqrt(np.concatenate(variances))
         return spread
 
@@ -109,7 +109,7 @@ class Covariance:
             floor = shrink * (variances + 1) / 2 + noise[part] + LEAST_VARIANCE * (1 + variances)
             scatter *= 1 - shrink
             scatter.flat[:: len(scatter) + 1] += floor
-            precisions.append(_inverse(scatter))
+            precisions.append(inverse(scatter))
         return Covariance(centre, tuple(precisions))
 
     def hold_out(self, offset: Floats, pull: Floats, members: Bools) -> None:
@@ -133,28 +133,6 @@ def _further(scatter: Floats, earlier: Floats, missing: Floats) -> Floats:
     change = same - 2 * np.linalg.inv(scatter @ earlier + same)
     stretch = same + share / (1 - share) * change
     return np.asarray(stretch @ scatter @ stretch.T)
-
-
-def _inverse(matrix: Floats) -> Floats:
-    """Of a positive definite matrix. For a large one, products of halves are thrice as quick."""
-    if len(matrix) <= LARGEST_UNSPLIT:
-        return np.linalg.inv(matrix)
-    root = np.zeros_like(matrix)
-    _invert_root(matrix, root)
-    return np.asarray(root.T @ root)
-
-
-def _invert_root(matrix: Floats, root: Floats) -> None:
-    """Write the inverse of Cholesky's lower triangle."""
-    if len(matrix) <= LARGEST_UNSPLIT:
-        root[:] = np.linalg.inv(np.linalg.cholesky(matrix))
-        return
-    half = len(matrix) // 2
-    first, second = root[:half, :half], root[half:, half:]
-    _invert_root(matrix[:half, :half], first)
-    link = matrix[half:, :half] @ first.T
-    _invert_root(matrix[half:, half:] - link @ link.T, second)
-    np.matmul(-second, link @ first, out=root[half:, :half])
 
 
 def _shrinkage(width: int, count: int) -> float:

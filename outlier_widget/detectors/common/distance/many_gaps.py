@@ -8,9 +8,11 @@ import numpy as np
 
 from outlier_widget.support.arrays import Bools, Floats, slices
 
+from .inversion import inverse
+
 MANY = 16  # gaps in a row; up to here its own system is quicker
 MOST_STEPS = 40
-LEAST_RESIDUAL = 0.02  # a row's sum of squares, in conditional variances
+LEAST_RESIDUAL = 0.1  # a row's sum of squares, in conditional variances
 MOST_ERROR = 1.0  # in a squared distance: what one ordinary cell adds
 ROOM = 16  # times less than that error is aimed at in a second try
 
@@ -23,7 +25,7 @@ def solve_gaps(precision: Floats, missing: Bools, sides: Floats) -> tuple[Floats
     """
     unit = np.diag(precision)[:, None] ** -0.5
     scaled = precision * unit * unit.T
-    narrow, inverse = scaled.astype(np.float32), np.linalg.inv(scaled).astype(np.float32)
+    narrow, whole = scaled.astype(np.float32), inverse(scaled).astype(np.float32)
     found, solved = np.empty_like(sides), np.empty(sides.shape[1], np.bool_)
     unit = unit.astype(sides.dtype)
     for part in slices(sides.shape[1], len(sides)):
@@ -31,7 +33,7 @@ def solve_gaps(precision: Floats, missing: Bools, sides: Floats) -> tuple[Floats
         wanted = (sides[:, part] * unit).astype(np.float32) * gaps
         x, residual = _descend(narrow, gaps, wanted.copy())
         # No row's own inverse exceeds the whole one, so this bounds the error in its distance.
-        error = _dots(residual, inverse @ residual)
+        error = _dots(residual, whole @ residual)
         if len(rows := np.flatnonzero(error > MOST_ERROR)):
             # That bound is loose where columns are closely related, and a few more steps meet it.
             left = residual[:, rows]
@@ -39,7 +41,7 @@ def solve_gaps(precision: Floats, missing: Bools, sides: Floats) -> tuple[Floats
             x[:, rows] += _descend(narrow, gaps[:, rows], left * gain)[0] / gain
             # Worked out afresh, it shows a wild row for which 32 bits are too few.
             left = wanted[:, rows] - narrow @ x[:, rows] * gaps[:, rows]
-            error[rows] = _dots(left, inverse @ left)
+            error[rows] = _dots(left, whole @ left)
         solved[part] = error <= MOST_ERROR
         np.multiply(x, unit, out=found[:, part])
     found[:, ~solved] = 0

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from outlier_widget.support.arrays import Bools, Floats
+from outlier_widget.support.arrays import Bools, Floats, zero_gaps
 
 from .design import Block
 from .levels import pair_ratios
@@ -58,13 +58,12 @@ class Sieve:
         """A line per column, and which rows have gaps."""
         assert predictor.joint
         logs = predictor.joint.design.views.rough_log(block.numbers)
-        missing = np.isnan(logs)
-        logs[missing] = 0
+        missing = zero_gaps(logs)
         sizes, offsets = self.weights.T @ logs, self.offset
         for effects, levels in zip(self.effects, block.levels, strict=True):
             offsets = offsets + effects.take(np.minimum(levels, len(effects) - 1), axis=0)
         sizes += offsets.T
-        sizes[missing] = 0
+        sizes *= ~missing
         return np.abs(sizes, out=sizes), np.logical_or.reduce(missing)
 
     def passes(self, predictor: Predictor, block: Block, worst: Floats) -> Bools:
