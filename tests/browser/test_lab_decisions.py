@@ -70,6 +70,7 @@ def test_a_pattern_takes_one_decision_or_a_look_inside(lab, show):
     widget.press("c")
     expect(widget.figure("made")).to_have_text("1")
     assert [line[1:] for line in lab.value(CORRECTIONS)] == [["fuel", "petrol"]] * 3
+    expect(finding(widget, "petrl").locator(".ow-mark")).to_have_attribute("title", "Corrected")
 
     finding(widget, "grip").click()
     widget.button("Look inside").click()
@@ -80,6 +81,9 @@ def test_a_pattern_takes_one_decision_or_a_look_inside(lab, show):
     widget.press("t")
     expect(widget.figure("made")).to_have_text("2")
     assert len(lab.value("w.review.confirmed")) == 11
+    # Its rows were ruled both ways, so no one verdict's mark stands for it.
+    expect(finding(widget, "grip")).to_have_attribute("data-done", "true")
+    expect(finding(widget, "grip").locator(".ow-mark")).to_have_count(0)
 
     widget.press("z")
     expect(widget.figure("made")).to_have_text("1")

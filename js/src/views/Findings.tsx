@@ -3,6 +3,7 @@ import { Flag } from "../state/screened.ts";
 import { counted, whole } from "../text.ts";
 import { Empty, Panel } from "./controls.tsx";
 import { Icon } from "./icons.tsx";
+import { StateMark } from "./symbols.tsx";
 import { useStore } from "./view.ts";
 
 /** What is wrong with this data: its patterns, and the kinds of what stands alone. */
@@ -26,9 +27,10 @@ export function Findings() {
 
 function Line({ entry: { title, where, sentence, pattern, items, others } }: { entry: Entry }) {
   const { selection, queue, verdicts, overview, flags } = useStore();
-  const isDone = (item: number) =>
-    verdicts.isRuled(item) && verdicts.states.value[item] !== State.disputed;
+  const states = verdicts.states.value;
+  const isDone = (item: number) => verdicts.isRuled(item) && states[item] !== State.disputed;
   const done = items.reduce((count, item) => count + Number(isDone(item)), 0);
+  const ruledAlike = isDone(items[0]) && items.every((item) => states[item] === states[items[0]]);
   const size = items.length + others.length;
   const mask = selection.origin.value === "findings" ? selection.mask.value : null;
   const chosen = !!mask && items.every((item) => mask[item]);
@@ -53,7 +55,11 @@ function Line({ entry: { title, where, sentence, pattern, items, others } }: { e
       style={{ "--done": `${(100 * done) / items.length}%` }}
       onClick={pick}
     >
-      <Icon name={done === items.length ? "tick" : pattern ? "pattern" : "diamond"} />
+      {ruledAlike ? (
+        <StateMark state={states[items[0]]} />
+      ) : (
+        <Icon name={pattern ? "pattern" : "diamond"} />
+      )}
       <span>
         {title} <span class="ow-muted">{where}</span>
       </span>
