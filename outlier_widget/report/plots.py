@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import InputError
 from ..screening import Screening
 from ..stats.order import box_summary, sorted_block
-from ..support.arrays import Bools, Floats, Ints
+from ..support.arrays import Bools, Floats, Ints, positions_by_value
 from ..views import plots, timeline
 from ..views.axes import COLUMN_REACH, PROJECTION_REACH, drawn_axis, fenced_axis
 from ..views.captions import plotted_names
@@ -105,9 +105,9 @@ def _floored(values: Floats, step: Floats) -> Floats:
 
 def _boxes(values: Floats, groups: Ints, shown: Bools) -> dict[str, Floats]:
     parts = np.full((len(plots.BOX_PARTS), len(shown)), np.nan)
-    each = np.split(values[np.argsort(groups, kind="stable")], np.bincount(groups).cumsum())
+    members = positions_by_value(groups)
     for group in np.flatnonzero(shown):
-        parts[:, [group]] = plots.box_parts(box_summary(sorted_block(each[group])))
+        parts[:, [group]] = plots.box_parts(box_summary(sorted_block(values[members[group]])))
     return dict(zip(plots.BOX_PARTS, parts, strict=True))
 
 

@@ -134,8 +134,12 @@ def _pictures(
     """Every box is drawn, but only one that is named leads anywhere."""
     if screening.pictures is None:
         return []
-    places = {item: place for place, item in enumerate(cast.named.tolist())}
+
+    def linked(box: Payload) -> Payload:
+        place = int(cast.places[box["item"]])
+        return box | {"item": place if place >= 0 else None}
+
     return [
-        picture | {"boxes": [box | {"item": places.get(box["item"])} for box in picture["boxes"]]}
-        for picture in pictures(screening, list(places)[:most], size, whole=whole)
+        picture | {"boxes": list(map(linked, picture["boxes"]))}
+        for picture in pictures(screening, cast.named[:most].tolist(), size, whole=whole)
     ]

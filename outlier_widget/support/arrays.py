@@ -52,6 +52,11 @@ def spanned(starts: Ints, stops: Ints) -> Ints:
     return np.asarray(np.repeat(starts, stops - starts) + places_within(stops - starts))
 
 
+def positions_by_value(values: Ints) -> list[Ints]:
+    """Where each of 0, 1, … up to the greatest value stands."""
+    return np.split(np.argsort(values, kind="stable"), np.bincount(values).cumsum()[:-1])
+
+
 def zero_gaps(values: Floats) -> Bools:
     """Set each NaN to 0, in place, and say where. Indexing is far slower where gaps are many."""
     gaps: Bools = np.isnan(values)

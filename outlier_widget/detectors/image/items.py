@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from outlier_widget.images import ImageSet
-from outlier_widget.support.arrays import Bools, Ints
+from outlier_widget.support.arrays import Bools
 
 from ..columns.data import Data
 from ..columns.groups import Groups
@@ -19,10 +19,6 @@ def images_of(data: Data) -> ImageSet:
 
 def is_fitted(data: Data) -> Bools:
     return np.isin(np.arange(len(data)), data.fitted_items, kind="table")
-
-
-def positions_by_value(values: Ints) -> list[Ints]:
-    return np.split(np.argsort(values, kind="stable"), np.bincount(values).cumsum()[:-1])
 
 
 def worded(reasons: Iterable[str]) -> pl.DataFrame:

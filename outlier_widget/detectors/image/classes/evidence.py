@@ -6,9 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from outlier_widget.stats.search import nearest, nearest_within, places_in
-from outlier_widget.support.arrays import Bools, Floats, Ints, sample_of, slices
+from outlier_widget.support.arrays import Bools, Floats, Ints, positions_by_value, sample_of, slices
 
-from ..items import positions_by_value
 from . import kernel, logistic
 
 LEAST_CLASS = 5  # a smaller class is neither doubted nor suggested

@@ -12,7 +12,7 @@ from outlier_widget.errors import InputError
 from outlier_widget.images import ImageSet
 from outlier_widget.images.measuring.batch import Records
 from outlier_widget.images.pixels.spectra import coarse_shapes
-from outlier_widget.support.arrays import Bools, Floats, Ints
+from outlier_widget.support.arrays import Bools, Floats, Ints, positions_by_value
 
 from ...analysis import Analysis
 from ...columns.groups import Groups
@@ -22,7 +22,7 @@ from ...findings import Findings, Outcome, squash
 from ...scaler import Scaler
 from ...stored import Stored
 from ...wording import shown
-from ..items import images_of, is_fitted, positions_by_value, within_kinds, worded
+from ..items import images_of, is_fitted, within_kinds, worded
 from .reasons import Accounts, Quantity, kind_of
 from .score import (
     LEAST_COMPARED,

@@ -82,7 +82,7 @@ def _drowns(swept: Sweep, noise: Span, shift: Span) -> bool:
 def _is_across_a_gap(swept: Sweep, span: Span) -> bool:
     """Readings are no neighbours if the series had the time to move that far between them."""
     lanes, baseline, lane = swept.lanes, swept.baseline, swept.lanes.lane[span.start]
-    first, stop = lanes.bounds[lane : lane + 2]
+    first, stop = lanes.around(span.start)
     if span.strayed:
         return False
     if len(span) <= LONGEST_SPIKE and baseline.moves[lane]:
